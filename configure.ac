@@ -1,0 +1,42 @@
+AC_PREREQ([2.69])
+AC_INIT([ttop], [0.1.0])
+AC_CONFIG_SRCDIR([src/cli/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects no-dist-gzip dist-xz tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AC_PROG_AWK
+AM_PROG_AR
+AC_PROG_RANLIB
+PKG_PROG_PKG_CONFIG
+
+PKG_CHECK_MODULES([DEPS],
+	[glib-2.0 >= 2.68 sqlite3 >= 3.38 libzstd >= 1.4 babeltrace2 >= 2.0 ncursesw])
+AC_SEARCH_LIBS([ceil], [m])
+AC_SEARCH_LIBS([dlsym], [dl])
+
+AC_ARG_WITH([json-c],
+	[AS_HELP_STRING([--without-json-c], [leave CTF 2 to libbabeltrace2 2.1])],
+	[], [with_json_c=check])
+AS_IF([test "$with_json_c" != no],
+	[PKG_CHECK_MODULES([JSON_C], [json-c >= 0.14],
+		[AC_DEFINE([HAVE_JSON_C], [1], [Whether json-c is there to read CTF 2 metadata.])],
+		[AS_IF([test "$with_json_c" = yes], [AC_MSG_ERROR([json-c was not found])],
+			[AC_MSG_WARN([without json-c, CTF 2 traces need libbabeltrace2 2.1])])])])
+
+# The libraries' own headers are not held to ttop's warnings.
+DEPS_CFLAGS=`echo " $DEPS_CFLAGS $JSON_C_CFLAGS" | sed 's/ -I/ -isystem /g'`
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+WARNINGS="-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes"
+WARNINGS="$WARNINGS -Wno-missing-field-initializers"
+AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
+AC_SUBST([WARNINGS])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,166 @@
+/* Byte buffers and variable-length integers, inline because every codec's inner loop is here. */
+#pragma once
+
+#include "base/base.h"
+
+#define VARINT_MAX ((size_t)10)
+
+/* A growing buffer. All zeros is a valid empty one. */
+struct bytes {
+	uint8_t *data;
+	size_t len, capacity;
+};
+
+void bytes_grow(struct bytes *bytes, size_t more);
+void bytes_clear(struct bytes *bytes);
+
+/* Room for `more` bytes at the end. bytes_commit() then says how far the caller wrote. */
+static inline uint8_t *bytes_reserve(struct bytes *bytes, size_t more)
+{
+	if (G_UNLIKELY(bytes->capacity - bytes->len <= more))
+		bytes_grow(bytes, more);
+	return bytes->data + bytes->len;
+}
+
+static inline void bytes_commit(struct bytes *bytes, const uint8_t *end)
+{
+	bytes->len = (size_t)(end - bytes->data);
+}
+
+static inline void bytes_append(struct bytes *bytes, const void *data, size_t len)
+{
+	uint8_t *end = bytes_reserve(bytes, len);
+
+	if (len)
+		memcpy(end, data, len);
+	bytes->len += len;
+}
+
+static inline uint8_t *put_varint(uint8_t *out, uint64_t value)
+{
+	for (; value >= 0x80; value >>= 7)
+		*out++ = (uint8_t)(value | 0x80);
+	*out++ = (uint8_t)value;
+	return out;
+}
+
+static inline void bytes_varint(struct bytes *bytes, uint64_t value)
+{
+	bytes_commit(bytes, put_varint(bytes_reserve(bytes, VARINT_MAX), value));
+}
+
+/* A length, then that many bytes. */
+static inline void bytes_counted(struct bytes *bytes, const void *data, size_t len)
+{
+	bytes_varint(bytes, len);
+	bytes_append(bytes, data, len);
+}
+
+/* The low `size` bytes of a value, least significant first. */
+static inline void bytes_little(struct bytes *bytes, uint64_t value, size_t size)
+{
+	uint64_t little = GUINT64_TO_LE(value);
+
+	memcpy(bytes_reserve(bytes, sizeof little), &little, sizeof little);
+	bytes->len += size;
+}
+
+static inline uint64_t zigzag(int64_t value)
+{
+	return ((uint64_t)value << 1) ^ (value < 0 ? UINT64_MAX : 0);
+}
+
+static inline int64_t unzigzag(uint64_t value)
+{
+	return (int64_t)((value >> 1) ^ (0 - (value & 1)));
+}
+
+static inline uint16_t load_le16(const uint8_t *at)
+{
+	uint16_t value;
+
+	memcpy(&value, at, sizeof value);
+	return GUINT16_FROM_LE(value);
+}
+
+static inline uint32_t load_le32(const uint8_t *at)
+{
+	uint32_t value;
+
+	memcpy(&value, at, sizeof value);
+	return GUINT32_FROM_LE(value);
+}
+
+static inline uint64_t load_le64(const uint8_t *at)
+{
+	uint64_t value;
+
+	memcpy(&value, at, sizeof value);
+	return GUINT64_FROM_LE(value);
+}
+
+/* Reads untrusted bytes. Past the end, reads give 0 or NULL and set `bad`. */
+struct scanner {
+	const uint8_t *at, *end;
+	bool bad;
+};
+
+static inline struct scanner scanner_over(const void *data, size_t len)
+{
+	const uint8_t *start = len ? data : "";
+
+	return (struct scanner){ start, start + len, false };
+}
+
+static inline uint8_t scan_byte(struct scanner *in)
+{
+	if (G_LIKELY(in->at < in->end))
+		return *in->at++;
+	in->bad = true;
+	return 0;
+}
+
+static inline uint64_t scan_varint(struct scanner *in)
+{
+	uint64_t value = 0;
+
+	for (unsigned shift = 0; shift < 64 && in->at < in->end; shift += 7) {
+		uint8_t byte = *in->at++;
+
+		value |= (uint64_t)(byte & 0x7f) << shift;
+		if (byte < 0x80)
+			return value;
+	}
+	in->bad = true;
+	return 0;
+}
+
+static inline const uint8_t *scan_bytes(struct scanner *in, uint64_t len)
+{
+	const uint8_t *start = in->at;
+
+	if (len > (uint64_t)(in->end - in->at)) {
+		in->bad = true;
+		return NULL;
+	}
+	in->at += len;
+	return start;
+}
+
+/* What bytes_counted() wrote, as a scanner of its own. */
+static inline struct scanner scan_counted(struct scanner *in)
+{
+	uint64_t len = scan_varint(in);
+	const uint8_t *start = scan_bytes(in, len);
+
+	return scanner_over(start, start ? (size_t)len : 0);
+}
+
+/* A fast hash that is the same on every machine, so stores can hold it. */
+uint64_t hash_bytes(uint64_t seed, const void *data, size_t len);
+
+static inline uint64_t hash_step(uint64_t hash, uint64_t word)
+{
+	hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+	return hash ^ (hash >> 29);
+}

@@ -1,0 +1,151 @@
+#include "base/text.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#define BAD_CHAR ((gunichar)-1)
+
+/* Decodes one character. A byte that starts none is BAD_CHAR, of length 1. */
+static gunichar decode(const char *text, size_t left, size_t *len)
+{
+	gunichar c = (unsigned char)*text;
+
+	*len = 1;
+	if (c < 0x80)
+		return c;
+	c = g_utf8_get_char_validated(text, (gssize)left);
+	if (!g_unichar_validate(c))
+		return BAD_CHAR;
+	*len = (size_t)(g_utf8_next_char(text) - text);
+	return c;
+}
+
+static bool is_harmless(gunichar c)
+{
+	if (c < 0x80)
+		return c >= ' ' && c != 0x7f;
+	if (c == BAD_CHAR)
+		return false;
+	switch (g_unichar_type(c)) {
+	case G_UNICODE_CONTROL:
+	case G_UNICODE_FORMAT:
+	case G_UNICODE_LINE_SEPARATOR:
+	case G_UNICODE_PARAGRAPH_SEPARATOR:
+		return false;
+	default:
+		return true;
+	}
+}
+
+void text_append_safe(GString *out, const char *text, size_t len)
+{
+	for (size_t at = 0, size; at < len; at += size) {
+		gunichar c = decode(text + at, len - at, &size);
+
+		if (is_harmless(c))
+			g_string_append_len(out, text + at, (gssize)size);
+		else if (c == '\n' || c == '\t')
+			g_string_append(out, c == '\n' ? "\\n" : "\\t");
+		else if (size == 1)
+			g_string_append_printf(out, "\\x%02x", (unsigned char)text[at]);
+		else
+			g_string_append_printf(out, "\\u%04x", c);
+	}
+}
+
+char *text_safe(const char *text)
+{
+	GString *out = g_string_new(NULL);
+
+	text_append_safe(out, text, strlen(text));
+	return g_string_free(out, FALSE);
+}
+
+void text_append_json(GString *out, const char *text, size_t len)
+{
+	g_string_append_c(out, '"');
+	for (size_t at = 0, size; at < len; at += size) {
+		gunichar c = decode(text + at, len - at, &size);
+
+		if (c == '"' || c == '\\')
+			g_string_append_c(out, '\\');
+		if (c == BAD_CHAR)
+			g_string_append(out, "\\ufffd");
+		else if (!is_harmless(c) && c <= 0xffff)
+			g_string_append_printf(out, "\\u%04x", c);
+		else if (size == 1)
+			g_string_append_c(out, text[at]);
+		else
+			g_string_append_len(out, text + at, (gssize)size);
+	}
+	g_string_append_c(out, '"');
+}
+
+void text_append_real(GString *out, double value)
+{
+	char digits[G_ASCII_DTOSTR_BUF_SIZE];
+
+	if (!isfinite(value)) {
+		g_string_append(out, "null");
+		return;
+	}
+	g_ascii_formatd(digits, sizeof digits, "%.15g", value);
+	if (g_ascii_strtod(digits, NULL) != value)
+		g_ascii_formatd(digits, sizeof digits, "%.17g", value);
+	g_string_append(out, digits);
+}
+
+void text_append_int(GString *out, int64_t value)
+{
+	char digits[24];
+	size_t at = sizeof digits;
+	uint64_t rest = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+
+	do {
+		digits[--at] = (char)('0' + rest % 10);
+		rest /= 10;
+	} while (rest);
+	if (value < 0)
+		digits[--at] = '-';
+	g_string_append_len(out, digits + at, (gssize)(sizeof digits - at));
+}
+
+int text_char_width(gunichar c)
+{
+	if (c < 0x300)
+		return 1;
+	if (g_unichar_iszerowidth(c))
+		return 0;
+	return g_unichar_iswide(c) ? 2 : 1;
+}
+
+int text_width(const char *safe)
+{
+	int width = 0;
+
+	for (; *safe; safe = g_utf8_next_char(safe))
+		width += text_char_width(g_utf8_get_char(safe));
+	return width;
+}
+
+bool text_contains(const char *text, const char *part)
+{
+	return strcasestr(text, part) != NULL;
+}
+
+const char *text_plural(int64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+void complain(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	g_autofree char *message = g_strdup_vprintf(format, args);
+	va_end(args);
+	g_autofree char *safe = text_safe(message);
+
+	fprintf(stderr, "ttop: %s\n", safe);
+}

@@ -1,0 +1,63 @@
+/* What the commands share: the parsed command line, and the way to a store. */
+#pragma once
+
+#include "index/session.h"
+#include "query/export.h"
+#include "query/query.h"
+
+/* Options that only some commands take. */
+enum option_group {
+	TAKES_RANGE = 1 << 0,  /* --from --to --tid --host */
+	TAKES_TABLE = 1 << 1,  /* --where --group --sort --limit --all-columns */
+	TAKES_SCREEN = 1 << 2, /* --keys --size */
+	TAKES_SUMMARY = 1 << 3,
+};
+
+struct invocation {
+	const char *const *operands; /* after the command's name; ends with NULL */
+	char *store, *from, *to, *tid, *host, *where, *group, *sort, *limit, *keys, *size;
+	gboolean summary, all_columns;
+	enum format format;
+	enum reader_choice reader;
+};
+
+struct command {
+	const char *name, *operands, *help;
+	unsigned takes;
+	bool (*run)(const struct invocation *call, GError **error);
+};
+
+extern const struct command command_browse, command_index, command_info, command_table, command_sql,
+	command_path, command_screen, command_cache;
+
+/* A finished store, and the scan that the shared options ask for. */
+struct workspace {
+	struct session *session;
+	struct store *store;
+	struct scan scan;
+	int64_t tid; /* or NONE */
+};
+
+typedef bool (*workspace_task)(const struct invocation *call, struct workspace *space,
+			       GError **error);
+
+/* Indexes `sources` if need be, and runs `task`. A cached store that proves damaged is rebuilt. */
+bool with_workspace(const struct invocation *call, const char *const *sources, workspace_task task,
+		    GError **error);
+
+/* Starts a session for `sources`, and prints its warning if it has one. */
+struct session *start_session(const struct invocation *call, const char *const *sources, bool live,
+			      bool rebuild, GError **error);
+
+/* Reads --from, --to, --host and --tid against a store. */
+bool read_range_options(const struct invocation *call, struct workspace *space, GError **error);
+
+/* Checks what can be checked of them before any indexing. */
+bool check_range_options(const struct invocation *call, GError **error);
+
+bool read_count(const char *option, const char *text, int64_t *count, GError **error);
+
+/* Says on standard error which events a table lacks, if it does. */
+void warn_of_needs(const struct workspace *space, const struct table *table);
+
+bool print_info(const struct invocation *call, struct workspace *space, GError **error);

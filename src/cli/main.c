@@ -1,0 +1,180 @@
+#include "base/error.h"
+#include "base/signals.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "cli/cli.h"
+
+#include <locale.h>
+
+enum {
+	EXIT_DONE,
+	EXIT_FAILED,
+	EXIT_USAGE
+};
+
+/* The first has no name. */
+static const struct command *const commands[] = {
+	&command_browse, &command_index, &command_info,   &command_table,
+	&command_sql,    &command_path,  &command_screen, &command_cache,
+};
+
+static struct invocation call;
+static char *format, *reader;
+static gboolean wants_help, wants_version;
+
+/* Values are taken as bytes, whatever the locale. */
+static const struct option {
+	const char *name, *value, *help;
+	void *target;
+	unsigned group;
+} options[] = {
+	{ "store", "FILE", "keep the index in FILE, not in the cache", &call.store },
+	{ "format", "FORMAT", "text, csv or json", &format },
+	{ "reader", "READER", "auto or babeltrace", &reader },
+	{ "from", "TIME", "1.5s, 250ms, 30us, 14:03:07.250 or epoch nanoseconds", &call.from,
+	  TAKES_RANGE },
+	{ "to", "TIME", "the end of the range, which is left out", &call.to, TAKES_RANGE },
+	{ "tid", "N", "only this thread", &call.tid, TAKES_RANGE },
+	{ "host", "NAME", "only this host", &call.host, TAKES_RANGE },
+	{ "where", "EXPR", "table: only rows for which this SQL holds", &call.where, TAKES_TABLE },
+	{ "group", "COLS", "table: count and measure by these columns", &call.group, TAKES_TABLE },
+	{ "sort", "[-]COL", "table: order by a column; - for greatest first", &call.sort,
+	  TAKES_TABLE },
+	{ "limit", "N", "table: at most N rows", &call.limit, TAKES_TABLE },
+	{ "all-columns", NULL, "table: in text too, show every column", &call.all_columns,
+	  TAKES_TABLE },
+	{ "summary", NULL, "path: only the summary", &call.summary, TAKES_SUMMARY },
+	{ "keys", "KEYS", "screen: keys to press, as in 'w w Down Enter'", &call.keys,
+	  TAKES_SCREEN },
+	{ "size", "WxH", "screen: its size; 80x24 unless given", &call.size, TAKES_SCREEN },
+	{ "help", NULL, "show this help", &wants_help },
+	{ "version", NULL, "show the version", &wants_version },
+};
+
+static void print_help(void)
+{
+	puts("ttop shows what happened in an LTTng trace, and why.\n\nUsage:");
+	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+		g_autofree char *form =
+			g_strconcat(commands[i]->name, i ? " " : "", commands[i]->operands, NULL);
+
+		printf("  ttop %-26s %s\n", form, commands[i]->help);
+	}
+	puts("\nA SOURCE is a trace, any folder above traces, or a store.\n\nOptions:");
+	for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
+		g_autofree char *form = g_strjoin(" ", options[i].name, options[i].value, NULL);
+
+		printf("  --%-17s %s\n", form, options[i].help);
+	}
+	puts("\nIn the browser, ? lists the keys. 'man ttop' has the rest.");
+}
+
+static bool parse_options(int *argc, char ***argv, GError **error)
+{
+	g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+	GOptionEntry entries[G_N_ELEMENTS(options) + 1] = { 0 };
+	g_autoptr(GError) cause = NULL;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
+		entries[i] = (GOptionEntry){ options[i].name,
+					     options[i].target == &wants_help ? 'h' : '\0', 0,
+					     options[i].value ? G_OPTION_ARG_FILENAME
+							      : G_OPTION_ARG_NONE,
+					     options[i].target };
+	g_option_context_set_help_enabled(context, FALSE);
+	g_option_context_add_main_entries(context, entries, NULL);
+	return g_option_context_parse(context, argc, argv, &cause) ||
+	       fail(error, ERROR_USAGE, "%s; see 'ttop --help'", cause->message);
+}
+
+static bool choose(const char *option, const char *text, const char *const *names, unsigned *index,
+		   GError **error)
+{
+	for (*index = 0; text && names[*index]; ++*index)
+		if (g_str_equal(text, names[*index]))
+			return true;
+	g_autofree char *list = g_strjoinv(", ", (char **)names);
+
+	return !text ||
+	       fail(error, ERROR_USAGE, "%s takes one of %s, not '%s'", option, list, text);
+}
+
+static bool check_options(const struct command *command, GError **error)
+{
+	unsigned format_index, reader_index;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
+		bool is_given = options[i].value ? *(char **)options[i].target != NULL
+						 : *(gboolean *)options[i].target;
+
+		if (is_given && options[i].group && !(options[i].group & command->takes))
+			return fail(error, ERROR_USAGE, "--%s does not apply to '%s'",
+				    options[i].name,
+				    *command->name ? command->name : "ttop SOURCE");
+	}
+	if (!choose("--format", format, (const char *[]){ "text", "csv", "json", NULL },
+		    &format_index, error) ||
+	    !choose("--reader", reader, (const char *[]){ "auto", "babeltrace", NULL },
+		    &reader_index, error))
+		return false;
+	call.format = format_index;
+	call.reader = reader_index;
+	return check_range_options(&call, error);
+}
+
+/* GLib leaves the "--" in place if an operand after it starts with a dash. */
+static GPtrArray *collect_operands(int argc, char **argv)
+{
+	GPtrArray *operands = g_ptr_array_new();
+	bool has_skipped = false;
+
+	for (int i = 1; i < argc; i++)
+		if (has_skipped || !(has_skipped = g_str_equal(argv[i], "--")))
+			g_ptr_array_add(operands, argv[i]);
+	g_ptr_array_add(operands, NULL);
+	return operands;
+}
+
+static bool run(int argc, char **argv, GError **error)
+{
+	const struct command *command = commands[0];
+
+	if (!parse_options(&argc, &argv, error))
+		return false;
+	if (wants_help)
+		print_help();
+	else if (wants_version)
+		puts("ttop " PACKAGE_VERSION);
+	if (wants_help || wants_version)
+		return true;
+	g_autoptr(GPtrArray) operands = collect_operands(argc, argv);
+
+	call.operands = (const char *const *)operands->pdata;
+	if (!call.operands[0])
+		return fail(error, ERROR_USAGE,
+			    "name a trace folder, as in 'ttop my-trace'; see 'ttop --help'");
+	for (size_t i = 1; i < G_N_ELEMENTS(commands); i++)
+		if (g_str_equal(call.operands[0], commands[i]->name))
+			command = commands[i];
+	call.operands += command != commands[0];
+	return check_options(command, error) && command->run(&call, error);
+}
+
+int main(int argc, char **argv)
+{
+	g_autoptr(GError) error = NULL;
+
+	/* Only the character set: numbers and messages stay the same for every script. */
+	setlocale(LC_CTYPE, "");
+	units_use_unicode(g_get_charset(NULL));
+	signals_catch();
+	bool good = run(argc, argv, &error);
+
+	if ((fflush(stdout) != 0 || ferror(stdout)) && good)
+		good = fail_errno(&error, "cannot write the output");
+	signals_obey();
+	if (good)
+		return EXIT_DONE;
+	complain("%s", error->message);
+	return error_is(error, ERROR_USAGE) ? EXIT_USAGE : EXIT_FAILED;
+}

@@ -1,0 +1,157 @@
+#include "base/error.h"
+#include "base/signals.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "cli/cli.h"
+#include "query/needs.h"
+#include "query/overview.h"
+
+#include <poll.h>
+#include <stdio_ext.h>
+#include <unistd.h>
+
+#define POLL_MS 200
+
+/* Set once a task has begun to print, after which it cannot be tried again. */
+static bool has_printed(void)
+{
+	return __fpending(stdout) > 0 || __fwriting(stdout);
+}
+
+struct session *start_session(const struct invocation *call, const char *const *sources, bool live,
+			      bool rebuild, GError **error)
+{
+	struct session_options options = { call->store, call->reader, live, rebuild };
+
+	if (!sources[0]) {
+		fail(error, ERROR_USAGE, "name a trace folder or a store");
+		return NULL;
+	}
+	struct session *session = session_start(sources, &options, error);
+
+	if (session && session->warning)
+		complain("%s", session->warning);
+	return session;
+}
+
+static bool wait_for_index(struct session *session, GError **error)
+{
+	enum child_state state = CHILD_RUNNING;
+	bool has_shown = false;
+
+	while (state == CHILD_RUNNING && !signals_stop_requested()) {
+		struct pollfd news = { child_fd(session->child), POLLIN, 0 };
+
+		if (poll(&news, 1, POLL_MS) == 0 && isatty(STDERR_FILENO))
+			has_shown = fprintf(stderr, "\rttop: indexing, %d%%",
+					    child_permille(session->child) / 10) > 0;
+		state = child_poll(session->child, error);
+	}
+	if (has_shown)
+		fprintf(stderr, "\r%*s\r", 24, "");
+	if (state == CHILD_RUNNING)
+		return fail(error, ERROR_CANCELLED, "interrupted");
+	return state == CHILD_DONE && session_publish(session, error);
+}
+
+bool read_count(const char *option, const char *text, int64_t *count, GError **error)
+{
+	gint64 number;
+
+	if (!g_ascii_string_to_signed(text, 10, 0, INT64_MAX, &number, NULL))
+		return fail(error, ERROR_USAGE, "%s takes a whole number, not '%s'", option, text);
+	*count = number;
+	return true;
+}
+
+bool check_range_options(const struct invocation *call, GError **error)
+{
+	int64_t unused;
+
+	return (!call->from || parse_time(call->from, 0, 0, &unused, error)) &&
+	       (!call->to || parse_time(call->to, 0, 0, &unused, error)) &&
+	       (!call->tid || read_count("--tid", call->tid, &unused, error));
+}
+
+bool read_range_options(const struct invocation *call, struct workspace *space, GError **error)
+{
+	const struct trace_row *trace = &space->store->catalog->trace;
+	struct scan *scan = &space->scan;
+
+	*scan = scan_all();
+	scan->progress = signals_progress();
+	space->tid = NONE;
+	if ((call->from &&
+	     !parse_time(call->from, trace->start, trace->expected, &scan->from, error)) ||
+	    (call->to && !parse_time(call->to, trace->start, trace->expected, &scan->to, error)) ||
+	    (call->host && !resolve_host(space->store, call->host, &scan->host, error)) ||
+	    (call->tid && !read_count("--tid", call->tid, &space->tid, error)))
+		return false;
+	if (scan->from > scan->to)
+		return fail(error, ERROR_USAGE, "--from %s is after --to %s", call->from, call->to);
+	if (call->tid) {
+		scan->threads = thread_set_with_tid(space->store->catalog, space->tid);
+		scan->arguments[0] = space->tid;
+	}
+	return true;
+}
+
+static void print_warnings(struct store *store)
+{
+	g_autoptr(GPtrArray) warnings = overview_warnings(store);
+
+	for (guint i = 0; i < warnings->len; i++)
+		complain("warning: %s", (const char *)warnings->pdata[i]);
+}
+
+static bool run_task(const struct invocation *call, struct workspace *space, workspace_task task,
+		     GError **error)
+{
+	if (space->session->child && !wait_for_index(space->session, error))
+		return false;
+	space->store = store_open(space->session->path, NULL, error);
+	if (!space->store)
+		return false;
+	if (task != print_info)
+		print_warnings(space->store);
+	bool good = read_range_options(call, space, error) && task(call, space, error);
+
+	good = store_check(space->store, error) && good;
+	thread_set_unref(space->scan.threads);
+	store_close(space->store);
+	return good;
+}
+
+bool with_workspace(const struct invocation *call, const char *const *sources, workspace_task task,
+		    GError **error)
+{
+	for (bool rebuild = false;; rebuild = true) {
+		struct workspace space = { start_session(call, sources, false, rebuild, error) };
+
+		if (!space.session)
+			return false;
+		bool good = run_task(call, &space, task, error);
+		bool is_stale =
+			!good && space.session->was_reused && error_is(*error, ERROR_CORRUPT);
+
+		if (is_stale)
+			unlink(space.session->path);
+		session_free(space.session);
+		if (!is_stale)
+			return good;
+		if (has_printed()) {
+			g_prefix_error(error, "run this again, to index the trace anew: ");
+			return false;
+		}
+		complain("warning: %s; indexing again", (*error)->message);
+		g_clear_error(error);
+	}
+}
+
+void warn_of_needs(const struct workspace *space, const struct table *table)
+{
+	g_autofree char *advice = needs_explain(space->store->catalog, table->needs);
+
+	if (advice)
+		complain("%s", g_strdelimit(advice, "\n", ' '));
+}

@@ -1,0 +1,67 @@
+/* Where events come from: hosts, their traces, the channels of those, and what they miss. */
+#pragma once
+
+#include "event/event.h"
+
+/* One boot of one machine. */
+struct host {
+	uint32_t id;
+	char *name;
+};
+
+/* One trace, which may span several folders. Strings that it does not give are NULL. */
+struct source {
+	uint32_t id;
+	const struct host *host;
+	char *path, *uuid, *clock_uuid;
+	char *hostname, *kernel, *machine, *tracer;
+	const char *reader;
+	bool is_kernel;
+	int64_t clock_offset; /* epoch time less raw clock time */
+	int64_t bytes;
+};
+
+/* Streams that were set up to record the same events. */
+struct channel {
+	uint32_t id;
+	const struct source *source;
+	GHashTable *declared; /* the names of the events that it could have recorded */
+	GArray *cpus;         /* of int32_t: one entry for each stream that belongs to a CPU */
+};
+
+enum gap_kind {
+	GAP_LOST,
+	GAP_DAMAGED,
+	GAP_UNRECORDED,
+};
+
+/* A stretch of one stream from which events may be missing. */
+struct gap {
+	enum gap_kind kind;
+	const struct channel *channel;
+	int32_t cpu;             /* or NO_CPU */
+	int64_t from, to;        /* `to` is FOREVER if the stream never resumes */
+	int64_t events, packets; /* how many were lost, or NONE */
+	char *detail;
+	bool is_open_ended; /* it lasted to the end of the trace, where `to` has been cut */
+};
+
+/* Owns everything in it. Each thing's id is its index. */
+struct roster {
+	GPtrArray *hosts, *sources, *channels, *classes;
+	GPtrArray *warnings; /* strings for the user */
+	GHashTable *class_index;
+};
+
+struct roster *roster_new(void);
+void roster_free(struct roster *roster);
+
+struct host *roster_add_host(struct roster *roster, const char *name);
+struct source *roster_add_source(struct roster *roster, const char *path);
+struct channel *roster_add_channel(struct roster *roster, const struct source *source);
+
+/* Takes `class`. Returns the channel's one class with that name and layout. */
+const struct event_class *roster_add_class(struct roster *roster, const struct channel *channel,
+					   struct event_class *class);
+
+void roster_warn(struct roster *roster, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,0 +1,19 @@
+/* Turns traces into a store, in this process. */
+#pragma once
+
+#include "input/input.h"
+#include "store/scribe.h"
+
+struct index_order {
+	const struct discovery *discovery;
+	struct input_options input;
+	const char *path; /* an empty file */
+	int64_t key;
+
+	/* If set, the store is committed often, and this is called, in another thread, each time.
+	 */
+	commit_hook on_commit;
+	void *hook_data;
+};
+
+bool index_traces(const struct index_order *order, GError **error);

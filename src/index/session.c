@@ -1,0 +1,186 @@
+#include "index/session.h"
+
+#include "base/error.h"
+#include "store/schema.h"
+#include "store/store.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+char *cache_folder(void)
+{
+	return g_build_filename(g_get_user_cache_dir(), "ttop", NULL);
+}
+
+static bool check_version(const char *path, uint32_t version, GError **error)
+{
+	if (version == STORE_VERSION)
+		return true;
+	return fail(error, ERROR_FAILED,
+		    "%s: the store was written by %s ttop (format %u, not %d); %s", path,
+		    version > STORE_VERSION ? "a newer" : "another", version, STORE_VERSION,
+		    version > STORE_VERSION ? "upgrade ttop, or index the trace again"
+					    : "index the trace again");
+}
+
+static bool open_saved_store(struct session *session, const char *path, uint32_t version,
+			     GError **error)
+{
+	session->path = g_strdup(path);
+	if (!check_version(path, version, error))
+		return false;
+	struct store *store = store_open(path, NULL, error);
+	bool is_whole = store && store->catalog->trace.complete;
+
+	store_close(store);
+	return is_whole || fail(error, ERROR_FAILED,
+				"%s: the store is only half built; index the trace again", path);
+}
+
+/* Looks only at the trace's own row. Damage elsewhere shows when the store is read. */
+static bool is_current(const char *path, int64_t key)
+{
+	g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct trace_row));
+	uint64_t digest = 0;
+	uint32_t version;
+	sqlite3 *db;
+
+	if (schema_identify(path, &version) != FILE_STORE || version != STORE_VERSION)
+		return false;
+	if (sqlite3_open_v2(path, &db, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK)
+		schema_read_rows(db, ROWS_TRACE, rows, &digest);
+	sqlite3_close(db);
+	return rows->len == 1 && g_array_index(rows, struct trace_row, 0).complete &&
+	       g_array_index(rows, struct trace_row, 0).key == key;
+}
+
+static bool check_chosen_place(const struct session *session, const char *path, GError **error)
+{
+	struct stat status;
+	uint32_t version = 0;
+
+	if (discovery_contains(session->discovery, path))
+		return fail(error, ERROR_FAILED,
+			    "%s: ttop never writes inside a trace; choose another --store", path);
+	if (stat(path, &status) != 0 || (S_ISREG(status.st_mode) && !status.st_size))
+		return true;
+	if (schema_identify(path, &version) != FILE_STORE)
+		return fail(error, ERROR_FAILED,
+			    "%s: not a ttop store, so it is left as it is; choose another --store",
+			    path);
+	return version <= STORE_VERSION || check_version(path, version, error);
+}
+
+/* A changed trace replaces its old store, so the name leaves out what the key has. */
+static char *place_in_cache(const struct session *session, enum reader_choice reader)
+{
+	g_autofree char *folder = cache_folder();
+
+	return g_strdup_printf("%s/%016" PRIx64 ".db", folder,
+			       hash_step(session->discovery->identity, reader));
+}
+
+static bool draft_in_cache(struct session *session, GError **error)
+{
+	g_autofree char *folder = cache_folder();
+	g_autofree char *elsewhere = g_build_filename(g_get_tmp_dir(), "ttop.db", NULL);
+	g_autoptr(GError) cause = NULL;
+
+	if (discovery_contains(session->discovery, folder))
+		fail(&cause, ERROR_FAILED, "%s: it lies inside the trace", folder);
+	else if (g_mkdir_with_parents(folder, 0700) != 0)
+		fail_errno(&cause, folder);
+	else if ((session->draft = draft_new(session->destination, &cause)))
+		return true;
+	g_clear_pointer(&session->destination, g_free);
+	session->warning = g_strdup_printf("cannot use the cache (%s), so this index is not kept",
+					   cause->message);
+	session->draft = draft_new(elsewhere, error);
+	if (!session->draft)
+		g_prefix_error(error, "cannot keep a store in the cache (%s) nor in ",
+			       cause->message);
+	return session->draft != NULL;
+}
+
+static bool open_traces(struct session *session, const struct session_options *options,
+			GError **error)
+{
+	int64_t key = (int64_t)(hash_step(session->discovery->fingerprint, options->reader) >> 1);
+
+	if (options->store && !check_chosen_place(session, options->store, error))
+		return false;
+	session->destination = options->store ? g_strdup(options->store)
+					      : place_in_cache(session, options->reader);
+	session->was_reused = !options->rebuild && is_current(session->destination, key);
+	if (session->was_reused) {
+		session->path = g_strdup(session->destination);
+		return true;
+	}
+	if (options->store ? !(session->draft = draft_new(options->store, error))
+			   : !draft_in_cache(session, error))
+		return false;
+	struct index_order order = {
+		.discovery = session->discovery,
+		.input = { .reader = options->reader, .scratch = session->draft->scratch },
+		.path = session->draft->path,
+		.key = key,
+	};
+
+	session->path = g_strdup(order.path);
+	session->child = child_start(order, options->live, error);
+	return session->child != NULL;
+}
+
+static bool open_sources(struct session *session, const char *const *sources,
+			 const struct session_options *options, GError **error)
+{
+	uint32_t version;
+
+	for (const char *const *source = sources; *source; source++) {
+		if (schema_identify(*source, &version) != FILE_STORE)
+			continue;
+		if (sources[1])
+			return fail(error, ERROR_FAILED,
+				    "%s: a store cannot be opened together with anything else",
+				    *source);
+		return open_saved_store(session, *source, version, error);
+	}
+	session->discovery = discover(sources, error);
+	return session->discovery && open_traces(session, options, error);
+}
+
+struct session *session_start(const char *const *sources, const struct session_options *options,
+			      GError **error)
+{
+	struct session *session = g_new0(struct session, 1);
+
+	if (!open_sources(session, sources, options, error))
+		g_clear_pointer(&session, session_free);
+	return session;
+}
+
+bool session_publish(struct session *session, GError **error)
+{
+	g_clear_pointer(&session->child, child_free);
+	if (!session->destination)
+		return store_settle(session->path, error);
+	if (!draft_publish(session->draft, session->destination, error))
+		return false;
+	g_clear_pointer(&session->draft, draft_free);
+	g_free(session->path);
+	session->path = g_strdup(session->destination);
+	return true;
+}
+
+void session_free(struct session *session)
+{
+	if (!session)
+		return;
+	child_free(session->child);
+	draft_free(session->draft);
+	discovery_free(session->discovery);
+	g_free(session->destination);
+	g_free(session->warning);
+	g_free(session->path);
+	g_free(session);
+}

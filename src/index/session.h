@@ -1,0 +1,36 @@
+/* Gets a store for what the user named: one that is there already, or a new one. */
+#pragma once
+
+#include "index/child.h"
+#include "index/draft.h"
+
+struct session_options {
+	const char *store; /* or NULL, for the cache */
+	enum reader_choice reader;
+	bool live;    /* the store will be read while it is built */
+	bool rebuild; /* even if there is one that looks right */
+};
+
+struct session {
+	char *path;          /* of the store to read now */
+	struct child *child; /* while it is being built */
+	bool was_reused;     /* it was found, and can be built again */
+	char *warning;
+
+	char *destination; /* NULL if the store is temporary */
+	struct draft *draft;
+	struct discovery *discovery;
+};
+
+/* `sources` ends with NULL. Starts an indexer if need be, and does not wait for it. */
+struct session *session_start(const char *const *sources, const struct session_options *options,
+			      GError **error);
+
+/* Once the child is done and no one has the store open: moves it into place, and updates `path`. */
+bool session_publish(struct session *session, GError **error);
+
+/* Stops the indexer, and removes whatever is temporary. */
+void session_free(struct session *session);
+
+/* Where stores are kept. The caller frees it. */
+char *cache_folder(void);

@@ -1,0 +1,165 @@
+#include "input/ctf/decode.h"
+
+/* Structures take no bytes of their own, so the bytes alone do not bound the work. */
+#define MAX_WORK ((size_t)EVENT_MAX_SIZE)
+
+static enum decode_status decode_step(struct decoder *decoder, const struct step *step);
+
+static bool has_bits(const struct decoder *decoder, uint64_t bits)
+{
+	return bits <= decoder->end - decoder->at;
+}
+
+static uint64_t read_bits(const uint8_t *at, unsigned skip, uint32_t bits, bool is_big)
+{
+	uint64_t word = load_le64(at);
+
+	if (is_big) {
+		word = GUINT64_SWAP_LE_BE(word) << skip | (uint64_t)at[8] >> (8 - skip);
+		return word >> (64 - bits);
+	}
+	if (skip)
+		word = word >> skip | (uint64_t)at[8] << (64 - skip);
+	return word << (64 - bits) >> (64 - bits);
+}
+
+static inline enum decode_status decode_number(struct decoder *decoder, const struct step *step)
+{
+	if (!has_bits(decoder, step->bits))
+		return DECODE_SHORT;
+	uint64_t value =
+		read_bits(decoder_byte(decoder), decoder->at % 8, step->bits, step->is_big);
+
+	if (step->is_signed) {
+		uint64_t sign = UINT64_C(1) << (step->bits - 1);
+
+		value = (value ^ sign) - sign;
+	}
+	decoder->at += step->bits;
+	decoder->registers[step->saves] = value;
+	if (step->role) {
+		decoder->roles[step->role] = value;
+		decoder->role_bits[step->role] = (uint8_t)step->bits;
+	}
+	if (step->role == ROLE_CLOCK)
+		decoder->clock = advance_clock(decoder->clock, value, step->bits);
+	bytes_little(&decoder->out, value, step->size);
+	return DECODE_OK;
+}
+
+/* Moves past `len` bytes, and keeps the first `kept`. */
+static enum decode_status copy_bytes(struct decoder *decoder, uint64_t len, size_t kept)
+{
+	if (decoder->out.len + kept > EVENT_MAX_SIZE)
+		return DECODE_TOO_LONG;
+	bytes_append(&decoder->out, decoder_byte(decoder), kept);
+	decoder->at += len * 8;
+	return DECODE_OK;
+}
+
+static enum decode_status decode_string(struct decoder *decoder)
+{
+	size_t left = (size_t)(decoder->end - decoder->at) / 8;
+	size_t len = strnlen((const char *)decoder_byte(decoder), left);
+
+	return len == left ? DECODE_SHORT : copy_bytes(decoder, len + 1, len + 1);
+}
+
+static enum decode_status decode_chars(struct decoder *decoder, const struct step *step,
+				       uint64_t len)
+{
+	if (!has_bits(decoder, len * 8))
+		return DECODE_SHORT;
+	if (!step->needs)
+		return copy_bytes(decoder, len, (size_t)len);
+	enum decode_status status =
+		copy_bytes(decoder, len, strnlen((const char *)decoder_byte(decoder), (size_t)len));
+
+	bytes_little(&decoder->out, 0, 1);
+	return status;
+}
+
+static enum decode_status decode_repeat(struct decoder *decoder, const struct step *step)
+{
+	const struct step *element = step->children[0];
+	uint64_t count = step->needs ? decoder->registers[step->needs] : step->length;
+	enum decode_status status = DECODE_OK;
+
+	if (count > EVENT_MAX_SIZE)
+		return DECODE_TOO_LONG;
+	if (step->kind == STEP_CHARS)
+		return decode_chars(decoder, step, count);
+	if (step->needs)
+		bytes_little(&decoder->out, count, sizeof(uint32_t));
+	if (element->is_verbatim && decoder->at % 8 == 0) {
+		uint64_t len = count * element->size;
+
+		return has_bits(decoder, len * 8) ? copy_bytes(decoder, len, (size_t)len)
+						  : DECODE_SHORT;
+	}
+	for (; count && status == DECODE_OK; count--)
+		status = decode_step(decoder, element);
+	return status;
+}
+
+static bool chooses(const struct choice *choice, uint64_t value, bool is_signed)
+{
+	if (is_signed)
+		return (int64_t)value >= choice->low && (int64_t)value <= choice->high;
+	return value >= (uint64_t)choice->low && value <= (uint64_t)choice->high;
+}
+
+static enum decode_status decode_variant(struct decoder *decoder, const struct step *step)
+{
+	for (uint32_t i = 0; i < step->choice_count; i++)
+		if (chooses(&step->choices[i], decoder->registers[step->needs], step->is_signed)) {
+			bytes_little(&decoder->out, step->choices[i].option, sizeof(uint32_t));
+			return decode_step(decoder, step->children[step->choices[i].option]);
+		}
+	return DECODE_BAD;
+}
+
+static enum decode_status decode_step(struct decoder *decoder, const struct step *step)
+{
+	uint64_t padding = (0 - decoder->at) & (step->align - 1);
+	enum decode_status status = DECODE_OK;
+
+	if (!has_bits(decoder, padding))
+		return DECODE_SHORT;
+	if (++decoder->work > MAX_WORK || decoder->out.len > EVENT_MAX_SIZE - DECODE_PADDING)
+		return DECODE_TOO_LONG;
+	decoder->at += padding;
+	switch (step->kind) {
+	case STEP_NUMBER:
+		return decode_number(decoder, step);
+	case STEP_STRING:
+		return decode_string(decoder);
+	case STEP_VARIANT:
+		return decode_variant(decoder, step);
+	case STEP_STRUCT:
+		for (uint32_t i = 0; i < step->child_count && status == DECODE_OK; i++)
+			status = decode_step(decoder, step->children[i]);
+		return status;
+	default:
+		return decode_repeat(decoder, step);
+	}
+}
+
+enum decode_status decode_scope(struct decoder *decoder, const struct step *scope)
+{
+	return scope ? decode_step(decoder, scope) : DECODE_OK;
+}
+
+enum decode_status decode_fields(struct decoder *decoder, const struct event_plan *plan,
+				 struct event *event)
+{
+	enum decode_status status = DECODE_OK;
+
+	decoder->out.len = decoder->work = 0;
+	bytes_reserve(&decoder->out, 0);
+	for (size_t i = 0; i < G_N_ELEMENTS(plan->scopes) && status == DECODE_OK; i++)
+		status = decode_scope(decoder, plan->scopes[i]);
+	event->data = decoder->out.data;
+	event->size = (uint32_t)decoder->out.len;
+	return status;
+}

@@ -1,0 +1,91 @@
+/* Runs a plan's steps over the bytes of a packet, which may be anything. */
+#pragma once
+
+#include "input/ctf/plan.h"
+
+/* Reads may touch this many bytes past `end`, so buffers must have them. */
+#define DECODE_PADDING 16
+
+enum decode_status {
+	DECODE_OK,
+	DECODE_SHORT,    /* it goes on past `end` */
+	DECODE_BAD,      /* it contradicts the metadata */
+	DECODE_TOO_LONG, /* past EVENT_MAX_SIZE */
+};
+
+struct decoder {
+	const uint8_t *data; /* holds the packet from bit `first`, a multiple of 8, to bit `end` */
+	uint64_t first, at, end;
+
+	uint64_t clock;                /* in cycles */
+	uint64_t roles[ROLE_COUNT];    /* the last value of each */
+	uint8_t role_bits[ROLE_COUNT]; /* its width, or 0 if there was none */
+	uint64_t registers[PLAN_REGISTERS];
+	struct bytes out; /* what was decoded, packed as event/field.h says */
+	size_t work;
+};
+
+/* Decodes one scope, which may be NULL, and appends it to `out`. */
+enum decode_status decode_scope(struct decoder *decoder, const struct step *scope);
+
+/* A clock of which only the low bits are recorded has wrapped if they went down. */
+static inline uint64_t advance_clock(uint64_t clock, uint64_t low, uint32_t bits)
+{
+	uint64_t mask = bits < 64 ? (UINT64_C(1) << bits) - 1 : UINT64_MAX;
+
+	return clock + ((low - clock) & mask);
+}
+
+static inline const uint8_t *decoder_byte(const struct decoder *decoder)
+{
+	return decoder->data + (decoder->at - decoder->first) / 8;
+}
+
+/* Decodes an event's header, which leaves `clock` and roles[ROLE_EVENT_CLASS] set. */
+static inline enum decode_status decode_header(struct decoder *decoder,
+					       const struct stream_plan *stream)
+{
+	if (stream->shape != HEADER_OTHER && decoder->at % 8 == 0 &&
+	    decoder->end - decoder->at >= 48) {
+		uint64_t word = load_le64(decoder_byte(decoder));
+		uint32_t id_bits = stream->shape == HEADER_COMPACT ? 5 : 16;
+		uint32_t clock_bits = stream->shape == HEADER_COMPACT ? 27 : 32;
+		uint64_t highest = (UINT64_C(1) << id_bits) - 1;
+
+		if ((word & highest) != highest) {
+			decoder->roles[ROLE_EVENT_CLASS] = word & highest;
+			decoder->clock = advance_clock(decoder->clock, word >> id_bits, clock_bits);
+			decoder->at += id_bits + clock_bits;
+			return DECODE_OK;
+		}
+	}
+	decoder->out.len = decoder->work = 0;
+	return decode_scope(decoder, stream->event_header);
+}
+
+enum decode_status decode_fields(struct decoder *decoder, const struct event_plan *plan,
+				 struct event *event);
+
+/* Sets the event's data, which stays valid until the decoder or its bytes next change. */
+static inline enum decode_status decode_body(struct decoder *decoder, const struct event_plan *plan,
+					     struct event *event)
+{
+	if (!plan->is_verbatim || decoder->at % 8)
+		return decode_fields(decoder, plan, event);
+	const uint8_t *start = decoder_byte(decoder);
+	size_t left = (size_t)(decoder->end - decoder->at) / 8, size = plan->runs[0];
+
+	for (uint32_t i = 1; i <= plan->string_count; i++) {
+		const uint8_t *zero = size < left ? memchr(start + size, 0, left - size) : NULL;
+
+		if (!zero)
+			return DECODE_SHORT;
+		size = (size_t)(zero + 1 - start) + plan->runs[i];
+	}
+	if (size > left)
+		return DECODE_SHORT;
+	event->data = start;
+	event->size = (uint32_t)size;
+	decoder->at += size * 8;
+	return size > EVENT_MAX_SIZE ? DECODE_TOO_LONG : DECODE_OK;
+}

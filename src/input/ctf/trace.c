@@ -1,0 +1,177 @@
+/* Reads each folder's metadata, groups the folders into traces, and picks a reader for each. */
+#include "input/ctf/trace.h"
+
+#include "base/error.h"
+
+/* One metadata file, which the streams need until the end. */
+struct description {
+	const struct trace_folder *folder;
+	GString *text;
+	struct plan *plan;
+	GError *error;
+	bool is_cut;
+	const struct description *fuller; /* itself, or one whose text begins with its own */
+};
+
+static void description_free(void *data)
+{
+	struct description *description = data;
+
+	if (description->text)
+		g_string_free(description->text, TRUE);
+	plan_free(description->plan);
+	g_clear_error(&description->error);
+	g_free(description);
+}
+
+static void compile(struct description *description)
+{
+	struct metadata *metadata = metadata_parse(description->text, &description->error);
+
+	description->plan = metadata ? plan_compile(metadata, &description->error) : NULL;
+	description->is_cut |= description->plan && description->plan->metadata->cut_short;
+	g_prefix_error(&description->error, "%s: ", description->folder->metadata);
+}
+
+/* A session only ever appends to its metadata, so its chunks can share the longest. */
+static void share_or_compile(GPtrArray *all, guint index)
+{
+	struct description *own = all->pdata[index];
+
+	for (guint i = 0; i < index; i++) {
+		const struct description *other = all->pdata[i];
+
+		if (other->plan && other->plan->metadata->uuid && strstr(own->text->str, "uuid") &&
+		    g_str_has_prefix(other->text->str, own->text->str)) {
+			own->fuller = other;
+			own->is_cut = own->is_cut && other->is_cut;
+			g_string_free(g_steal_pointer(&own->text), TRUE);
+			return;
+		}
+	}
+	compile(own);
+}
+
+static int longest_first(const void *a, const void *b)
+{
+	const GString *left = (*(struct description *const *)a)->text;
+	const GString *right = (*(struct description *const *)b)->text;
+
+	return compare_ints(right ? (int64_t)right->len : 0, left ? (int64_t)left->len : 0);
+}
+
+static GPtrArray *describe(const GPtrArray *folders, struct intake *intake)
+{
+	GPtrArray *all = g_ptr_array_new();
+
+	for (guint i = 0; i < folders->len; i++) {
+		struct description *description = g_new0(struct description, 1);
+
+		description->folder = folders->pdata[i];
+		description->fuller = description;
+		description->text = metadata_read(description->folder->metadata,
+						  &description->is_cut, &description->error);
+		intake_keep(intake, description, description_free);
+		g_ptr_array_add(all, description);
+		progress_beat(intake->progress);
+	}
+	g_autoptr(GPtrArray) by_length = g_ptr_array_copy(all, NULL, NULL);
+
+	g_ptr_array_sort(by_length, longest_first);
+	for (guint i = 0; i < by_length->len; i++) {
+		if (((struct description *)by_length->pdata[i])->text)
+			share_or_compile(by_length, i);
+		progress_beat(intake->progress);
+	}
+	return all;
+}
+
+/* What the folders of one trace have in common. */
+static char *trace_key(const struct description *description)
+{
+	const struct description *fuller = description->fuller;
+	g_autoptr(GMatchInfo) match = NULL;
+
+	if (fuller->plan && fuller->plan->metadata->uuid)
+		return g_strdup(fuller->plan->metadata->uuid);
+	if (fuller->text && error_is(fuller->error, ERROR_UNSUPPORTED)) {
+		g_autoptr(GRegex) uuid = g_regex_new("(?s)(?:\\btrace\\s*\\{|^\\x1e)[^{}]*\\{?[^{}]"
+						     "*?uuid\"?\\s*[=:]\\s*[\"\\[]([^\"\\]]+)",
+						     G_REGEX_RAW, 0, NULL);
+
+		if (g_regex_match(uuid, fuller->text->str, 0, &match))
+			return g_match_info_fetch(match, 1);
+	}
+	return g_strdup(description->folder->path);
+}
+
+/* An array of parts for each trace, in the order of their first folders. */
+static GPtrArray *group(const GPtrArray *descriptions)
+{
+	g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	GPtrArray *traces = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+
+	for (guint i = 0; i < descriptions->len; i++) {
+		const struct description *own = descriptions->pdata[i];
+		struct trace_part part = { own->folder, own->fuller->text, own->fuller->plan,
+					   own->fuller->error, own->is_cut };
+		char *key = trace_key(own);
+		GArray *parts = g_hash_table_lookup(by_key, key);
+
+		if (!parts) {
+			parts = g_array_new(FALSE, FALSE, sizeof part);
+			g_ptr_array_add(traces, parts);
+		}
+		g_hash_table_insert(by_key, key, parts);
+		g_array_append_val(parts, part);
+	}
+	return traces;
+}
+
+static bool open_trace(const GArray *parts, enum reader_choice reader, struct intake *intake,
+		       GError **error)
+{
+	const struct trace_part *first = &g_array_index(parts, struct trace_part, 0);
+	const GError *why_not = NULL;
+
+	for (guint i = 0; i < parts->len && !why_not; i++)
+		why_not = first[i].why_not;
+	if (why_not && !error_is(why_not, ERROR_UNSUPPORTED))
+		return fail(error, ERROR_FAILED, "%s", why_not->message);
+	struct source *source = roster_add_source(intake->roster, first->folder->path);
+
+	for (guint i = 0; i < parts->len; i++)
+		for (guint j = 0; j < first[i].folder->files->len; j++)
+			source->bytes +=
+				((const struct trace_file *)first[i].folder->files->pdata[j])->size;
+	source->uuid = first->plan ? g_strdup(first->plan->metadata->uuid) : NULL;
+	if ((why_not || reader == READER_BABELTRACE ? babeltrace_open : direct_open)(parts, source,
+										     intake, error))
+		return true;
+	g_ptr_array_remove_index(intake->roster->sources, source->id);
+	if (why_not)
+		g_prefix_error(error, "%s; ", why_not->message);
+	return false;
+}
+
+bool ctf_open(const GPtrArray *folders, enum reader_choice reader, struct intake *intake,
+	      GError **error)
+{
+	g_autoptr(GPtrArray) descriptions = describe(folders, intake);
+	g_autoptr(GPtrArray) traces = group(descriptions);
+	g_autoptr(GError) first_failure = NULL;
+
+	for (guint i = 0; i < traces->len; i++) {
+		g_autoptr(GError) failure = NULL;
+
+		if (open_trace(traces->pdata[i], reader, intake, &failure))
+			continue;
+		roster_warn(intake->roster, "left out a trace: %s", failure->message);
+		if (!first_failure)
+			first_failure = g_steal_pointer(&failure);
+	}
+	if (intake->roster->sources->len || !first_failure)
+		return true;
+	g_propagate_error(error, g_steal_pointer(&first_failure));
+	return false;
+}

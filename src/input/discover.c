@@ -1,0 +1,244 @@
+#include "input/discover.h"
+
+#include "base/bytes.h"
+#include "base/error.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MAX_DEPTH 64
+
+struct search {
+	struct discovery *discovery;
+	GHashTable *visited; /* by device and inode, so that links cannot loop */
+	guint traces;        /* under the current path, those seen before too */
+	bool saw_file;
+	GError *obstacle; /* the first folder that could not be read */
+};
+
+static void file_free(void *data)
+{
+	g_free(((struct trace_file *)data)->path);
+	g_free(data);
+}
+
+static void folder_free(void *data)
+{
+	struct trace_folder *folder = data;
+
+	g_ptr_array_unref(folder->files);
+	g_free(folder->metadata);
+	g_free(folder->path);
+	g_free(folder);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* The names in a folder, in order, without hidden ones. NULL if it cannot be read. */
+static GPtrArray *list_folder(const char *path)
+{
+	DIR *folder = opendir(path);
+
+	if (!folder)
+		return NULL;
+	GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+
+	for (const struct dirent *entry; (entry = readdir(folder));)
+		if (entry->d_name[0] != '.')
+			g_ptr_array_add(names, g_strdup(entry->d_name));
+	closedir(folder);
+	g_ptr_array_sort(names, compare_names);
+	return names;
+}
+
+static void fingerprint(struct discovery *discovery, const char *path, const struct stat *status)
+{
+	const int64_t facts[] = { status->st_size, status->st_mtim.tv_sec, status->st_mtim.tv_nsec,
+				  status->st_ctim.tv_sec, status->st_ctim.tv_nsec };
+
+	/* A sum does not depend on the order in which the paths were given. */
+	discovery->fingerprint +=
+		hash_bytes(hash_bytes(0, path, strlen(path)), facts, sizeof facts);
+}
+
+static void add_folder(struct discovery *discovery, const char *path, const GPtrArray *names)
+{
+	struct trace_folder *folder = g_new0(struct trace_folder, 1);
+	g_autofree char *real = realpath(path, NULL);
+
+	folder->path = g_strdup(real ? real : path);
+	folder->metadata = g_build_filename(folder->path, "metadata", NULL);
+	folder->files = g_ptr_array_new_with_free_func(file_free);
+	for (guint i = 0; i < names->len; i++) {
+		g_autofree char *full = g_build_filename(folder->path, names->pdata[i], NULL);
+		struct stat status;
+
+		if (stat(full, &status) != 0 || !S_ISREG(status.st_mode))
+			continue;
+		fingerprint(discovery, full, &status);
+		if (g_str_equal(names->pdata[i], "metadata"))
+			continue;
+		struct trace_file *file = g_new0(struct trace_file, 1);
+
+		file->path = g_steal_pointer(&full);
+		file->name = strrchr(file->path, '/') + 1;
+		file->size = status.st_size;
+		g_ptr_array_add(folder->files, file);
+	}
+	g_ptr_array_add(discovery->folders, folder);
+}
+
+static bool holds_metadata(const char *path)
+{
+	g_autofree char *metadata = g_build_filename(path, "metadata", NULL);
+
+	return g_file_test(metadata, G_FILE_TEST_IS_REGULAR);
+}
+
+static bool first_visit(struct search *search, const struct stat *status)
+{
+	return g_hash_table_add(
+		search->visited,
+		g_strdup_printf("%ju:%ju", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino));
+}
+
+static void walk(struct search *search, const char *path, int depth)
+{
+	struct stat status;
+
+	if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
+		search->saw_file = true;
+		return;
+	}
+	bool is_trace = holds_metadata(path);
+
+	search->traces += is_trace;
+	if (depth > MAX_DEPTH || !first_visit(search, &status))
+		return;
+	g_autoptr(GPtrArray) names = list_folder(path);
+
+	if (!names) {
+		g_ptr_array_add(search->discovery->warnings,
+				g_strdup_printf("%s: %s", path, g_strerror(errno)));
+		fail_errno(&search->obstacle, path);
+		search->traces -= is_trace;
+		return;
+	}
+	if (is_trace)
+		add_folder(search->discovery, path, names);
+	for (guint i = 0; i < names->len; i++) {
+		g_autofree char *inner = g_build_filename(path, names->pdata[i], NULL);
+
+		walk(search, inner, depth + 1);
+	}
+}
+
+static bool search_folder(struct search *search, const char *path, GError **error)
+{
+	g_autoptr(GHashTable) visited =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+	*search = (struct search){ .discovery = search->discovery, .visited = visited };
+	walk(search, path, 0);
+	g_autoptr(GError) obstacle = search->obstacle;
+
+	if (search->traces)
+		return true;
+	if (obstacle)
+		return fail(error, ERROR_FAILED, "%s", obstacle->message);
+	if (!search->saw_file)
+		return fail(error, ERROR_FAILED, "%s: the folder is empty", path);
+	return fail(error, ERROR_FAILED,
+		    "%s: no trace found: no folder in it has a 'metadata' file", path);
+}
+
+static bool search_path(struct search *search, const char *path, GError **error)
+{
+	struct stat status;
+
+	if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+		return fail_errno(error, path);
+	if (S_ISDIR(status.st_mode))
+		return search_folder(search, path, error);
+	g_autofree char *folder = g_path_get_dirname(path);
+	g_autofree char *name = g_path_get_basename(path);
+
+	if (g_str_equal(name, "metadata"))
+		return search_folder(search, folder, error);
+	if (holds_metadata(folder))
+		return fail(error, ERROR_FAILED, "%s: one file of a trace; give its folder, %s",
+			    path, folder);
+	return fail(error, ERROR_FAILED, "%s: %s", path,
+		    status.st_size ? "neither a trace folder nor a ttop store"
+				   : "the file is empty");
+}
+
+static int compare_folders(const void *a, const void *b)
+{
+	return strverscmp((*(struct trace_folder *const *)a)->path,
+			  (*(struct trace_folder *const *)b)->path);
+}
+
+/* One trace may lie under several of the paths. */
+static void drop_repeats(GPtrArray *folders)
+{
+	g_ptr_array_sort(folders, compare_folders);
+	for (guint i = folders->len; i-- > 1;)
+		if (compare_folders(&folders->pdata[i - 1], &folders->pdata[i]) == 0)
+			g_ptr_array_remove_index(folders, i);
+}
+
+struct discovery *discover(const char *const *paths, GError **error)
+{
+	struct discovery *discovery = g_new0(struct discovery, 1);
+	struct search search = { .discovery = discovery };
+
+	discovery->folders = g_ptr_array_new_with_free_func(folder_free);
+	discovery->warnings = g_ptr_array_new_with_free_func(g_free);
+	for (; *paths; paths++) {
+		g_autofree char *real = realpath(*paths, NULL);
+
+		if (!search_path(&search, *paths, error)) {
+			discovery_free(discovery);
+			return NULL;
+		}
+		discovery->identity += real ? hash_bytes(0, real, strlen(real)) : 0;
+	}
+	drop_repeats(discovery->folders);
+	return discovery;
+}
+
+void discovery_free(struct discovery *discovery)
+{
+	if (!discovery)
+		return;
+	g_ptr_array_unref(discovery->folders);
+	g_ptr_array_unref(discovery->warnings);
+	g_free(discovery);
+}
+
+bool discovery_contains(const struct discovery *discovery, const char *path)
+{
+	g_autofree char *existing = g_canonicalize_filename(path, NULL);
+	g_autofree char *real = NULL;
+
+	while (!(real = realpath(existing, NULL)) && strlen(existing) > 1) {
+		g_autofree char *longer = existing;
+
+		existing = g_path_get_dirname(longer);
+	}
+	for (guint i = 0; real && i < discovery->folders->len; i++) {
+		const char *trace =
+			((const struct trace_folder *)discovery->folders->pdata[i])->path;
+
+		if (g_str_has_prefix(real, trace) && strchr("/", real[strlen(trace)]))
+			return true;
+	}
+	return false;
+}

@@ -1,0 +1,72 @@
+#include "input/hosts.h"
+
+/* A clock's UUID is its boot's. Without one, the host's name is all there is to go by. */
+static bool same_machine(const struct source *a, const struct source *b)
+{
+	if (a->clock_uuid && b->clock_uuid)
+		return g_str_equal(a->clock_uuid, b->clock_uuid);
+	return g_strcmp0(a->hostname, b->hostname) == 0;
+}
+
+static const char *name_of(const struct source *source)
+{
+	return source->hostname && *source->hostname ? source->hostname : "host";
+}
+
+static int by_name_then_kernel(const void *a, const void *b)
+{
+	const struct source *left = *(struct source *const *)a, *right = *(struct source *const *)b;
+	int order = strcmp(name_of(left), name_of(right));
+
+	return order ? order : right->is_kernel - left->is_kernel;
+}
+
+static const struct host *add_host(struct roster *roster, GHashTable *uses, const char *name)
+{
+	guint count = GPOINTER_TO_UINT(g_hash_table_lookup(uses, name)) + 1;
+	g_autofree char *numbered = g_strdup_printf("%s#%u", name, count);
+
+	g_hash_table_insert(uses, (char *)name, GUINT_TO_POINTER(count));
+	return roster_add_host(roster, count > 1 ? numbered : name);
+}
+
+/* Each trace measures the offset anew, and the results differ by enough to reorder events. */
+static void adopt_offset(struct intake *intake, struct source *source, int64_t offset)
+{
+	for (guint i = 0; i < intake->streams->len; i++) {
+		struct stream *stream = intake->streams->pdata[i];
+
+		if (stream->source == source && stream->clock_offset == source->clock_offset)
+			stream->clock_offset = offset;
+	}
+	source->clock_offset = offset;
+}
+
+void hosts_assign(struct intake *intake)
+{
+	g_autoptr(GPtrArray) sources = g_ptr_array_new();
+	g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
+
+	g_ptr_array_extend(sources, intake->roster->sources, NULL, NULL);
+	g_ptr_array_sort(sources, by_name_then_kernel);
+	for (guint i = 0; i < sources->len; i++) {
+		struct source *source = sources->pdata[i];
+
+		for (guint j = 0; j < i && !source->host; j++) {
+			const struct source *earlier = sources->pdata[j];
+
+			if (!same_machine(source, earlier))
+				continue;
+			source->host = earlier->host;
+			if (earlier->is_kernel && earlier->clock_uuid && source->clock_uuid)
+				adopt_offset(intake, source, earlier->clock_offset);
+		}
+		if (!source->host)
+			source->host = add_host(intake->roster, uses, name_of(source));
+	}
+	if (intake->roster->hosts->len > 1)
+		roster_warn(intake->roster,
+			    "the clocks of the %u hosts are not synchronised: each keeps its own "
+			    "wall clock",
+			    intake->roster->hosts->len);
+}

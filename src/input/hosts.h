@@ -1,0 +1,7 @@
+/* Decides which traces come from the same machine, and puts them on one clock. */
+#pragma once
+
+#include "input/stream.h"
+
+/* Gives every source its host. Hosts are numbered in order of name, and no two share one. */
+void hosts_assign(struct intake *intake);

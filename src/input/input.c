@@ -1,0 +1,385 @@
+/*
+ * The merge. A heap holds each stream by the epoch time of its next event. Streams report a gap as
+ * they read up to it, so always before the merge gets there; gaps wait in heaps of their own.
+ */
+#include "input/input.h"
+
+#include "base/error.h"
+#include "base/heap.h"
+#include "input/hosts.h"
+
+/* For the look-ahead: per stream, and for all together. */
+#define MAX_AHEAD_EVENTS 65536
+#define MAX_AHEAD_BYTES ((size_t)24 << 20)
+
+struct copy {
+	struct event event;
+	uint8_t data[];
+};
+
+struct lead {
+	struct stream *stream;
+	struct event event; /* its next */
+	struct copy *held;  /* what `event` points into, once the stream has moved on */
+	GQueue ahead;       /* copies of the events after that */
+	bool has_event, exhausted;
+};
+
+struct input {
+	struct intake intake;
+	struct lead *leads;
+	struct heap order, opening, closing;
+	struct lead *current; /* whose event was given out last */
+	struct event out, peeked;
+	int64_t start, total_bytes, gap_count;
+	size_t ahead_bytes;
+};
+
+static int64_t saturating_add(int64_t a, int64_t b)
+{
+	int64_t sum;
+
+	if (__builtin_add_overflow(a, b, &sum))
+		return b < 0 ? INT64_MIN : INT64_MAX;
+	return sum;
+}
+
+static int64_t epoch_time(const struct stream *stream, int64_t ns)
+{
+	return saturating_add(ns, stream->clock_offset);
+}
+
+static int64_t since_start(const struct input *input, int64_t epoch)
+{
+	return MIN(saturating_add(epoch, -input->start), FOREVER - 1);
+}
+
+static int64_t gap_time(const struct input *input, const struct stream *stream, int64_t ns)
+{
+	if (ns == SINCE_EVER || ns == FOR_EVER)
+		return ns == FOR_EVER ? FOREVER : 0;
+	return MAX(since_start(input, epoch_time(stream, ns)), input->out.ts);
+}
+
+static void gap_free(void *gap)
+{
+	g_free(((struct gap *)gap)->detail);
+	g_free(gap);
+}
+
+static void take_gaps(struct input *input, struct stream *stream)
+{
+	g_autoptr(GArray) gaps = g_steal_pointer(&stream->gaps);
+
+	for (guint i = 0; gaps && i < gaps->len; i++) {
+		struct gap *gap = g_memdup2(&g_array_index(gaps, struct gap, i), sizeof *gap);
+		bool leads = gap->from == SINCE_EVER;
+
+		gap->from = gap_time(input, stream, gap->from);
+		gap->to = gap_time(input, stream, gap->to);
+		if (gap->kind == GAP_UNRECORDED && gap->from == gap->to)
+			gap_free(gap);
+		else /* It follows the events of its own instant, unless there can be none before
+			it. */
+			heap_push(&input->opening, leads ? 0 : gap->from + 1, input->gap_count++,
+				  gap);
+	}
+}
+
+static inline bool pull(struct input *input, struct lead *lead, struct event *event)
+{
+	lead->exhausted = lead->exhausted || !lead->stream->next(lead->stream, event);
+	if (G_UNLIKELY(lead->stream->gaps))
+		take_gaps(input, lead->stream);
+	return !lead->exhausted;
+}
+
+static struct copy *copy_event(struct input *input, const struct event *event)
+{
+	struct copy *copy = g_malloc(sizeof *copy + event->size);
+
+	copy->event = *event;
+	copy->event.data = memcpy(copy->data, event->data, event->size);
+	input->ahead_bytes += sizeof *copy + event->size;
+	return copy;
+}
+
+static inline bool advance(struct input *input, struct lead *lead)
+{
+	if (G_UNLIKELY(lead->held)) {
+		input->ahead_bytes -= sizeof *lead->held + lead->held->event.size;
+		g_free(lead->held);
+		lead->held = g_queue_pop_head(&lead->ahead);
+	}
+	if (G_LIKELY(!lead->held))
+		return lead->has_event = pull(input, lead, &lead->event);
+	lead->event = lead->held->event;
+	return true;
+}
+
+/* Opens and closes gaps in time order, up to `ts`. */
+static void tell_gaps(struct input *input, int64_t ts, const struct gap_listener *listener)
+{
+	for (;;) {
+		int64_t opens = input->opening.count ? input->opening.entries->key : INT64_MAX;
+		int64_t closes = input->closing.count ? input->closing.entries->key : INT64_MAX;
+
+		if (MIN(opens, closes) > ts)
+			break;
+		if (opens - 1 <= closes && opens <= ts) {
+			struct gap *gap = heap_pop(&input->opening);
+
+			listener->opens(listener->data, gap);
+			heap_push(&input->closing, gap->to, input->gap_count++, gap);
+		} else {
+			struct gap *gap = heap_pop(&input->closing);
+
+			listener->closes(listener->data, gap);
+			gap_free(gap);
+		}
+	}
+}
+
+/* Gaps end where the trace does. One that only starts there matters if it lost something. */
+static void finish_gaps(struct input *input, const struct gap_listener *listener)
+{
+	while (input->opening.count) {
+		struct gap *gap = heap_pop(&input->opening);
+
+		gap->from = MIN(gap->from, input->out.ts);
+		if (gap->kind == GAP_UNRECORDED) {
+			gap_free(gap);
+			continue;
+		}
+		listener->opens(listener->data, gap);
+		heap_push(&input->closing, 0, input->gap_count++, gap);
+	}
+	while (input->closing.count) {
+		struct gap *gap = heap_pop(&input->closing);
+
+		gap->to = input->out.ts;
+		gap->is_open_ended = true;
+		listener->closes(listener->data, gap);
+		gap_free(gap);
+	}
+}
+
+const struct event *input_next(struct input *input, const struct gap_listener *listener)
+{
+	struct lead *lead = g_steal_pointer(&input->current);
+
+	if (lead && advance(input, lead))
+		heap_rekey(&input->order, epoch_time(lead->stream, lead->event.ts),
+			   lead - input->leads);
+	else if (lead)
+		heap_pop(&input->order);
+	if (G_UNLIKELY(!input->order.count)) {
+		finish_gaps(input, listener);
+		return NULL;
+	}
+	int64_t own = since_start(input, input->order.entries->key);
+	int64_t ts = MAX(own, input->out.ts);
+
+	if (G_UNLIKELY((input->opening.count && input->opening.entries->key <= ts) ||
+		       (input->closing.count && input->closing.entries->key <= ts)))
+		tell_gaps(input, ts, listener);
+	lead = input->current = input->order.entries->item;
+	input->out = lead->event;
+	input->out.ts = ts;
+	input->out.skew = wrapping_sub(own, ts);
+	return &input->out;
+}
+
+static bool gap_opens_before(const struct input *input, const struct stream *stream, int64_t ts)
+{
+	for (size_t i = 0; i < input->opening.count; i++) {
+		const struct gap *gap = input->opening.entries[i].item;
+
+		if (gap->channel == stream->channel && gap->cpu == stream->cpu && gap->from < ts &&
+		    gap->to > gap->from)
+			return true;
+	}
+	return false;
+}
+
+static const struct event *search_ahead(struct input *input, struct lead *lead, const char *name)
+{
+	struct event event;
+
+	if (g_str_equal(lead->event.class->name, name))
+		return &lead->event;
+	if (!lead->held) {
+		lead->held = copy_event(input, &lead->event);
+		lead->event = lead->held->event;
+	}
+	for (const GList *link = lead->ahead.head;; link = link->next) {
+		if (!link) {
+			if (lead->ahead.length >= MAX_AHEAD_EVENTS ||
+			    input->ahead_bytes >= MAX_AHEAD_BYTES || !pull(input, lead, &event))
+				return NULL;
+			g_queue_push_tail(&lead->ahead, copy_event(input, &event));
+			link = lead->ahead.tail;
+		}
+		const struct event *found = &((const struct copy *)link->data)->event;
+
+		if (g_str_equal(found->class->name, name))
+			return found;
+	}
+}
+
+/* Only called between events, when no stream's event is out. */
+static const struct event *find_ahead(void *data, const struct channel *channel, int32_t cpu,
+				      const char *name)
+{
+	struct input *input = data;
+
+	g_assert(!input->current);
+	for (guint i = 0; i < input->intake.streams->len; i++) {
+		struct lead *lead = &input->leads[i];
+
+		if (lead->stream->channel != channel || lead->stream->cpu != cpu ||
+		    !lead->has_event)
+			continue;
+		const struct event *found = search_ahead(input, lead, name);
+
+		if (!found)
+			return NULL;
+		input->peeked = *found;
+		input->peeked.ts = since_start(input, epoch_time(lead->stream, found->ts));
+		return gap_opens_before(input, lead->stream, input->peeked.ts) ? NULL
+									       : &input->peeked;
+	}
+	return NULL;
+}
+
+struct lookahead input_lookahead(struct input *input)
+{
+	return (struct lookahead){ find_ahead, input };
+}
+
+static bool fail_without_events(const struct input *input, const struct discovery *discovery,
+				GError **error)
+{
+	const char *path = ((const struct trace_folder *)discovery->folders->pdata[0])->path;
+
+	for (guint i = 0; i < input->intake.streams->len; i++) {
+		const GArray *gaps = input->leads[i].stream->gaps;
+
+		for (guint j = 0; gaps && j < gaps->len; j++)
+			if (g_array_index(gaps, struct gap, j).kind == GAP_DAMAGED)
+				return fail(error, ERROR_FAILED, "%s: no event can be read: %s",
+					    path, g_array_index(gaps, struct gap, j).detail);
+	}
+	return fail(error, ERROR_FAILED,
+		    "%s: the trace has no events; if it is still being recorded, 'lttng stop' "
+		    "writes them out",
+		    path);
+}
+
+/* Reads each stream's first event, which tells what the trace is and when it starts. */
+static bool prime(struct input *input)
+{
+	const GPtrArray *streams = input->intake.streams;
+
+	input->leads = g_new0(struct lead, streams->len);
+	for (guint i = 0; i < streams->len; i++) {
+		struct lead *lead = &input->leads[i];
+
+		lead->stream = streams->pdata[i];
+		lead->has_event = lead->stream->next(lead->stream, &lead->event);
+		lead->exhausted = !lead->has_event;
+		progress_beat(input->intake.progress);
+	}
+	hosts_assign(&input->intake);
+	for (guint i = 0; i < streams->len; i++)
+		if (input->leads[i].has_event)
+			heap_push(&input->order,
+				  epoch_time(streams->pdata[i], input->leads[i].event.ts), i,
+				  &input->leads[i]);
+	if (!input->order.count)
+		return false;
+	input->start = MAX(input->order.entries->key, -INT64_MAX);
+	for (guint i = 0; i < streams->len; i++)
+		take_gaps(input, streams->pdata[i]);
+	for (guint i = 0; i < input->intake.roster->sources->len; i++)
+		input->total_bytes +=
+			((const struct source *)input->intake.roster->sources->pdata[i])->bytes;
+	return true;
+}
+
+static void stream_free(void *data)
+{
+	struct stream *stream = data;
+
+	for (guint i = 0; stream->gaps && i < stream->gaps->len; i++)
+		g_free(g_array_index(stream->gaps, struct gap, i).detail);
+	g_clear_pointer(&stream->gaps, g_array_unref);
+	stream->free(stream);
+}
+
+struct input *input_open(const struct discovery *discovery, const struct input_options *options,
+			 GError **error)
+{
+	struct input *input = g_new0(struct input, 1);
+
+	input->intake = (struct intake){
+		.roster = roster_new(),
+		.progress = options->progress,
+		.scratch = options->scratch,
+		.streams = g_ptr_array_new_with_free_func(stream_free),
+		.keepsakes = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
+	};
+	for (guint i = 0; i < discovery->warnings->len; i++)
+		roster_warn(input->intake.roster, "left out %s",
+			    (const char *)discovery->warnings->pdata[i]);
+	if (ctf_open(discovery->folders, options->reader, &input->intake, error) &&
+	    (prime(input) || fail_without_events(input, discovery, error)))
+		return input;
+	input_free(input);
+	return NULL;
+}
+
+void input_free(struct input *input)
+{
+	for (guint i = 0; input->leads && i < input->intake.streams->len; i++) {
+		g_free(input->leads[i].held);
+		g_queue_clear_full(&input->leads[i].ahead, g_free);
+	}
+	heap_clear(&input->order, NULL);
+	heap_clear(&input->opening, gap_free);
+	heap_clear(&input->closing, gap_free);
+	g_ptr_array_unref(input->intake.streams);
+	g_ptr_array_unref(input->intake.keepsakes);
+	roster_free(input->intake.roster);
+	g_free(input->leads);
+	g_free(input);
+}
+
+struct roster *input_roster(const struct input *input)
+{
+	return input->intake.roster;
+}
+
+int64_t input_start(const struct input *input)
+{
+	return input->start;
+}
+
+int64_t input_expected_end(const struct input *input)
+{
+	int64_t end = 0;
+
+	for (guint i = 0; i < input->intake.streams->len; i++) {
+		const struct stream *stream = input->leads[i].stream;
+
+		if (stream->expected_end != NONE)
+			end = MAX(end,
+				  since_start(input, epoch_time(stream, stream->expected_end)));
+	}
+	return end;
+}
+
+void input_report(const struct input *input)
+{
+	progress_set(input->intake.progress, input->intake.bytes_read, input->total_bytes);
+}

@@ -1,0 +1,36 @@
+/* Everything that was found, as one stream of events in time order, counted from the first. */
+#pragma once
+
+#include "event/feed.h"
+#include "input/ctf/trace.h"
+
+struct input_options {
+	enum reader_choice reader;
+	const char
+		*scratch; /* a folder that may be made for temporary files; the caller removes it */
+	struct progress *progress;
+};
+
+struct input;
+
+/* Fails if there is no event at all. `discovery` must outlive the input. */
+struct input *input_open(const struct discovery *discovery, const struct input_options *options,
+			 GError **error);
+void input_free(struct input *input);
+
+struct roster *input_roster(const struct input *input);
+
+/* Epoch time of the first event, and where the last one seems to be, or 0. */
+int64_t input_start(const struct input *input);
+int64_t input_expected_end(const struct input *input);
+
+/* Updates the progress that was given. */
+void input_report(const struct input *input);
+
+/*
+ * The next event, valid until the next call, or NULL at the end. Gaps that open or close before it
+ * go to `listener` first, and at the end so do all that are left.
+ */
+const struct event *input_next(struct input *input, const struct gap_listener *listener);
+
+struct lookahead input_lookahead(struct input *input);

@@ -1,0 +1,129 @@
+#include "model/cpus.h"
+
+struct cpu *cpu_create(struct model *model, struct machine *machine, int32_t number)
+{
+	struct cpu *cpu = g_new0(struct cpu, 1);
+
+	cpu->id = cpu_id(machine->host->id, number);
+	cpu->machine = machine;
+	cpu->idle = thread_new_idle(model, machine, number);
+	cpu->lane.id = lane_id(LANE_CPU, cpu->id);
+	cpu->now = (struct facts){ STATE_UNKNOWN, EVIDENCE_UNKNOWN, .cpu = cpu->id };
+	cpu->left_irq_at = NONE;
+	cpu->blind_spots = g_array_new(FALSE, FALSE, sizeof(struct blind_spot));
+	if ((guint)number >= machine->cpus->len)
+		g_ptr_array_set_size(machine->cpus, number + 1);
+	machine->cpus->pdata[number] = cpu;
+	machine->row.cpus++;
+	machine->unknown_cpus++;
+	writer_row(model->writer, ROWS_CPUS, &(struct cpu_row){ cpu->id });
+	return cpu;
+}
+
+void cpu_free(struct cpu *cpu)
+{
+	if (!cpu)
+		return;
+	g_clear_pointer(&cpu->twins, g_hash_table_unref);
+	g_array_unref(cpu->blind_spots);
+	bytes_clear(&cpu->lane.chunk);
+	g_free(cpu);
+}
+
+struct thread *cpu_thread(struct model *model, struct cpu *cpu, int64_t tid)
+{
+	return tid ? thread_get(model, cpu->machine, tid) : cpu->idle;
+}
+
+void cpu_set_current(struct cpu *cpu, struct thread *thread, int64_t ts)
+{
+	struct machine *machine = cpu->machine;
+
+	machine->unknown_cpus += (cpu->current != NULL) - (thread != NULL);
+	if (cpu->current)
+		cpu->current->cpu = NULL;
+	else
+		machine->known_since = MAX(machine->known_since, ts);
+	cpu->current = thread;
+	if (thread)
+		thread->cpu = cpu;
+}
+
+/* The innermost interrupt or softirq. A timer is only a part of one. */
+static const struct context *interruption(const struct cpu *cpu)
+{
+	for (int i = cpu->depth; i--;)
+		if (cpu->stack[i].kind != CONTEXT_TIMER)
+			return &cpu->stack[i];
+	return NULL;
+}
+
+void cpu_refresh(struct model *model, struct cpu *cpu, int64_t ts)
+{
+	const struct context *context = interruption(cpu);
+	const struct thread *thread = cpu->current;
+	struct facts facts = { .cpu = cpu->id, .value = cpu->queued };
+
+	if (thread) {
+		facts.state = is_idle(thread) ? STATE_IDLE : STATE_USER;
+		facts.label = is_idle(thread) ? 0 : thread_id(thread);
+		facts.evidence = cpu->has_switch ? EVIDENCE_SEEN : EVIDENCE_INFERRED;
+	} else {
+		facts.evidence = EVIDENCE_UNKNOWN;
+	}
+	if (context) {
+		facts.state = STATE_IRQ;
+		facts.object = context->name;
+	}
+	if (facts.state == cpu->now.state && facts.label == cpu->now.label &&
+	    facts.object == cpu->now.object && facts.value == cpu->now.value)
+		return;
+	writer_interval(model->writer, &cpu->lane, &cpu->now, ts);
+	cpu->now = facts;
+}
+
+void running_refresh(struct model *model, struct thread *thread, int64_t ts, enum evidence evidence)
+{
+	const struct context *context = thread->cpu->depth ? interruption(thread->cpu) : NULL;
+	bool in_kernel = thread->mode == MODE_KERNEL || (thread->row.flags & THREAD_KERNEL);
+	struct facts facts = {
+		.state = in_kernel ? STATE_SYSCALL : STATE_USER,
+		.evidence = (uint8_t)evidence,
+		.cpu = thread->cpu->id,
+		.label = thread->in_call ? thread->call.name : 0,
+	};
+
+	if (is_idle(thread))
+		return;
+	if (context) {
+		facts.state = STATE_IRQ;
+		facts.object = context->name;
+		if (context->kind == IRQ_SOFT && context->cause.peer == thread_id(thread))
+			facts.source = WAKE_THREAD;
+	}
+	thread_become(model, thread, ts, facts);
+}
+
+void cpu_enqueue(struct model *model, struct thread *thread, struct cpu *queue, int64_t ts)
+{
+	struct cpu *old = thread->queue;
+
+	if (old == queue)
+		return;
+	thread->queue = queue;
+	if (old) {
+		old->queued--;
+		cpu_refresh(model, old, ts);
+	}
+	if (queue) {
+		queue->queued++;
+		cpu_refresh(model, queue, ts);
+	}
+}
+
+void cpu_save(struct model *model, struct cpu *cpu, int64_t ts, bool is_final)
+{
+	if (is_final)
+		writer_interval(model->writer, &cpu->lane, &cpu->now, ts);
+	writer_lane(model->writer, &cpu->lane, is_final ? NULL : &cpu->now);
+}

@@ -1,0 +1,218 @@
+#include "model/dialect.h"
+
+/*
+ * Alternatives are separated by spaces, and the first match wins. In an event's name, "*" stands
+ * for its subject. A field that starts with "?" is optional.
+ */
+struct spelling {
+	enum event_kind kind;
+	const char *names;
+	const char *fields[ROLES];
+};
+
+#define TASK [F_TID] = "tid pid", [F_NAME] = "?comm"
+#define WOKEN TASK, [F_PRIO] = "?prio", [F_CPU] = "?target_cpu"
+
+static const struct spelling spellings[] = {
+	{ EVENT_SWITCH,
+	  "sched_switch",
+	  { [F_TID] = "prev_tid prev_pid",
+	    [F_NAME] = "?prev_comm",
+	    [F_PRIO] = "?prev_prio",
+	    [F_STATE] = "prev_state",
+	    [F_OTHER_TID] = "next_tid next_pid",
+	    [F_OTHER_NAME] = "?next_comm",
+	    [F_OTHER_PRIO] = "?next_prio" } },
+	{ EVENT_WAKING, "sched_waking", { WOKEN } },
+	{ EVENT_WAKEUP, "sched_wakeup", { WOKEN } },
+	{ EVENT_WAKEUP_NEW, "sched_wakeup_new", { WOKEN } },
+	{ EVENT_MIGRATE, "sched_migrate_task", { TASK, [F_CPU] = "dest_cpu" } },
+	{ EVENT_SET_PRIO, "sched_pi_setprio", { TASK, [F_PRIO] = "newprio" } },
+	{ EVENT_FORK,
+	  "sched_process_fork",
+	  { [F_TID] = "parent_tid",
+	    [F_PID] = "?parent_pid",
+	    [F_NAME] = "?parent_comm",
+	    [F_OTHER_TID] = "child_tid",
+	    [F_OTHER_PID] = "?child_pid",
+	    [F_OTHER_NAME] = "?child_comm",
+	    [F_VALUES] = "?vtids" } },
+	/* The kernel's own names, in which a "pid" is a thread's. */
+	{ EVENT_FORK,
+	  "sched_process_fork",
+	  { [F_TID] = "parent_pid",
+	    [F_NAME] = "?parent_comm",
+	    [F_OTHER_TID] = "child_pid",
+	    [F_OTHER_NAME] = "?child_comm" } },
+	{ EVENT_EXEC,
+	  "sched_process_exec",
+	  { [F_TID] = "tid pid", [F_OTHER_TID] = "?old_tid old_pid", [F_NAME] = "filename" } },
+	{ EVENT_EXIT, "sched_process_exit", { TASK } },
+	{ EVENT_DUMP_THREAD,
+	  "lttng_statedump_process_state",
+	  { [F_TID] = "tid",
+	    [F_PID] = "pid",
+	    [F_PPID] = "?ppid",
+	    [F_VTID] = "?vtid",
+	    [F_VPID] = "?vpid",
+	    [F_LEVEL] = "?ns_level",
+	    [F_NAME] = "?name",
+	    [F_FLAGS] = "?type",
+	    [F_STATE] = "?status",
+	    [F_CPU] = "?cpu" } },
+	{ EVENT_DUMP_NAMESPACE,
+	  "lttng_statedump_process_pid_ns",
+	  { [F_TID] = "tid", [F_VTID] = "vtid", [F_VPID] = "vpid", [F_LEVEL] = "ns_level" } },
+	{ EVENT_DUMP_CPU, "lttng_statedump_cpu_topology", { [F_CPU] = "cpu_id" } },
+	{ EVENT_IRQ_ENTRY, "irq_handler_entry", { [F_NUMBER] = "irq", [F_NAME] = "?name" } },
+	{ EVENT_IRQ_EXIT, "irq_handler_exit", { [F_NUMBER] = "irq" } },
+	{ EVENT_VECTOR_ENTRY,
+	  "x86_irq_vectors_*_entry irq_vectors:*_entry",
+	  { [F_NUMBER] = "vector" } },
+	{ EVENT_VECTOR_EXIT,
+	  "x86_irq_vectors_*_exit irq_vectors:*_exit",
+	  { [F_NUMBER] = "vector" } },
+	{ EVENT_VECTOR_ENTRY, "*ipi_entry", { [F_NAME] = "reason" } },
+	{ EVENT_VECTOR_EXIT, "*ipi_exit", { [F_NAME] = "reason" } },
+	{ EVENT_SOFTIRQ_ENTRY, "irq_softirq_entry softirq_entry", { [F_NUMBER] = "vec" } },
+	{ EVENT_SOFTIRQ_EXIT, "irq_softirq_exit softirq_exit", { [F_NUMBER] = "vec" } },
+	{ EVENT_SOFTIRQ_RAISE, "irq_softirq_raise softirq_raise", { [F_NUMBER] = "vec" } },
+	{ EVENT_TIMER_ENTRY,
+	  "timer_hrtimer_expire_entry hrtimer_expire_entry timer_expire_entry",
+	  { [F_NUMBER] = "hrtimer timer" } },
+	{ EVENT_TIMER_EXIT,
+	  "timer_hrtimer_expire_exit hrtimer_expire_exit timer_expire_exit",
+	  { [F_NUMBER] = "hrtimer timer" } },
+	{ EVENT_DISK_COMPLETE, "block_rq_complete", { 0 } },
+	{ EVENT_PACKET_IN, "net_if_receive_skb netif_receive_skb inet_sock_local_in", { 0 } },
+	{ EVENT_PACKET_OUT, "net_dev_queue inet_sock_local_out", { 0 } },
+	/* Raw syscalls come first: without an id, "sys_exit" is the entry of exit(2). */
+	{ EVENT_SYSCALL_ENTRY, "sys_enter", { [F_NUMBER] = "id" } },
+	{ EVENT_SYSCALL_EXIT, "sys_exit", { [F_NUMBER] = "id", [F_RESULT] = "ret" } },
+	{ EVENT_SYSCALL_EXIT,
+	  "syscall_exit_* compat_syscall_exit_* exit_syscall",
+	  { [F_RESULT] = "?ret" } },
+	{ EVENT_SYSCALL_ENTRY,
+	  "syscall_entry_* compat_syscall_entry_* sys_* compat_sys_*",
+	  { [F_FLAGS] = "?clone_flags flags" } },
+};
+
+static const char *const contexts[ROLES] = {
+	[F_OWN_CPU] = "cpu_id",    [F_OWN_TID] = "tid",   [F_OWN_PID] = "pid",
+	[F_OWN_PPID] = "ppid",     [F_OWN_VTID] = "vtid", [F_OWN_VPID] = "vpid",
+	[F_OWN_NAME] = "procname",
+};
+
+/* What converters put among the payload's fields instead. */
+static const char *const inlined_contexts[ROLES] = {
+	[F_OWN_CPU] = "perf_cpu cpu_id",
+	[F_OWN_TID] = "perf_tid",
+	[F_OWN_PID] = "perf_pid",
+};
+
+static bool next_word(const char **list, struct slice *word)
+{
+	*word = (struct slice){ *list, strcspn(*list, " ") };
+	*list += word->len + (word->text[word->len] == ' ');
+	return word->len > 0;
+}
+
+static bool matches(struct slice pattern, const char *name, struct slice *subject)
+{
+	const char *star = memchr(pattern.text, '*', pattern.len);
+	size_t head = star ? (size_t)(star - pattern.text) : pattern.len;
+	size_t tail = star ? pattern.len - head - 1 : 0;
+
+	if (strncmp(name, pattern.text, head) != 0)
+		return false;
+	size_t len = strlen(name);
+
+	if (!star ? len != head
+		  : len < head + tail || memcmp(name + len - tail, star + 1, tail) != 0)
+		return false;
+	*subject = (struct slice){ name + head, len - head - tail };
+	return true;
+}
+
+/* perf writes "sched:sched_switch". */
+static bool is_named(const struct spelling *spelling, const char *name, struct slice *subject)
+{
+	const char *colon = strchr(name, ':');
+	const char *names = spelling->names;
+
+	for (struct slice pattern; next_word(&names, &pattern);)
+		if (matches(pattern, name, subject) ||
+		    (colon && matches(pattern, colon + 1, subject)))
+			return true;
+	return false;
+}
+
+static bool fits(const struct field *field, enum role role)
+{
+	if (role >= F_VALUES)
+		return (field->kind == FIELD_ARRAY || field->kind == FIELD_LIST) &&
+		       field_is_int(field_child(field, 0));
+	return role >= F_OWN_NAME ? field_is_text(field) : field_is_int(field);
+}
+
+static const struct field *find_field(const struct event_class *class, const char *names,
+				      enum role role, bool is_context)
+{
+	for (struct slice word; names && next_word(&names, &word);) {
+		g_autofree char *name = g_strndup(word.text, word.len);
+		const struct field *field =
+			(is_context ? event_class_context : event_class_field)(class, name);
+
+		if (field && fits(field, role))
+			return field;
+	}
+	return NULL;
+}
+
+static bool bind_fields(const struct spelling *spelling, const struct event_class *class,
+			struct meaning *meaning)
+{
+	for (enum role role = 0; role < ROLES; role++) {
+		const char *names = spelling->fields[role];
+		bool is_optional = !names || names[0] == '?';
+
+		meaning->fields[role] =
+			names ? find_field(class, names + is_optional, role, false) : NULL;
+		if (!meaning->fields[role] && !is_optional)
+			return false;
+	}
+	meaning->kind = spelling->kind;
+	return true;
+}
+
+enum event_kind dialect_kind(const struct source *source, const char *name)
+{
+	struct slice subject;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(spellings) && !is_userspace(source); i++)
+		if (is_named(&spellings[i], name, &subject))
+			return spellings[i].kind;
+	return EVENT_OTHER;
+}
+
+struct meaning dialect_bind(const struct source *source, const struct event_class *class)
+{
+	struct meaning meaning = { 0 };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(spellings) && !meaning.kind && !is_userspace(source);
+	     i++)
+		if (!is_named(&spellings[i], class->name, &meaning.subject) ||
+		    !bind_fields(&spellings[i], class, &meaning))
+			meaning = (struct meaning){ 0 };
+	for (enum role role = F_OWN_CPU; role <= F_OWN_NAME; role++) {
+		meaning.fields[role] = find_field(class, contexts[role], role, true);
+		if (!meaning.fields[role])
+			meaning.fields[role] =
+				find_field(class, inlined_contexts[role], role, false);
+	}
+	/* LTTng subtracts 100 from priorities. The kernel's own events, which say "pid", do not. */
+	const struct field *tid = meaning.fields[F_TID];
+
+	meaning.prio_bias = tid && g_str_has_suffix(tid->name, "tid") ? 100 : 0;
+	return meaning;
+}

@@ -1,0 +1,15 @@
+/* Writes down what the events came from, so that a store can stand in for its traces. */
+#pragma once
+
+#include "model/world.h"
+
+/* The trace that describes a host best: its kernel's, if there is one. */
+const struct source *inventory_main_source(const struct roster *roster, const struct host *host);
+
+void inventory_write_sources(struct model *model);
+
+/* Stores a class's layout. The row itself is written with the counts. */
+struct class_row inventory_write_class(struct model *model, const struct event_class *class);
+
+/* Writes the classes' counts, the warnings and the anomalies. */
+void inventory_write_counts(struct model *model);

@@ -1,0 +1,265 @@
+#include "model/model.h"
+
+#include "model/coverage.h"
+#include "model/inventory.h"
+#include "model/irq.h"
+#include "model/process.h"
+#include "model/sched.h"
+#include "model/syscall.h"
+#include "model/twins.h"
+#include "model/waits.h"
+
+static void on_wakeup(const struct moment *m)
+{
+	coverage_on_cpu_named(m);
+	waits_on_wakeup(m);
+}
+
+static void (*const handlers[EVENT_KINDS])(const struct moment *m) = {
+	[EVENT_SWITCH] = sched_on_switch,
+	[EVENT_WAKING] = waits_on_waking,
+	[EVENT_WAKEUP] = on_wakeup,
+	[EVENT_WAKEUP_NEW] = waits_on_wakeup_new,
+	[EVENT_MIGRATE] = waits_on_migrate,
+	[EVENT_SET_PRIO] = sched_on_set_prio,
+	[EVENT_FORK] = process_on_fork,
+	[EVENT_EXEC] = process_on_exec,
+	[EVENT_EXIT] = process_on_exit,
+	[EVENT_DUMP_THREAD] = process_on_dump,
+	[EVENT_DUMP_NAMESPACE] = process_on_dump_namespace,
+	[EVENT_DUMP_CPU] = coverage_on_cpu_named,
+	[EVENT_IRQ_ENTRY] = irq_on_entry,
+	[EVENT_IRQ_EXIT] = irq_on_exit,
+	[EVENT_VECTOR_ENTRY] = irq_on_entry,
+	[EVENT_VECTOR_EXIT] = irq_on_exit,
+	[EVENT_SOFTIRQ_ENTRY] = irq_on_entry,
+	[EVENT_SOFTIRQ_EXIT] = irq_on_exit,
+	[EVENT_SOFTIRQ_RAISE] = irq_on_raise,
+	[EVENT_TIMER_ENTRY] = irq_on_entry,
+	[EVENT_TIMER_EXIT] = irq_on_exit,
+	[EVENT_SYSCALL_ENTRY] = syscall_on_entry,
+	[EVENT_SYSCALL_EXIT] = syscall_on_exit,
+	[EVENT_DISK_COMPLETE] = irq_on_disk_complete,
+	[EVENT_PACKET_IN] = irq_on_packet_in,
+	[EVENT_PACKET_OUT] = irq_on_packet_out,
+};
+
+int64_t get_element(const struct moment *m, int64_t index)
+{
+	const struct field *field = m->binding->meaning.fields[F_VALUES];
+
+	if (!field)
+		return NONE;
+	const struct field *element = field_child(field, 0);
+	const uint8_t *at = event_at(m->event, field);
+	int64_t count = field_elements(field, &at);
+
+	index += index < 0 ? count : 0;
+	return index >= 0 && index < count ? field_int(element, at + index * element->size) : NONE;
+}
+
+static void machine_free(void *data)
+{
+	struct machine *machine = data;
+
+	g_ptr_array_unref(machine->cpus);
+	g_hash_table_unref(machine->threads);
+	intmap_clear(&machine->raw_calls);
+	g_free(machine);
+}
+
+static void add_machine(struct model *model, const struct host *host)
+{
+	struct machine *machine = g_new0(struct machine, 1);
+	const struct source *source = inventory_main_source(model->roster, host);
+
+	machine->host = host;
+	machine->row = (struct host_row){
+		.id = host->id,
+		.name = writer_string(model->writer, host->name),
+		.kernel = writer_string(model->writer, source->kernel),
+		.tracer = writer_string(model->writer, source->tracer),
+		.covered_to = FOREVER,
+	};
+	machine->cpus = g_ptr_array_new_with_free_func((GDestroyNotify)cpu_free);
+	machine->threads = g_hash_table_new(NULL, NULL);
+	machine->state_bits = leaving_bits(source->kernel);
+	g_ptr_array_add(model->machines, machine);
+}
+
+struct model *model_new(struct roster *roster, struct writer *writer, struct lookahead lookahead)
+{
+	struct model *model = g_new0(struct model, 1);
+
+	model->roster = roster;
+	model->writer = writer;
+	model->lookahead = lookahead;
+	model->machines = g_ptr_array_new_with_free_func(machine_free);
+	model->bindings = g_ptr_array_new_with_free_func(g_free);
+	model->switch_names = g_ptr_array_new();
+	model->live = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)thread_free, NULL);
+	for (guint i = 0; i < roster->hosts->len; i++)
+		add_machine(model, roster->hosts->pdata[i]);
+	inventory_write_sources(model);
+	coverage_start(model);
+	return model;
+}
+
+void model_free(struct model *model)
+{
+	for (size_t i = 0; i < REMEMBERED_DEAD; i++)
+		thread_free(model->dead[i]);
+	g_hash_table_unref(model->live);
+	g_ptr_array_unref(model->switch_names);
+	g_ptr_array_unref(model->bindings);
+	g_ptr_array_unref(model->machines);
+	g_free(model);
+}
+
+struct gap_listener model_listener(struct model *model)
+{
+	return (struct gap_listener){ coverage_gap_opens, coverage_gap_closes, model };
+}
+
+static void bind(struct model *model, const struct event_class *class)
+{
+	struct binding *binding = g_new0(struct binding, 1);
+	const struct channel *channel = model->roster->channels->pdata[class->channel];
+
+	binding->meaning = dialect_bind(channel->source, class);
+	binding->channel = channel;
+	binding->machine = model->machines->pdata[channel->source->host->id];
+	binding->row = inventory_write_class(model, class);
+	binding->subject = writer_slice(model->writer, binding->meaning.subject);
+	binding->is_userspace = is_userspace(channel->source);
+	binding->has_twin = binding->meaning.kind && twins_possible(model, channel, class->name);
+	binding->machine->declares[binding->meaning.kind] = true;
+	for (enum role role = F_OWN_TID; role <= F_OWN_NAME; role++)
+		binding->names_thread |= binding->meaning.fields[role] != NULL;
+	syscall_classify(binding);
+	g_ptr_array_add(model->bindings, binding);
+}
+
+static void bind_new_classes(struct model *model)
+{
+	while (model->bindings->len < model->roster->classes->len)
+		bind(model, model->roster->classes->pdata[model->bindings->len]);
+}
+
+void model_event(struct model *model, const struct event *event)
+{
+	struct event placed;
+
+	if (G_UNLIKELY(event->class->id >= model->bindings->len))
+		bind_new_classes(model);
+	struct binding *binding = model->bindings->pdata[event->class->id];
+	struct moment m = { model, event, binding, binding->machine, .ts = event->ts };
+
+	if (G_UNLIKELY(event->cpu == NO_CPU)) {
+		int64_t number = get_int(&m, F_OWN_CPU, NO_CPU);
+
+		placed = *event;
+		placed.cpu = number >= 0 && number < MAX_CPUS ? (int32_t)number : NO_CPU;
+		m.event = &placed;
+	}
+	m.cpu = cpu_get(model, m.machine, m.event->cpu);
+	bool is_repeat = binding->has_twin && m.cpu && twins_is_repeat(&m);
+
+	if (G_UNLIKELY(is_repeat) && binding->meaning.kind == EVENT_SWITCH)
+		m.thread = thread_find_any(m.machine, get_int(&m, F_TID, 0));
+	else if (binding->names_thread)
+		m.thread = process_identify(&m);
+	else if (m.cpu)
+		m.thread = m.cpu->current;
+	uint32_t thread = thread_id(m.thread);
+
+	if (handlers[binding->meaning.kind] && !is_repeat) {
+		handlers[binding->meaning.kind](&m);
+		if (binding->meaning.kind == EVENT_SWITCH && m.cpu)
+			thread = (uint32_t)m.cpu->last_switch.old_thread;
+	}
+	writer_event(model->writer, m.event, thread);
+	binding->row.events++;
+	model->event_count++;
+}
+
+static int compare_threads(const void *a, const void *b)
+{
+	return compare_ints((*(struct thread *const *)a)->row.id,
+			    (*(struct thread *const *)b)->row.id);
+}
+
+static void save_threads(struct model *model, int64_t ts, bool is_final)
+{
+	guint count;
+	g_autofree void **threads = g_hash_table_get_keys_as_array(model->live, &count);
+
+	/* In a fixed order, so that the same trace always gives the same store. */
+	qsort(threads, count, sizeof *threads, compare_threads);
+	for (guint i = 0; i < count; i++) {
+		if (is_final && !is_idle(threads[i])) {
+			waits_abandon(model, threads[i], ts);
+			syscall_abandon(model, threads[i], ts);
+		}
+		thread_save(model, threads[i], ts, is_final);
+	}
+}
+
+static void for_each_cpu(struct model *model, int64_t ts,
+			 void (*visit)(struct model *model, struct cpu *cpu, int64_t ts))
+{
+	for (guint i = 0; i < model->machines->len; i++) {
+		const struct machine *machine = model->machines->pdata[i];
+
+		for (guint j = 0; j < machine->cpus->len; j++)
+			if (machine->cpus->pdata[j])
+				visit(model, machine->cpus->pdata[j], ts);
+	}
+}
+
+static void finish_cpu(struct model *model, struct cpu *cpu, int64_t ts)
+{
+	irq_abandon(model, cpu, 0, ts);
+	sched_finish(model, cpu, ts);
+	cpu_save(model, cpu, ts, true);
+}
+
+static void checkpoint_cpu(struct model *model, struct cpu *cpu, int64_t ts)
+{
+	cpu_save(model, cpu, ts, false);
+}
+
+static int64_t subjects_of(const struct machine *machine)
+{
+	static const enum subject subjects[EVENT_KINDS] = {
+		[EVENT_SWITCH] = SUBJECT_SWITCHES,    [EVENT_WAKING] = SUBJECT_WAKEUPS,
+		[EVENT_WAKEUP] = SUBJECT_WAKEUPS,     [EVENT_SYSCALL_ENTRY] = SUBJECT_SYSCALLS,
+		[EVENT_IRQ_ENTRY] = SUBJECT_IRQS,     [EVENT_SOFTIRQ_ENTRY] = SUBJECT_IRQS,
+		[EVENT_VECTOR_ENTRY] = SUBJECT_IRQS,  [EVENT_FORK] = SUBJECT_FORKS,
+		[EVENT_TIMER_ENTRY] = SUBJECT_TIMERS, [EVENT_DUMP_THREAD] = SUBJECT_DUMP,
+	};
+	int64_t all = 0;
+
+	for (size_t kind = 0; kind < EVENT_KINDS; kind++)
+		all |= machine->declares[kind] ? subjects[kind] : 0;
+	return all;
+}
+
+void model_save(struct model *model, struct trace_row *trace)
+{
+	bind_new_classes(model);
+	for (guint i = 0; i < model->machines->len; i++) {
+		struct machine *machine = model->machines->pdata[i];
+
+		if (trace->complete)
+			coverage_finish(model, machine, trace->until);
+		writer_row(model->writer, ROWS_HOSTS, &machine->row);
+		trace->subjects |= subjects_of(machine);
+	}
+	for_each_cpu(model, trace->until, trace->complete ? finish_cpu : checkpoint_cpu);
+	save_threads(model, trace->until, trace->complete);
+	inventory_write_counts(model);
+	trace->events = model->event_count;
+	trace->lost_events = model->lost_events;
+	writer_row(model->writer, ROWS_TRACE, trace);
+}

@@ -1,0 +1,22 @@
+/* Follows what events mean, and writes them and all that derives from them to a store. */
+#pragma once
+
+#include "event/feed.h"
+#include "store/writer.h"
+
+struct model;
+
+/* `roster` and `writer` must outlive the model. The roster may gain classes meanwhile. */
+struct model *model_new(struct roster *roster, struct writer *writer, struct lookahead lookahead);
+void model_free(struct model *model);
+
+struct gap_listener model_listener(struct model *model);
+
+/* Takes the next event. Times never go back. */
+void model_event(struct model *model, const struct event *event);
+
+/*
+ * Writes all that is known up to `trace->until`, and then `trace` itself with its counts filled
+ * in. If it is `complete`, whatever is still open is closed, and no event may follow.
+ */
+void model_save(struct model *model, struct trace_row *trace);

@@ -1,0 +1,22 @@
+/* Context switches: which thread is on which CPU. */
+#pragma once
+
+#include "model/cpus.h"
+
+void sched_on_switch(const struct moment *m);
+void sched_on_set_prio(const struct moment *m);
+
+/* `thread` turns out to have been on the CPU since `ts`, with no switch to show for it. */
+void sched_assume(struct model *model, struct cpu *cpu, struct thread *thread, int64_t ts);
+
+/* From `ts`, nothing is known of what the CPU runs, nor of the thread that it ran. */
+void sched_lose_track(struct model *model, struct cpu *cpu, int64_t ts);
+
+/* Whether `tid` is the CPU's thread. Notices when an exec has given that thread a new one. */
+bool sched_is_current(struct cpu *cpu, int64_t tid, int64_t ts);
+
+/* Writes the CPU's last switch, at the end of the trace. */
+void sched_finish(struct model *model, struct cpu *cpu, int64_t ts);
+
+/* Ends the life of a thread that is on no CPU. */
+void sched_retire(struct model *model, struct thread *thread, int64_t ts);

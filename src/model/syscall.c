@@ -1,0 +1,188 @@
+#include "model/syscall.h"
+
+#include "model/abi.h"
+#include "model/irq.h"
+
+static enum call_kind kind_of(struct slice name)
+{
+	static const struct {
+		const char *name;
+		enum call_kind kind;
+	} kinds[] = {
+		{ "nanosleep", CALL_SLEEP }, { "clock_nanosleep", CALL_SLEEP },
+		{ "execve", CALL_EXEC },     { "execveat", CALL_EXEC },
+		{ "clone", CALL_CLONE },     { "getpid", CALL_GETPID },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+		if (strlen(kinds[i].name) == name.len &&
+		    memcmp(kinds[i].name, name.text, name.len) == 0)
+			return kinds[i].kind;
+	return CALL_OTHER;
+}
+
+void syscall_classify(struct binding *binding)
+{
+	binding->call_kind = kind_of(binding->meaning.subject);
+}
+
+/* A call's name as a string, and its kind, by the event's class or else its raw number. */
+static uint32_t identify(const struct moment *m, enum call_kind *kind)
+{
+	*kind = m->binding->call_kind;
+	if (G_LIKELY(!m->binding->meaning.fields[F_NUMBER]))
+		return m->binding->subject;
+	int64_t number = get_int(m, F_NUMBER, 0);
+	uint64_t known = intmap_get(&m->machine->raw_calls, (uint64_t)number);
+
+	if (!known) {
+		struct slice name = abi_syscall_name(
+			abi_architecture(m->binding->channel->source->machine), number);
+		uint32_t id = name.len
+				      ? writer_slice(m->model->writer, name)
+				      : writer_printf(m->model->writer, "syscall_%" PRId64, number);
+
+		known = (uint64_t)kind_of(name) << 32 | id;
+		intmap_set(&m->machine->raw_calls, (uint64_t)number, known);
+	}
+	*kind = (enum call_kind)(known >> 32);
+	return (uint32_t)known;
+}
+
+static struct syscall_record record_of(const struct thread *thread, const struct call *call)
+{
+	return (struct syscall_record){
+		.head = { call->ts, INSTANT, thread_id(thread), 0 },
+		.name = call->name,
+		.ret = NONE,
+		.entry = call->entry,
+		.exit = NONE,
+		.ready = NONE,
+		.blocked = NONE,
+	};
+}
+
+void syscall_abandon(struct model *model, struct thread *thread, int64_t ts)
+{
+	if (!thread->in_call)
+		return;
+	struct syscall_record record = record_of(thread, &thread->call);
+
+	record.head.dur = open_dur(MAX(ts - thread->call.ts, 0));
+	writer_record(model->writer, SERIES_SYSCALLS, &record.head);
+	thread->in_call = false;
+}
+
+/* No interrupt can be under way when a thread enters or leaves the kernel. */
+static void cross_boundary(const struct moment *m, enum mode mode)
+{
+	struct thread *thread = m->thread;
+	struct cpu *cpu = thread->cpu;
+
+	thread->mode = mode;
+	if (!cpu)
+		return;
+	if (G_UNLIKELY(cpu->depth)) {
+		m->model->anomalies[ANOMALY_IRQ_UNFINISHED] += cpu->depth;
+		irq_abandon(m->model, cpu, 0, m->ts);
+	}
+	thread->wake.happened = false;
+	cpu->left_irq_at = NONE;
+	cpu->sender = 0;
+	running_refresh(m->model, thread, m->ts, cpu->now.evidence);
+}
+
+void syscall_on_entry(const struct moment *m)
+{
+	struct thread *thread = m->thread;
+	struct call call = { .ts = m->ts, .entry = m->model->event_count };
+
+	call.name = identify(m, &call.kind);
+	if (G_UNLIKELY(!is_task(thread))) {
+		struct syscall_record record = record_of(NULL, &call);
+
+		writer_record(m->model->writer, SERIES_SYSCALLS, &record.head);
+		return;
+	}
+	if (G_UNLIKELY(thread->in_call)) {
+		/* Some calls, such as rt_sigreturn, have no exit event. It was back in user mode.
+		 */
+		thread->now.evidence = MAX(thread->now.evidence, EVIDENCE_INFERRED);
+		syscall_abandon(m->model, thread, thread->call.ts);
+	}
+	if (thread->now.state == STATE_SYSCALL && thread->cpu) {
+		thread->now.state = STATE_USER;
+		thread->now.label = 0;
+	}
+	call.flags = call.kind == CALL_CLONE ? get_int(m, F_FLAGS, NONE) : 0;
+	call.ready = thread->ready;
+	call.blocked = thread->blocked;
+	call.doubts = thread->doubts + m->machine->doubts;
+	thread->call = call;
+	thread->in_call = true;
+	cross_boundary(m, MODE_KERNEL);
+}
+
+static void read_result(const struct moment *m, struct syscall_record *record)
+{
+	const struct field *field = m->binding->meaning.fields[F_RESULT];
+	uint32_t *names = m->model->error_names;
+
+	record->exit = m->model->event_count;
+	record->ret = get_int(m, F_RESULT, NONE);
+	if (field && field->size == sizeof(uint32_t) && record->ret > UINT32_MAX - ERROR_NUMBERS)
+		record->ret = (int32_t)record->ret;
+	if (record->ret >= 0 || record->ret <= -ERROR_NUMBERS)
+		return;
+	if (!names[-record->ret]) {
+		struct slice name = abi_error_name(-record->ret);
+
+		names[-record->ret] =
+			name.len ? writer_slice(m->model->writer, name)
+				 : writer_printf(m->model->writer, "E%" PRId64, -record->ret);
+	}
+	record->error = names[-record->ret];
+}
+
+static struct syscall_record complete(const struct moment *m, struct thread *thread,
+				      bool is_doubtful)
+{
+	const struct call *call = &thread->call;
+	struct syscall_record record = record_of(thread, call);
+
+	record.head.dur = m->ts - call->ts;
+	record.evidence = is_doubtful ? EVIDENCE_UNKNOWN : EVIDENCE_SEEN;
+	if (!is_doubtful && thread->cpu) {
+		record.ready = thread->ready - call->ready;
+		record.blocked = thread->blocked - call->blocked;
+	}
+	thread->in_call = false;
+	return record;
+}
+
+void syscall_on_exit(const struct moment *m)
+{
+	struct thread *thread = is_task(m->thread) ? m->thread : NULL;
+	struct call own = { .ts = m->ts, .entry = NONE };
+	bool is_doubtful = thread && thread->in_call &&
+			   thread->call.doubts != thread->doubts + m->machine->doubts;
+
+	own.name = identify(m, &own.kind);
+	/* Across a gap, the exit may be a later call's. */
+	if (G_UNLIKELY(is_doubtful) && own.name != thread->call.name)
+		syscall_abandon(m->model, thread, thread->call.ts);
+	struct syscall_record record = thread && thread->in_call ? complete(m, thread, is_doubtful)
+								 : record_of(thread, &own);
+
+	read_result(m, &record);
+	writer_record(m->model->writer, SERIES_SYSCALLS, &record.head);
+	if (!thread)
+		return;
+	if (G_UNLIKELY(thread->now.state == STATE_USER)) {
+		thread->now.state = STATE_SYSCALL;
+		thread->now.evidence = MAX(thread->now.evidence, EVIDENCE_INFERRED);
+	}
+	if (own.kind == CALL_GETPID && thread->row.vtid == NONE)
+		thread_set_pid(thread, record.ret, EVIDENCE_INFERRED);
+	cross_boundary(m, MODE_USER);
+}

@@ -1,0 +1,13 @@
+/* System calls. An entry and an exit pair by thread, never by name. */
+#pragma once
+
+#include "model/cpus.h"
+
+/* Notes in a binding what its syscall is, if the model cares. */
+void syscall_classify(struct binding *binding);
+
+void syscall_on_entry(const struct moment *m);
+void syscall_on_exit(const struct moment *m);
+
+/* Writes a thread's open call, if it has one, as one whose exit was not seen. */
+void syscall_abandon(struct model *model, struct thread *thread, int64_t ts);

@@ -1,0 +1,217 @@
+/* What the trackers know about the traced machines at the current event. */
+#pragma once
+
+#include "base/intmap.h"
+#include "event/feed.h"
+#include "model/dialect.h"
+#include "model/leaving.h"
+#include "store/writer.h"
+
+#define COMM_SIZE 16
+#define MAX_NESTING 8
+#define SOFTIRQ_VECTORS 16
+#define REMEMBERED_DEAD 1024
+#define ERROR_NUMBERS 4096
+
+/* Who or what is behind something: see struct facts. */
+struct cause {
+	uint8_t source, evidence;
+	uint32_t peer, object;
+};
+
+#define CONTEXT_TIMER (IRQ_VECTOR + 1)
+
+/* An interrupt, a softirq or an expiring timer that has been entered. */
+struct context {
+	int kind; /* enum irq_kind, or CONTEXT_TIMER */
+	int64_t number, ts;
+	uint32_t name, thread;
+	struct cause cause;
+};
+
+struct wake {
+	bool happened;
+	bool came_early; /* while the thread was still on its CPU */
+	bool is_placed;  /* the scheduler has chosen a CPU */
+	int64_t ts;
+	struct cause cause;
+};
+
+enum call_kind {
+	CALL_OTHER,
+	CALL_SLEEP,
+	CALL_EXEC,
+	CALL_CLONE,
+	CALL_GETPID
+};
+
+/* A syscall that has been entered. */
+struct call {
+	enum call_kind kind;
+	uint32_t name;
+	int64_t ts, entry;
+	int64_t flags;
+	int64_t ready, blocked, doubts; /* the counters below, and the machine's, at its entry */
+};
+
+enum mode {
+	MODE_UNKNOWN,
+	MODE_USER,
+	MODE_KERNEL
+};
+
+/* Kernel threads that pass on an interrupt's work. */
+enum relay {
+	RELAY_NONE,
+	RELAY_SOFTIRQS,
+	RELAY_IRQ
+};
+
+struct thread {
+	struct thread_row row;
+	struct machine *machine;
+	struct lane_builder lane;
+	struct facts now;  /* what has held since the lane's end */
+	struct cpu *cpu;   /* where it runs, or NULL */
+	struct cpu *queue; /* where it is ready to run, or NULL */
+	char comm[COMM_SIZE + 1];
+	enum mode mode;
+	enum relay relay;
+	bool is_exiting, is_dirty;
+	bool has_swapped_tid; /* a leader whose tid another thread took by exec */
+	int64_t namespace_level;
+
+	enum state left_as;
+	int64_t last_out; /* or NONE */
+	struct wake wake;
+	struct cause errand;    /* what a relay is passing on */
+	struct context softirq; /* on real-time kernels, the one it was preempted in */
+
+	bool in_call;
+	struct call call;
+	int64_t ready, blocked,
+		doubts; /* running totals: two times, and the gaps that it crossed */
+};
+
+struct blind_spot {
+	int64_t from, to;
+};
+
+struct cpu {
+	int32_t id;
+	struct machine *machine;
+	struct thread *current; /* NULL while unknown */
+	struct thread *idle;
+	struct lane_builder lane;
+	struct facts now;
+	int64_t queued;
+
+	struct context stack[MAX_NESTING];
+	int depth;
+	struct cause raised[SOFTIRQ_VECTORS];
+	unsigned pending; /* softirqs that have been raised */
+	struct cause last_irq;
+	int64_t left_irq_at; /* if nothing but interrupts has happened since, else NONE */
+	uint32_t sender;     /* a thread that has sent a packet in its current syscall */
+
+	bool has_switch;
+	struct switch_record last_switch;
+
+	int recorders; /* streams that record its switches now */
+	bool has_stream, is_blind;
+	int64_t unknown_since; /* while `current` is NULL and no gap is open */
+	GArray *blind_spots;
+	GHashTable *twins;
+};
+
+struct machine {
+	const struct host *host;
+	struct host_row row;
+	GPtrArray *cpus;     /* by number, with holes */
+	GHashTable *threads; /* by tid; the lately dead too */
+	bool declares[EVENT_KINDS];
+	enum state_bits state_bits;
+	int unknown_cpus;
+	int64_t known_since; /* what every CPU runs */
+	int64_t last_blind_from, named_cpus;
+	bool has_cpu_streams;
+	struct intmap raw_calls; /* the kind and name of each syscall number */
+	int64_t doubts;          /* how often a channel without switches has begun or ended a gap */
+};
+
+/* Ways in which events can contradict the model. */
+enum anomaly {
+	ANOMALY_WRONG_PREVIOUS,
+	ANOMALY_TWO_CPUS,
+	ANOMALY_NOT_WOKEN,
+	ANOMALY_IRQ_EXIT,
+	ANOMALY_IRQ_UNFINISHED,
+
+	ANOMALY_TID_IN_USE,
+	ANOMALIES,
+};
+
+/* What the model keeps for one event class. */
+struct binding {
+	struct meaning meaning;
+	struct machine *machine;
+	const struct channel *channel;
+	struct class_row row;
+	uint32_t subject; /* as a string */
+	bool names_thread, is_userspace, has_twin;
+	enum call_kind call_kind;
+};
+
+struct model {
+	struct roster *roster;
+	struct writer *writer;
+	struct lookahead lookahead;
+	GPtrArray *machines, *bindings;
+	GHashTable *live; /* the threads that have not ended */
+	struct thread *dead[REMEMBERED_DEAD];
+	int64_t thread_count, dead_count, event_count, gap_count, lost_events;
+	GPtrArray *switch_names; /* by channel: what it calls a switch, or NULL */
+	uint32_t error_names[ERROR_NUMBERS], softirq_names[SOFTIRQ_VECTORS];
+
+	int64_t anomalies[ANOMALIES];
+};
+
+/* The event in hand. */
+struct moment {
+	struct model *model;
+	const struct event *event;
+	const struct binding *binding;
+	struct machine *machine;
+	struct cpu *cpu;       /* or NULL */
+	struct thread *thread; /* whose time it is: NULL if unknown, and perhaps an idle task */
+	int64_t ts;
+};
+
+static inline int64_t get_int(const struct moment *m, enum role role, int64_t absent)
+{
+	return event_int(m->event, m->binding->meaning.fields[role], absent);
+}
+
+static inline struct slice get_text(const struct moment *m, enum role role)
+{
+	return event_text(m->event, m->binding->meaning.fields[role]);
+}
+
+/* An element of F_VALUES, from the end if `index` is negative. NONE if there is none. */
+int64_t get_element(const struct moment *m, int64_t index);
+
+static inline uint32_t thread_id(const struct thread *thread)
+{
+	return thread ? (uint32_t)thread->row.id : 0;
+}
+
+static inline bool is_idle(const struct thread *thread)
+{
+	return thread->row.flags & THREAD_IDLE;
+}
+
+/* A thread with a history of its own: known, and not an idle task. */
+static inline bool is_task(const struct thread *thread)
+{
+	return thread && !is_idle(thread);
+}

@@ -1,0 +1,301 @@
+#include "query/group.h"
+
+#include "base/error.h"
+#include "base/intmap.h"
+#include "query/quantiles.h"
+
+#include <math.h>
+
+#define MAX_MEASURES 16
+
+enum statistic {
+	STAT_SUM,
+	STAT_MEAN,
+	STAT_P50,
+	STAT_P99,
+	STAT_MAX,
+	STATISTICS
+};
+
+struct measured {
+	const struct column *column;
+	bool in_full;
+	size_t slot;  /* of its sum in a group's row */
+	size_t index; /* of its quantiles among a group's, if `in_full` */
+};
+
+struct grouper {
+	struct store *store;
+	const struct grouping *grouping;
+	struct measured measures[MAX_MEASURES];
+	size_t measure_count, full_count;
+	struct rowset *result;
+	struct intmap index; /* by parent and key: a row's index plus one */
+	GArray *quantiles;
+	GString *scratch;
+};
+
+bool grouping_parse(const struct table *table, const char *text, struct grouping *grouping,
+		    GError **error)
+{
+	g_auto(GStrv) names = g_strsplit_set(text, ", ", -1);
+
+	grouping->key_count = 0;
+	for (char **name = names; *name; name++) {
+		if (!**name)
+			continue;
+		if (grouping->key_count == MAX_GROUP_KEYS)
+			return fail(error, ERROR_USAGE, "cannot group by more than %d columns",
+				    MAX_GROUP_KEYS);
+		if (!(grouping->keys[grouping->key_count++] = table_column(table, *name, error)))
+			return false;
+	}
+	return grouping->key_count || fail(error, ERROR_USAGE, "name a column to group by");
+}
+
+const struct column *table_lead(const struct table *table)
+{
+	for (const struct column *column = table->columns; column->name; column++)
+		if (column->measure == MEASURE_SUM)
+			return column;
+	return NULL;
+}
+
+static size_t add_measure(struct grouper *grouper, const struct column *column, bool in_full,
+			  size_t slot)
+{
+	if (grouper->measure_count == MAX_MEASURES)
+		return slot;
+	grouper->measures[grouper->measure_count++] =
+		(struct measured){ column, in_full, slot, grouper->full_count };
+	grouper->full_count += in_full;
+	return slot + (in_full ? STATISTICS : 1);
+}
+
+/* The lead comes first, since it picks each group's greatest member. Returns a row's width. */
+static size_t choose_measures(struct grouper *grouper, const struct table *table)
+{
+	const struct grouping *grouping = grouper->grouping;
+	size_t slot = ROW_WIDTH(group_row);
+
+	if (grouping->lead)
+		slot = add_measure(grouper, grouping->lead, true, slot);
+	for (const struct column *column = table->columns; column->name; column++)
+		if (column != grouping->lead &&
+		    (grouping->is_pivot ? column->measure == MEASURE_SUM : column->measure))
+			slot = add_measure(grouper, column, !grouping->is_pivot, slot);
+	return slot;
+}
+
+static void add_statistic(struct rowset *result, const struct measured *measured,
+			  enum statistic statistic)
+{
+	static const char *const suffixes[] = { "sum", "mean", "p50", "p99", "max" };
+	static const enum rank ranks[] = { RANK_ESSENTIAL, RANK_ESSENTIAL, RANK_EXTRA, RANK_USEFUL,
+					   RANK_ESSENTIAL };
+	const struct column *source = measured->column;
+	g_autofree char *name = g_strdup_printf("%s_%s", source->name, suffixes[statistic]);
+	bool is_real = statistic == STAT_MEAN && source->unit != UNIT_DURATION &&
+		       source->unit != UNIT_BYTES;
+	struct column column = { name,
+				 is_real ? CELL_REAL : CELL_INT,
+				 source->unit,
+				 measured->slot + statistic,
+				 ranks[statistic],
+				 source->help };
+
+	if (measured->in_full) {
+		column.title = statistic == STAT_SUM ? "total" : suffixes[statistic];
+	} else {
+		column.title = source->title ? source->title : source->name;
+		column.rank = source->unit == UNIT_COUNT
+				      ? RANK_ESSENTIAL
+				      : MIN(MAX(source->rank, RANK_USEFUL), RANK_EXTRA);
+	}
+	rowset_add_column(result, column);
+}
+
+static void add_columns(const struct grouper *grouper)
+{
+	for (size_t i = 0; i < grouper->grouping->key_count; i++) {
+		const struct column *key = grouper->grouping->keys[i];
+
+		rowset_add_column(grouper->result,
+				  (struct column){ key->name,
+						   key->kind == CELL_TEXT ? CELL_POOLED : key->kind,
+						   key->unit, SLOT(group_row, keys) + i,
+						   RANK_ESSENTIAL, key->help, .labels = key->labels,
+						   .pool = key->pool, .title = key->title });
+	}
+	rowset_add_column(grouper->result,
+			  (struct column){ "count", CELL_INT, UNIT_COUNT, SLOT(group_row, count),
+					   RANK_ESSENTIAL, "Rows in the group" });
+	for (size_t i = 0; i < grouper->measure_count; i++)
+		for (enum statistic statistic = 0;
+		     statistic < (grouper->measures[i].in_full ? STATISTICS : 1); statistic++)
+			add_statistic(grouper->result, &grouper->measures[i], statistic);
+}
+
+static struct group_row *group_at(const struct grouper *grouper, int64_t index)
+{
+	return (struct group_row *)rowset_row(grouper->result, (size_t)index);
+}
+
+static int64_t add_group(struct grouper *grouper, int64_t parent, int64_t key,
+			 const int64_t *member)
+{
+	int64_t *row = rowset_add_row(grouper->result);
+	struct group_row *group = (struct group_row *)row;
+
+	for (size_t i = SLOT(group_row, keys); i < grouper->result->table.width; i++)
+		row[i] = NONE;
+	if (parent != NONE) {
+		group->depth = group_at(grouper, parent)->depth + 1;
+		memcpy(group->keys, group_at(grouper, parent)->keys, sizeof group->keys);
+	}
+	group->parent = parent;
+	group->keys[group->depth] = key;
+	group->head = (struct head){ member[SLOT_TS], member[SLOT_DUR], member[SLOT_THREAD],
+				     group->head.id };
+	g_array_set_size(grouper->quantiles,
+			 grouper->result->rows->len * (guint)grouper->full_count);
+	return group->head.id;
+}
+
+static inline int64_t find_group(struct grouper *grouper, int64_t parent, int64_t key,
+				 const int64_t *member)
+{
+	for (uint64_t hash = hash_step(hash_step(0, (uint64_t)parent), (uint64_t)key);; hash++) {
+		int64_t index = (int64_t)intmap_get(&grouper->index, hash) - 1;
+
+		if (index < 0) {
+			index = add_group(grouper, parent, key, member);
+			intmap_set(&grouper->index, hash, (uint64_t)index + 1);
+		}
+		const struct group_row *group = group_at(grouper, index);
+
+		if (group->parent == parent && group->keys[group->depth] == key)
+			return index;
+	}
+}
+
+static inline void add_member(struct grouper *grouper, int64_t index, const int64_t *cells,
+			      const int64_t *member)
+{
+	int64_t *row = rowset_row(grouper->result, (size_t)index);
+
+	row[SLOT(group_row, count)]++;
+	for (size_t i = 0; i < grouper->measure_count; i++) {
+		const struct measured *measured = &grouper->measures[i];
+		int64_t *sum = &row[measured->slot];
+
+		if (cells[i] == NONE)
+			continue;
+		*sum = wrapping_add(*sum == NONE ? 0 : *sum, cells[i]);
+		if (!measured->in_full)
+			continue;
+		struct quantiles *quantiles =
+			&g_array_index(grouper->quantiles, struct quantiles,
+				       (size_t)index * grouper->full_count + measured->index);
+
+		if (i == 0 && (!quantiles->count || cells[i] > quantiles->max))
+			memcpy(row, member, SLOT_ID * sizeof *row);
+		quantiles_add(quantiles, cells[i]);
+	}
+}
+
+static int64_t key_cell(struct grouper *grouper, const struct column *key, const int64_t *row)
+{
+	if (key->kind != CELL_TEXT)
+		return column_cell(grouper->store, key, row);
+	enum notation notation = grouper->grouping->is_pivot ? NOTATION_PLAIN : NOTATION_JSON;
+
+	return rowset_pool(grouper->result,
+			   column_value(grouper->store, key, row, notation, grouper->scratch));
+}
+
+static void add_row(struct grouper *grouper, const int64_t *row)
+{
+	const struct grouping *grouping = grouper->grouping;
+	int64_t cells[MAX_MEASURES], group = NONE;
+
+	for (size_t i = 0; i < grouper->measure_count; i++)
+		cells[i] = column_cell(grouper->store, grouper->measures[i].column, row);
+	for (size_t i = 0; i < grouping->key_count; i++) {
+		group = find_group(grouper, group, key_cell(grouper, grouping->keys[i], row), row);
+		if (grouping->is_pivot || i + 1 == grouping->key_count)
+			add_member(grouper, group, cells, row);
+	}
+}
+
+static void put_statistics(int64_t *out, struct quantiles *quantiles, enum unit unit)
+{
+	if (quantiles->count) {
+		double mean = (double)out[STAT_SUM] / (double)quantiles->count;
+
+		out[STAT_MEAN] = unit == UNIT_DURATION || unit == UNIT_BYTES ? llround(mean)
+									     : real_cell(mean);
+		out[STAT_P50] = quantiles_at(quantiles, 50);
+		out[STAT_P99] = quantiles_at(quantiles, 99);
+		out[STAT_MAX] = quantiles->max;
+	}
+	quantiles_clear(quantiles);
+}
+
+static void finish(struct grouper *grouper)
+{
+	struct rowset *result = grouper->result;
+	struct quantiles *quantiles = (void *)grouper->quantiles->data;
+	guint kept = 0;
+
+	for (guint i = 0; i < result->rows->len; i++) {
+		int64_t *row = rowset_row(result, i);
+
+		for (size_t j = 0; j < grouper->measure_count; j++)
+			if (grouper->measures[j].in_full)
+				put_statistics(row + grouper->measures[j].slot, quantiles++,
+					       grouper->measures[j].column->unit);
+		/* Outside a pivot, the groups above the last key were only steps on the way. */
+		if (row[SLOT(group_row, count)])
+			memmove(rowset_row(result, kept++), row, result->table.width * sizeof *row);
+	}
+	g_array_set_size(result->rows, kept);
+}
+
+static uint64_t slots_needed(const struct grouper *grouper)
+{
+	uint64_t slots = slot_bit(SLOT_THREAD);
+
+	for (size_t i = 0; i < grouper->grouping->key_count; i++)
+		slots |= column_slots(grouper->grouping->keys[i]);
+	for (size_t i = 0; i < grouper->measure_count; i++)
+		slots |= column_slots(grouper->measures[i].column);
+	return slots;
+}
+
+struct rowset *query_group(struct store *store, const struct query *query,
+			   const struct grouping *grouping, GError **error)
+{
+	g_autoptr(GArray) quantiles = g_array_new(FALSE, TRUE, sizeof(struct quantiles));
+	g_autoptr(GString) scratch = g_string_new(NULL);
+	struct grouper grouper = { store, grouping, .quantiles = quantiles, .scratch = scratch };
+	size_t width = choose_measures(&grouper, query->table);
+	struct query own = *query;
+
+	own.scan.ordered = false;
+	own.scan.slots = slots_needed(&grouper);
+	struct cursor *cursor = query_open(store, &own, error);
+
+	if (!cursor)
+		return NULL;
+	grouper.result = rowset_new(query->table->name, width, TABLE_TIMELESS | TABLE_THREADLESS);
+	grouper.result->base = rowset_ref(rowset_of(query->table));
+	add_columns(&grouper);
+	for (const int64_t *row; (row = cursor_next(cursor));)
+		add_row(&grouper, row);
+	finish(&grouper);
+	intmap_clear(&grouper.index);
+	if (!cursor_close(cursor, error))
+		g_clear_pointer(&grouper.result, rowset_unref);
+	return grouper.result;
+}

@@ -1,0 +1,32 @@
+#include "query/needs.h"
+
+const struct need needs[] = {
+	{ SUBJECT_SWITCHES, "what each CPU and thread did", "sched_switch", "sched_switch" },
+	{ SUBJECT_WAKEUPS, "who woke whom, and critical paths", "sched_waking", "'sched_wak*'" },
+	{ SUBJECT_SYSCALLS, "system calls", "syscall", "--syscall --all" },
+	{ SUBJECT_IRQS, "interrupts, and waits for a disk or the network",
+	  "irq_handler and irq_softirq", "'irq_*'" },
+	{ SUBJECT_TIMERS, "waits for a timer", "timer_hrtimer", "'timer_hrtimer_*'" },
+	{ SUBJECT_FORKS, "who started whom", "sched_process_fork", "'sched_process_*'" },
+	{ SUBJECT_DUMP, "threads and files from before the trace", "lttng_statedump",
+	  "'lttng_statedump_*'" },
+	{ 0 },
+};
+
+char *needs_explain(const struct catalog *catalog, unsigned subjects)
+{
+	g_autoptr(GString) events = g_string_new(NULL);
+	g_autoptr(GString) commands = g_string_new(NULL);
+
+	for (const struct need *need = needs; need->subject; need++) {
+		if (!(subjects & need->subject) || need_is_met(need, catalog))
+			continue;
+		g_string_append_printf(events, "%s%s", events->len ? " or " : "", need->events);
+		g_string_append_printf(commands, "%slttng enable-event -k %s",
+				       commands->len ? "; " : "", need->options);
+	}
+	if (!events->len)
+		return NULL;
+	return g_strdup_printf("This trace has no %s events.\nRecord them with: %s", events->str,
+			       commands->str);
+}

@@ -1,0 +1,10 @@
+/* What a store holds, in words: the text of `ttop info`. */
+#pragma once
+
+#include "store/store.h"
+
+/* Lines of safe text. The caller frees it. */
+char *overview_text(struct store *store);
+
+/* One line for each thing that makes answers less than whole, without newlines. */
+GPtrArray *overview_warnings(struct store *store);

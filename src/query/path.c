@@ -1,0 +1,228 @@
+/*
+ * The walk goes forward in time with an explicit stack. A frame says "until this time, follow that
+ * thread". Since time only advances, each lane is read once, in order.
+ */
+#include "query/path.h"
+
+#include "store/lane_reader.h"
+
+#define MAX_OPEN_LANES 2048
+
+/* How far back to look for the start of a relay's run: it may have been preempted meanwhile. */
+#define MAX_RELAY_STEPS 256
+
+const char *const path_state_names[] = { "running", "preempted", "interrupted", "timer", "disk",
+					 "network", "blocked",   "unknown",     NULL };
+
+struct frame {
+	int64_t thread, until;
+	int64_t woke_at; /* when it woke the frame below. Its own waits must end before that. */
+	uint8_t evidence;
+};
+
+struct path {
+	struct store *store;
+	GArray *stack;
+	GHashTable *lanes;
+	int64_t now;
+	struct path_row pending, out;
+};
+
+static void reader_free(void *reader)
+{
+	lane_reader_clear(reader);
+	g_free(reader);
+}
+
+static struct lane_reader *reader_for(struct path *path, enum lane_kind kind, int64_t owner)
+{
+	int64_t id = lane_id(kind, owner);
+	struct lane_reader *reader = g_hash_table_lookup(path->lanes, &id);
+
+	if (reader)
+		return reader;
+	if (g_hash_table_size(path->lanes) >= MAX_OPEN_LANES)
+		g_hash_table_remove_all(path->lanes);
+	reader = g_new(struct lane_reader, 1);
+	lane_reader_init(reader, path->store, id);
+	g_hash_table_insert(path->lanes, &reader->id, reader);
+	return reader;
+}
+
+/* A copy, because looking at one lane may close another. Outside a lane, the state is unknown. */
+static struct interval interval_at(struct path *path, enum lane_kind kind, int64_t owner,
+				   int64_t ts)
+{
+	const struct interval *found = lane_seek(reader_for(path, kind, owner), ts);
+
+	if (found && found->ts <= ts)
+		return *found;
+	return (struct interval){ ts,
+				  found ? found->ts : FOREVER,
+				  { STATE_UNKNOWN, EVIDENCE_UNKNOWN, .cpu = NO_CPU } };
+}
+
+static enum path_state wait_state(const struct facts *facts)
+{
+	switch (facts->source) {
+	case WAKE_TIMER:
+		return PATH_TIMER;
+	case WAKE_DISK:
+		return PATH_DISK;
+	case WAKE_NETWORK:
+		return PATH_NETWORK;
+	default:
+		return PATH_BLOCKED;
+	}
+}
+
+static enum path_state state_of(const struct facts *facts)
+{
+	if (state_is_wait(facts->state))
+		return wait_state(facts);
+	if (facts->state == STATE_READY)
+		return PATH_PREEMPTED;
+	if (facts->state == STATE_IRQ && facts->source != WAKE_THREAD)
+		return PATH_INTERRUPTED;
+	return facts->state == STATE_UNKNOWN ? PATH_UNKNOWN : PATH_RUNNING;
+}
+
+/* When a kernel thread that passes on interrupts was woken for the run in which `ts` lies. */
+static int64_t relay_start(struct path *path, int64_t relay, int64_t floor, int64_t ts)
+{
+	for (int step = 0; step < MAX_RELAY_STEPS && ts > floor; step++) {
+		struct interval before = interval_at(path, LANE_THREAD, relay, ts - 1);
+
+		if (state_is_wait(before.facts.state) || before.facts.state == STATE_UNKNOWN)
+			break;
+		ts = before.ts;
+	}
+	return MAX(ts, floor);
+}
+
+static void push(struct path *path, int64_t thread, int64_t until, int64_t woke_at,
+		 uint8_t evidence)
+{
+	struct frame frame = { thread, until, woke_at, evidence };
+
+	g_array_append_val(path->stack, frame);
+}
+
+/* Goes over to the waker if there is one. Else shortens *until to where its part begins. */
+static bool follow_waker(struct path *path, struct frame frame, const struct interval *wait,
+			 int64_t *until)
+{
+	const struct facts *facts = &wait->facts;
+
+	if (!facts->peer || facts->peer == frame.thread || wait->end >= frame.woke_at ||
+	    !catalog_thread(path->store->catalog, facts->peer))
+		return false;
+	if (facts->source != WAKE_THREAD && facts->source != WAKE_FORK) {
+		int64_t start = relay_start(path, facts->peer, path->now, wait->end);
+
+		if (start > path->now) {
+			*until = MIN(*until, start);
+			return false;
+		}
+	}
+	push(path, facts->peer, *until, wait->end, MAX(frame.evidence, facts->evidence));
+	return true;
+}
+
+/* Splits time spent ready by who held the CPU. */
+static void name_culprit(struct path *path, struct path_row *row, int64_t *until)
+{
+	struct interval held = interval_at(path, LANE_CPU, row->cpu, path->now);
+
+	*until = MIN(*until, held.end);
+	row->culprit = held.facts.label == row->head.thread ? 0 : held.facts.label;
+	row->object = 0;
+}
+
+/* Takes one step: to another thread, or else over one stretch, which it puts in `row`. */
+static bool step(struct path *path, struct frame frame, struct path_row *row)
+{
+	const struct thread_row *thread = catalog_thread(path->store->catalog, frame.thread);
+
+	if (path->now < thread->ts && thread->parent > 0) {
+		push(path, thread->parent, MIN(frame.until, thread->ts),
+		     MIN(frame.woke_at, thread->ts + 1), frame.evidence);
+		return false;
+	}
+	struct interval interval = interval_at(path, LANE_THREAD, frame.thread, path->now);
+	const struct facts *facts = &interval.facts;
+	int64_t until = MIN(interval.end, frame.until);
+
+	if (state_is_wait(facts->state) && follow_waker(path, frame, &interval, &until))
+		return false;
+	*row = (struct path_row){ { path->now, 0, frame.thread, 0 },
+				  state_of(facts),
+				  facts->object,
+				  facts->label,
+				  0,
+				  facts->cpu,
+				  MAX(frame.evidence, facts->evidence) };
+	if (row->state == PATH_PREEMPTED && facts->cpu != NO_CPU)
+		name_culprit(path, row, &until);
+	else if (row->state == PATH_RUNNING)
+		row->object = row->syscall = 0;
+	else if (state_is_wait(facts->state))
+		row->cpu = NO_CPU;
+	row->head.dur = until - path->now;
+	path->now = until;
+	return true;
+}
+
+static bool next_stretch(struct path *path, struct path_row *row)
+{
+	while (path->stack->len && !path->store->error) {
+		struct frame top = g_array_index(path->stack, struct frame, path->stack->len - 1);
+
+		if (path->now >= top.until)
+			g_array_set_size(path->stack, path->stack->len - 1);
+		else if (step(path, top, row))
+			return true;
+	}
+	return false;
+}
+
+static bool continues(const struct path_row *row, const struct path_row *next)
+{
+	return row->head.thread == next->head.thread && row->state == next->state &&
+	       row->object == next->object && row->syscall == next->syscall &&
+	       row->culprit == next->culprit && row->cpu == next->cpu &&
+	       row->evidence == next->evidence;
+}
+
+const struct path_row *path_next(struct path *path)
+{
+	if (!path->pending.head.dur && !next_stretch(path, &path->pending))
+		return NULL;
+	path->out = path->pending;
+	for (;;) {
+		path->pending.head.dur = 0;
+		if (!next_stretch(path, &path->pending) || !continues(&path->out, &path->pending))
+			return &path->out;
+		path->out.head.dur += path->pending.head.dur;
+	}
+}
+
+struct path *path_open(struct store *store, int64_t thread, int64_t from, int64_t to)
+{
+	struct path *path = g_new0(struct path, 1);
+
+	path->store = store;
+	path->stack = g_array_new(FALSE, FALSE, sizeof(struct frame));
+	path->lanes = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, reader_free);
+	path->now = from;
+	if (catalog_thread(store->catalog, thread))
+		push(path, thread, to, INT64_MAX, EVIDENCE_SEEN);
+	return path;
+}
+
+void path_free(struct path *path)
+{
+	g_hash_table_unref(path->lanes);
+	g_array_unref(path->stack);
+	g_free(path);
+}

@@ -1,0 +1,44 @@
+/*
+ * The critical path of a thread: at each moment, what it was really waiting for. Where it waits
+ * for another thread, the path is that thread's own, and so on to any depth.
+ */
+#pragma once
+
+#include "query/table.h"
+
+enum path_state {
+	PATH_RUNNING,
+	PATH_PREEMPTED,
+	PATH_INTERRUPTED,
+	PATH_TIMER,
+	PATH_DISK,
+	PATH_NETWORK,
+	PATH_BLOCKED,
+	PATH_UNKNOWN,
+	PATH_STATES,
+};
+
+extern const char *const path_state_names[];
+
+struct path_row {
+	struct head head;
+	int64_t state, object, syscall, culprit, cpu, evidence;
+};
+
+struct path;
+
+/* The rows tile [from, to) exactly. */
+struct path *path_open(struct store *store, int64_t thread, int64_t from, int64_t to);
+
+/* NULL at the end. A row is valid until the next call. */
+const struct path_row *path_next(struct path *path);
+
+void path_free(struct path *path);
+
+/* The arguments of the critical_path table.  */
+enum {
+	PATH_OF_TID,
+	PATH_FROM,
+	PATH_TO,
+	PATH_OF_HOST
+};

@@ -1,0 +1,109 @@
+/* Tables, and cursors over their rows. A new table is one file and one line in tables.c. */
+#pragma once
+
+#include "base/progress.h"
+#include "query/column.h"
+#include "query/threads.h"
+
+#define MAX_MATCHES 8
+#define MAX_ARGUMENTS 4
+
+/* Rows whose cell in a column has this value. */
+struct match {
+	const struct column *column;
+	int64_t cell;
+};
+
+/* What a consumer has learnt, while reading, that it will not need. */
+struct cutoff {
+	int64_t ts_to, min_dur;
+};
+
+/* Which rows are wanted. Cursors see to all of it; tables use what lets them skip work. */
+struct scan {
+	int64_t from, to;           /* rows that overlap this range */
+	int64_t ts_from, ts_to;     /* and start in this one */
+	int64_t min_dur;            /* or NONE */
+	struct thread_set *threads; /* borrowed, or NULL for all */
+	struct match matches[MAX_MATCHES];
+	size_t match_count;
+	int64_t host;
+
+	uint64_t slots; /* the others may be left unset */
+	bool ordered;   /* by `ts` */
+	const struct cutoff *cutoff;
+	struct progress *progress;
+	int64_t arguments[MAX_ARGUMENTS]; /* of a table function; NONE where left out */
+	int64_t subject; /* the thread that such a function is about, in place of a tid; or 0 */
+};
+
+/* Everything, in no particular order. */
+struct scan scan_all(void);
+
+static inline int64_t scan_ts_to(const struct scan *scan)
+{
+	return MIN(MIN(scan->to, scan->ts_to), scan->cutoff ? scan->cutoff->ts_to : INT64_MAX);
+}
+
+/* Whether a chunk may hold a row that is wanted. */
+bool scan_wants(const struct scan *scan, const struct chunk_row *chunk);
+
+struct cursor {
+	/* NULL at the end. A row is valid until the next call. */
+	const int64_t *(*next)(struct cursor *cursor);
+	void (*free)(struct cursor *cursor);
+
+	struct store *store;
+	const struct table *table;
+	struct scan scan;
+	bool is_filtered; /* `next` has applied the scan already */
+	GError *error;
+};
+
+enum table_flag {
+	TABLE_TIMELESS = 1 << 0,   /* ranges do not apply */
+	TABLE_THREADLESS = 1 << 1, /* nor do sets of threads */
+	TABLE_SMALL = 1 << 2,      /* it is built whole at each scan */
+};
+
+struct table {
+	const char *name, *help;
+	const struct column *columns; /* until one without a name */
+	size_t width;
+	/* Allocates a cursor, with its functions set. It need not heed any of the scan. */
+	struct cursor *(*open)(struct store *store, const struct table *table,
+			       const struct scan *scan, GError **error);
+	unsigned flags;
+	enum subject needs;
+	enum series series;           /* for open_series() */
+	const char *const *arguments; /* their names, if it is a function */
+	/* For open_built(): appends every row, in time order. */
+	void (*build)(struct store *store, const struct scan *scan, GArray *rows);
+};
+
+#define ROW_WIDTH(type) (sizeof(struct type) / sizeof(int64_t))
+
+/* Every table, then NULL. */
+extern const struct table *const tables[];
+
+/* These fail with ERROR_USAGE and a list of the names there are. */
+const struct table *table_find(const char *name, GError **error);
+const struct column *table_column(const struct table *table, const char *name, GError **error);
+
+size_t table_column_count(const struct table *table);
+
+struct cursor *cursor_open(struct store *store, const struct table *table, const struct scan *scan,
+			   GError **error);
+const int64_t *cursor_next(struct cursor *cursor);
+
+/* Frees the cursor. False if it stopped early: by an error, damage or cancellation. */
+bool cursor_close(struct cursor *cursor, GError **error);
+
+/* Ready-made values for `open`. */
+struct cursor *open_series(struct store *store, const struct table *table, const struct scan *scan,
+			   GError **error);
+struct cursor *open_built(struct store *store, const struct table *table, const struct scan *scan,
+			  GError **error);
+
+/* A cursor over an array of rows, to which it keeps a reference. */
+struct cursor *array_cursor(GArray *rows);

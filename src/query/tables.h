@@ -1,0 +1,8 @@
+/* The tables by name, for code that needs a particular one. */
+#pragma once
+
+#include "query/table.h"
+
+extern const struct table table_trace, table_hosts, table_gaps, table_events, table_threads,
+	table_states, table_switches, table_wakeups, table_syscalls, table_irqs,
+	table_critical_path;

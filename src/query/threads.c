@@ -1,0 +1,145 @@
+#include "query/threads.h"
+
+#include "base/error.h"
+
+struct thread_set *thread_set_new(const struct catalog *catalog)
+{
+	size_t size = catalog_count(catalog, ROWS_THREADS) + 1;
+	struct thread_set *set = g_atomic_rc_box_alloc0(sizeof *set + size * sizeof(bool));
+
+	set->size = size;
+	return set;
+}
+
+struct thread_set *thread_set_ref(struct thread_set *set)
+{
+	return set ? g_atomic_rc_box_acquire(set) : NULL;
+}
+
+void thread_set_unref(struct thread_set *set)
+{
+	if (set)
+		g_atomic_rc_box_release(set);
+}
+
+void thread_set_add(struct thread_set *set, int64_t thread)
+{
+	if (thread <= 0 || (uint64_t)thread >= set->size)
+		return;
+	set->has[thread] = true;
+	set->bits |= thread_bit(thread);
+}
+
+struct thread_set *thread_set_with_tid(const struct catalog *catalog, int64_t tid)
+{
+	struct thread_set *set = thread_set_new(catalog);
+	const GArray *ids = catalog_threads_with_tid(catalog, tid);
+
+	for (guint i = 0; ids && i < ids->len; i++)
+		thread_set_add(set, g_array_index(ids, int64_t, i));
+	return set;
+}
+
+const struct thread_row *find_thread(const struct catalog *catalog, int64_t host, int64_t tid,
+				     int64_t ts)
+{
+	const GArray *ids = catalog_threads_with_tid(catalog, tid);
+	const struct thread_row *first = NULL;
+
+	for (guint i = 0; ids && i < ids->len; i++) {
+		const struct thread_row *thread =
+			catalog_thread(catalog, g_array_index(ids, int64_t, i));
+
+		if (host != ANY_HOST && thread->host != host)
+			continue;
+		if (ts >= thread->ts && ts < thread_end(catalog, thread) &&
+		    thread_tid_at(thread, ts) == tid)
+			return thread;
+		first = first ? first : thread;
+	}
+	return first;
+}
+
+const struct thread_row *resolve_thread(struct store *store, int64_t host, int64_t tid, int64_t ts,
+					GError **error)
+{
+	const struct catalog *catalog = store->catalog;
+	const struct thread_row *thread = find_thread(catalog, host, tid, ts);
+	g_autoptr(GString) names = g_string_new(NULL);
+	int count = 0;
+
+	if (!thread || !tid) {
+		fail(error, ERROR_FAILED,
+		     tid ? "the trace has no thread with tid %" PRId64
+			 : "tid %" PRId64 " is the idle task, which waits for nothing",
+		     tid);
+		return NULL;
+	}
+	for (int64_t id = 0; host == ANY_HOST && id < (int64_t)catalog_count(catalog, ROWS_HOSTS);
+	     id++) {
+		const struct host_row *row = catalog_row(catalog, ROWS_HOSTS, id);
+
+		if (find_thread(catalog, id, tid, ts))
+			g_string_append_printf(names, "%s%s", count++ ? ", " : "",
+					       store_string_or(store, row->name, ""));
+	}
+	if (count <= 1)
+		return thread;
+	fail(error, ERROR_FAILED, "tid %" PRId64 " is on several hosts; choose one with --host: %s",
+	     tid, names->str);
+	return NULL;
+}
+
+bool resolve_host(struct store *store, const char *name, int64_t *host, GError **error)
+{
+	g_autoptr(GString) names = g_string_new(NULL);
+
+	for (*host = 0; *host < (int64_t)catalog_count(store->catalog, ROWS_HOSTS); ++*host) {
+		const struct host_row *row = catalog_row(store->catalog, ROWS_HOSTS, *host);
+		const char *own = store_string_or(store, row->name, "");
+
+		if (g_str_equal(own, name))
+			return true;
+		g_string_append_printf(names, "%s%s", *host ? ", " : "", own);
+	}
+	return fail(error, ERROR_FAILED, "no host is called '%s'; the trace has: %s", name,
+		    names->str);
+}
+
+static const struct thread_row *leader_of(const struct catalog *catalog,
+					  const struct thread_row *thread)
+{
+	const struct thread_row *leader =
+		thread->pid > 0 ? find_thread(catalog, thread->host, thread->pid, thread->ts)
+				: NULL;
+
+	return leader ? leader : thread;
+}
+
+const struct thread_row *thread_above(const struct catalog *catalog,
+				      const struct thread_row *thread)
+{
+	const struct thread_row *above = leader_of(catalog, thread);
+	const struct thread_row *parent = catalog_thread(catalog, thread->parent);
+
+	if (above != thread)
+		return above;
+	if (parent)
+		above = leader_of(catalog, parent);
+	else
+		above = thread->ppid > 0
+				? find_thread(catalog, thread->host, thread->ppid, thread->ts)
+				: NULL;
+	return above == thread ? NULL : above;
+}
+
+void thread_describe(GString *out, struct store *store, int64_t id)
+{
+	const struct thread_row *thread = catalog_thread(store->catalog, id);
+
+	if (thread)
+		g_string_append_printf(out, "%s %" PRId64,
+				       store_string_or(store, thread->name, "thread"), thread->tid);
+	else
+		g_string_append(out, "an unknown thread");
+}

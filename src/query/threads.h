@@ -1,0 +1,44 @@
+/* Finding threads, and sets of them. */
+#pragma once
+
+#include "store/store.h"
+
+#define ANY_HOST (-1)
+
+/* Counted references, and never changed once shared. */
+struct thread_set {
+	int64_t bits; /* thread_bit() of every member */
+	size_t size;
+	bool has[];
+};
+
+struct thread_set *thread_set_new(const struct catalog *catalog);
+struct thread_set *thread_set_ref(struct thread_set *set);
+void thread_set_unref(struct thread_set *set);
+void thread_set_add(struct thread_set *set, int64_t thread);
+
+static inline bool thread_set_has(const struct thread_set *set, int64_t thread)
+{
+	return (uint64_t)thread < set->size && set->has[thread];
+}
+
+/* Every thread that has had this tid. */
+struct thread_set *thread_set_with_tid(const struct catalog *catalog, int64_t tid);
+
+/* The thread with this tid that is alive at `ts`, else the first; NULL if there is none. */
+const struct thread_row *find_thread(const struct catalog *catalog, int64_t host, int64_t tid,
+				     int64_t ts);
+
+/* The same for a tid that a user gave: fails if there is none, or if the host is ambiguous. */
+const struct thread_row *resolve_thread(struct store *store, int64_t host, int64_t tid, int64_t ts,
+					GError **error);
+
+/* A host's id by its name. Fails, with the names there are, if there is no such host. */
+bool resolve_host(struct store *store, const char *name, int64_t *host, GError **error);
+
+/* The main thread of its process, or else of the process that made it. NULL at the top. */
+const struct thread_row *thread_above(const struct catalog *catalog,
+				      const struct thread_row *thread);
+
+/* Appends "name 123", as it is in the trace. */
+void thread_describe(GString *out, struct store *store, int64_t thread);

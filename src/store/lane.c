@@ -1,0 +1,220 @@
+/*
+ *   chunk    = time[STATE_COUNT], relabels, label, area (8 bytes), interval..., checksum (4 bytes)
+ *   interval = state | evidence << 4 | flags, duration [, mask, the members that changed]
+ */
+#include "store/lane.h"
+
+enum {
+	STATE_BITS = 0x0f,
+	EVIDENCE_SHIFT = 4,
+	HAS_CHANGES = 1 << 6,
+	IS_OPEN = 1 << 7
+};
+enum {
+	NEW_SOURCE = 1,
+	NEW_CPU = 2,
+	NEW_LABEL = 4,
+	NEW_PEER = 8,
+	NEW_OBJECT = 16,
+	NEW_VALUE = 32
+};
+
+#define INTERVAL_MAX (8 * VARINT_MAX)
+
+union real_bits {
+	double real;
+	uint64_t bits;
+};
+
+static void add_time(struct lane_totals *totals, const struct facts *facts, int64_t dur)
+{
+	totals->time[facts->state] = wrapping_add(totals->time[facts->state], dur);
+	if (facts->value)
+		totals->area_in_chunk += (double)facts->value * (double)dur;
+}
+
+static void note_label(struct lane_codec *codec, uint32_t label)
+{
+	codec->totals.relabels = wrapping_add(codec->totals.relabels, label != codec->label);
+	codec->label = label;
+}
+
+static void put_header(const struct lane_codec *codec, struct bytes *out)
+{
+	union real_bits area = { codec->totals.area_before_chunk + codec->totals.area_in_chunk };
+
+	for (size_t i = 0; i < STATE_COUNT; i++)
+		bytes_varint(out, (uint64_t)codec->totals.time[i]);
+	bytes_varint(out, (uint64_t)codec->totals.relabels);
+	bytes_varint(out, codec->label);
+	bytes_little(out, area.bits, sizeof area.bits);
+}
+
+static uint8_t *put_changes(uint8_t *out, const struct facts *facts, const struct facts *last,
+			    unsigned mask)
+{
+	*out++ = (uint8_t)mask;
+	if (mask & NEW_SOURCE)
+		*out++ = facts->source;
+	if (mask & NEW_CPU)
+		out = put_varint(out, zigzag(facts->cpu));
+	if (mask & NEW_LABEL)
+		out = put_varint(out, facts->label);
+	if (mask & NEW_PEER)
+		out = put_varint(out, facts->peer);
+	if (mask & NEW_OBJECT)
+		out = put_varint(out, facts->object);
+	if (mask & NEW_VALUE)
+		out = put_varint(out, zigzag(wrapping_sub(facts->value, last->value)));
+	return out;
+}
+
+static inline void put_interval(struct bytes *chunk, const struct facts *facts,
+				const struct facts *last, int64_t dur, unsigned flags)
+{
+	uint8_t *out = bytes_reserve(chunk, INTERVAL_MAX);
+	unsigned mask = (facts->source != last->source ? NEW_SOURCE : 0) |
+			(facts->cpu != last->cpu ? NEW_CPU : 0) |
+			(facts->label != last->label ? NEW_LABEL : 0) |
+			(facts->peer != last->peer ? NEW_PEER : 0) |
+			(facts->object != last->object ? NEW_OBJECT : 0) |
+			(facts->value != last->value ? NEW_VALUE : 0);
+
+	*out++ = (uint8_t)(facts->state | (unsigned)facts->evidence << EVIDENCE_SHIFT | flags |
+			   (mask ? HAS_CHANGES : 0));
+	out = put_varint(out, (uint64_t)dur);
+	bytes_commit(chunk, mask ? put_changes(out, facts, last, mask) : out);
+}
+
+static void begin_chunk(struct lane_builder *lane)
+{
+	struct lane_totals *totals = &lane->codec.totals;
+
+	put_header(&lane->codec, &lane->chunk);
+	memset(lane->codec.last, 0, sizeof lane->codec.last);
+	totals->area_before_chunk += totals->area_in_chunk;
+	totals->area_in_chunk = 0;
+	lane->start = lane->end;
+}
+
+void lane_append(struct lane_builder *lane, const struct facts *facts, int64_t until)
+{
+	struct facts *last = &lane->codec.last[facts->state];
+
+	if (!lane->chunk.len)
+		begin_chunk(lane);
+	put_interval(&lane->chunk, facts, last, until - lane->end, 0);
+	*last = *facts;
+	note_label(&lane->codec, facts->label);
+	add_time(&lane->codec.totals, facts, until - lane->end);
+	lane->end = until;
+}
+
+static uint32_t checksum(int64_t id, int64_t start, const uint8_t *data, size_t len)
+{
+	return (uint32_t)hash_bytes(hash_step((uint64_t)id, (uint64_t)start), data, len);
+}
+
+void lane_seal(const struct lane_builder *lane, const struct facts *open, struct bytes *out)
+{
+	static const struct facts nothing;
+	bool is_new = !lane->chunk.len;
+	size_t from = out->len;
+
+	if (is_new)
+		put_header(&lane->codec, out);
+	else
+		bytes_append(out, lane->chunk.data, lane->chunk.len);
+	if (open)
+		put_interval(out, open, is_new ? &nothing : &lane->codec.last[open->state], 0,
+			     IS_OPEN);
+	bytes_little(out,
+		     checksum(lane->id, is_new ? lane->end : lane->start, out->data + from,
+			      out->len - from),
+		     sizeof(uint32_t));
+}
+
+bool lane_decoder_start(struct lane_decoder *decoder, int64_t id, int64_t start,
+			struct scanner chunk, int64_t open_until)
+{
+	struct lane_totals *totals = &decoder->codec.totals;
+
+	if (chunk.end - chunk.at < (ptrdiff_t)sizeof(uint32_t) || start < 0 || start > FOREVER)
+		return false;
+	chunk.end -= sizeof(uint32_t);
+	if (checksum(id, start, chunk.at, (size_t)(chunk.end - chunk.at)) != load_le32(chunk.end))
+		return false;
+	*decoder = (struct lane_decoder){ .interval = { start, start, { 0 } },
+					  .open_until = open_until };
+	for (size_t i = 0; i < STATE_COUNT; i++)
+		totals->time[i] = (int64_t)(scan_varint(&chunk) % FOREVER);
+	totals->relabels = (int64_t)scan_varint(&chunk);
+	decoder->codec.label = (uint32_t)scan_varint(&chunk);
+	const uint8_t *area = scan_bytes(&chunk, sizeof(double));
+
+	if (chunk.bad)
+		return false;
+	totals->area_before_chunk = (union real_bits){ .bits = load_le64(area) }.real;
+	decoder->in = chunk;
+	return true;
+}
+
+static inline void scan_changes(struct scanner *in, struct facts *facts)
+{
+	unsigned mask = scan_byte(in);
+
+	if (mask & NEW_SOURCE)
+		facts->source = (uint8_t)(scan_byte(in) % WAKE_SOURCES);
+	if (mask & NEW_CPU)
+		facts->cpu = (int32_t)unzigzag(scan_varint(in));
+	if (mask & NEW_LABEL)
+		facts->label = (uint32_t)scan_varint(in);
+	if (mask & NEW_PEER)
+		facts->peer = (uint32_t)scan_varint(in);
+	if (mask & NEW_OBJECT)
+		facts->object = (uint32_t)scan_varint(in);
+	if (mask & NEW_VALUE)
+		facts->value = wrapping_add(facts->value, unzigzag(scan_varint(in)));
+}
+
+bool lane_decoder_reach(struct lane_decoder *decoder, int64_t ts)
+{
+	struct lane_codec *codec = &decoder->codec;
+	const struct facts *facts = &decoder->interval.facts;
+	int64_t start = decoder->interval.ts, end = decoder->interval.end;
+	struct scanner in = decoder->in;
+
+	while ((end <= ts || end == start) && in.at < in.end) {
+		unsigned head = *in.at++;
+		uint64_t dur = scan_varint(&in);
+
+		if (head & IS_OPEN)
+			dur = (uint64_t)MAX(decoder->open_until - end, 0);
+		in.bad |= (head & STATE_BITS) >= STATE_COUNT || dur > (uint64_t)(FOREVER - end);
+		if (in.bad)
+			break;
+		struct facts *next = &codec->last[head & STATE_BITS];
+
+		add_time(&codec->totals, facts, end - start);
+		next->state = (uint8_t)(head & STATE_BITS);
+		next->evidence = (uint8_t)MIN(head >> EVIDENCE_SHIFT & 3, EVIDENCE_UNKNOWN);
+		if (head & HAS_CHANGES)
+			scan_changes(&in, next);
+		note_label(codec, next->label);
+		facts = next;
+		start = end;
+		end += (int64_t)dur;
+	}
+	decoder->in = in;
+	decoder->interval = (struct interval){ start, end, *facts };
+	return !in.bad && end > ts && end > start;
+}
+
+struct lane_totals lane_decoder_totals(const struct lane_decoder *decoder, int64_t ts)
+{
+	const struct interval *interval = &decoder->interval;
+	struct lane_totals totals = decoder->codec.totals;
+
+	add_time(&totals, &interval->facts, CLAMP(ts, interval->ts, interval->end) - interval->ts);
+	return totals;
+}

@@ -1,0 +1,92 @@
+/*
+ * A lane is the history of one thread, CPU or counter: intervals with no gap between them, in
+ * chunks. Each chunk starts with the running totals of all that came before it, so the totals
+ * over any range are the difference of two look-ups, exact at every zoom.
+ */
+#pragma once
+
+#include "store/states.h"
+
+enum lane_kind {
+	LANE_THREAD,
+	LANE_CPU,
+	LANE_COUNTER,
+	LANE_KINDS,
+};
+
+static inline int64_t lane_id(enum lane_kind kind, int64_t owner)
+{
+	return wrapping_add((int64_t)((uint64_t)owner * LANE_KINDS), kind);
+}
+
+/* What holds during an interval. */
+struct facts {
+	uint8_t state, evidence;
+	uint8_t source;  /* what ended the wait; in STATE_IRQ, WAKE_THREAD means "its own work" */
+	int32_t cpu;     /* where it runs or waits to run; for a wait, where it last ran */
+	uint32_t label;  /* a thread's syscall, as a string; a CPU's thread */
+	uint32_t peer;   /* the thread that ended the wait */
+	uint32_t object; /* a string: what it waits on, or the interrupt's name */
+	int64_t value;   /* a counter's value; the number of threads ready for a CPU */
+};
+
+struct interval {
+	int64_t ts, end;
+	struct facts facts;
+};
+
+struct lane_totals {
+	int64_t time[STATE_COUNT];
+	int64_t relabels; /* how often `label` has changed */
+	/* The sum of value times time, in two parts so that short ranges keep their precision. */
+	double area_before_chunk, area_in_chunk;
+};
+
+/* An interval is stored as its differences from the last one of the same state. */
+struct lane_codec {
+	struct facts last[STATE_COUNT];
+	struct lane_totals totals;
+	uint32_t label;
+};
+
+/* Builds one lane's chunks. All zeros, with `id` and `end` set, is an empty lane. */
+struct lane_builder {
+	int64_t id;
+	int64_t start, end; /* of the chunk so far */
+	struct bytes chunk;
+	struct lane_codec codec;
+};
+
+#define LANE_CHUNK_BYTES 900
+
+/* Adds the interval from the lane's end to `until`, which must be later. */
+void lane_append(struct lane_builder *lane, const struct facts *facts, int64_t until);
+
+/*
+ * Appends the chunk so far to `out`, as the store holds it. If `open` is given, it is what has
+ * held since the lane's end, and readers extend it to wherever indexing has got to.
+ */
+void lane_seal(const struct lane_builder *lane, const struct facts *open, struct bytes *out);
+
+/* Starts the next chunk. */
+static inline void lane_restart(struct lane_builder *lane)
+{
+	lane->chunk.len = 0;
+}
+
+struct lane_decoder {
+	struct scanner in;
+	struct lane_codec codec; /* its totals are those before `interval` */
+	struct interval interval;
+	int64_t open_until;
+};
+
+/* Checks a sealed chunk, which must outlive the decoder, and stands before its first interval. */
+bool lane_decoder_start(struct lane_decoder *decoder, int64_t id, int64_t start,
+			struct scanner chunk, int64_t open_until);
+
+/* Moves on until `interval` ends after `ts`. False at the chunk's end, or if `in.bad`. */
+bool lane_decoder_reach(struct lane_decoder *decoder, int64_t ts);
+
+/* The totals up to `ts`, clamped to the current interval. */
+struct lane_totals lane_decoder_totals(const struct lane_decoder *decoder, int64_t ts);

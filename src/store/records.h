@@ -1,0 +1,90 @@
+/*
+ * Records: what there is one of per syscall, switch or interrupt. Like plain rows they are
+ * structs of int64_t alone, but they are written once, when they close, in compressed chunks.
+ */
+#pragma once
+
+#include "store/states.h"
+
+enum series {
+	SERIES_EVENTS, /* blocks of events, not records */
+	SERIES_SYSCALLS,
+	SERIES_SWITCHES,
+	SERIES_WAKEUPS,
+	SERIES_IRQS,
+	SERIES_COUNT,
+};
+
+/* How every record, and every row of every table, begins. */
+struct head {
+	int64_t ts;
+	int64_t dur; /* or open_dur(), if it is not known */
+	int64_t thread;
+	int64_t id; /* with `ts`, unique in its table */
+};
+
+/* The `dur` of something that was seen to last `so_far`, but whose length is unknown. */
+static inline int64_t open_dur(int64_t so_far)
+{
+	return ~so_far;
+}
+
+#define INSTANT (-1) /* open_dur(0) */
+
+static inline int64_t dur_extent(int64_t dur)
+{
+	return dur < 0 ? ~dur : dur;
+}
+
+struct syscall_record {
+	struct head head;
+	int64_t name, ret, error, evidence;
+	int64_t entry, exit; /* the numbers of its events, which hold the arguments */
+	int64_t ready, blocked;
+};
+
+struct switch_record {
+	struct head head;
+	int64_t cpu, prio, old_thread, old_state, prev_state, last_out;
+	int64_t waker, source, ready, wait, evidence, closed;
+};
+
+struct wakeup_record {
+	struct head head;
+	int64_t cpu, source, waker, evidence;
+};
+
+struct irq_record {
+	struct head head;
+	int64_t cpu, kind, number, name;
+};
+
+#define MAX_RECORD_WIDTH 16
+#define CHUNK_RECORDS 2048
+
+/* The index of a member, when its struct is seen as an array of int64_t. */
+#define SLOT(type, member) (offsetof(struct type, member) / sizeof(int64_t))
+
+enum {
+	SLOT_TS,
+	SLOT_DUR,
+	SLOT_THREAD,
+	SLOT_ID,
+	HEAD_WIDTH
+};
+
+#define ALL_SLOTS UINT64_MAX
+
+static inline uint64_t slot_bit(size_t slot)
+{
+	return UINT64_C(1) << slot;
+}
+
+size_t series_width(enum series series);
+
+/* Appends `count` records, one column after another, so that readers can skip columns. */
+void records_encode(enum series series, const int64_t *records, size_t count, struct bytes *out);
+
+/* Decodes the columns in `slots` and leaves the others alone. False if `in` is malformed. */
+bool records_decode(enum series series, struct scanner *in, uint64_t slots, int64_t *records,
+		    size_t count);

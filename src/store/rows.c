@@ -1,0 +1,35 @@
+#include "store/rows.h"
+
+#define WIDTH(type) (sizeof(struct type) / sizeof(int64_t))
+
+G_STATIC_ASSERT(WIDTH(thread_row) <= MAX_ROW_WIDTH);
+
+const struct row_schema row_schemas[ROW_KINDS] = {
+	[ROWS_TRACE] = { "trace",
+			 "start, indexed_until, expected, events, lost_events, subjects, key, "
+			 "complete",
+			 WIDTH(trace_row) },
+	[ROWS_HOSTS] = { "hosts", "name, kernel, tracer, cpus, covered_from, covered_to",
+			 WIDTH(host_row) },
+	[ROWS_SOURCES] = { "sources",
+			   "host, path, uuid, reader, tracer, kernel, machine, is_kernel, "
+			   "clock_offset, bytes",
+			   WIDTH(source_row) },
+	[ROWS_CHANNELS] = { "channels", "source, blob", WIDTH(channel_row) },
+	[ROWS_CLASSES] = { "classes", "channel, host, name, blob, events", WIDTH(class_row) },
+	[ROWS_CPUS] = { "cpus", "", WIDTH(cpu_row) },
+	[ROWS_THREADS] = { "threads",
+			   "host, tid, pid, ppid, pid_evidence, vtid, vpid, former_tid, retid_ts, "
+			   "parent, name, program, prio, flags, ts, end_ts, exit_ts, unknown, "
+			   "user, "
+			   "syscall, irq, ready, sleeping, disk_sleeping, stopped, parked, idle",
+			   WIDTH(thread_row) },
+	[ROWS_GAPS] = { "gaps",
+			"ts, dur, host, cpu, channel, kind, events, packets, detail, "
+			"hides_switches",
+			WIDTH(gap_row) },
+	[ROWS_NOTES] = { "notes", "kind, text, count", WIDTH(note_row) },
+	[ROWS_CHUNKS] = { "chunks",
+			  "series, count, first_id, first_ts, last_ts, end_ts, longest, threads",
+			  WIDTH(chunk_row) },
+};

@@ -1,0 +1,109 @@
+/*
+ * The store's plain rows: what there is one of per thread, host or chunk, and may be corrected
+ * later. Each is a struct of int64_t alone, starting with its id, so one writer and one reader
+ * serve them all. Text is the id of a string; string 0 and thread 0 mean "none".
+ */
+#pragma once
+
+#include "store/states.h"
+
+enum row_kind {
+	ROWS_TRACE,
+	ROWS_HOSTS,
+	ROWS_SOURCES,
+	ROWS_CHANNELS,
+	ROWS_CLASSES,
+	ROWS_CPUS,
+	ROWS_THREADS,
+	ROWS_GAPS,
+	ROWS_NOTES,
+	ROWS_CHUNKS,
+	ROW_KINDS,
+};
+
+struct trace_row {
+	int64_t id;
+	int64_t start;    /* epoch ns of the first event */
+	int64_t until;    /* the last event indexed so far */
+	int64_t expected; /* where the trace seems to end */
+	int64_t events, lost_events;
+	int64_t subjects;
+	int64_t key; /* a hash of the sources that it was built from */
+	int64_t complete;
+};
+
+struct host_row {
+	int64_t id, name, kernel, tracer, cpus;
+	int64_t covered_from, covered_to; /* the stretch that all its CPUs recorded */
+};
+
+struct source_row {
+	int64_t id, host, path, uuid, reader, tracer, kernel, machine;
+	int64_t is_kernel, clock_offset, bytes;
+};
+
+struct channel_row {
+	int64_t id, source;
+	int64_t blob; /* its CPUs and the names of the events it declares */
+};
+
+struct class_row {
+	int64_t id, channel, host, name, blob, events;
+};
+
+struct cpu_row {
+	int64_t id; /* see cpu_id() */
+};
+
+enum thread_flag {
+	THREAD_IDLE = 1 << 0, /* a CPU's idle task, which has no lane */
+	THREAD_KERNEL = 1 << 1,
+	THREAD_FORKED = 1 << 2, /* born during the trace */
+	THREAD_DEAD = 1 << 3,
+};
+
+struct thread_row {
+	int64_t id, host, tid, pid, ppid, pid_evidence;
+	int64_t vtid, vpid;           /* in its innermost PID namespace, if it is in one */
+	int64_t former_tid, retid_ts; /* exec from a non-leader changed its tid at that time */
+	int64_t parent;               /* the thread that forked it */
+	int64_t name, program, prio, flags;
+	int64_t ts, end, exit_ts;
+	int64_t time[STATE_COUNT];
+};
+
+struct gap_row {
+	int64_t id, ts, dur, host, cpu, channel, kind, events, packets, detail;
+	int64_t hides_switches; /* so what ran on the CPU is unknown */
+};
+
+enum note_kind {
+	NOTE_WARNING,
+	NOTE_ANOMALY, /* `count` events contradicted the model in this way */
+};
+
+struct note_row {
+	int64_t id, kind, text, count;
+};
+
+/* What a reader needs to pass over a chunk of records or a block of events. */
+struct chunk_row {
+	int64_t id; /* also its blob's */
+	int64_t series, count, first_id;
+	int64_t first_ts, last_ts, end, longest;
+	int64_t threads; /* thread_bit() of each thread in it */
+};
+
+static inline int64_t thread_bit(int64_t thread)
+{
+	return (int64_t)(UINT64_C(1) << ((uint64_t)thread % 64));
+}
+
+struct row_schema {
+	const char *table, *columns;
+	size_t width;
+};
+
+extern const struct row_schema row_schemas[ROW_KINDS];
+
+#define MAX_ROW_WIDTH 32

@@ -1,0 +1,27 @@
+/* The SQLite side of a store, shared by its writer and its reader. */
+#pragma once
+
+#include "store/rows.h"
+
+#include <sqlite3.h>
+
+#define STORE_APPLICATION_ID 0x74746f70 /* "ttop" */
+
+/* Raise this whenever a store's layout or the model's answers change. */
+#define STORE_VERSION 1
+
+bool schema_create(sqlite3 *db);
+
+/* Reads every row of one kind, in id order, into `rows` if given, and folds them into *digest. */
+int schema_read_rows(sqlite3 *db, enum row_kind kind, GArray *rows, uint64_t *digest);
+
+/* Guards a string against damage that SQLite would not notice. */
+int64_t schema_string_check(int64_t id, const void *text, size_t len);
+
+enum file_kind {
+	FILE_OTHER,
+	FILE_STORE,
+};
+
+/* Whether a file begins as a store does. If so, gives its version. */
+enum file_kind schema_identify(const char *path, uint32_t *version);

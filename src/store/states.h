@@ -1,0 +1,88 @@
+/* The words that the model and the queries share. Stores hold these numbers. */
+#pragma once
+
+#include "event/roster.h"
+
+/* A thread's state. A CPU is STATE_USER while any thread runs, or STATE_IRQ or STATE_IDLE. */
+enum state {
+	STATE_UNKNOWN,
+	STATE_USER,
+	STATE_SYSCALL,
+	STATE_IRQ,
+	STATE_READY,
+	STATE_SLEEPING,
+	STATE_DISK_SLEEPING,
+	STATE_STOPPED,
+	STATE_PARKED,
+	STATE_IDLE,
+	STATE_COUNT,
+	STATE_DEAD = STATE_COUNT, /* how a thread may leave a CPU; never part of a lane */
+};
+
+enum evidence {
+	EVIDENCE_SEEN,
+	EVIDENCE_INFERRED,
+	EVIDENCE_UNKNOWN,
+};
+
+/* What ended a wait. */
+enum wake_source {
+	WAKE_UNKNOWN,
+	WAKE_THREAD,
+	WAKE_FORK,
+	WAKE_TIMER,
+	WAKE_DISK,
+	WAKE_NETWORK,
+	WAKE_IRQ,
+	WAKE_SOURCES,
+};
+
+enum irq_kind {
+	IRQ_HARD,
+	IRQ_SOFT,
+	IRQ_VECTOR,
+};
+
+/* What a trace was set up to record, as bits. */
+enum subject {
+	SUBJECT_SWITCHES = 1 << 0,
+	SUBJECT_WAKEUPS = 1 << 1,
+	SUBJECT_SYSCALLS = 1 << 2,
+	SUBJECT_IRQS = 1 << 3,
+	SUBJECT_FORKS = 1 << 4,
+	SUBJECT_TIMERS = 1 << 5,
+	SUBJECT_DUMP = 1 << 6,
+};
+
+/* Each ends with NULL. */
+extern const char *const state_names[];
+extern const char *const evidence_names[];
+extern const char *const wake_source_names[];
+extern const char *const irq_kind_names[];
+extern const char *const gap_kind_names[];
+
+static inline bool state_is_on_cpu(enum state state)
+{
+	return state >= STATE_USER && state <= STATE_IRQ;
+}
+
+static inline bool state_is_wait(enum state state)
+{
+	return state >= STATE_SLEEPING && state <= STATE_IDLE;
+}
+
+/* One number for a CPU and its host. */
+static inline int32_t cpu_id(uint32_t host, int32_t number)
+{
+	return number == NO_CPU ? NO_CPU : (int32_t)host * MAX_CPUS + number;
+}
+
+static inline int64_t cpu_number(int64_t id)
+{
+	return id % MAX_CPUS;
+}
+
+static inline int64_t cpu_host(int64_t id)
+{
+	return id / MAX_CPUS;
+}

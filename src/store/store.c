@@ -1,0 +1,370 @@
+#include "store/store.h"
+
+#include "base/error.h"
+#include "store/schema.h"
+
+#include <zstd.h>
+
+#define CACHED_BLOCKS 4
+#define MAX_BLOB_SIZE ((size_t)EVENT_MAX_SIZE * 4)
+
+enum query {
+	GET_STRING,
+	FIND_STRING,
+	GET_BLOB,
+	LANE_AT,
+	LANE_FIRST,
+	QUERIES
+};
+
+static const char *const queries[QUERIES] = {
+	[GET_STRING] = "SELECT checksum, text FROM strings WHERE id = ?",
+	[FIND_STRING] = "SELECT id FROM strings WHERE text = ?",
+	[GET_BLOB] = "SELECT data FROM blobs WHERE id = ?",
+	[LANE_AT] = "SELECT start, data FROM lanes WHERE lane = ? AND start <= ?"
+		    " ORDER BY start DESC LIMIT 1",
+	[LANE_FIRST] = "SELECT start, data FROM lanes WHERE lane = ? AND start > ?"
+		       " ORDER BY start LIMIT 1",
+};
+
+struct cached_block {
+	int64_t id;
+	uint64_t used;
+	struct bytes data;
+	GArray *entries;
+};
+
+struct store_private {
+	sqlite3 *db;
+	sqlite3_stmt *statements[QUERIES];
+	ZSTD_DCtx *zstd;
+	struct bytes blob;
+	GHashTable *strings, *string_ids, *classes;
+	GStringChunk *texts;
+	struct cached_block blocks[CACHED_BLOCKS];
+	uint64_t block_reads;
+};
+
+void store_damaged(struct store *store, const char *part)
+{
+	fail(&store->error, ERROR_CORRUPT, "%s: the store is damaged: cannot read %s", store->path,
+	     part);
+}
+
+bool store_check(const struct store *store, GError **error)
+{
+	if (!store->error)
+		return true;
+	if (error) {
+		g_clear_error(error);
+		*error = g_error_copy(store->error);
+	}
+	return false;
+}
+
+static bool open_database(struct store *store, GError **error)
+{
+	struct store_private *own = store->private;
+	int status = sqlite3_open_v2(store->path, &own->db,
+				     SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL);
+
+	if (status != SQLITE_OK)
+		return fail(error, ERROR_FAILED, "%s: %s", store->path, sqlite3_errstr(status));
+	/* A store may come from anyone, so nothing in its schema may run. */
+	sqlite3_db_config(own->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+	sqlite3_db_config(own->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+	sqlite3_busy_timeout(own->db, 10000);
+	for (size_t i = 0; i < QUERIES && status == SQLITE_OK; i++)
+		status = sqlite3_prepare_v2(own->db, queries[i], -1, &own->statements[i], NULL);
+	return status == SQLITE_OK || fail(error, ERROR_CORRUPT, "%s: the store is damaged: %s",
+					   store->path, sqlite3_errmsg(own->db));
+}
+
+struct store *store_open(const char *path, struct catalog *catalog, GError **error)
+{
+	struct store *store = g_new0(struct store, 1);
+	struct store_private *own = g_new0(struct store_private, 1);
+
+	store->path = g_strdup(path);
+	store->private = own;
+	own->zstd = ZSTD_createDCtx();
+	own->strings = g_hash_table_new(NULL, NULL);
+	own->string_ids = g_hash_table_new(g_str_hash, g_str_equal);
+	own->classes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)event_class_free);
+	own->texts = g_string_chunk_new(4096);
+	for (size_t i = 0; i < CACHED_BLOCKS; i++)
+		own->blocks[i].entries = g_array_new(FALSE, FALSE, sizeof(struct block_entry));
+	if (open_database(store, error))
+		store->catalog = catalog ? catalog_ref(catalog) : store_load_catalog(store, error);
+	if (!store->catalog)
+		g_clear_pointer(&store, store_close);
+	return store;
+}
+
+void store_close(struct store *store)
+{
+	if (!store)
+		return;
+	struct store_private *own = store->private;
+
+	for (size_t i = 0; i < QUERIES; i++)
+		sqlite3_finalize(own->statements[i]);
+	sqlite3_close(own->db);
+	for (size_t i = 0; i < CACHED_BLOCKS; i++) {
+		bytes_clear(&own->blocks[i].data);
+		g_array_unref(own->blocks[i].entries);
+	}
+	ZSTD_freeDCtx(own->zstd);
+	bytes_clear(&own->blob);
+	g_hash_table_unref(own->strings);
+	g_hash_table_unref(own->string_ids);
+	g_hash_table_unref(own->classes);
+	g_string_chunk_free(own->texts);
+	g_free(own);
+	catalog_unref(store->catalog);
+	g_clear_error(&store->error);
+	g_free(store->path);
+	g_free(store);
+}
+
+struct catalog *store_load_catalog(struct store *store, GError **error)
+{
+	return catalog_load(store->private->db, store->path, error);
+}
+
+void store_set_catalog(struct store *store, struct catalog *catalog)
+{
+	if (catalog == store->catalog)
+		return;
+	catalog_unref(store->catalog);
+	store->catalog = catalog_ref(catalog);
+	g_hash_table_remove_all(store->private->string_ids);
+}
+
+/* Whether there is a row. The caller resets the statement either way. */
+static bool step(struct store *store, sqlite3_stmt *statement)
+{
+	int status = sqlite3_step(statement);
+
+	if (status != SQLITE_ROW && status != SQLITE_DONE)
+		fail(&store->error, ERROR_CORRUPT, "%s: the store is damaged: %s", store->path,
+		     sqlite3_errstr(status));
+	return status == SQLITE_ROW;
+}
+
+static const char *load_string(struct store *store, int64_t id)
+{
+	sqlite3_stmt *select = store->private->statements[GET_STRING];
+	const char *text = NULL;
+
+	sqlite3_bind_int64(select, 1, id);
+	if (step(store, select)) {
+		const char *data = sqlite3_column_blob(select, 1);
+		int len = sqlite3_column_bytes(select, 1);
+
+		if (data &&
+		    sqlite3_column_int64(select, 0) == schema_string_check(id, data, (size_t)len))
+			text = g_string_chunk_insert_len(store->private->texts, data, len);
+	}
+	sqlite3_reset(select);
+	if (!text)
+		store_damaged(store, "a name");
+	return text;
+}
+
+const char *store_string(struct store *store, int64_t id)
+{
+	if (id <= 0 || id > UINT32_MAX)
+		return NULL;
+	const char *text = g_hash_table_lookup(store->private->strings, GUINT_TO_POINTER(id));
+
+	if (!text) {
+		text = load_string(store, id);
+		g_hash_table_insert(store->private->strings, GUINT_TO_POINTER(id), (char *)text);
+	}
+	return text;
+}
+
+const char *store_string_or(struct store *store, int64_t id, const char *fallback)
+{
+	const char *text = store_string(store, id);
+
+	return text ? text : fallback;
+}
+
+int64_t store_find_string(struct store *store, const char *text)
+{
+	struct store_private *own = store->private;
+	sqlite3_stmt *select = own->statements[FIND_STRING];
+	void *known;
+
+	if (g_hash_table_lookup_extended(own->string_ids, text, NULL, &known))
+		return GPOINTER_TO_UINT(known);
+	sqlite3_bind_blob64(select, 1, text, strlen(text), SQLITE_STATIC);
+	int64_t id = step(store, select) ? sqlite3_column_int64(select, 0) : 0;
+
+	sqlite3_reset(select);
+	g_hash_table_insert(own->string_ids, g_string_chunk_insert(own->texts, text),
+			    GUINT_TO_POINTER(id));
+	return id;
+}
+
+static bool unpack(struct store *store, const void *packed, size_t len, struct bytes *out)
+{
+	unsigned long long size = packed ? ZSTD_getFrameContentSize(packed, len) : ULLONG_MAX;
+
+	if (size > MAX_BLOB_SIZE)
+		return false;
+	out->len = 0;
+	uint8_t *room = bytes_reserve(out, (size_t)size);
+
+	if (ZSTD_decompressDCtx(store->private->zstd, room, (size_t)size, packed, len) != size)
+		return false;
+	out->len = (size_t)size;
+	return true;
+}
+
+static bool read_blob(struct store *store, int64_t id, struct bytes *out)
+{
+	sqlite3_stmt *select = store->private->statements[GET_BLOB];
+
+	sqlite3_bind_int64(select, 1, id);
+	bool good = step(store, select);
+
+	if (good) {
+		const void *packed = sqlite3_column_blob(select, 0);
+
+		good = unpack(store, packed, (size_t)sqlite3_column_bytes(select, 0), out);
+	}
+	sqlite3_reset(select);
+	if (!good)
+		store_damaged(store, "a chunk");
+	return good;
+}
+
+bool store_blob(struct store *store, int64_t id, struct scanner *data)
+{
+	struct bytes *blob = &store->private->blob;
+	bool good = read_blob(store, id, blob);
+
+	*data = scanner_over(blob->data, blob->len);
+	return good;
+}
+
+bool store_records(struct store *store, const struct chunk_row *chunk, uint64_t slots,
+		   int64_t *records)
+{
+	struct scanner data;
+
+	if (store_blob(store, chunk->id, &data) &&
+	    records_decode((enum series)chunk->series, &data, slots, records, (size_t)chunk->count))
+		return true;
+	store_damaged(store, "a chunk of records");
+	return false;
+}
+
+static const struct event_class *load_class(struct store *store, uint32_t id)
+{
+	struct event_class *class =
+		g_hash_table_lookup(store->private->classes, GUINT_TO_POINTER(id));
+	const struct class_row *row = catalog_row(store->catalog, ROWS_CLASSES, id);
+	struct scanner data;
+
+	if (class || !row || !store_blob(store, row->blob, &data))
+		return class;
+	class = event_class_decode(data.at, (size_t)(data.end - data.at));
+	if (class) {
+		class->id = id;
+		class->channel = (uint32_t)row->channel;
+		g_hash_table_insert(store->private->classes, GUINT_TO_POINTER(id), class);
+	}
+	return class;
+}
+
+const GArray *store_block(struct store *store, const struct chunk_row *chunk)
+{
+	struct store_private *own = store->private;
+	struct cached_block *block = own->blocks;
+
+	for (size_t i = 0; i < CACHED_BLOCKS && block->id != chunk->id; i++)
+		if (own->blocks[i].id == chunk->id || own->blocks[i].used < block->used)
+			block = &own->blocks[i];
+	block->used = ++own->block_reads;
+	if (block->id == chunk->id)
+		return block->entries;
+	block->id = 0;
+	if (!read_blob(store, chunk->id, &block->data) ||
+	    !block_decode(block->data.data, block->data.len, block->entries) ||
+	    block->entries->len != chunk->count) {
+		store_damaged(store, "a block of events");
+		return NULL;
+	}
+	block->id = chunk->id;
+	return block->entries;
+}
+
+static int compare_number(const void *key, const void *member)
+{
+	const struct chunk_row *chunk = member;
+	int64_t number = *(const int64_t *)key;
+
+	return number < chunk->first_id ? -1
+					: wrapping_sub(number, chunk->first_id) >= chunk->count;
+}
+
+const struct event *store_event(struct store *store, int64_t number)
+{
+	const GArray *chunks = store->catalog->chunks[SERIES_EVENTS];
+	const struct chunk_row *chunk = chunks->len ? bsearch(&number, chunks->data, chunks->len,
+							      sizeof *chunk, compare_number)
+						    : NULL;
+	const GArray *entries = chunk ? store_block(store, chunk) : NULL;
+
+	if (!entries)
+		return NULL;
+	struct block_entry *entry =
+		&g_array_index(entries, struct block_entry, number - chunk->first_id);
+
+	entry->event.class = load_class(store, entry->class);
+	if (entry->event.class && event_is_valid(&entry->event))
+		return &entry->event;
+	store_damaged(store, "an event");
+	return NULL;
+}
+
+bool store_lane_chunk(struct store *store, int64_t lane, int64_t ts, int64_t *start,
+		      struct bytes *chunk)
+{
+	bool found = false;
+
+	for (enum query query = LANE_AT; query <= LANE_FIRST && !found; query++) {
+		sqlite3_stmt *select = store->private->statements[query];
+
+		sqlite3_bind_int64(select, 1, lane);
+		sqlite3_bind_int64(select, 2, ts);
+		found = step(store, select);
+		if (found) {
+			const void *data = sqlite3_column_blob(select, 1);
+
+			*start = sqlite3_column_int64(select, 0);
+			chunk->len = 0;
+			bytes_append(chunk, data, (size_t)sqlite3_column_bytes(select, 1));
+		}
+		sqlite3_reset(select);
+	}
+	return found;
+}
+
+bool store_settle(const char *path, GError **error)
+{
+	sqlite3 *db;
+	bool good = sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK &&
+		    sqlite3_exec(db, "PRAGMA synchronous = OFF; PRAGMA journal_mode = DELETE", NULL,
+				 NULL, NULL) == SQLITE_OK;
+
+	if (!good)
+		fail(error, ERROR_FAILED, "%s: cannot finish the store: %s", path,
+		     sqlite3_errmsg(db));
+	sqlite3_close(db);
+	return good;
+}

@@ -1,0 +1,59 @@
+/*
+ * Reads a store. Each thread needs a `struct store` of its own. A read that meets damage gives
+ * nothing and sets `error` for good, so callers check once, when they are done.
+ */
+#pragma once
+
+#include "event/block.h"
+#include "store/catalog.h"
+
+struct store_private;
+
+struct store {
+	char *path;
+	struct catalog *catalog;
+	GError *error;
+	struct store_private *private;
+};
+
+/* Shares `catalog` if one is given, and else loads it. */
+struct store *store_open(const char *path, struct catalog *catalog, GError **error);
+void store_close(struct store *store);
+
+/* The plain rows of the latest commit. The caller owns the reference. */
+struct catalog *store_load_catalog(struct store *store, GError **error);
+void store_set_catalog(struct store *store, struct catalog *catalog);
+
+/* Passes on the store's error. True if there is none. */
+bool store_check(const struct store *store, GError **error);
+void store_damaged(struct store *store, const char *part);
+
+/* NULL for string 0. The text is as the trace had it, and lives as long as the store. */
+const char *store_string(struct store *store, int64_t id);
+
+/* The same, with `fallback` in place of NULL. */
+const char *store_string_or(struct store *store, int64_t id, const char *fallback);
+
+/* The id of a text, or 0 if the store has no such string. */
+int64_t store_find_string(struct store *store, const char *text);
+
+/* A blob, unpacked. It is valid until the next one is read. */
+bool store_blob(struct store *store, int64_t id, struct scanner *data);
+
+/* The columns in `slots` of a chunk's records. `records` has room for `chunk->count`. */
+bool store_records(struct store *store, const struct chunk_row *chunk, uint64_t slots,
+		   int64_t *records);
+
+/* A block's block_entry values, with their classes. Valid until a few more blocks are read. */
+const GArray *store_block(struct store *store, const struct chunk_row *chunk);
+
+/* An event by its number, checked against its class, or NULL. Valid as for store_block(). */
+const struct event *store_event(struct store *store, int64_t number);
+
+/* Copies the lane's last chunk that starts at or before `ts`, or else its first. */
+bool store_lane_chunk(struct store *store, int64_t lane, int64_t ts, int64_t *start,
+		      struct bytes *chunk);
+
+/* Leaves a finished store in one file, which a read-only folder can hold. No one else has it open.
+ */
+bool store_settle(const char *path, GError **error);

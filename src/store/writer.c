@@ -1,0 +1,221 @@
+#include "store/writer.h"
+
+#include "base/intmap.h"
+#include "event/block.h"
+
+#define BLOCK_BYTES ((size_t)128 << 10)
+#define BATCH_BYTES ((size_t)64 << 10)
+
+struct pending {
+	struct bytes records;
+	struct chunk_row row;
+};
+
+/*
+ * A chunk is as wide in time as its longest record, and readers must open every chunk that
+ * overlaps their range. So records that outlast a whole chunk are kept with each other.
+ */
+struct series_writer {
+	struct pending usual, lengthy;
+	int64_t next_id;
+	int64_t last_full_at, lengthy_before;
+	size_t record_size;
+};
+
+struct writer {
+	struct scribe *scribe;
+	struct bytes batch, sealed;
+	struct intmap strings; /* by the hash of their text, which itself need not stay in memory */
+	int64_t blobs;
+	struct block_builder block;
+	struct chunk_row block_row;
+	struct series_writer series[SERIES_COUNT];
+};
+
+struct writer *writer_new(const char *path, commit_hook hook, void *hook_data, GError **error)
+{
+	struct scribe *scribe = scribe_new(path, hook, hook_data, error);
+
+	if (!scribe)
+		return NULL;
+	struct writer *writer = g_new0(struct writer, 1);
+
+	writer->scribe = scribe;
+	for (enum series series = 0; series < SERIES_COUNT; series++)
+		writer->series[series].record_size = series_width(series) * sizeof(int64_t);
+	return writer;
+}
+
+static void flush_batch(struct writer *writer)
+{
+	scribe_send(writer->scribe, (struct task){ .kind = TASK_BATCH, .data = writer->batch });
+	writer->batch = scribe_buffer(writer->scribe);
+}
+
+static struct bytes *begin_entry(struct writer *writer, unsigned kind)
+{
+	if (writer->batch.len >= BATCH_BYTES)
+		flush_batch(writer);
+	bytes_little(&writer->batch, kind, 1);
+	return &writer->batch;
+}
+
+uint32_t writer_slice(struct writer *writer, struct slice text)
+{
+	uint64_t hash = hash_bytes(0, text.text, text.len);
+	uint64_t id = intmap_get(&writer->strings, hash);
+
+	if (id || !text.len)
+		return (uint32_t)id;
+	struct bytes *entry = begin_entry(writer, ENTRY_STRING);
+
+	id = writer->strings.count + 1;
+	intmap_set(&writer->strings, hash, id);
+	bytes_varint(entry, id);
+	bytes_counted(entry, text.text, text.len);
+	return (uint32_t)id;
+}
+
+uint32_t writer_string(struct writer *writer, const char *text)
+{
+	return text ? writer_slice(writer, (struct slice){ text, strlen(text) }) : 0;
+}
+
+uint32_t writer_printf(struct writer *writer, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	g_autofree char *text = g_strdup_vprintf(format, args);
+	va_end(args);
+	return writer_string(writer, text);
+}
+
+void writer_row(struct writer *writer, enum row_kind kind, const void *row)
+{
+	bytes_append(begin_entry(writer, kind), row, row_schemas[kind].width * sizeof(int64_t));
+}
+
+void writer_lane(struct writer *writer, const struct lane_builder *lane, const struct facts *open)
+{
+	if (!lane->chunk.len && !open)
+		return;
+	struct bytes *entry = begin_entry(writer, ENTRY_LANE);
+
+	writer->sealed.len = 0;
+	lane_seal(lane, open, &writer->sealed);
+	bytes_varint(entry, (uint64_t)lane->id);
+	bytes_varint(entry, (uint64_t)(lane->chunk.len ? lane->start : lane->end));
+	bytes_counted(entry, writer->sealed.data, writer->sealed.len);
+}
+
+static int64_t send_blob(struct writer *writer, enum task_kind kind, enum series series,
+			 struct bytes data)
+{
+	scribe_send(writer->scribe, (struct task){ kind, series, ++writer->blobs, data });
+	return writer->blobs;
+}
+
+int64_t writer_blob(struct writer *writer, const struct bytes *data)
+{
+	struct bytes copy = scribe_buffer(writer->scribe);
+
+	bytes_append(&copy, data->data, data->len);
+	return send_blob(writer, TASK_BLOB, SERIES_EVENTS, copy);
+}
+
+static void flush_block(struct writer *writer)
+{
+	struct chunk_row *row = &writer->block_row;
+
+	if (!writer->block.count)
+		return;
+	struct bytes data = scribe_buffer(writer->scribe);
+
+	row->count = writer->block.count;
+	row->last_ts = row->end = writer->block.last_ts;
+	block_finish(&writer->block, &data);
+	row->id = send_blob(writer, TASK_BLOB, SERIES_EVENTS, data);
+	writer_row(writer, ROWS_CHUNKS, row);
+	*row = (struct chunk_row){ .first_id = row->first_id + row->count };
+}
+
+void writer_event(struct writer *writer, const struct event *event, uint32_t thread)
+{
+	if (!writer->block.count)
+		writer->block_row.first_ts = event->ts;
+	writer->block_row.threads |= thread_bit(thread);
+	block_add(&writer->block, event, thread);
+	if (block_size(&writer->block) >= BLOCK_BYTES)
+		flush_block(writer);
+}
+
+static void flush_records(struct writer *writer, enum series series, struct pending *pending)
+{
+	if (!pending->row.count)
+		return;
+	pending->row.series = series;
+	pending->row.id = send_blob(writer, TASK_RECORDS, series, pending->records);
+	writer_row(writer, ROWS_CHUNKS, &pending->row);
+	*pending = (struct pending){ .records = scribe_buffer(writer->scribe) };
+}
+
+void writer_record(struct writer *writer, enum series series, struct head *head)
+{
+	struct series_writer *out = &writer->series[series];
+	struct pending *pending = head->ts < out->lengthy_before ? &out->lengthy : &out->usual;
+	struct chunk_row *row = &pending->row;
+
+	head->id = out->next_id++;
+	bytes_append(&pending->records, head, out->record_size);
+	row->first_ts = row->count++ ? MIN(row->first_ts, head->ts) : head->ts;
+	row->last_ts = MAX(row->last_ts, head->ts);
+	row->end = MAX(row->end, head->ts + dur_extent(head->dur));
+	row->longest = MAX(row->longest, head->dur);
+	row->threads |= thread_bit(head->thread);
+	if (row->count < CHUNK_RECORDS)
+		return;
+	if (pending == &out->usual) {
+		out->lengthy_before = out->last_full_at;
+		out->last_full_at = row->end;
+	}
+	flush_records(writer, series, pending);
+}
+
+static void flush(struct writer *writer)
+{
+	flush_block(writer);
+	for (enum series series = 0; series < SERIES_COUNT; series++) {
+		flush_records(writer, series, &writer->series[series].usual);
+		flush_records(writer, series, &writer->series[series].lengthy);
+	}
+	flush_batch(writer);
+}
+
+void writer_commit(struct writer *writer)
+{
+	flush(writer);
+	scribe_send(writer->scribe, (struct task){ .kind = TASK_COMMIT });
+}
+
+bool writer_failed(const struct writer *writer)
+{
+	return scribe_failed(writer->scribe);
+}
+
+bool writer_finish(struct writer *writer, GError **error)
+{
+	flush(writer);
+	bool good = scribe_finish(writer->scribe, error);
+
+	for (size_t i = 0; i < SERIES_COUNT; i++) {
+		bytes_clear(&writer->series[i].usual.records);
+		bytes_clear(&writer->series[i].lengthy.records);
+	}
+	block_builder_clear(&writer->block);
+	intmap_clear(&writer->strings);
+	bytes_clear(&writer->sealed);
+	bytes_clear(&writer->batch);
+	g_free(writer);
+	return good;
+}

@@ -1,0 +1,51 @@
+/* Writes a store. Calls only fill buffers, and a failure shows in writer_finish(). */
+#pragma once
+
+#include "store/lane.h"
+#include "store/scribe.h"
+
+struct writer;
+
+/* See scribe_new(). */
+struct writer *writer_new(const char *path, commit_hook hook, void *hook_data, GError **error);
+
+/* The id of a text: the same for the same text, and 0 for none. */
+uint32_t writer_slice(struct writer *writer, struct slice text);
+uint32_t writer_string(struct writer *writer, const char *text);
+uint32_t writer_printf(struct writer *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Adds a plain row, or replaces the one with its id. */
+void writer_row(struct writer *writer, enum row_kind kind, const void *row);
+
+/* Stores bytes, and gives the id to read them by. */
+int64_t writer_blob(struct writer *writer, const struct bytes *data);
+
+/* Adds the next event, whose number is the count of those before it. */
+void writer_event(struct writer *writer, const struct event *event, uint32_t thread);
+
+/* Adds a record as it closes, and sets its id. `head` begins that series' struct. */
+void writer_record(struct writer *writer, enum series series, struct head *head);
+
+/* Stores a lane's unfinished chunk, in place of any earlier form of it. See lane_seal(). */
+void writer_lane(struct writer *writer, const struct lane_builder *lane, const struct facts *open);
+
+/* Extends a lane to `until`, unless it reaches that far already. */
+static inline void writer_interval(struct writer *writer, struct lane_builder *lane,
+				   const struct facts *facts, int64_t until)
+{
+	if (until <= lane->end)
+		return;
+	lane_append(lane, facts, until);
+	if (lane->chunk.len >= LANE_CHUNK_BYTES) {
+		writer_lane(writer, lane, NULL);
+		lane_restart(lane);
+	}
+}
+
+/* Lets readers see all that was written so far. */
+void writer_commit(struct writer *writer);
+
+bool writer_failed(const struct writer *writer);
+
+/* Completes the store, and frees the writer. */
+bool writer_finish(struct writer *writer, GError **error);

@@ -14,6 +14,7 @@ ttop_SOURCES = \
 	src/cli/info.c \
 	src/cli/main.c \
 	src/cli/path.c \
+	src/cli/screen.c \
 	src/cli/sql.c \
 	src/cli/table.c \
 	src/cli/workspace.c
@@ -119,12 +120,16 @@ libttop_a_SOURCES = \
 	src/model/waits.c \
 	src/model/waits.h \
 	src/model/world.h \
+	src/query/cells.c \
+	src/query/cells.h \
 	src/query/column.c \
 	src/query/column.h \
 	src/query/export.c \
 	src/query/export.h \
 	src/query/group.c \
 	src/query/group.h \
+	src/query/moment.c \
+	src/query/moment.h \
 	src/query/needs.c \
 	src/query/needs.h \
 	src/query/overview.c \
@@ -132,6 +137,8 @@ libttop_a_SOURCES = \
 	src/query/page.c \
 	src/query/path.c \
 	src/query/path.h \
+	src/query/path_cells.c \
+	src/query/path_cells.h \
 	src/query/quantiles.c \
 	src/query/quantiles.h \
 	src/query/query.c \
@@ -160,6 +167,8 @@ libttop_a_SOURCES = \
 	src/query/tables/wakeups.c \
 	src/query/threads.c \
 	src/query/threads.h \
+	src/query/tree.c \
+	src/query/tree.h \
 	src/query/vtab.c \
 	src/query/vtab.h \
 	src/store/catalog.c \
@@ -181,5 +190,60 @@ libttop_a_SOURCES = \
 	src/store/store.c \
 	src/store/store.h \
 	src/store/writer.c \
-	src/store/writer.h
+	src/store/writer.h \
+	ui/app/app.c \
+	ui/app/app.h \
+	ui/app/commands.c \
+	ui/app/frame.c \
+	ui/app/pages.c \
+	ui/app/travel.c \
+	ui/browser.c \
+	ui/browser.h \
+	ui/core/actions.c \
+	ui/core/actions.h \
+	ui/core/jobs.c \
+	ui/core/jobs.h \
+	ui/core/stage.c \
+	ui/core/stage.h \
+	ui/core/view.h \
+	ui/term/canvas.c \
+	ui/term/canvas.h \
+	ui/term/keys.c \
+	ui/term/keys.h \
+	ui/term/terminal.c \
+	ui/term/terminal.h \
+	ui/views/menu.c \
+	ui/views/page.c \
+	ui/views/path_lanes.c \
+	ui/views/table.c \
+	ui/views/table.h \
+	ui/views/table_commands.c \
+	ui/views/timeline.c \
+	ui/views/views.h \
+	ui/widgets/axis.c \
+	ui/widgets/axis.h \
+	ui/widgets/cell_cache.c \
+	ui/widgets/cell_cache.h \
+	ui/widgets/columns.c \
+	ui/widgets/columns.h \
+	ui/widgets/lane_list.c \
+	ui/widgets/lane_list.h \
+	ui/widgets/lane_painter.c \
+	ui/widgets/lane_painter.h \
+	ui/widgets/pivot.c \
+	ui/widgets/pivot.h \
+	ui/widgets/preset.c \
+	ui/widgets/preset.h \
+	ui/widgets/prompt.c \
+	ui/widgets/prompt.h \
+	ui/widgets/question.c \
+	ui/widgets/question.h \
+	ui/widgets/ranking.c \
+	ui/widgets/ranking.h \
+	ui/widgets/sheet.c \
+	ui/widgets/sheet.h \
+	ui/widgets/strip.c \
+	ui/widgets/strip.h \
+	ui/widgets/window.c \
+	ui/widgets/window.h
 

@@ -4,6 +4,7 @@
 #include "index/session.h"
 #include "query/export.h"
 #include "query/query.h"
+#include "ui/browser.h"
 
 /* Options that only some commands take. */
 enum option_group {
@@ -61,3 +62,6 @@ bool read_count(const char *option, const char *text, int64_t *count, GError **e
 void warn_of_needs(const struct workspace *space, const struct table *table);
 
 bool print_info(const struct invocation *call, struct workspace *space, GError **error);
+
+/* Where the browser starts. The caller frees *name, which the result points to. */
+struct opening opening_of(const struct invocation *call, char **name);

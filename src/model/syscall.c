@@ -49,6 +49,16 @@ static uint32_t identify(const struct moment *m, enum call_kind *kind)
 	return (uint32_t)known;
 }
 
+static struct call call_now(const struct moment *m, int64_t entry)
+{
+	struct call call = { .ts = m->ts, .entry = entry };
+
+	call.name = identify(m, &call.kind);
+	call.is_inferred = m->cpu && !m->cpu->has_switch && !m->binding->names_thread;
+	call.is_early = call.is_inferred && !m->cpu->last_switch.head.thread;
+	return call;
+}
+
 static struct syscall_record record_of(const struct thread *thread, const struct call *call)
 {
 	return (struct syscall_record){
@@ -59,6 +69,8 @@ static struct syscall_record record_of(const struct thread *thread, const struct
 		.exit = NONE,
 		.ready = NONE,
 		.blocked = NONE,
+		.evidence = thread ? call->is_inferred : EVIDENCE_UNKNOWN,
+		.is_early = call->is_early,
 	};
 }
 
@@ -95,9 +107,8 @@ static void cross_boundary(const struct moment *m, enum mode mode)
 void syscall_on_entry(const struct moment *m)
 {
 	struct thread *thread = m->thread;
-	struct call call = { .ts = m->ts, .entry = m->model->event_count };
+	struct call call = call_now(m, m->model->event_count);
 
-	call.name = identify(m, &call.kind);
 	if (G_UNLIKELY(!is_task(thread))) {
 		struct syscall_record record = record_of(NULL, &call);
 
@@ -151,7 +162,8 @@ static struct syscall_record complete(const struct moment *m, struct thread *thr
 	struct syscall_record record = record_of(thread, call);
 
 	record.head.dur = m->ts - call->ts;
-	record.evidence = is_doubtful ? EVIDENCE_UNKNOWN : EVIDENCE_SEEN;
+	if (is_doubtful)
+		record.evidence = EVIDENCE_UNKNOWN;
 	if (!is_doubtful && thread->cpu) {
 		record.ready = thread->ready - call->ready;
 		record.blocked = thread->blocked - call->blocked;
@@ -163,11 +175,10 @@ static struct syscall_record complete(const struct moment *m, struct thread *thr
 void syscall_on_exit(const struct moment *m)
 {
 	struct thread *thread = is_task(m->thread) ? m->thread : NULL;
-	struct call own = { .ts = m->ts, .entry = NONE };
+	struct call own = call_now(m, NONE);
 	bool is_doubtful = thread && thread->in_call &&
 			   thread->call.doubts != thread->doubts + m->machine->doubts;
 
-	own.name = identify(m, &own.kind);
 	/* Across a gap, the exit may be a later call's. */
 	if (G_UNLIKELY(is_doubtful) && own.name != thread->call.name)
 		syscall_abandon(m->model, thread, thread->call.ts);

@@ -84,8 +84,10 @@ void thread_rename(struct model *model, struct thread *thread, struct slice name
 {
 	static const char *const softirq_threads[] = { "ksoftirqd/", "ktimers/", "ktimersoftd/",
 						       NULL };
-	static const char *const kernel_threads[] = { "kworker/", "migration/", "rcu_",   "rcuc/",
-						      "jbd2/",    "kswapd",     "cpuhp/", NULL };
+	static const char *const kernel_threads[] = { "kworker/", "migration/", "rcu_",
+						      "rcuc/",    "jbd2/",      "kswapd",
+						      "cpuhp/",   "kcompactd",  "khugepaged",
+						      "kthreadd", NULL };
 	size_t len = MIN(name.len, COMM_SIZE);
 
 	if (is_idle(thread))

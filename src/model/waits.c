@@ -83,7 +83,8 @@ void waits_make_ready(struct model *model, struct thread *thread, struct cause c
 		thread->now.evidence = MAX(thread->now.evidence, EVIDENCE_INFERRED);
 	put(model, thread, &thread->now, ts);
 	enter_ready(model, thread, cause, queue, ts);
-	thread->wake = (struct wake){ .happened = true, .ts = ts, .cause = cause };
+	thread->wake =
+		(struct wake){ .happened = true, .ts = ts, .reported_at = ts, .cause = cause };
 	thread->errand = cause;
 }
 
@@ -169,6 +170,7 @@ void waits_on_waking(const struct moment *m)
 	if (thread->cpu) {
 		thread->wake = (struct wake){ .happened = true,
 					      .came_early = true,
+					      .reported_at = NONE,
 					      .cause = cause_of(m, thread) };
 		return;
 	}
@@ -211,6 +213,8 @@ void waits_on_wakeup(const struct moment *m)
 	if (thread->now.state != STATE_READY)
 		wake(m, thread);
 	place(m, thread, false);
+	if (thread->wake.came_early && !thread->wake.is_placed)
+		thread->wake.reported_at = m->ts;
 	thread->wake.is_placed = true;
 }
 
@@ -232,8 +236,11 @@ void waits_on_wakeup_new(const struct moment *m)
 	if (thread->now.state != STATE_READY)
 		waits_make_ready(m->model, thread, cause, NULL, m->ts);
 	place(m, thread, false);
-	thread->wake =
-		(struct wake){ .happened = true, .is_placed = true, .ts = m->ts, .cause = cause };
+	thread->wake = (struct wake){ .happened = true,
+				      .is_placed = true,
+				      .ts = m->ts,
+				      .reported_at = m->ts,
+				      .cause = cause };
 }
 
 void waits_on_migrate(const struct moment *m)
@@ -244,19 +251,24 @@ void waits_on_migrate(const struct moment *m)
 		place(m, thread, !thread->wake.happened || thread->wake.is_placed);
 }
 
-static void record_wakeup(struct model *model, struct thread *thread, int64_t cpu, int64_t dur,
-			  enum evidence evidence)
+/* The latency runs to `ts`, and is known if the thread got `cpu` then with no gap before. */
+static void record_wakeup(struct model *model, struct thread *thread, int64_t cpu, int64_t ts,
+			  bool is_known, enum evidence evidence)
 {
 	const struct wake *wake = &thread->wake;
-	struct wakeup_record record = { { wake->ts, dur, thread->row.id, 0 },
-					cpu,
-					wake->cause.source,
-					wake->cause.peer,
-					MAX(wake->cause.evidence, evidence) };
 	bool has_event = wake->cause.source != WAKE_FORK || wake->is_placed;
 
-	if (wake->happened && !wake->came_early && has_event)
+	if (wake->happened && wake->reported_at != NONE && has_event) {
+		int64_t dur = MAX(ts - wake->reported_at, 0);
+		struct wakeup_record record = { { wake->reported_at, is_known ? dur : open_dur(dur),
+						  thread->row.id, 0 },
+						cpu,
+						wake->cause.source,
+						wake->cause.peer,
+						MAX(wake->cause.evidence, evidence) };
+
 		writer_record(model->writer, SERIES_WAKEUPS, &record.head);
+	}
 	thread->wake.happened = false;
 }
 
@@ -304,7 +316,7 @@ void waits_end(struct model *model, struct thread *thread, struct switch_record 
 	record->prev_state = thread->last_out == NONE ? NONE : thread->left_as;
 	if (!crossed_gap)
 		describe_wait(thread, record);
-	record_wakeup(model, thread, record->cpu, crossed_gap ? INSTANT : ts - thread->wake.ts,
+	record_wakeup(model, thread, record->cpu, ts, !crossed_gap,
 		      crossed_gap ? EVIDENCE_UNKNOWN : EVIDENCE_SEEN);
 	put(model, thread, &thread->now, ts);
 	cpu_enqueue(model, thread, NULL, ts);
@@ -317,8 +329,7 @@ void waits_abandon(struct model *model, struct thread *thread, int64_t ts)
 		return;
 	}
 	skip_gaps(model, thread, ts);
-	record_wakeup(model, thread, thread->now.cpu, open_dur(MAX(ts - thread->wake.ts, 0)),
-		      EVIDENCE_SEEN);
+	record_wakeup(model, thread, thread->now.cpu, ts, false, EVIDENCE_SEEN);
 	put(model, thread, &thread->now, ts);
 	thread->now = unknown;
 	cpu_enqueue(model, thread, NULL, ts);

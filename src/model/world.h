@@ -34,6 +34,7 @@ struct wake {
 	bool came_early; /* while the thread was still on its CPU */
 	bool is_placed;  /* the scheduler has chosen a CPU */
 	int64_t ts;
+	int64_t reported_at; /* by the first event that found it off its CPU, or NONE */
 	struct cause cause;
 };
 
@@ -48,6 +49,7 @@ enum call_kind {
 /* A syscall that has been entered. */
 struct call {
 	enum call_kind kind;
+	bool is_inferred, is_early; /* see struct syscall_record */
 	uint32_t name;
 	int64_t ts, entry;
 	int64_t flags;

@@ -120,13 +120,17 @@ int64_t get_host(struct store *store, const int64_t *row, size_t slot);
 #define DUR_COLUMN(help) \
 	{ "dur", CELL_INT, UNIT_DURATION, SLOT_DUR, RANK_ESSENTIAL, help, MEASURE_SUM, get_known_dur, \
 	  .title = "duration" }
-#define THREAD_COLUMNS \
+#define COMM_COLUMN \
 	{ "comm", CELL_STRING, UNIT_TEXT, SLOT_THREAD, RANK_ESSENTIAL, "The thread's last name", \
-	  .get = get_comm, .title = "thread" }, \
-	{ "tid", CELL_INT, UNIT_NUMBER, SLOT_THREAD, RANK_USEFUL, "Thread id", .get = get_tid }, \
+	  .get = get_comm, .title = "thread" }
+#define ID_COLUMNS \
 	{ "pid", CELL_INT, UNIT_NUMBER, SLOT_THREAD, RANK_HIDDEN, "Process id", .get = get_pid }, \
 	{ "thread", CELL_INT, UNIT_NUMBER, SLOT_THREAD, RANK_HIDDEN, \
-	  "ttop's own id for the thread, which is never reused", .get = get_thread, .title = "thread id" }
+	  "ttop's own id for it, which is never reused", .get = get_thread, .title = "thread id" }
+#define THREAD_COLUMNS \
+	COMM_COLUMN, \
+	{ "tid", CELL_INT, UNIT_NUMBER, SLOT_THREAD, RANK_USEFUL, "Thread id", .get = get_tid }, \
+	ID_COLUMNS
 #define OTHER_THREAD_COLUMNS(prefix, slot, rank, help) \
 	{ prefix "_comm", CELL_STRING, UNIT_TEXT, slot, rank, help, .get = get_comm, .title = prefix }, \
 	{ prefix "_tid", CELL_INT, UNIT_NUMBER, slot, RANK_EXTRA, "Its thread id", .get = get_tid }, \

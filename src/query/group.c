@@ -130,6 +130,11 @@ static void add_columns(const struct grouper *grouper)
 	rowset_add_column(grouper->result,
 			  (struct column){ "count", CELL_INT, UNIT_COUNT, SLOT(group_row, count),
 					   RANK_ESSENTIAL, "Rows in the group" });
+	if (grouper->grouping->is_pivot)
+		rowset_add_column(grouper->result,
+				  (struct column){ "share", CELL_REAL, UNIT_PERCENT,
+						   SLOT(group_row, share), RANK_USEFUL,
+						   "Of the total" });
 	for (size_t i = 0; i < grouper->measure_count; i++)
 		for (enum statistic statistic = 0;
 		     statistic < (grouper->measures[i].in_full ? STATISTICS : 1); statistic++)
@@ -262,6 +267,22 @@ static void finish(struct grouper *grouper)
 	g_array_set_size(result->rows, kept);
 }
 
+static void add_shares(const struct grouper *grouper)
+{
+	size_t slot = grouper->grouping->lead ? grouper->measures[0].slot : SLOT(group_row, count);
+	double total = 0;
+
+	for (guint i = 0; i < grouper->result->rows->len; i++)
+		if (!group_at(grouper, i)->depth && rowset_row(grouper->result, i)[slot] != NONE)
+			total += (double)rowset_row(grouper->result, i)[slot];
+	for (guint i = 0; i < grouper->result->rows->len; i++) {
+		int64_t part = rowset_row(grouper->result, i)[slot];
+
+		group_at(grouper, i)->share =
+			part == NONE || total <= 0 ? NONE : real_cell(100 * (double)part / total);
+	}
+}
+
 static uint64_t slots_needed(const struct grouper *grouper)
 {
 	uint64_t slots = slot_bit(SLOT_THREAD);
@@ -294,6 +315,7 @@ struct rowset *query_group(struct store *store, const struct query *query,
 	for (const int64_t *row; (row = cursor_next(cursor));)
 		add_row(&grouper, row);
 	finish(&grouper);
+	add_shares(&grouper);
 	intmap_clear(&grouper.index);
 	if (!cursor_close(cursor, error))
 		g_clear_pointer(&grouper.result, rowset_unref);

@@ -24,6 +24,7 @@ struct group_row {
 	int64_t parent; /* a row's index, or NONE */
 	int64_t depth;  /* the index of its last key */
 	int64_t count;
+	int64_t share; /* in a pivot: of the lead's total, or of the rows */
 	int64_t keys[MAX_GROUP_KEYS];
 };
 

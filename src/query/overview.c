@@ -72,8 +72,8 @@ static void add_counts(GString *out, const struct catalog *catalog)
 	}
 	line(out, "Span", "%s from %s %s", format_duration(trace->until).text,
 	     format_date(trace->start).text, format_clock(trace->start, 6).text);
-	line(out, "Events", "%s, and %s lost", format_count(trace->events).text,
-	     trace->lost_events ? format_count(trace->lost_events).text : "none counted as");
+	line(out, "Events", "%s read, %s lost", format_count(trace->events).text,
+	     format_count(trace->lost_events).text);
 	line(out, "Threads", "%s, of which %s started during the trace", format_count(threads).text,
 	     format_count(forked).text);
 	line(out, "Activity", "%s switches, %s syscalls, %s interrupts",

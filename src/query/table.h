@@ -61,9 +61,10 @@ struct cursor {
 };
 
 enum table_flag {
-	TABLE_TIMELESS = 1 << 0,   /* ranges do not apply */
-	TABLE_THREADLESS = 1 << 1, /* nor do sets of threads */
-	TABLE_SMALL = 1 << 2,      /* it is built whole at each scan */
+	TABLE_TIMELESS = 1 << 0,     /* ranges do not apply */
+	TABLE_THREADLESS = 1 << 1,   /* nor do sets of threads */
+	TABLE_SMALL = 1 << 2,        /* it is built whole at each scan */
+	TABLE_FOLLOWS_VIEW = 1 << 3, /* it sums up a range: in the browser, the visible one */
 };
 
 struct table {

@@ -40,6 +40,16 @@ struct thread_set *thread_set_with_tid(const struct catalog *catalog, int64_t ti
 	return set;
 }
 
+struct thread_set *thread_set_on_host(const struct catalog *catalog, int64_t host)
+{
+	struct thread_set *set = thread_set_new(catalog);
+	const struct thread_row *thread;
+
+	for (int64_t id = 1; (thread = catalog_thread(catalog, id)); id++)
+		thread_set_add(set, thread->host == host ? id : 0);
+	return set;
+}
+
 const struct thread_row *find_thread(const struct catalog *catalog, int64_t host, int64_t tid,
 				     int64_t ts)
 {

@@ -25,6 +25,8 @@ static inline bool thread_set_has(const struct thread_set *set, int64_t thread)
 /* Every thread that has had this tid. */
 struct thread_set *thread_set_with_tid(const struct catalog *catalog, int64_t tid);
 
+struct thread_set *thread_set_on_host(const struct catalog *catalog, int64_t host);
+
 /* The thread with this tid that is alive at `ts`, else the first; NULL if there is none. */
 const struct thread_row *find_thread(const struct catalog *catalog, int64_t host, int64_t tid,
 				     int64_t ts);

@@ -82,7 +82,7 @@ static bool is_ts(const struct table *table, const struct column *column)
 static bool names_thread(const struct table *table, const struct column *column)
 {
 	return column->slot == SLOT_THREAD &&
-	       (column->get == get_tid || column->get == get_thread) &&
+	       (g_str_equal(column->name, "tid") || column->get == get_thread) &&
 	       !(table->flags & TABLE_THREADLESS);
 }
 
@@ -240,10 +240,10 @@ static void narrow(struct vtab_cursor *own, struct scan *scan, const struct colu
 	} else if (op != SQLITE_INDEX_CONSTRAINT_EQ) {
 		scan->min_dur = MAX(scan->min_dur, cell);
 	} else if (names_thread(source->table, column) && !scan->threads) {
-		own->threads = column->get == get_tid
+		own->threads = column->get != get_thread
 				       ? thread_set_with_tid(source->store->catalog, cell)
 				       : thread_set_new(source->store->catalog);
-		thread_set_add(own->threads, column->get == get_tid ? 0 : cell);
+		thread_set_add(own->threads, column->get != get_thread ? 0 : cell);
 		scan->threads = own->threads;
 	} else if (scan->match_count < MAX_MATCHES - 1) {
 		scan->matches[scan->match_count++] = (struct match){ column, cell };

@@ -41,6 +41,8 @@ struct syscall_record {
 	int64_t name, ret, error, evidence;
 	int64_t entry, exit; /* the numbers of its events, which hold the arguments */
 	int64_t ready, blocked;
+	int64_t is_early; /* made before its CPU's first switch, with no context to name the thread
+			   */
 };
 
 struct switch_record {

@@ -28,10 +28,20 @@ static int64_t get_on_cpu(struct store *store G_GNUC_UNUSED, const int64_t *row,
 		       : wrapping_sub(row[SLOT_DUR], wrapping_add(row[slot], row[AT(blocked)]));
 }
 
+/* Other tools count a thread's calls from the switch that put it on its CPU, and so does `tid`. */
+static int64_t get_switched_tid(struct store *store, const int64_t *row, size_t slot)
+{
+	return row[AT(is_early)] ? NONE : get_tid(store, row, slot);
+}
+
 static const struct column columns[] = {
 	TS_COLUMN("Its entry, or its exit if no entry was seen"),
 	DUR_COLUMN("NULL unless both ends were seen"),
-	THREAD_COLUMNS,
+	COMM_COLUMN,
+	{ "tid", CELL_INT, UNIT_NUMBER, SLOT_THREAD, RANK_USEFUL,
+	  "Thread id; NULL before its CPU's first switch, where comm and thread are inferred",
+	  .get = get_switched_tid, .reads = BIT(is_early) },
+	ID_COLUMNS,
 	{ "name", CELL_STRING, UNIT_TEXT, AT(name), RANK_ESSENTIAL, "Such as read",
 	  .title = "call" },
 	{ "ret", CELL_INT, UNIT_RESULT, AT(ret), RANK_ESSENTIAL, "What it returned",
@@ -50,7 +60,7 @@ static const struct column columns[] = {
 	{ "args", CELL_TEXT, UNIT_TEXT, AT(entry), RANK_USEFUL,
 	  "JSON of its arguments, outputs included", .render = render_args, .reads = BIT(exit) },
 	{ "evidence", CELL_LABEL, UNIT_TEXT, AT(evidence), RANK_HIDDEN,
-	  "seen, or unknown if it crosses a gap", .labels = evidence_names },
+	  "inferred if its thread was; unknown if it crosses a gap", .labels = evidence_names },
 	HOST_COLUMN(SLOT_THREAD, get_thread_host),
 	{ 0 },
 };

@@ -1,0 +1,46 @@
+#include "base/error.h"
+#include "cli/cli.h"
+
+#define MAX_SIDE 2000
+
+static bool read_size(const char *text, int *width, int *height, GError **error)
+{
+	g_auto(GStrv) sides = g_strsplit(text ? text : "80x24", "x", -1);
+	gint64 columns, rows;
+
+	if (g_strv_length(sides) != 2 ||
+	    !g_ascii_string_to_signed(sides[0], 10, 1, MAX_SIDE, &columns, NULL) ||
+	    !g_ascii_string_to_signed(sides[1], 10, 1, MAX_SIDE, &rows, NULL))
+		return fail(error, ERROR_USAGE,
+			    "--size takes columns and rows, as in 120x40, not '%s'", text);
+	*width = (int)columns;
+	*height = (int)rows;
+	return true;
+}
+
+static bool print_screen(const struct invocation *call, struct workspace *space, GError **error)
+{
+	g_autofree char *name = NULL;
+	struct opening opening = opening_of(call, &name);
+	int width = 0, height = 0;
+
+	read_size(call->size, &width, &height, NULL);
+	g_autofree char *text = browse_as_text(space->session->path, &opening,
+					       call->keys ? call->keys : "", width, height, error);
+
+	if (text)
+		fputs(text, stdout);
+	return text != NULL;
+}
+
+static bool run(const struct invocation *call, GError **error)
+{
+	int width, height;
+
+	return read_size(call->size, &width, &height, error) &&
+	       with_workspace(call, call->operands, print_screen, error);
+}
+
+const struct command command_screen = { "screen", "SOURCE...",
+					"the browser's screen as text, after --keys",
+					TAKES_RANGE | TAKES_SCREEN, run };

@@ -1,0 +1,42 @@
+/* A lane, or the sum of many, cut into the columns of a screen. Every cell is exact. */
+#pragma once
+
+#include "base/progress.h"
+#include "store/lane_reader.h"
+
+/* A range cut into `columns` nearly equal parts. */
+struct grid {
+	int64_t from, to;
+	int columns;
+};
+
+/* Where a column starts. `column` may be `columns`, for the end. */
+static inline int64_t grid_time(struct grid grid, int column)
+{
+	int64_t span = grid.to - grid.from;
+
+	return grid.from + span / grid.columns * column +
+	       span % grid.columns * column / grid.columns;
+}
+
+/* The column that holds `ts`: -1 before the range, `columns` after it. */
+int grid_column(struct grid grid, int64_t ts);
+
+struct cell {
+	bool is_empty;
+	uint8_t leading;  /* the state that has most of it, all on-CPU states counting as one */
+	uint8_t running;  /* the on-CPU state that has most of it */
+	float busy;       /* time on a CPU over the cell's length; above 0 for the shortest run */
+	uint32_t label;   /* if one label holds throughout the cell, else 0 */
+	bool label_joins; /* and has held since the cell before */
+	double mean;      /* of a lane's value */
+	int64_t rise;     /* how much that value grew */
+};
+
+/* For threads, CPUs and counters alike. `cells` has room for the grid's columns. */
+void cells_of_lanes(struct store *store, const int64_t *lanes, size_t count, struct grid grid,
+		    struct cell *cells, struct progress *progress);
+
+/* A thread's time in each state within a range. */
+struct lane_totals thread_totals(struct store *store, const struct thread_row *thread, int64_t from,
+				 int64_t to);

@@ -1,0 +1,36 @@
+/* What a thread or a CPU is doing at one instant, in words, and where to go from there. */
+#pragma once
+
+#include "query/threads.h"
+#include "store/lane_reader.h"
+
+/*
+ * The stretch around `ts` that people would call one state: a time ready stays whole when the
+ * thread moves between queues, and a CPU's run when its queue changes. False outside the lane.
+ */
+bool stretch_at(struct store *store, int64_t lane, int64_t ts, struct interval *stretch);
+
+/* Each appends to two lines: what is happening, and why. The text is as the trace had it. */
+void describe_thread_at(struct store *store, const struct thread_row *thread, int64_t ts,
+			GString *what, GString *why);
+void describe_cpu_at(struct store *store, int64_t cpu, int64_t ts, GString *what, GString *why);
+
+/* Appends its program, its parents and its end. */
+void describe_lineage(struct store *store, const struct thread_row *thread, GString *out);
+
+/* Another thread, and the time at which it mattered. `thread` is 0 if there is none. */
+struct link {
+	int64_t thread, ts;
+};
+
+/* Who ended the wait at `ts`, or else the last wait before it. */
+struct link waker_at(struct store *store, int64_t thread, int64_t ts);
+
+/* Who held the CPU for which the thread was ready at `ts`. */
+struct link holder_at(struct store *store, int64_t thread, int64_t ts);
+
+/* A thread's priority when it last got a CPU before `ts`, or first after it. NONE if unknown. */
+int64_t priority_at(struct store *store, int64_t thread, int64_t ts);
+
+/* Appends "real-time 80" or "nice 0". */
+void describe_priority(GString *out, int64_t prio);

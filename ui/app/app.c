@@ -1,0 +1,354 @@
+#include "ui/app/app.h"
+
+#include "query/tree.h"
+
+void app_init(struct app *app, const char *name)
+{
+	static const char *const labels[PROMPTS] = { ":", "/", "filter: " };
+
+	*app = (struct app){ .name = name, .tab = TAB_TIMELINE, .index_permille = -1 };
+	stage_init(&app->stage);
+	app->focus = app->timeline = timeline_new(&app->stage);
+	app->path_lanes = path_lanes_new(&app->stage);
+	app->tables =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)view_free);
+	app->overlays = g_ptr_array_new_with_free_func((GDestroyNotify)view_free);
+	app->overview = cell_cache_new();
+	for (size_t i = 0; i < PROMPTS; i++)
+		prompt_init(&app->prompts[i], labels[i]);
+}
+
+void app_clear(struct app *app)
+{
+	for (size_t i = 0; i < PROMPTS; i++)
+		prompt_clear(&app->prompts[i]);
+	job_drop(app->woken_job);
+	cell_cache_free(app->overview);
+	g_ptr_array_unref(app->overlays);
+	g_hash_table_unref(app->tables);
+	view_free(app->path_lanes);
+	view_free(app->timeline);
+	g_free(app->last_search);
+	stage_clear(&app->stage);
+}
+
+struct view *app_target(const struct app *app)
+{
+	return app->overlays->len ? app->overlays->pdata[app->overlays->len - 1] : app->focus;
+}
+
+void app_push_overlay(struct app *app, struct view *view)
+{
+	g_ptr_array_add(app->overlays, view);
+}
+
+void app_show_timeline(struct app *app)
+{
+	g_ptr_array_set_size(app->overlays, 0);
+	app->tab = TAB_TIMELINE;
+	app->table = NULL;
+	app->focus = app->timeline;
+	app->is_maximised = false;
+}
+
+void app_show_preset(struct app *app, const struct preset *preset)
+{
+	/* A query is run anew each time, and only the last is kept. */
+	const char *key = preset->sql ? "" : preset->name;
+	struct view *view = preset->sql ? NULL : g_hash_table_lookup(app->tables, key);
+	bool is_path = g_strcmp0(preset->table, "critical_path") == 0;
+
+	if (!view) {
+		view = table_view_new(&app->stage, preset);
+		g_hash_table_insert(app->tables, g_strdup(key), view);
+	}
+	if (is_path && !app->stage.path_thread)
+		app->stage.path_thread = app->stage.place.thread;
+	app->tab = (char)(is_path ? TAB_PATH : preset->tab ? preset->tab : TAB_MORE);
+	if (preset->tab)
+		app->tab_presets[preset->tab - '0'] = preset;
+	app->focus = app->table = view;
+	g_ptr_array_set_size(app->overlays, 0);
+}
+
+/* The preset that a digit showed last or, if it is showing that now, its next. */
+static const struct preset *preset_for(const struct app *app, char tab, bool wants_next)
+{
+	const struct preset *last = app->tab_presets[tab - '0'];
+
+	if (last && !wants_next)
+		return last;
+	if (last && last[1].tab == tab)
+		return last + 1;
+	for (const struct preset *preset = shipped_presets; preset->name; preset++)
+		if (preset->tab == tab)
+			return preset;
+	return NULL;
+}
+
+void app_show_path(struct app *app)
+{
+	struct stage *stage = &app->stage;
+
+	if (!stage->place.thread) {
+		stage_say(stage, "There is no thread to follow.");
+		return;
+	}
+	stage_remember(stage);
+	stage->anchor = NONE;
+	stage->path_thread = stage->place.thread;
+	struct range path = stage_path_range(stage), covered = stage_covered(stage);
+
+	if (range_is_empty(stage_selection(stage)) && path.to > covered.from &&
+	    path.from < covered.to)
+		path = (struct range){ MAX(path.from, covered.from), MIN(path.to, covered.to) };
+	if (!range_is_empty(path))
+		stage_show(stage, path);
+	app->is_maximised = false;
+	app_show_preset(app, preset_for(app, TAB_PATH, false));
+}
+
+static void choose_tab(struct app *app, char tab)
+{
+	bool is_again = tab == app->tab && !app->overlays->len;
+
+	if (tab == TAB_TIMELINE)
+		app_show_timeline(app);
+	else if (tab == TAB_MORE)
+		commands_run(app, "more");
+	else if (tab == TAB_PATH && app->tab != TAB_PATH)
+		app_show_path(app);
+	else if (preset_for(app, tab, is_again))
+		app_show_preset(app, preset_for(app, tab, is_again));
+}
+
+static void next_pane(struct app *app)
+{
+	struct view *const order[] = { app->timeline, app->tab == TAB_PATH ? app->path_lanes : NULL,
+				       app->table };
+	size_t at = 0;
+
+	while (order[at] != app->focus)
+		at++;
+	do
+		at = (at + 1) % G_N_ELEMENTS(order);
+	while (!order[at] ||
+	       (order[at] == app->timeline && app->tab == TAB_PATH && app->pane_count < MAX_PANES));
+	app->focus = order[at];
+}
+
+static void go_back(struct app *app)
+{
+	if (app->stage.anchor != NONE) {
+		app->stage.anchor = NONE;
+		app->stage.place.selection = (struct range){ 0, 0 };
+	} else if (app->is_maximised) {
+		app->is_maximised = false;
+	} else if (app->table && app->focus != app->table) {
+		app->focus = app->table;
+	} else {
+		app_show_timeline(app);
+	}
+}
+
+static void clear_filters(struct app *app)
+{
+	app->stage.anchor = NONE;
+	app->stage.place.selection = (struct range){ 0, 0 };
+	stage_set_only(&app->stage, NULL, NULL);
+	app->timeline->ops->filter(app->timeline, "");
+	if (app->table)
+		app->table->ops->filter(app->table, "");
+}
+
+static void toggle_only(struct app *app)
+{
+	struct stage *stage = &app->stage;
+	g_autoptr(GString) name = g_string_new(NULL);
+
+	if (stage->only || !stage->place.thread) {
+		stage_set_only(stage, NULL, NULL);
+		return;
+	}
+	if (app->tab == TAB_PATH && app->focus != app->timeline &&
+	    app->path_lanes->ops->act(app->path_lanes, ACT_ONLY))
+		return;
+	struct thread_set *roots = thread_set_new(stage_catalog(stage));
+
+	thread_set_add(roots, stage->place.thread);
+	thread_describe(name, stage->store, stage->place.thread);
+	stage_set_only(stage, subtree_of(stage_catalog(stage), roots), name->str);
+}
+
+static void search(struct app *app, int direction, bool is_new)
+{
+	struct view *view = app_target(app);
+
+	if (!app->last_search) {
+		stage_say(&app->stage, "There is no search yet; / starts one.");
+		return;
+	}
+	if (!view->ops->search) {
+		app_show_timeline(app);
+		view = app->timeline;
+	}
+	view->ops->search(view, app->last_search, direction, is_new);
+}
+
+static void start_prompt(struct app *app, enum prompt_kind kind, const char *text)
+{
+	app->prompt = &app->prompts[kind];
+	prompt_start(app->prompt, text);
+}
+
+/* What works over a page or a menu too. */
+static bool act_anywhere(struct app *app, enum action action)
+{
+	switch (action) {
+	case ACT_QUIT:
+		app->is_done = true;
+		return true;
+	case ACT_HELP:
+		commands_run(app, "help");
+		return true;
+	case ACT_COMMAND:
+	case ACT_SEARCH:
+		start_prompt(app, action == ACT_COMMAND ? PROMPT_COMMAND : PROMPT_SEARCH, "");
+		return true;
+	case ACT_SEARCH_NEXT:
+	case ACT_SEARCH_PREVIOUS:
+		search(app, action == ACT_SEARCH_NEXT ? 1 : -1, false);
+		return true;
+	default:
+		return false;
+	}
+}
+
+static void act_on_panes(struct app *app, enum action action)
+{
+	switch (action) {
+	case ACT_FILTER:
+		start_prompt(app, PROMPT_FILTER, "");
+		break;
+	case ACT_NEXT_PANE:
+		next_pane(app);
+		break;
+	case ACT_MAXIMISE:
+		app->is_maximised = !app->is_maximised && app->table;
+		break;
+	case ACT_BACK:
+		go_back(app);
+		break;
+	case ACT_PATH:
+		app_show_path(app);
+		break;
+	case ACT_CLEAR:
+		clear_filters(app);
+		break;
+	case ACT_ONLY:
+		toggle_only(app);
+		break;
+	case ACT_PIN:
+	case ACT_ALL_THREADS:
+		app->timeline->ops->act(app->timeline, action);
+		break;
+	default:
+		travel_act(app, action);
+	}
+}
+
+static void act(struct app *app, enum action action)
+{
+	struct view *target = app_target(app);
+
+	if (action == ACT_BACK && !app->overlays->len && jobs_slow_permille(app->stage.jobs) >= 0 &&
+	    app->index_permille < 0) {
+		jobs_cancel_slow(app->stage.jobs);
+		return;
+	}
+	if (target->ops->act(target, action))
+		return;
+	if (app->overlays->len && (action == ACT_BACK || action == ACT_HELP || action == ACT_OPEN))
+		g_ptr_array_set_size(app->overlays, (int)app->overlays->len - 1);
+	else if (!act_anywhere(app, action) && !app->overlays->len)
+		act_on_panes(app, action);
+}
+
+static void accept(struct app *app, enum prompt_kind kind, const char *text)
+{
+	if (kind == PROMPT_COMMAND) {
+		commands_run(app, text);
+	} else if (kind == PROMPT_FILTER) {
+		struct view *view = app->focus->ops->filter ? app->focus : app->table;
+
+		view->ops->filter(view, text);
+	} else {
+		if (*text) {
+			g_free(app->last_search);
+			app->last_search = g_strdup(text);
+		}
+		search(app, 1, *text != '\0');
+	}
+}
+
+static void type(struct app *app, keycode key)
+{
+	struct prompt *prompt = app->prompt;
+
+	if (key == K_TAB) {
+		g_autoptr(GPtrArray) words = commands_words(app);
+
+		prompt_complete(prompt, words);
+		return;
+	}
+	enum prompt_result result = prompt_key(prompt, key);
+
+	if (result == PROMPT_EDITING)
+		return;
+	g_autofree char *text = g_strstrip(g_strdup(prompt->text->str));
+
+	app->prompt = NULL;
+	if (result == PROMPT_ACCEPTED)
+		accept(app, (enum prompt_kind)(prompt - app->prompts), text);
+}
+
+static void grant_wish(struct app *app)
+{
+	g_autofree char *text = g_steal_pointer(&app->stage.wish_text);
+	enum wish wish = app->stage.wish;
+
+	app->stage.wish = WISH_NONE;
+	if (wish == WISH_COMMAND) {
+		commands_run(app, text);
+	} else if (wish == WISH_PAGE) {
+		app_push_overlay(app, page_new(&app->stage, text));
+	} else if (wish == WISH_PROMPT) {
+		start_prompt(app, PROMPT_COMMAND, text);
+	} else if (app->tab != TAB_PATH) {
+		app->is_maximised = false;
+		app->focus = app->timeline;
+	} else if (app->focus == app->table) {
+		app->is_maximised = false;
+		app->focus = app->path_lanes;
+	} else {
+		app_show_timeline(app);
+	}
+}
+
+void app_key(struct app *app, keycode key)
+{
+	if (!app->stage.store) {
+		app->is_done |= action_for(key) == ACT_QUIT;
+		return;
+	}
+	app->is_touched = true;
+	g_clear_pointer(&app->stage.message, g_free);
+	if (app->prompt)
+		type(app, key);
+	else if (key >= '0' && key <= '9')
+		choose_tab(app, (char)key);
+	else
+		act(app, action_for(key));
+	while (app->stage.wish)
+		grant_wish(app);
+}

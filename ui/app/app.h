@@ -1,0 +1,95 @@
+/* The browser's own state: which views are on the screen, and what is being typed. */
+#pragma once
+
+#include "ui/views/views.h"
+#include "ui/widgets/cell_cache.h"
+#include "ui/widgets/prompt.h"
+
+#define MIN_WIDTH 40
+#define MIN_HEIGHT 10
+#define MAX_PANES 3
+
+#define TAB_TIMELINE '2'
+#define TAB_PATH '3'
+#define TAB_MORE '0'
+
+enum prompt_kind {
+	PROMPT_COMMAND,
+	PROMPT_SEARCH,
+	PROMPT_FILTER,
+	PROMPTS
+};
+
+struct pane {
+	struct view *view;
+	int y, height; /* with its title, if it has one */
+	bool has_title;
+};
+
+struct woken_job;
+
+struct app {
+	struct stage stage;
+	struct view *timeline, *path_lanes;
+	struct view *table;  /* the one that is shown, or NULL */
+	GHashTable *tables;  /* by name: those that have been shown keep their place */
+	GPtrArray *overlays; /* pages and menus; the last covers everything */
+	struct view *focus;
+	bool is_maximised;
+	char tab;
+	const struct preset *tab_presets['9' - '0' + 1]; /* the last that each digit showed */
+
+	struct pane panes[MAX_PANES];
+	int pane_count;
+	struct cell_cache *overview;
+
+	struct prompt prompts[PROMPTS];
+	struct prompt *prompt; /* the one in use, or NULL */
+	char *last_search;
+	struct woken_job *woken_job;
+
+	const char *name;   /* of the trace */
+	int index_permille; /* or -1 when it is all indexed */
+	bool is_touched, is_done;
+};
+
+void app_init(struct app *app, const char *name);
+void app_clear(struct app *app);
+
+/* app.c: keys */
+void app_key(struct app *app, keycode key);
+void app_show_timeline(struct app *app);
+void app_show_preset(struct app *app, const struct preset *preset);
+void app_show_path(struct app *app);
+void app_push_overlay(struct app *app, struct view *view);
+
+/* The view that keys go to. */
+struct view *app_target(const struct app *app);
+
+/* frame.c: lays the panes out, lets each refresh, and paints. app_draw() gives the caret, or -1. */
+void app_refresh(struct app *app, int width, int height);
+int app_draw(struct app *app, struct canvas screen);
+
+/* travel.c: the keys that move the cursor or the thread, whichever pane has the focus. */
+bool travel_act(struct app *app, enum action action);
+void travel_refresh(struct app *app);
+
+/* The stretch to open on. */
+struct range travel_first_view(const struct stage *stage);
+
+/* commands.c */
+void commands_run(struct app *app, const char *line);
+
+/* The words that Tab may complete to. */
+GPtrArray *commands_words(const struct app *app);
+
+struct command_help {
+	const char *form, *help;
+};
+
+/* NULL past the last. */
+const struct command_help *commands_help(size_t index);
+
+/* pages.c: texts for page_new(), which the caller frees. */
+char *help_page(void);
+char *thread_page(const struct stage *stage, const struct thread_row *thread);

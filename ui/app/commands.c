@@ -1,0 +1,229 @@
+/* What can be typed after ":". */
+#include "base/error.h"
+#include "query/overview.h"
+#include "ui/app/app.h"
+
+static bool read_time(const struct stage *stage, const char *text, int64_t *ts, GError **error)
+{
+	const struct trace_row *trace = &stage_catalog(stage)->trace;
+	/* At the prompt, a small bare number is what the axis shows: seconds. */
+	bool is_bare = *text && !text[strspn(text, "0123456789.")] && strcspn(text, ".") < 10;
+	g_autofree char *full = g_strconcat(text, is_bare ? "s" : "", NULL);
+
+	if (!parse_time(full, trace->start, trace->expected, ts, error))
+		return false;
+	return (*ts >= 0 && *ts < stage_extent(stage).to) ||
+	       fail(error, ERROR_USAGE, "%s is outside the trace, which lasts %s from %s", text,
+		    format_duration(trace->expected).text, format_clock(trace->start, 3).text);
+}
+
+static bool run_goto(struct app *app, const char *text, GError **error)
+{
+	int64_t ts;
+
+	if (!read_time(&app->stage, text, &ts, error))
+		return false;
+	stage_remember(&app->stage);
+	stage_set_cursor(&app->stage, ts);
+	return true;
+}
+
+static bool run_range(struct app *app, const char *text, GError **error)
+{
+	g_auto(GStrv) ends = g_strsplit(text, " ", 2);
+	struct range range;
+
+	if (g_strv_length(ends) != 2)
+		return fail(error, ERROR_USAGE, "give two times, as in :range 1.5s 1.75s");
+	if (!read_time(&app->stage, ends[0], &range.from, error) ||
+	    !read_time(&app->stage, g_strstrip(ends[1]), &range.to, error))
+		return false;
+	if (range_is_empty(range))
+		return fail(error, ERROR_USAGE, "the range ends before it starts");
+	stage_remember(&app->stage);
+	app->stage.anchor = NONE;
+	app->stage.place.selection = range;
+	stage_frame(&app->stage, range);
+	return true;
+}
+
+static bool run_thread(struct app *app, const char *text, GError **error)
+{
+	struct stage *stage = &app->stage;
+	const struct thread_row *thread = catalog_thread(stage_catalog(stage), stage->place.thread);
+
+	if (*text) {
+		app_show_timeline(app);
+		app->timeline->ops->search(app->timeline, text, 1, true);
+		return true;
+	}
+	if (!thread)
+		return fail(error, ERROR_USAGE, "there is no current thread");
+	g_autofree char *page = thread_page(stage, thread);
+
+	app_push_overlay(app, page_new(stage, page));
+	return true;
+}
+
+static bool run_table(struct app *app, const char *name, GError **error)
+{
+	for (const struct preset *preset = shipped_presets; preset->name; preset++)
+		if (g_ascii_strcasecmp(preset->name, name) == 0) {
+			app_show_preset(app, preset);
+			return true;
+		}
+	if (!table_find(name, error))
+		return false;
+	app_show_preset(app, &(struct preset){ name, .table = name });
+	return true;
+}
+
+static bool run_sql(struct app *app, const char *text, GError **error G_GNUC_UNUSED)
+{
+	app_show_preset(app, &(struct preset){ text, .sql = text });
+	return true;
+}
+
+static bool run_more(struct app *app, const char *text G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+	GArray *items = menu_items_new();
+
+	for (int pass = 0; pass < 2; pass++) {
+		for (const struct preset *preset = shipped_presets; preset->name; preset++) {
+			g_autofree char *command = g_strconcat("table ", preset->name, NULL);
+
+			if (!preset->tab == !pass && preset->tab != TAB_PATH)
+				menu_items_add(items, preset->name, preset->help, command);
+		}
+		if (!pass)
+			menu_items_add(items, "Info",
+				       "Span, counts, damage, and what the trace lacks", "info");
+	}
+	g_ptr_array_set_size(app->overlays, 0);
+	app_push_overlay(app, menu_new(&app->stage, "More", items));
+	return true;
+}
+
+static bool run_info(struct app *app, const char *text G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+	g_autofree char *overview = overview_text(app->stage.store);
+	g_autofree char *page = g_strconcat("Info\n", overview, NULL);
+
+	app_push_overlay(app, page_new(&app->stage, page));
+	return true;
+}
+
+static bool run_help(struct app *app, const char *text G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+	g_autofree char *page = help_page();
+
+	app_push_overlay(app, page_new(&app->stage, page));
+	return true;
+}
+
+static bool run_quit(struct app *app, const char *text G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+	return app->is_done = true;
+}
+
+/* Those without `run` belong to the table view. */
+static const struct command {
+	const char *name;
+	bool (*run)(struct app *app, const char *text, GError **error);
+	struct command_help help;
+} commands[] = {
+	{ "goto", run_goto, { "goto TIME", "1.5s, 250ms, 14:03:07.250 or epoch ns" } },
+	{ "range", run_range, { "range FROM TO", "select a range and show it" } },
+	{ "thread",
+	  run_thread,
+	  { "thread [NAME]", "go to a thread, or describe the current one" } },
+	{ "table", run_table, { "table NAME", "show a table or a preset" } },
+	{ "sql", run_sql, { "SELECT ...", "show the result of SQL; Tab completes" } },
+	{ "where", NULL, { "where [SQL]", "keep a table's rows for which this holds" } },
+	{ "group", NULL, { "group [COLS]", "pivot a table by these columns" } },
+	{ "measure", NULL, { "measure [COL]", "the column that a pivot measures" } },
+	{ "sort", NULL, { "sort [-]COL", "sort a table; - for greatest first" } },
+	{ "more", run_more, { "more", "list every table and preset" } },
+	{ "info", run_info, { "info", "span, counts, damage, and what the trace lacks" } },
+	{ "help", run_help, { "help", "list the keys and commands" } },
+	{ "quit", run_quit, { "quit", "leave ttop" } },
+};
+
+const struct command_help *commands_help(size_t index)
+{
+	return index < G_N_ELEMENTS(commands) ? &commands[index].help : NULL;
+}
+
+static bool dispatch(struct app *app, const char *line, const char *name, const char *argument,
+		     GError **error)
+{
+	if (g_regex_match_simple("^(select|with|values|explain|pragma|insert|update|delete|create|"
+				 "drop|alter|attach|vacuum)\\b",
+				 line, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+		return run_sql(app, line, error);
+	for (const struct command *command = commands; command < commands + G_N_ELEMENTS(commands);
+	     command++) {
+		if (!g_str_equal(command->name, name) &&
+		    !(command->run == run_quit && g_str_equal(name, "q")))
+			continue;
+		if (command->run)
+			return command->run(app, argument, error);
+		return (app->table && app->table->ops->command(app->table, name, argument)) ||
+		       fail(error, ERROR_USAGE, ":%s needs a table; 0 lists them", name);
+	}
+	if (g_ascii_isdigit(*line))
+		return run_goto(app, line, error);
+	return run_table(app, line, NULL) ||
+	       fail(error, ERROR_USAGE, "no command or table is called '%s'; ? lists them", name);
+}
+
+void commands_run(struct app *app, const char *line)
+{
+	g_autofree char *name = g_strndup(line, strcspn(line, " "));
+	const char *argument = line + strlen(name);
+	g_autoptr(GError) error = NULL;
+
+	if (*line && !dispatch(app, line, name, argument + strspn(argument, " "), &error))
+		stage_say(&app->stage, "%s", error->message);
+}
+
+static void add_columns(GPtrArray *words, const struct table *table)
+{
+	for (const struct column *column = table->columns; column->name; column++)
+		g_ptr_array_add(words, (char *)column->name);
+}
+
+GPtrArray *commands_words(const struct app *app)
+{
+	static const char *const keywords[] = { "SELECT",      "FROM",  "WHERE",      "GROUP",
+						"ORDER",       "LIMIT", "JOIN",       "DESC",
+						"DISTINCT",    "count", "percentile", "median",
+						"json_extract" };
+	const char *line = app->prompt->text->str;
+	bool is_first_word = app->prompt == &app->prompts[PROMPT_COMMAND] && !strchr(line, ' ');
+	bool is_sql = g_regex_match_simple("^(select|with|sql)\\b", line,
+					   G_REGEX_CASELESS | G_REGEX_RAW, 0);
+	bool wants_table = g_regex_match_simple("\\b(from|join|table)\\s+\\w*$", line,
+						G_REGEX_CASELESS | G_REGEX_RAW, 0);
+	GPtrArray *words = g_ptr_array_new();
+	bool names_table = false;
+
+	for (size_t i = 0; is_first_word && i < G_N_ELEMENTS(commands); i++)
+		g_ptr_array_add(words,
+				(char *)(commands[i].run == run_sql ? "select" : commands[i].name));
+	for (const struct table *const *table = tables; *table; table++) {
+		names_table |= strstr(line, (*table)->name) != NULL;
+		if (is_first_word || wants_table)
+			g_ptr_array_add(words, (char *)(*table)->name);
+	}
+	if (is_first_word || wants_table)
+		return words;
+	for (const struct table *const *table = tables; is_sql && *table; table++)
+		if (!names_table || strstr(line, (*table)->name))
+			add_columns(words, *table);
+	for (size_t i = 0; is_sql && i < G_N_ELEMENTS(keywords); i++)
+		g_ptr_array_add(words, (char *)keywords[i]);
+	if (!is_sql && app->table && table_view_table(app->table))
+		add_columns(words, table_view_table(app->table));
+	return words;
+}

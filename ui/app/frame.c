@@ -1,0 +1,251 @@
+/* The screen: tabs, the axis, the panes, two lines of detail and one of hints. */
+#include "query/moment.h"
+#include "ui/app/app.h"
+#include "ui/widgets/axis.h"
+#include "ui/widgets/strip.h"
+
+#define ROWS_ABOVE 2
+#define ROWS_BELOW 3
+
+/* From this height on, the timeline has room beside the path and its summary. */
+#define TALL 30
+
+static const struct {
+	char key;
+	const char *name;
+} tabs[] = { { '2', "Timeline" },
+	     { '3', "Path" },
+	     { '4', "Syscalls" },
+	     { '6', "Events" },
+	     { '0', "More" } };
+
+static char *title_of(struct view *view)
+{
+	GString *title = g_string_new(NULL);
+
+	if (view->ops->title)
+		view->ops->title(view, title);
+	return g_string_free(title, title->len == 0);
+}
+
+static void add_pane(struct app *app, struct view *view, int y, int height)
+{
+	g_autofree char *title = title_of(view);
+
+	app->panes[app->pane_count++] = (struct pane){ view, y, height, title != NULL };
+}
+
+static void lay_out(struct app *app, int height)
+{
+	int y = ROWS_ABOVE, end = height - ROWS_BELOW, rows = end - y;
+
+	app->pane_count = 0;
+	if (app->overlays->len) {
+		add_pane(app, app_target(app), 1, height - 2);
+		return;
+	}
+	if (!app->table || app->is_maximised) {
+		add_pane(app, app->focus, y, rows);
+		return;
+	}
+	if (app->tab != TAB_PATH || rows >= TALL) {
+		add_pane(app, app->timeline, y, app->tab == TAB_PATH ? rows / 3 : rows * 2 / 5);
+		y += app->panes[0].height;
+	} else if (app->focus == app->timeline) {
+		app->focus = app->table;
+	}
+	if (app->tab == TAB_PATH) {
+		int lanes = MIN(MAX(app->path_lanes->ops->wanted_height(app->path_lanes), 4) + 1,
+				(end - y) / 2);
+
+		add_pane(app, app->path_lanes, y, lanes);
+		y += lanes;
+	}
+	add_pane(app, app->table, y, end - y);
+}
+
+static bool has_room(int width, int height)
+{
+	return width >= MIN_WIDTH && height >= MIN_HEIGHT;
+}
+
+static void refresh_panes(struct app *app, int width, int height)
+{
+	lay_out(app, height);
+	/* From the bottom, since a table may move the cursor and the thread that the lanes show. */
+	for (int i = app->pane_count; i--;) {
+		const struct pane *pane = &app->panes[i];
+
+		pane->view->width = width;
+		pane->view->height = MAX(pane->height - pane->has_title, 1);
+		pane->view->has_focus = pane->view == app_target(app);
+		pane->view->ops->refresh(pane->view);
+	}
+}
+
+void app_refresh(struct app *app, int width, int height)
+{
+	struct stage *stage = &app->stage;
+
+	if (!stage->store)
+		return;
+	width = MAX(width, MIN_WIDTH);
+	stage->label_width = CLAMP(width * 3 / 20 + 12, 16, 40) - (width < 70 ? 4 : 0);
+	stage->columns = width - stage->label_width - 1;
+	stage_show(stage, stage->place.view);
+	travel_refresh(app);
+	axis_refresh(stage, app->overview);
+	refresh_panes(app, width, MAX(height, MIN_HEIGHT));
+	lay_out(app, MAX(height, MIN_HEIGHT));
+	for (int i = 0; i < app->pane_count; i++)
+		if (app->panes[i].view->height !=
+		    MAX(app->panes[i].height - app->panes[i].has_title, 1))
+			refresh_panes(app, width, MAX(height, MIN_HEIGHT));
+}
+
+static void draw_progress(struct canvas line, const char *what, int permille)
+{
+	enum {
+		BAR = 8
+	};
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	g_string_printf(text, " %s %2d%% ", what, MIN(permille / 10, 99));
+	for (int i = 0; i < BAR && line.width >= 100; i++)
+		g_string_append(text, i < permille * BAR / 1000 ? "█" : "░");
+	canvas_right(line, 0, text->str, INK_READY | LOOK_BOLD);
+}
+
+static bool has_damage(const struct catalog *catalog, enum gap_kind kind)
+{
+	const struct gap_row *gap;
+
+	for (int64_t id = 0; (gap = catalog_row(catalog, ROWS_GAPS, id)); id++)
+		if (gap->kind == kind)
+			return true;
+	return false;
+}
+
+static void draw_status(const struct app *app, struct canvas line, int x)
+{
+	const struct catalog *catalog = app->stage.store ? stage_catalog(&app->stage) : NULL;
+	int working = jobs_slow_permille(app->stage.jobs);
+	struct canvas rest = canvas_part(line, x, 0, line.width - x - 1, 1);
+
+	if (app->index_permille >= 0 || working >= 0 || !catalog) {
+		draw_progress(line,
+			      working >= 0 && app->index_permille < 0 ? "reading" : "indexing",
+			      app->index_permille >= 0 ? app->index_permille : MAX(working, 0));
+		return;
+	}
+	if (has_damage(catalog, GAP_DAMAGED) || has_damage(catalog, GAP_LOST))
+		rest.width =
+			canvas_right(rest, 0,
+				     has_damage(catalog, GAP_DAMAGED) ? "╳ damaged" : "╳ lossy",
+				     INK_WARNING | LOOK_BOLD) -
+			2;
+	if (canvas_measure(app->name) < rest.width)
+		canvas_right(rest, 0, app->name, INK_DIM);
+}
+
+static void draw_tabs(const struct app *app, struct canvas line)
+{
+	int x = canvas_text(line, 1, 0, "ttop", LOOK_BOLD) + 1;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(tabs); i++) {
+		const char *name = line.width < 70 && tabs[i].key != app->tab ? "" : tabs[i].name;
+
+		if (tabs[i].key == app->tab) {
+			x = canvas_printf(line, x, 0, INK_ACCENT | LOOK_REVERSE, "[%c %s]",
+					  tabs[i].key, name);
+			continue;
+		}
+		x = canvas_printf(line, x + 1, 0, INK_ACCENT | LOOK_BOLD, "%c", tabs[i].key);
+		x = canvas_printf(line, x, 0, INK_PLAIN, "%s%s ", *name ? " " : "", name);
+	}
+	draw_status(app, line, x);
+}
+
+static void draw_pane(const struct pane *pane, struct canvas screen)
+{
+	g_autofree char *title = pane->has_title ? title_of(pane->view) : NULL;
+	struct canvas line = canvas_line(screen, pane->y);
+
+	if (title) {
+		canvas_fill(line, u'─', pane->view->has_focus ? INK_ACCENT : INK_SLEEP);
+		canvas_printf(line, 2, 0, pane->view->has_focus ? INK_ACCENT | LOOK_BOLD : INK_DIM,
+			      " %s ", title);
+	}
+	pane->view->ops->draw(pane->view,
+			      canvas_part(screen, 0, pane->y + pane->has_title, screen.width,
+					  pane->height - pane->has_title));
+}
+
+static void draw_details(const struct app *app, struct canvas lines)
+{
+	const struct stage *stage = &app->stage;
+	const struct thread_row *thread = catalog_thread(stage_catalog(stage), stage->place.thread);
+	struct range view = stage->place.view, selection = stage->place.selection;
+	g_autoptr(GString) what = g_string_new(NULL);
+	g_autoptr(GString) why = g_string_new(NULL);
+	g_autoptr(GString) cause = g_string_new(NULL);
+
+	app->focus->ops->describe(app->focus, what, why);
+	if (!what->len && thread && stage_catalog(stage)->trace.subjects & SUBJECT_SWITCHES)
+		describe_thread_at(stage->store, thread, stage->place.cursor, what, cause);
+	int64_t step = MIN((view.to - view.from) / stage->columns, MICROSECOND) < MICROSECOND
+			       ? 1
+			       : MICROSECOND;
+	int x = canvas_text(lines, 1, 0, stage_time(stage, stage->place.cursor, step, true).text,
+			    INK_ACCENT | LOOK_BOLD);
+
+	if (!range_is_empty(selection) || stage->anchor != NONE)
+		x = canvas_printf(lines, x + 1, 0, INK_ACCENT, "[%s]",
+				  format_duration(selection.to - selection.from).text);
+	canvas_text(lines, x + 2, 0, what->str, INK_PLAIN);
+	canvas_text(lines, 1, 1, why->len ? why->str : cause->str, INK_PLAIN);
+}
+
+static int draw_last_line(const struct app *app, struct canvas screen)
+{
+	struct canvas line = canvas_line(screen, screen.height - 1);
+	struct view *target = app_target(app);
+
+	if (app->prompt && app->prompt->choices) {
+		canvas_clear(canvas_line(screen, screen.height - 2));
+		canvas_text(screen, 1, screen.height - 2, app->prompt->choices, INK_DIM);
+	}
+	if (app->prompt)
+		return prompt_draw(app->prompt, line);
+	if (app->stage.message)
+		canvas_text(line, 1, 0, app->stage.message, INK_READY | LOOK_BOLD);
+	else if (app->stage.anchor != NONE)
+		draw_hint_line(line, NULL, "Left/Right extend the selection  v finish  Esc cancel");
+	else
+		target->ops->draw_hints(target, line);
+	return -1;
+}
+
+int app_draw(struct app *app, struct canvas screen)
+{
+	canvas_clear(screen);
+	if (!has_room(screen.width, screen.height)) {
+		canvas_text(screen, 0, 0, "Too small.", INK_PLAIN);
+		canvas_printf(screen, 0, 1, INK_PLAIN, "ttop needs %dx%d.", MIN_WIDTH, MIN_HEIGHT);
+		return -1;
+	}
+	draw_tabs(app, canvas_line(screen, 0));
+	if (!app->stage.store) {
+		canvas_printf(screen, 1, 2, INK_DIM, "Opening %s…", app->name);
+		return -1;
+	}
+	for (int i = 0; i < app->pane_count; i++)
+		draw_pane(&app->panes[i], screen);
+	if (!app->overlays->len) {
+		axis_draw(&app->stage, app->overview, canvas_line(screen, 1));
+		draw_details(app,
+			     canvas_part(screen, 0, screen.height - ROWS_BELOW, screen.width, 2));
+	}
+
+	return draw_last_line(app, screen);
+}

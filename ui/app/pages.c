@@ -1,0 +1,105 @@
+#include "base/text.h"
+#include "query/moment.h"
+#include "ui/app/app.h"
+
+static void add_keys(GString *page)
+{
+	g_autoptr(GString) keys = g_string_new(NULL);
+
+	for (const struct binding *binding = bindings; binding->action; binding++) {
+		if (binding->section)
+			g_string_append_printf(page, "%s\n%s:", binding == bindings ? "" : "\n",
+					       binding->section);
+		g_string_truncate(keys, 0);
+		for (size_t i = 0; i < KEYS_PER_ACTION && binding->keys[i]; i++) {
+			g_string_append(keys, i ? " " : "");
+			key_describe(keys, binding->keys[i]);
+		}
+		g_string_append_printf(page, "\n  %-15s %s", keys->str, binding->help);
+	}
+	g_string_append_printf(page, "\n  %-15s %s", "digits",
+			       "a view; the same digit again, its next table");
+}
+
+char *help_page(void)
+{
+	GString *page = g_string_new("Help");
+	const struct command_help *command;
+
+	add_keys(page);
+	g_string_append(page, "\n\nCommands:");
+	for (size_t i = 0; (command = commands_help(i)); i++)
+		g_string_append_printf(page, "\n  :%-14s %s", command->form, command->help);
+	g_string_append(page, "\n\nLanes:\n"
+			      "  ▁▃▅▇            on a CPU, as high as its share of the column\n"
+			      "                  green user, blue kernel, purple interrupt;\n"
+			      "                  orange mostly ready, red mostly waiting on disk\n"
+			      "  ▒               ready, and waiting for a CPU\n"
+			      "  ─ ═             asleep; in uninterruptible sleep\n"
+			      "  ┄               stopped or parked\n"
+			      "  · ╳             not recorded; lost or damaged\n"
+			      "  ◂ ↑ ↓           this thread woke the current one");
+	return g_string_free(page, FALSE);
+}
+
+G_GNUC_PRINTF(3, 4)
+static void add_line(GString *page, const char *heading, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	g_autofree char *text = g_strdup_vprintf(format, args);
+	va_end(args);
+	g_string_append_printf(page, "\n%-14s  ", heading);
+	text_append_safe(page, text, strlen(text));
+}
+
+static void add_identity(GString *page, const struct stage *stage, const struct thread_row *thread)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	if (thread->pid != NONE)
+		add_line(page, "Process", "%" PRId64 "%s", thread->pid,
+			 thread->pid_evidence == EVIDENCE_INFERRED ? " (inferred)" : "");
+	if (thread->vtid != NONE)
+		add_line(page, "In namespace", "tid %" PRId64, thread->vtid);
+	if (thread->former_tid != NONE)
+		add_line(page, "Former tid", "%" PRId64 ", until an exec", thread->former_tid);
+	if (thread->program)
+		add_line(page, "Program", "%s", store_string_or(stage->store, thread->program, ""));
+	if (thread->prio != NONE) {
+		describe_priority(text, thread->prio);
+		add_line(page, "Priority", "%s", text->str);
+	}
+	for (int depth = 0; depth < 16 && (thread = thread_above(stage_catalog(stage), thread));
+	     depth++) {
+		thread_describe(g_string_truncate(text, 0), stage->store, thread->id);
+		add_line(page, depth ? "" : "Parents", "%s", text->str);
+	}
+}
+
+char *thread_page(const struct stage *stage, const struct thread_row *thread)
+{
+	g_autoptr(GString) name = g_string_new(NULL);
+	GString *page = g_string_new("Thread ");
+	int64_t life = MAX(thread->end - thread->ts, 1);
+
+	thread_describe(name, stage->store, thread->id);
+	text_append_safe(page, name->str, name->len);
+	add_identity(page, stage, thread);
+	add_line(page, "Starts", "%s",
+		 thread->flags & THREAD_FORKED
+			 ? stage_time(stage, thread->ts, MICROSECOND, false).text
+			 : "before the trace shows it");
+	add_line(page, "Ends", "%s",
+		 thread->flags & THREAD_DEAD
+			 ? stage_time(stage, thread->end, MICROSECOND, false).text
+			 : "after the trace");
+	g_string_append(page, "\n\nTime in each state:");
+	for (size_t state = 0; state < STATE_COUNT; state++)
+		if (thread->time[state])
+			g_string_append_printf(page, "\n  %-14s %5.1f%%  %s", state_names[state],
+					       100 * (double)thread->time[state] / (double)life,
+					       format_duration(thread->time[state]).text);
+	return g_string_free(page, FALSE);
+}

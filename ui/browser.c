@@ -1,0 +1,277 @@
+#include "ui/browser.h"
+
+#include "base/error.h"
+#include "base/signals.h"
+#include "ui/app/app.h"
+#include "ui/term/terminal.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <unistd.h>
+
+/* How long a frame waits for its queries, so that a key usually costs one frame and not two. */
+#define PATIENCE_MS 60
+#define PROGRESS_MS 100
+
+struct browser {
+	struct app app;
+	const struct opening *opening;
+	const struct feed *feed; /* NULL once the store is whole */
+	const char *path;
+	int commits;
+	keycode last_key;
+	struct canvas screen;
+};
+
+static bool choose_thread(struct stage *stage, const struct opening *opening, GError **error)
+{
+	int64_t host = ANY_HOST;
+
+	if (opening->host && !resolve_host(stage->store, opening->host, &host, error))
+		return false;
+	if (opening->host && catalog_count(stage_catalog(stage), ROWS_HOSTS) > 1)
+		stage_set_only(stage, thread_set_on_host(stage_catalog(stage), host),
+			       opening->host);
+	stage->place.thread = 0;
+	if (!opening->tid)
+		return true;
+	const struct thread_row *thread =
+		resolve_thread(stage->store, host, g_ascii_strtoll(opening->tid, NULL, 10),
+			       stage->place.view.from, error);
+
+	stage->place.thread = thread ? thread->id : 0;
+	return thread != NULL;
+}
+
+/* Until a key is pressed, the view follows what has been indexed. */
+static bool open_view(struct browser *browser, GError **error)
+{
+	const struct opening *opening = browser->opening;
+	struct stage *stage = &browser->app.stage;
+	const struct trace_row *trace = &stage_catalog(stage)->trace;
+	struct range view =
+		opening->from || opening->to ? stage_extent(stage) : travel_first_view(stage);
+
+	if ((opening->from &&
+	     !parse_time(opening->from, trace->start, trace->expected, &view.from, error)) ||
+	    (opening->to &&
+	     !parse_time(opening->to, trace->start, trace->expected, &view.to, error)))
+		return false;
+	stage_show(stage, view);
+	view = stage->place.view;
+	stage->place.cursor = (view.from + CLAMP(trace->until, view.from, view.to)) / 2;
+
+	/* A thread may be yet to come. */
+	return choose_thread(stage, opening, trace->complete ? error : NULL) || !trace->complete;
+}
+
+static bool note_growth(struct browser *browser, GError **error)
+{
+	browser->app.stage.generation++;
+	return browser->app.is_touched || open_view(browser, error);
+}
+
+static bool attach(struct browser *browser, GError **error)
+{
+	struct stage *stage = &browser->app.stage;
+
+	stage->store = store_open(browser->path, NULL, error);
+	return stage->store &&
+	       jobs_attach(stage->jobs, browser->path, stage->store->catalog, error) &&
+	       note_growth(browser, error);
+}
+
+static bool reload(struct browser *browser, GError **error)
+{
+	struct store *store = browser->app.stage.store;
+	struct catalog *catalog = store_load_catalog(store, error);
+
+	if (!catalog)
+		return false;
+	store_set_catalog(store, catalog);
+	catalog_unref(catalog);
+	return note_growth(browser, error);
+}
+
+static bool follow_feed(struct browser *browser, GError **error)
+{
+	const struct feed *feed = browser->feed;
+	struct stage *stage = &browser->app.stage;
+	struct feed_news news;
+
+	if (!feed->poll(feed->data, &news, error))
+		return false;
+	browser->app.index_permille = news.is_done ? -1 : news.permille;
+	if (news.is_done) {
+		jobs_detach(stage->jobs);
+		g_clear_pointer(&stage->store, store_close);
+		browser->feed = NULL;
+		browser->path = feed->publish(feed->data, error);
+		return browser->path && attach(browser, error);
+	}
+	if (news.commits == browser->commits)
+		return true;
+	browser->commits = news.commits;
+	return stage->store ? reload(browser, error) : attach(browser, error);
+}
+
+static void refresh(struct browser *browser)
+{
+	app_refresh(&browser->app, browser->screen.width, browser->screen.height);
+}
+
+/* Refreshes until no query is left, or for `patience` ms if that is not negative. */
+static bool settle(struct browser *browser, int patience)
+{
+	struct jobs *jobs = browser->app.stage.jobs;
+	int64_t deadline = g_get_monotonic_time() / 1000 + patience;
+
+	for (;;) {
+		struct pollfd ready = { jobs_fd(jobs), POLLIN, 0 };
+		int64_t left = deadline - g_get_monotonic_time() / 1000;
+
+		jobs_drain(jobs);
+		refresh(browser);
+		if (jobs_are_idle(jobs))
+			return true;
+		if ((patience >= 0 && left <= 0) || signals_stop_requested())
+			return false;
+		poll(&ready, 1, patience < 0 ? PROGRESS_MS : (int)left);
+	}
+}
+
+static bool is_sound(struct browser *browser, GError **error)
+{
+	const struct stage *stage = &browser->app.stage;
+
+	return jobs_check(stage->jobs, error) &&
+	       (!stage->store || store_check(stage->store, error));
+}
+
+static void fit_screen(struct browser *browser)
+{
+	int width, height;
+
+	terminal_size(&width, &height);
+	if (width == browser->screen.width && height == browser->screen.height)
+		return;
+	canvas_free(&browser->screen);
+	browser->screen = canvas_new(width, height);
+	terminal_forget();
+}
+
+/* Takes every key that is waiting, so that held keys never queue frames. */
+static bool take_keys(struct browser *browser)
+{
+	bool any = false;
+
+	for (keycode key; !browser->app.is_done && (key = terminal_key()); any = true) {
+		/* A key that was typed ahead means the rows that the keys before it bring. */
+		if (any && !browser->app.prompt && key != browser->last_key)
+			settle(browser, PATIENCE_MS);
+		else if (any)
+			refresh(browser);
+		browser->last_key = key;
+		if (key == K_CONTROL('l'))
+			terminal_forget();
+		else if (key != K_RESIZE)
+			app_key(&browser->app, key);
+	}
+	return any;
+}
+
+/* False if the terminal is gone. A signal that came just before is not missed. */
+static bool wait_for_news(const struct browser *browser, bool is_idle)
+{
+	struct pollfd sources[] = {
+		{ STDIN_FILENO, POLLIN, 0 },
+		{ jobs_fd(browser->app.stage.jobs), POLLIN, 0 },
+		{ browser->feed ? browser->feed->fd : -1, POLLIN, 0 },
+	};
+	struct timespec tick = { 0, PROGRESS_MS * MILLISECOND };
+	sigset_t all, old;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &old);
+	if (!signals_stop_requested() && !terminal_has_resized())
+		ppoll(sources, G_N_ELEMENTS(sources), is_idle && !browser->feed ? NULL : &tick,
+		      &old);
+	pthread_sigmask(SIG_SETMASK, &old, NULL);
+	return !(sources[0].revents & (POLLHUP | POLLERR | POLLNVAL));
+}
+
+static bool run(struct browser *browser, GError **error)
+{
+	struct app *app = &browser->app;
+
+	fit_screen(browser);
+	while (!app->is_done && !signals_stop_requested()) {
+		if (browser->feed && !follow_feed(browser, error))
+			return false;
+		bool is_idle = settle(browser, PATIENCE_MS);
+		int caret = app_draw(app, browser->screen);
+
+		if (!is_sound(browser, error))
+			return false;
+		terminal_show(browser->screen, caret);
+		if (!take_keys(browser)) {
+			if (!wait_for_news(browser, is_idle))
+				break;
+			take_keys(browser);
+		}
+		fit_screen(browser);
+	}
+	return true;
+}
+
+static void browser_init(struct browser *browser, const char *path, const struct feed *feed,
+			 const struct opening *opening)
+{
+	*browser = (struct browser){ .opening = opening, .feed = feed, .path = path };
+	app_init(&browser->app, opening->name);
+}
+
+static void browser_clear(struct browser *browser)
+{
+	app_clear(&browser->app);
+	canvas_free(&browser->screen);
+}
+
+bool browse(const char *path, const struct feed *feed, const struct opening *opening,
+	    GError **error)
+{
+	struct browser browser;
+
+	browser_init(&browser, path, feed, opening);
+	bool good =
+		(feed || attach(&browser, error)) && terminal_open(error) && run(&browser, error);
+
+	terminal_close();
+	browser_clear(&browser);
+	return good;
+}
+
+char *browse_as_text(const char *path, const struct opening *opening, const char *keys, int width,
+		     int height, GError **error)
+{
+	g_autoptr(GArray) presses = g_array_new(FALSE, FALSE, sizeof(keycode));
+	struct browser browser;
+	char *text = NULL;
+
+	browser_init(&browser, path, NULL, opening);
+	browser.screen = canvas_new(width, height);
+	keys_parse(keys, presses);
+	if (attach(&browser, error)) {
+		for (guint i = 0; settle(&browser, -1) && !browser.app.is_done; i++) {
+			app_draw(&browser.app, browser.screen);
+			if (i == presses->len)
+				break;
+			app_key(&browser.app, g_array_index(presses, keycode, i));
+		}
+		text = is_sound(&browser, error)
+			       ? canvas_to_text(browser.screen, g_get_charset(NULL))
+			       : NULL;
+	}
+	browser_clear(&browser);
+	return text;
+}

@@ -1,0 +1,32 @@
+/* The browser, on a terminal or as text. */
+#pragma once
+
+#include "base/base.h"
+
+/* Where to start. Each may be NULL. */
+struct opening {
+	const char *name; /* of the trace, for the first line */
+	const char *from, *to, *tid, *host;
+};
+
+struct feed_news {
+	bool is_done;
+	int commits, permille;
+};
+
+/* A store that is still being built. The browser knows nothing else of the indexer. */
+struct feed {
+	int fd; /* readable when there is news */
+	bool (*poll)(void *data, struct feed_news *news, GError **error);
+	/* Called once it is done and the store is closed. Gives the store's final path. */
+	const char *(*publish)(void *data, GError **error);
+	void *data;
+};
+
+/* Runs until the user quits or a signal asks to stop. `feed` is NULL if the store is whole. */
+bool browse(const char *path, const struct feed *feed, const struct opening *opening,
+	    GError **error);
+
+/* Presses `keys` one by one, each once all is idle, and gives the screen for the caller to free. */
+char *browse_as_text(const char *path, const struct opening *opening, const char *keys, int width,
+		     int height, GError **error);

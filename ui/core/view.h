@@ -1,0 +1,48 @@
+/* A pane's contents. Views share a stage, and so stay in step without knowing of each other. */
+#pragma once
+
+#include "ui/core/actions.h"
+#include "ui/core/stage.h"
+#include "ui/term/canvas.h"
+
+struct view;
+
+/* Those after `free` may be NULL. */
+struct view_ops {
+	/* Takes the results that have come, and starts the queries that are due. It never waits. */
+	void (*refresh)(struct view *view);
+	void (*draw)(struct view *view, struct canvas canvas);
+	/* False passes the action on. */
+	bool (*act)(struct view *view, enum action action);
+	void (*free)(struct view *view);
+
+	/* Its name, range and filter. With none, the pane has no title line. */
+	void (*title)(struct view *view, GString *out);
+	/* Two lines on the current row. */
+	void (*describe)(struct view *view, GString *what, GString *why);
+	/* The last line of the screen. */
+	void (*draw_hints)(struct view *view, struct canvas line);
+	/* `direction` is 1 or -1. */
+	void (*search)(struct view *view, const char *text, int direction, bool is_new);
+	/* An empty text clears the filter. */
+	void (*filter)(struct view *view, const char *text);
+	/* A command such as `sort`. False if it is not one of this view's. */
+	bool (*command)(struct view *view, const char *name, const char *argument);
+	/* How many rows it could fill, or 0 for any number. */
+	int (*wanted_height)(struct view *view);
+	/* The lane of its current row, or NONE. */
+	int64_t (*lane)(struct view *view);
+};
+
+struct view {
+	const struct view_ops *ops;
+	struct stage *stage;
+	int width, height; /* without the title; set before refresh() */
+	bool has_focus;
+};
+
+static inline void view_free(struct view *view)
+{
+	if (view)
+		view->ops->free(view);
+}

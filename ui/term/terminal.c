@@ -1,0 +1,239 @@
+#include "ui/term/terminal.h"
+
+#include "base/error.h"
+
+#define NCURSES_WIDECHAR 1
+#include <curses.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+#include <unistd.h>
+
+#define ESCAPE_DELAY_MS 100
+
+/* The first reads on both black and white. The second is for terminals with eight colours. */
+static const struct {
+	short rich, basic;
+} palette[INKS] = {
+	[INK_PLAIN] = { -1, -1 },           [INK_DIM] = { 244, -1 },
+	[INK_ACCENT] = { 38, COLOR_CYAN },  [INK_WARNING] = { 196, COLOR_RED },
+	[INK_USER] = { 34, COLOR_GREEN },   [INK_KERNEL] = { 33, COLOR_BLUE },
+	[INK_IRQ] = { 170, COLOR_MAGENTA }, [INK_READY] = { 172, COLOR_YELLOW },
+	[INK_SLEEP] = { 242, -1 },          [INK_DISK] = { 167, COLOR_RED },
+	[INK_TIMER] = { 37, COLOR_CYAN },   [INK_NETWORK] = { 99, COLOR_MAGENTA },
+};
+
+static SCREEN *screen;
+static struct termios saved_modes;
+static char farewell[256]; /* what leaves the full screen, ready for a signal handler */
+static bool has_colour, is_rich, is_unicode;
+
+static void die_cleanly(int number)
+{
+	if (write(STDOUT_FILENO, farewell, strlen(farewell)) >= 0)
+		tcsetattr(STDIN_FILENO, TCSANOW, &saved_modes);
+	raise(number);
+}
+
+static const char *capability(const char *name)
+{
+	const char *text = tigetstr(name);
+
+	return text && (intptr_t)text != -1 ? text : "";
+}
+
+static void guard_against_crashes(void)
+{
+	static const int numbers[] = { SIGSEGV, SIGBUS,  SIGABRT, SIGFPE,  SIGILL, SIGTRAP,
+				       SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU };
+	struct sigaction action = { .sa_handler = die_cleanly,
+				    .sa_flags = (int)SA_RESETHAND | SA_NODEFER },
+			 old;
+
+	g_snprintf(farewell, sizeof farewell, "%s%s%s%s",
+		   strchr(capability("sgr0"), '$') ? "" : capability("sgr0"), capability("rmkx"),
+		   capability("cnorm"), capability("rmcup"));
+	for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+		if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+			sigaction(numbers[i], &action, NULL);
+}
+
+/* Terminals with direct colour take 0xRRGGBB in place of an index. */
+static int colour(short index)
+{
+	static const int levels[] = { 0, 95, 135, 175, 215, 255 };
+
+	if (index < 16 || COLORS <= 256)
+		return index;
+	if (index >= 232)
+		return (8 + 10 * (index - 232)) * 0x010101;
+	return levels[(index - 16) / 36] << 16 | levels[(index - 16) / 6 % 6] << 8 |
+	       levels[(index - 16) % 6];
+}
+
+static bool is_light(void)
+{
+	const char *colours = g_getenv("COLORFGBG");
+
+	return colours && (g_str_has_suffix(colours, ";15") || g_str_has_suffix(colours, ";7"));
+}
+
+static void set_up_colours(void)
+{
+	const char *refusal = g_getenv("NO_COLOR");
+
+	has_colour = !(refusal && *refusal) && has_colors() && start_color() == OK &&
+		     use_default_colors() == OK;
+	is_rich = has_colour && COLORS >= 256;
+	for (int ink = 0; has_colour && ink < INKS; ink++) {
+		int front = is_rich ? colour(palette[ink].rich) : palette[ink].basic;
+		int on_shade = front >= 0 ? front : colour(is_light() ? 232 : 254);
+
+		init_extended_pair(1 + ink, front, -1);
+		if (is_rich)
+			init_extended_pair(1 + INKS + ink, on_shade,
+					   colour(is_light() ? 254 : 237));
+	}
+}
+
+static SCREEN *start_curses(const char *name)
+{
+	SCREEN *started = newterm(name, stdout, stdin);
+
+	if (started && !*capability("cup")) {
+		endwin();
+		delscreen(started);
+		return NULL;
+	}
+	return started;
+}
+
+bool terminal_open(GError **error)
+{
+	const char *name = g_getenv("TERM");
+
+	/* If these are exported, ncurses never learns of a new size. */
+	g_unsetenv("LINES");
+	g_unsetenv("COLUMNS");
+	tcgetattr(STDIN_FILENO, &saved_modes);
+	screen = start_curses(NULL);
+	if (!screen && g_strcmp0(name, "dumb") != 0)
+		screen = start_curses("xterm-256color");
+	if (!screen && g_strcmp0(name, "dumb") != 0)
+		screen = start_curses("vt100");
+	if (!screen)
+		return fail(error, ERROR_FAILED,
+			    "the terminal '%s' cannot move its cursor; try 'ttop info' or 'ttop "
+			    "screen'",
+			    name ? name : "");
+	guard_against_crashes();
+	is_unicode = g_get_charset(NULL);
+	cbreak();
+	noecho();
+	nonl();
+	keypad(stdscr, TRUE);
+	nodelay(stdscr, TRUE);
+	set_escdelay(ESCAPE_DELAY_MS);
+	curs_set(0);
+	set_up_colours();
+	return true;
+}
+
+void terminal_close(void)
+{
+	if (!screen)
+		return;
+	curs_set(1);
+	endwin();
+	delscreen(g_steal_pointer(&screen));
+	farewell[0] = '\0';
+}
+
+void terminal_size(int *width, int *height)
+{
+	*width = COLS;
+	*height = LINES;
+}
+
+bool terminal_has_resized(void)
+{
+	struct winsize size;
+
+	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || !size.ws_row || !size.ws_col ||
+	    !is_term_resized(size.ws_row, size.ws_col))
+		return false;
+	return resizeterm(size.ws_row, size.ws_col) == OK;
+}
+
+static keycode special_key(wint_t code)
+{
+	static const struct {
+		wint_t code;
+		keycode key;
+	} keys[] = {
+		{ KEY_UP, K_UP },         { KEY_DOWN, K_DOWN },     { KEY_LEFT, K_LEFT },
+		{ KEY_RIGHT, K_RIGHT },   { KEY_PPAGE, K_PAGE_UP }, { KEY_NPAGE, K_PAGE_DOWN },
+		{ KEY_HOME, K_HOME },     { KEY_END, K_END },       { KEY_DC, K_DELETE },
+		{ KEY_BTAB, K_BACK_TAB }, { KEY_ENTER, K_ENTER },   { KEY_BACKSPACE, K_BACKSPACE },
+		{ KEY_F(1), K_F1 },       { KEY_RESIZE, K_RESIZE },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+		if (keys[i].code == code)
+			return keys[i].key;
+	return K_NONE;
+}
+
+keycode terminal_key(void)
+{
+	wint_t code;
+
+	for (int status; (status = get_wch(&code)) != ERR;) {
+		keycode key = status == KEY_CODE_YES ? special_key(code) : code;
+
+		if (key == '\r' || key == '\b')
+			return key == '\r' ? K_ENTER : K_BACKSPACE;
+		if (key)
+			return key;
+	}
+	return K_NONE;
+}
+
+static void show_spot(struct spot spot)
+{
+	unsigned ink = spot.style & INK_MASK;
+	bool is_shaded = spot.style & LOOK_SHADED;
+	wchar_t glyph[] = { (wchar_t)(is_unicode ? spot.glyph : glyph_in_ascii(spot.glyph)), 0 };
+	attr_t looks = (spot.style & LOOK_BOLD ? A_BOLD : 0) |
+		       (spot.style & LOOK_REVERSE ? A_REVERSE : 0) |
+		       ((spot.style & LOOK_UNDERLINE) || (is_shaded && !is_rich) ? A_UNDERLINE : 0);
+	cchar_t cell;
+
+	if (!is_rich && (ink == INK_DIM || ink == INK_SLEEP))
+		looks |= A_DIM;
+	setcchar(&cell, glyph, looks,
+		 (short)(has_colour ? 1 + ink + (is_shaded && is_rich ? INKS : 0) : 0), NULL);
+	add_wch(&cell);
+}
+
+void terminal_show(struct canvas canvas, int caret)
+{
+	for (int y = 0; y < canvas.height; y++)
+		for (int x = 0; x < canvas.width; x++) {
+			struct spot spot = *canvas_spot(canvas, x, y);
+
+			if (spot.glyph == WIDE_TAIL && is_unicode)
+				continue;
+			move(y, x);
+			show_spot(spot);
+		}
+	leaveok(stdscr, caret < 0);
+	move(canvas.height - 1, MAX(caret, 0));
+	curs_set(caret >= 0);
+	refresh();
+}
+
+void terminal_forget(void)
+{
+	clearok(curscr, TRUE);
+}

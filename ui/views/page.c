@@ -1,0 +1,131 @@
+#include "base/text.h"
+#include "ui/views/views.h"
+#include "ui/widgets/strip.h"
+
+#define COLUMN_WIDTH 72
+
+struct page {
+	struct view view;
+	char **paragraphs;
+	GPtrArray *lines; /* wrapped to `wrapped_at` */
+	int wrapped_at, top;
+	bool is_narrow; /* so it can flow into several columns */
+};
+
+/* Breaks at spaces where it can, and indents what follows as far as the text after a heading. */
+static void wrap(GPtrArray *lines, const char *paragraph, int width)
+{
+	g_autofree char *safe = text_safe(paragraph);
+	const char *gap = strstr(safe + strspn(safe, " "), "  ");
+	int hang = gap ? MIN((int)(gap - safe + (ptrdiff_t)strspn(gap, " ")), width / 2) : 0,
+	    indent = 0;
+	const char *at = safe;
+
+	do {
+		const char *end = at, *space = NULL;
+
+		for (int used = indent;
+		     *end && (used += text_char_width(g_utf8_get_char(end))) <= width;
+		     end = g_utf8_next_char(end))
+			space = *end == ' ' && used > hang ? end : space;
+		end = *end && space ? space + 1 : end;
+		end = end == at && *end ? g_utf8_next_char(end) : end;
+		g_ptr_array_add(lines, g_strdup_printf("%*s%.*s", indent, "", (int)(end - at), at));
+		at = end;
+		indent = hang;
+	} while (*at);
+}
+
+static int column_count(const struct page *page)
+{
+	return page->is_narrow ? MAX(page->view.width / COLUMN_WIDTH, 1) : 1;
+}
+
+static void refresh(struct view *view)
+{
+	struct page *page = (struct page *)view;
+
+	if (page->wrapped_at != view->width) {
+		page->wrapped_at = view->width;
+		g_ptr_array_set_size(page->lines, 0);
+		for (char **paragraph = page->paragraphs + 1; *paragraph; paragraph++)
+			wrap(page->lines, *paragraph, view->width - 2);
+	}
+	page->top =
+		MAX(MIN(page->top, (int)page->lines->len - view->height * column_count(page)), 0);
+}
+
+static void draw(struct view *view, struct canvas canvas)
+{
+	const struct page *page = (const struct page *)view;
+	int shown = MIN(canvas.height * column_count(page), (int)page->lines->len - page->top);
+
+	for (int i = 0; i < shown; i++) {
+		const char *line = page->lines->pdata[page->top + i];
+		bool is_heading = line[0] != ' ' && g_str_has_suffix(line, ":");
+
+		canvas_text(canvas, 1 + i / canvas.height * COLUMN_WIDTH, i % canvas.height, line,
+			    is_heading ? INK_ACCENT | LOOK_BOLD : INK_PLAIN);
+	}
+	if (page->top + shown < (int)page->lines->len)
+		canvas_put(canvas, canvas.width - 1, canvas.height - 1, u'▼', INK_DIM);
+}
+
+static bool act(struct view *view, enum action action)
+{
+	struct page *page = (struct page *)view;
+	int step = action_step(action == ACT_FOLD ? ACT_PAGE_DOWN : action, view->height);
+
+	page->top = CLAMP(page->top + step, 0, (int)page->lines->len);
+	return step != 0;
+}
+
+static void title(struct view *view, GString *out)
+{
+	g_string_append(out, ((const struct page *)view)->paragraphs[0]);
+}
+
+static void draw_hints(struct view *view G_GNUC_UNUSED, struct canvas line)
+{
+	draw_hint_line(line, NULL, "Esc back  Down/Space more  / search  q quit");
+}
+
+static void search(struct view *view, const char *text, int direction, bool is_new)
+{
+	struct page *page = (struct page *)view;
+	int count = (int)page->lines->len;
+
+	for (int i = !is_new; i <= count && count; i++) {
+		int at = ((page->top + direction * i) % count + count) % count;
+
+		if (text_contains(page->lines->pdata[at], text)) {
+			page->top = at;
+			return;
+		}
+	}
+	stage_say(view->stage, "Nothing here matches '%s'.", text);
+}
+
+static void page_free(struct view *view)
+{
+	struct page *page = (struct page *)view;
+
+	g_ptr_array_unref(page->lines);
+	g_strfreev(page->paragraphs);
+	g_free(page);
+}
+
+struct view *page_new(struct stage *stage, const char *text)
+{
+	static const struct view_ops ops = { refresh, draw, act,        page_free,
+					     title,   NULL, draw_hints, search };
+	struct page *page = g_new0(struct page, 1);
+
+	page->view = (struct view){ &ops, stage };
+	page->paragraphs = g_strsplit(*text ? text : " ", "\n", -1);
+	page->lines = g_ptr_array_new_with_free_func(g_free);
+	page->is_narrow = true;
+	for (char **paragraph = page->paragraphs; *paragraph; paragraph++)
+		page->is_narrow &= canvas_measure(*paragraph) <= COLUMN_WIDTH - 2;
+	return &page->view;
+}

@@ -1,0 +1,30 @@
+/* Every kind of view. Each is freed with view_free(). */
+#pragma once
+
+#include "ui/core/view.h"
+#include "ui/widgets/preset.h"
+
+/* CPUs above the process tree. */
+struct view *timeline_new(struct stage *stage);
+
+/* The lanes of the stage's critical path. */
+struct view *path_lanes_new(struct stage *stage);
+
+/* Any table, as a preset has it. */
+struct view *table_view_new(struct stage *stage, const struct preset *preset);
+
+/* The table that such a view asks, or NULL while there is none. */
+const struct table *table_view_table(const struct view *view);
+
+/* Text to scroll through. Its first line is the title, and a line that ends with ":" a heading. */
+struct view *page_new(struct stage *stage, const char *text);
+
+struct menu_item {
+	char *name, *help;
+	char *command; /* what Enter runs, as if typed after ":" */
+};
+
+/* Takes `items`, an array of struct menu_item. */
+struct view *menu_new(struct stage *stage, const char *title, GArray *items);
+GArray *menu_items_new(void);
+void menu_items_add(GArray *items, const char *name, const char *help, const char *command);

@@ -1,0 +1,89 @@
+#include "ui/widgets/axis.h"
+
+#include "ui/widgets/strip.h"
+
+/* Room is kept for both brackets. */
+static struct grid overview_grid(const struct stage *stage)
+{
+	struct range whole = stage_extent(stage);
+
+	return (struct grid){ whole.from, whole.to, MAX(stage->label_width - 4, 1) };
+}
+
+void axis_refresh(struct stage *stage, struct cell_cache *overview)
+{
+	const struct cpu_row *cpu;
+
+	cell_cache_begin(overview, stage, overview_grid(stage));
+	GArray *lanes = cell_cache_ask(overview, 0);
+
+	for (int64_t i = 0; lanes && (cpu = catalog_row(stage_catalog(stage), ROWS_CPUS, i)); i++)
+		g_array_append_vals(lanes, &(int64_t){ lane_id(LANE_CPU, cpu->id) }, 1);
+	cell_cache_end(overview, stage);
+}
+
+static void draw_overview(const struct stage *stage, const struct cell_cache *overview,
+			  struct canvas area)
+{
+	struct grid grid = overview_grid(stage);
+	int first = grid_column(grid, stage->place.view.from),
+	    last = grid_column(grid, stage->place.view.to - 1);
+	int count, x = 1;
+	const struct cell *cells = cell_cache_get(overview, 0, &count);
+	float peak = 0;
+
+	for (int i = 0; i < count; i++)
+		peak = MAX(peak, cells[i].busy);
+	for (int i = 0; i < grid.columns; i++) {
+		bool is_busy = i < count && cells[i].busy > 0;
+
+		if (i == first)
+			canvas_put(area, x++, 0, '[', INK_ACCENT | LOOK_BOLD);
+		canvas_put(area, x++, 0, is_busy ? strip_bar(cells[i].busy / peak) : u'·',
+			   i >= first && i <= last ? INK_ACCENT : INK_SLEEP);
+		if (i == last)
+			canvas_put(area, x++, 0, ']', INK_ACCENT | LOOK_BOLD);
+	}
+}
+
+/* 1, 2 or 5 times a power of ten, and far enough apart for their labels. */
+static int64_t tick_step(const struct stage *stage)
+{
+	struct grid grid = stage_grid(stage);
+	double per_column = (double)(grid.to - grid.from) / grid.columns;
+	int64_t step = 1;
+
+	for (int i = 0; step < FOREVER / 4; step = i++ % 3 == 1 ? step / 2 * 5 : step * 2)
+		if ((double)step / per_column >=
+		    MAX(canvas_measure(stage_time(stage, grid.to, step, false).text) + 3, 10))
+			break;
+	return step;
+}
+
+static void draw_ticks(const struct stage *stage, struct canvas lane)
+{
+	struct grid grid = stage_grid(stage);
+	int64_t step = tick_step(stage);
+	/* Times of day are round on the wall's clock, not the trace's. */
+	int64_t phase =
+		stage->is_wall_clock ? (stage_catalog(stage)->trace.start % step + step) % step : 0;
+
+	for (int64_t ts = (grid.from + phase + step - 1) / step * step - phase; ts < grid.to;
+	     ts += step) {
+		struct short_text label = stage_time(stage, ts, step, false);
+		int x = grid_column(grid, ts);
+
+		canvas_put(lane, x, 0, u'╷', INK_SLEEP);
+		if (x + 1 + canvas_measure(label.text) <= lane.width)
+			canvas_text(lane, x + 1, 0, label.text, INK_DIM);
+	}
+}
+
+void axis_draw(const struct stage *stage, const struct cell_cache *overview, struct canvas line)
+{
+	struct canvas lane = strip_area(stage, line);
+
+	draw_overview(stage, overview, canvas_part(line, 0, 0, stage->label_width - 1, 1));
+	draw_ticks(stage, lane);
+	strip_overlay(stage, lane, false);
+}

@@ -1,0 +1,9 @@
+/* The time axis, and at its left a small chart of the whole trace with the view in brackets. */
+#pragma once
+
+#include "ui/term/canvas.h"
+#include "ui/widgets/cell_cache.h"
+
+/* `overview` is a cache of the axis's own. */
+void axis_refresh(struct stage *stage, struct cell_cache *overview);
+void axis_draw(const struct stage *stage, const struct cell_cache *overview, struct canvas line);

@@ -1,0 +1,27 @@
+#include "ui/widgets/preset.h"
+
+const struct preset shipped_presets[] = {
+	{ "Path by program", "What the path's time went to", '3', "critical_path",
+	  .group = "comm,state" },
+	{ "Path by thread", "The same for each thread", '3', "critical_path",
+	  .group = "thread,state" },
+	{ "Path by reason", "Running, preempted, timer, disk, network", '3', "critical_path",
+	  .group = "state,comm" },
+	{ "Path in full", "Every stretch of the path", '3', "critical_path" },
+	{ "Syscalls", "Every call", '4', "syscalls" },
+	{ "Syscalls by name", "Count, errors and times of each call", '4', "syscalls",
+	  .group = "name" },
+	{ "Syscalls by thread", "The same for each thread", '4', "syscalls",
+	  .group = "thread,name" },
+	{ "Longest syscalls", "Every call, longest first", '4', "syscalls", .sort = "-dur" },
+	{ "Events", "Every event, with its fields", '6', "events" },
+	{ "Events by name", "How many there are of each", '6', "events", .group = "name" },
+	{ "Threads", "Time in each state", 0, "threads", .sort = "-executing" },
+	{ "Switches", "Each context switch, with its waker", 0, "switches" },
+	{ "Wake-ups", "Each wake-up, slowest first", 0, "wakeups", .sort = "-dur" },
+	{ "Interrupts", "Interrupts and softirqs", 0, "irqs", .group = "name,cpu" },
+	{ "States", "Each stretch that a thread spent in one state", 0, "states" },
+	{ "Gaps", "Lost, damaged and unrecorded stretches", 0, "gaps" },
+	{ "Hosts", "The machines in the trace", 0, "hosts" },
+	{ 0 },
+};

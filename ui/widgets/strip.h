@@ -1,0 +1,44 @@
+/* Paints lanes, and what lies over all of them: gaps, the selection and the cursor. */
+#pragma once
+
+#include "ui/core/stage.h"
+#include "ui/term/canvas.h"
+
+enum strip_kind {
+	STRIP_THREAD,
+	STRIP_CPU,
+};
+
+/* The part of a row that its lane takes. */
+struct canvas strip_area(const struct stage *stage, struct canvas row);
+
+/* A bar for a share from 0 to 1. Any share above 0 shows. */
+gunichar strip_bar(double share);
+
+/* `capacity` is how many CPUs' time fills a cell. */
+void strip_paint(const struct stage *stage, struct canvas lane, enum strip_kind kind,
+		 const struct cell *cells, int count, int capacity);
+
+/* Writes a label over a run of cells if it fits. */
+void strip_label(struct canvas lane, int from, int to, const char *text);
+
+#define EVERY_CPU (-2)
+
+/* Marks lost and damaged stretches of a host: of one CPU, or where a thread's lane is unknown. */
+void strip_mark_gaps(const struct stage *stage, struct canvas lane, int64_t host, int64_t cpu,
+		     bool only_unknown);
+
+void strip_overlay(const struct stage *stage, struct canvas lane, bool is_current);
+
+/* A name at the left and a number at the right, marked if the row is the current one. */
+void strip_heading(const struct stage *stage, struct canvas row, const char *name,
+		   const char *number, style_t style, bool is_current, bool has_focus);
+
+struct legend_entry {
+	gunichar glyph;
+	enum ink ink;
+	const char *text;
+};
+
+/* The legend, until an entry without text, and as many hints, "key text  key text", as fit. */
+void draw_hint_line(struct canvas line, const struct legend_entry *legend, const char *hints);

@@ -1,5 +1,5 @@
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir) $(DEPS_CFLAGS)
-AM_CFLAGS = -std=c11 $(WARNINGS)
+AM_CFLAGS = -std=c11 $(WARNINGS) $(LTO)
 LDADD = libttop.a $(DEPS_LIBS) $(JSON_C_LIBS)
 ARFLAGS = cr
 

@@ -38,5 +38,16 @@ WARNINGS="$WARNINGS -Wno-missing-field-initializers"
 AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
 AC_SUBST([WARNINGS])
 
+# The indexer's inner loop runs through many small functions in as many files.
+AC_ARG_ENABLE([lto], [AS_HELP_STRING([--disable-lto], [do not optimise across files])])
+AS_IF([test "$enable_lto" != no], [
+	AC_MSG_CHECKING([whether $CC can optimise across files])
+	saved_cflags=$CFLAGS
+	CFLAGS="$CFLAGS -Werror -flto=auto -ffat-lto-objects"
+	AC_LINK_IFELSE([AC_LANG_PROGRAM()], [LTO="-flto=auto -ffat-lto-objects"])
+	CFLAGS=$saved_cflags
+	AC_MSG_RESULT([${LTO:-no}])])
+AC_SUBST([LTO])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -36,12 +36,33 @@ static inline void bytes_append(struct bytes *bytes, const void *data, size_t le
 	bytes->len += len;
 }
 
-static inline uint8_t *put_varint(uint8_t *out, uint64_t value)
+/* `out` has room for VARINT_MAX bytes. */
+static inline uint8_t *put_long_varint(uint8_t *out, uint64_t value)
 {
+	/* The lengths of times are hard to predict, so the usual ones take no branch. */
+	if (G_LIKELY(value < 1U << 28)) {
+		uint32_t low = (uint32_t)value;
+		unsigned more = (unsigned)(low >= 1U << 7) + (low >= 1U << 14) + (low >= 1U << 21);
+		uint32_t word =
+			GUINT32_TO_LE((low & 0x7f) | (low << 1 & 0x7f00) | (low << 2 & 0x7f0000) |
+				      (low << 3 & 0x7f000000) | 0x808080U >> (24 - 8 * more));
+
+		memcpy(out, &word, sizeof word);
+		return out + more + 1;
+	}
 	for (; value >= 0x80; value >>= 7)
 		*out++ = (uint8_t)(value | 0x80);
 	*out++ = (uint8_t)value;
 	return out;
+}
+
+/* The same, and faster where most values are small. */
+static inline uint8_t *put_varint(uint8_t *out, uint64_t value)
+{
+	if (value >= 0x80)
+		return put_long_varint(out, value);
+	*out = (uint8_t)value;
+	return out + 1;
 }
 
 static inline void bytes_varint(struct bytes *bytes, uint64_t value)
@@ -124,6 +145,8 @@ static inline uint64_t scan_varint(struct scanner *in)
 {
 	uint64_t value = 0;
 
+	if (G_LIKELY(in->at < in->end && *in->at < 0x80))
+		return *in->at++;
 	for (unsigned shift = 0; shift < 64 && in->at < in->end; shift += 7) {
 		uint8_t byte = *in->at++;
 

@@ -1,22 +1,90 @@
 #include "event/block.h"
 
-void block_finish(struct block_builder *block, struct bytes *out)
+#define RECENT_BITS 11
+
+/* The last event with some hash: where it is staged, and which of the block's heads it is. */
+struct recent {
+	uint32_t offset, pick;
+};
+
+/* Of all but the time. */
+static size_t hash_event(const struct staged_event *event)
 {
-	bytes_reserve(out, block_size(block) + 4 * VARINT_MAX);
-	bytes_varint(out, block->count);
-	bytes_counted(out, block->heads.data, block->heads.len);
-	bytes_counted(out, block->times.data, block->times.len);
-	bytes_append(out, block->bodies.data, block->bodies.len);
-	block->heads.len = block->times.len = block->bodies.len = 0;
-	block->count = 0;
-	block->last_ts = 0;
+	const uint8_t *words = (const uint8_t *)event + sizeof event->ts;
+	size_t count = staged_size(event->size) / sizeof(uint64_t) - 1;
+	uint64_t hash = 0;
+
+	for (size_t i = 0; i < count; i++)
+		hash = (hash << 9 | hash >> 55) + load_le64(words + i * sizeof hash);
+	return (size_t)(hash_step(0, hash ^ hash >> 32) >> (64 - RECENT_BITS));
 }
 
-void block_builder_clear(struct block_builder *block)
+static bool repeats(const struct staged_event *event, const struct staged_event *earlier)
 {
-	bytes_clear(&block->heads);
-	bytes_clear(&block->times);
-	bytes_clear(&block->bodies);
+	return event->size == earlier->size &&
+	       memcmp((const uint8_t *)event + sizeof event->ts,
+		      (const uint8_t *)earlier + sizeof event->ts,
+		      staged_size(event->size) - sizeof event->ts) == 0;
+}
+
+static void put_head(struct block_encoder *encoder, const struct staged_event *event)
+{
+	uint8_t *head = bytes_reserve(&encoder->heads, 5 * VARINT_MAX);
+
+	head = put_varint(head, (uint64_t)event->class * 2 + (event->skew != 0));
+	head = put_varint(head, (uint32_t)(event->cpu + 1));
+	head = put_varint(head, event->thread);
+	head = put_varint(head, event->size);
+	if (event->skew)
+		head = put_varint(head, zigzag(event->skew));
+	bytes_commit(&encoder->heads, head);
+	bytes_append(&encoder->bodies, event + 1, event->size);
+}
+
+static const struct staged_event *staged_at(const struct bytes *staged, size_t offset)
+{
+	return (const struct staged_event *)(const void *)(staged->data + offset);
+}
+
+void block_encode(struct block_encoder *encoder, const struct bytes *staged, struct bytes *out)
+{
+	struct recent recent[1 << RECENT_BITS] = { 0 };
+	size_t room = staged->len / sizeof(struct staged_event) * VARINT_MAX;
+	uint32_t count = 0, heads = 0;
+	int64_t ts = 0;
+
+	encoder->times.len = encoder->picks.len = encoder->heads.len = encoder->bodies.len = 0;
+	uint8_t *times = bytes_reserve(&encoder->times, room),
+		*picks = bytes_reserve(&encoder->picks, room);
+
+	for (size_t offset = 0; offset < staged->len; count++) {
+		const struct staged_event *event = staged_at(staged, offset);
+		struct recent *last = &recent[hash_event(event)];
+
+		times = put_long_varint(times, (uint64_t)(event->ts - ts));
+		if (last->pick && repeats(event, staged_at(staged, last->offset))) {
+			picks = put_varint(picks, last->pick);
+		} else {
+			*picks++ = 0;
+			*last = (struct recent){ (uint32_t)offset, ++heads };
+			put_head(encoder, event);
+		}
+		ts = event->ts;
+		offset += staged_size(event->size);
+	}
+	bytes_varint(out, count);
+	bytes_counted(out, encoder->times.data, (size_t)(times - encoder->times.data));
+	bytes_counted(out, encoder->picks.data, (size_t)(picks - encoder->picks.data));
+	bytes_counted(out, encoder->heads.data, encoder->heads.len);
+	bytes_append(out, encoder->bodies.data, encoder->bodies.len);
+}
+
+void block_encoder_clear(struct block_encoder *encoder)
+{
+	bytes_clear(&encoder->times);
+	bytes_clear(&encoder->picks);
+	bytes_clear(&encoder->heads);
+	bytes_clear(&encoder->bodies);
 }
 
 static bool decode_head(struct scanner *heads, struct scanner *bodies, struct block_entry *entry)
@@ -41,21 +109,28 @@ bool block_decode(const uint8_t *data, size_t len, GArray *entries)
 {
 	struct scanner in = scanner_over(data, len);
 	uint64_t count = scan_varint(&in);
-	struct scanner heads = scan_counted(&in);
-	struct scanner times = scan_counted(&in);
+	struct scanner times = scan_counted(&in), picks = scan_counted(&in),
+		       heads = scan_counted(&in);
+	size_t first_count = 0;
 	int64_t ts = 0;
 
-	if (in.bad || count > (uint64_t)(times.end - times.at))
+	if (in.bad || count > MIN((uint64_t)(times.end - times.at), BLOCK_MAX_EVENTS))
 		return false;
-	g_array_set_size(entries, (guint)count);
-	for (guint i = 0; i < count; i++) {
-		struct block_entry *entry = &g_array_index(entries, struct block_entry, i);
-		uint64_t step = scan_varint(&times);
+	g_autofree guint *firsts = g_new(guint, count + 1);
+	struct block_entry *all = (void *)g_array_set_size(entries, (guint)count)->data;
 
-		if (!decode_head(&heads, &in, entry) || step > (uint64_t)(FOREVER - ts))
+	for (guint i = 0; i < count; i++) {
+		uint64_t step = scan_varint(&times), pick = scan_varint(&picks);
+
+		if (pick > first_count || step > (uint64_t)(FOREVER - ts) ||
+		    (!pick && !decode_head(&heads, &in, &all[i])))
 			return false;
+		if (pick)
+			all[i] = all[firsts[pick - 1]];
+		else
+			firsts[first_count++] = i;
 		ts += (int64_t)step;
-		entry->event.ts = ts;
+		all[i].event.ts = ts;
 	}
-	return !times.bad;
+	return !times.bad && !picks.bad;
 }

@@ -2,50 +2,56 @@
  * The codec for a run of events in time order. Everything else in a store derives from these
  * blocks, so this format must stay readable by every later version:
  *
- *   block  = count, counted(heads), counted(times), bodies
- *   head   = class * 2 + has_skew, cpu + 1, thread, size [, zigzag(skew)]
- *   time   = ns since the previous event of the block, or since the trace's start
+ *   block = count, counted(times), counted(picks), counted(heads), bodies
+ *   time  = ns since the previous event of the block, or since the trace's start
+ *   pick  = 0 for the next head and body, or n to repeat the block's n-th
+ *   head  = class * 2 + has_skew, cpu + 1, thread, size [, zigzag(skew)]
  *
- * Every number is a varint. Like parts stay together because they compress far better so.
+ * Every number is a varint. Most events repeat a recent one but for their time, and finding that
+ * out here costs far less than leaving it to zstd.
  */
 #pragma once
 
 #include "event/event.h"
 
-/* All zeros is an empty block. */
-struct block_builder {
-	struct bytes heads, times, bodies;
-	uint32_t count;
-	int64_t last_ts;
+#define BLOCK_MAX_EVENTS 65536
+
+/* How an event waits to be encoded: this, and then its bytes, padded with zeros to 8. */
+struct staged_event {
+	int64_t ts;
+	int64_t skew;
+	uint32_t class, thread;
+	int32_t cpu;
+	uint32_t size;
 };
 
+static inline size_t staged_size(uint32_t size)
+{
+	return sizeof(struct staged_event) + (((size_t)size + 7) & ~(size_t)7);
+}
+
 /* `thread` is the model's id for the event's thread, or 0. */
-static inline void block_add(struct block_builder *block, const struct event *event,
-			     uint32_t thread)
+static inline void block_stage(struct bytes *staged, const struct event *event, uint32_t thread)
 {
-	uint8_t *head = bytes_reserve(&block->heads, 5 * VARINT_MAX);
+	size_t size = staged_size(event->size);
+	uint8_t *at = bytes_reserve(staged, size);
+	struct staged_event *head = (struct staged_event *)(void *)at;
 
-	head = put_varint(head, (uint64_t)event->class->id * 2 + (event->skew != 0));
-	head = put_varint(head, (uint32_t)(event->cpu + 1));
-	head = put_varint(head, thread);
-	head = put_varint(head, event->size);
-	if (event->skew)
-		head = put_varint(head, zigzag(event->skew));
-	bytes_commit(&block->heads, head);
-	bytes_varint(&block->times, (uint64_t)(event->ts - block->last_ts));
-	bytes_append(&block->bodies, event->data, event->size);
-	block->last_ts = event->ts;
-	block->count++;
+	memset(at + size - sizeof(uint64_t), 0, sizeof(uint64_t));
+	*head = (struct staged_event){ event->ts, event->skew, event->class->id,
+				       thread,    event->cpu,  event->size };
+	memcpy(head + 1, event->data, event->size);
+	staged->len += size;
 }
 
-static inline size_t block_size(const struct block_builder *block)
-{
-	return block->heads.len + block->times.len + block->bodies.len;
-}
+/* Working space, which is worth keeping between blocks. All zeros is valid. */
+struct block_encoder {
+	struct bytes times, picks, heads, bodies;
+};
 
-/* Appends the block to `out`, and empties the builder for reuse. */
-void block_finish(struct block_builder *block, struct bytes *out);
-void block_builder_clear(struct block_builder *block);
+/* Appends the block for what block_stage() has gathered. */
+void block_encode(struct block_encoder *encoder, const struct bytes *staged, struct bytes *out);
+void block_encoder_clear(struct block_encoder *encoder);
 
 /* An event as a block holds it. `event.class` is left NULL, for the caller to look up. */
 struct block_entry {

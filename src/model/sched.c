@@ -161,10 +161,9 @@ void sched_on_switch(const struct moment *m)
 		.old_thread = previous->row.id,
 		.old_state = STATE_READY,
 		.prev_state = NONE,
-		.last_out = NONE,
+		.away = NONE,
 		.source = NONE,
 		.ready = NONE,
-		.wait = NONE,
 	};
 	if (next != previous) {
 		cpu->last_switch.old_state = switch_out(m, previous);

@@ -49,19 +49,19 @@ static uint32_t identify(const struct moment *m, enum call_kind *kind)
 	return (uint32_t)known;
 }
 
-static struct call call_now(const struct moment *m, int64_t entry)
+static void begin_call(const struct moment *m, int64_t entry, struct call *call)
 {
-	struct call call = { .ts = m->ts, .entry = entry };
-
-	call.name = identify(m, &call.kind);
-	call.is_inferred = m->cpu && !m->cpu->has_switch && !m->binding->names_thread;
-	call.is_early = call.is_inferred && !m->cpu->last_switch.head.thread;
-	return call;
+	call->ts = m->ts;
+	call->entry = entry;
+	call->name = identify(m, &call->kind);
+	call->is_inferred = m->cpu && !m->cpu->has_switch && !m->binding->names_thread;
+	call->is_early = call->is_inferred && !m->cpu->last_switch.head.thread;
 }
 
-static struct syscall_record record_of(const struct thread *thread, const struct call *call)
+static inline void describe_call(const struct thread *thread, const struct call *call,
+				 struct syscall_record *record)
 {
-	return (struct syscall_record){
+	*record = (struct syscall_record){
 		.head = { call->ts, INSTANT, thread_id(thread), 0 },
 		.name = call->name,
 		.ret = NONE,
@@ -74,14 +74,20 @@ static struct syscall_record record_of(const struct thread *thread, const struct
 	};
 }
 
+static void record_open_call(struct model *model, const struct thread *thread,
+			     const struct call *call, int64_t ts)
+{
+	struct syscall_record record;
+
+	describe_call(thread, call, &record);
+	record.head.dur = open_dur(MAX(ts - call->ts, 0));
+	writer_record(model->writer, SERIES_SYSCALLS, &record.head);
+}
+
 void syscall_abandon(struct model *model, struct thread *thread, int64_t ts)
 {
-	if (!thread->in_call)
-		return;
-	struct syscall_record record = record_of(thread, &thread->call);
-
-	record.head.dur = open_dur(MAX(ts - thread->call.ts, 0));
-	writer_record(model->writer, SERIES_SYSCALLS, &record.head);
+	if (thread->in_call)
+		record_open_call(model, thread, &thread->call, ts);
 	thread->in_call = false;
 }
 
@@ -107,12 +113,12 @@ static void cross_boundary(const struct moment *m, enum mode mode)
 void syscall_on_entry(const struct moment *m)
 {
 	struct thread *thread = m->thread;
-	struct call call = call_now(m, m->model->event_count);
 
 	if (G_UNLIKELY(!is_task(thread))) {
-		struct syscall_record record = record_of(NULL, &call);
+		struct call orphan;
 
-		writer_record(m->model->writer, SERIES_SYSCALLS, &record.head);
+		begin_call(m, m->model->event_count, &orphan);
+		record_open_call(m->model, NULL, &orphan, m->ts);
 		return;
 	}
 	if (G_UNLIKELY(thread->in_call)) {
@@ -125,11 +131,13 @@ void syscall_on_entry(const struct moment *m)
 		thread->now.state = STATE_USER;
 		thread->now.label = 0;
 	}
-	call.flags = call.kind == CALL_CLONE ? get_int(m, F_FLAGS, NONE) : 0;
-	call.ready = thread->ready;
-	call.blocked = thread->blocked;
-	call.doubts = thread->doubts + m->machine->doubts;
-	thread->call = call;
+	struct call *call = &thread->call;
+
+	begin_call(m, m->model->event_count, call);
+	call->flags = call->kind == CALL_CLONE ? get_int(m, F_FLAGS, NONE) : 0;
+	call->ready = thread->ready;
+	call->blocked = thread->blocked;
+	call->doubts = thread->doubts + m->machine->doubts;
 	thread->in_call = true;
 	cross_boundary(m, MODE_KERNEL);
 }
@@ -139,7 +147,7 @@ static void read_result(const struct moment *m, struct syscall_record *record)
 	const struct field *field = m->binding->meaning.fields[F_RESULT];
 	uint32_t *names = m->model->error_names;
 
-	record->exit = m->model->event_count;
+	record->exit = m->model->event_count - MAX(record->entry, 0);
 	record->ret = get_int(m, F_RESULT, NONE);
 	if (field && field->size == sizeof(uint32_t) && record->ret > UINT32_MAX - ERROR_NUMBERS)
 		record->ret = (int32_t)record->ret;
@@ -155,36 +163,41 @@ static void read_result(const struct moment *m, struct syscall_record *record)
 	record->error = names[-record->ret];
 }
 
-static struct syscall_record complete(const struct moment *m, struct thread *thread,
-				      bool is_doubtful)
+/* False if the thread's open call is not the one that ends here. */
+static bool complete(const struct moment *m, struct thread *thread, struct syscall_record *record)
 {
 	const struct call *call = &thread->call;
-	struct syscall_record record = record_of(thread, call);
+	bool is_doubtful = call->doubts != thread->doubts + m->machine->doubts;
+	enum call_kind kind;
 
-	record.head.dur = m->ts - call->ts;
-	if (is_doubtful)
-		record.evidence = EVIDENCE_UNKNOWN;
-	if (!is_doubtful && thread->cpu) {
-		record.ready = thread->ready - call->ready;
-		record.blocked = thread->blocked - call->blocked;
+	/* Across a gap, the exit may be a later call's. */
+	if (G_UNLIKELY(is_doubtful) && identify(m, &kind) != call->name) {
+		syscall_abandon(m->model, thread, call->ts);
+		return false;
+	}
+	describe_call(thread, call, record);
+	record->head.dur = m->ts - call->ts;
+	if (is_doubtful) {
+		record->evidence = EVIDENCE_UNKNOWN;
+	} else if (thread->cpu) {
+		record->ready = thread->ready - call->ready;
+		record->blocked = thread->blocked - call->blocked;
 	}
 	thread->in_call = false;
-	return record;
+	return true;
 }
 
 void syscall_on_exit(const struct moment *m)
 {
 	struct thread *thread = is_task(m->thread) ? m->thread : NULL;
-	struct call own = call_now(m, NONE);
-	bool is_doubtful = thread && thread->in_call &&
-			   thread->call.doubts != thread->doubts + m->machine->doubts;
+	struct syscall_record record;
 
-	/* Across a gap, the exit may be a later call's. */
-	if (G_UNLIKELY(is_doubtful) && own.name != thread->call.name)
-		syscall_abandon(m->model, thread, thread->call.ts);
-	struct syscall_record record = thread && thread->in_call ? complete(m, thread, is_doubtful)
-								 : record_of(thread, &own);
+	if (G_UNLIKELY(!thread || !thread->in_call || !complete(m, thread, &record))) {
+		struct call lone;
 
+		begin_call(m, NONE, &lone);
+		describe_call(thread, &lone, &record);
+	}
 	read_result(m, &record);
 	writer_record(m->model->writer, SERIES_SYSCALLS, &record.head);
 	if (!thread)
@@ -193,7 +206,7 @@ void syscall_on_exit(const struct moment *m)
 		thread->now.state = STATE_SYSCALL;
 		thread->now.evidence = MAX(thread->now.evidence, EVIDENCE_INFERRED);
 	}
-	if (own.kind == CALL_GETPID && thread->row.vtid == NONE)
+	if (m->binding->call_kind == CALL_GETPID && thread->row.vtid == NONE)
 		thread_set_pid(thread, record.ret, EVIDENCE_INFERRED);
 	cross_boundary(m, MODE_USER);
 }

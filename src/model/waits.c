@@ -298,7 +298,6 @@ static void describe_wait(const struct thread *thread, struct switch_record *rec
 	if (thread->now.state != STATE_READY || ready_since == NONE)
 		return;
 	record->ready = record->head.ts - ready_since;
-	record->wait = thread->last_out == NONE ? NONE : ready_since - thread->last_out;
 }
 
 void waits_end(struct model *model, struct thread *thread, struct switch_record *record)
@@ -312,7 +311,7 @@ void waits_end(struct model *model, struct thread *thread, struct switch_record 
 		explain_missing_wake(model, thread, ts);
 	if (thread->now.state == STATE_READY)
 		thread->now.cpu = (int32_t)record->cpu;
-	record->last_out = thread->last_out;
+	record->away = thread->last_out == NONE ? NONE : ts - thread->last_out;
 	record->prev_state = thread->last_out == NONE ? NONE : thread->left_as;
 	if (!crossed_gap)
 		describe_wait(thread, record);

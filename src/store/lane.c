@@ -50,40 +50,51 @@ static void put_header(const struct lane_codec *codec, struct bytes *out)
 	bytes_little(out, area.bits, sizeof area.bits);
 }
 
-static uint8_t *put_changes(uint8_t *out, const struct facts *facts, const struct facts *last,
-			    unsigned mask)
+/* Writes the mask and the members that differ from `last`, which it brings up to date. */
+static inline uint8_t *put_changes(uint8_t *out, const struct facts *facts, struct facts *last)
 {
-	*out++ = (uint8_t)mask;
-	if (mask & NEW_SOURCE)
-		*out++ = facts->source;
-	if (mask & NEW_CPU)
-		out = put_varint(out, zigzag(facts->cpu));
-	if (mask & NEW_LABEL)
-		out = put_varint(out, facts->label);
-	if (mask & NEW_PEER)
-		out = put_varint(out, facts->peer);
-	if (mask & NEW_OBJECT)
-		out = put_varint(out, facts->object);
-	if (mask & NEW_VALUE)
+	uint8_t *mask = out++;
+	unsigned changes = 0;
+
+	if (facts->source != last->source) {
+		changes |= NEW_SOURCE;
+		*out++ = last->source = facts->source;
+	}
+	if (facts->cpu != last->cpu) {
+		changes |= NEW_CPU;
+		out = put_varint(out, zigzag(last->cpu = facts->cpu));
+	}
+	if (facts->label != last->label) {
+		changes |= NEW_LABEL;
+		out = put_varint(out, last->label = facts->label);
+	}
+	if (facts->peer != last->peer) {
+		changes |= NEW_PEER;
+		out = put_varint(out, last->peer = facts->peer);
+	}
+	if (facts->object != last->object) {
+		changes |= NEW_OBJECT;
+		out = put_varint(out, last->object = facts->object);
+	}
+	if (facts->value != last->value) {
+		changes |= NEW_VALUE;
 		out = put_varint(out, zigzag(wrapping_sub(facts->value, last->value)));
-	return out;
+		last->value = facts->value;
+	}
+	*mask = (uint8_t)changes;
+	return changes ? out : mask;
 }
 
-static inline void put_interval(struct bytes *chunk, const struct facts *facts,
-				const struct facts *last, int64_t dur, unsigned flags)
+static inline void put_interval(struct bytes *chunk, const struct facts *facts, struct facts *last,
+				int64_t dur, unsigned flags)
 {
-	uint8_t *out = bytes_reserve(chunk, INTERVAL_MAX);
-	unsigned mask = (facts->source != last->source ? NEW_SOURCE : 0) |
-			(facts->cpu != last->cpu ? NEW_CPU : 0) |
-			(facts->label != last->label ? NEW_LABEL : 0) |
-			(facts->peer != last->peer ? NEW_PEER : 0) |
-			(facts->object != last->object ? NEW_OBJECT : 0) |
-			(facts->value != last->value ? NEW_VALUE : 0);
+	uint8_t *head = bytes_reserve(chunk, INTERVAL_MAX);
+	uint8_t *changes = put_long_varint(head + 1, (uint64_t)dur);
+	const uint8_t *end = put_changes(changes, facts, last);
 
-	*out++ = (uint8_t)(facts->state | (unsigned)facts->evidence << EVIDENCE_SHIFT | flags |
-			   (mask ? HAS_CHANGES : 0));
-	out = put_varint(out, (uint64_t)dur);
-	bytes_commit(chunk, mask ? put_changes(out, facts, last, mask) : out);
+	*head = (uint8_t)(facts->state | (unsigned)facts->evidence << EVIDENCE_SHIFT | flags |
+			  (end > changes ? HAS_CHANGES : 0));
+	bytes_commit(chunk, end);
 }
 
 static void begin_chunk(struct lane_builder *lane)
@@ -104,7 +115,7 @@ void lane_append(struct lane_builder *lane, const struct facts *facts, int64_t u
 	if (!lane->chunk.len)
 		begin_chunk(lane);
 	put_interval(&lane->chunk, facts, last, until - lane->end, 0);
-	*last = *facts;
+
 	note_label(&lane->codec, facts->label);
 	add_time(&lane->codec.totals, facts, until - lane->end);
 	lane->end = until;
@@ -117,8 +128,8 @@ static uint32_t checksum(int64_t id, int64_t start, const uint8_t *data, size_t 
 
 void lane_seal(const struct lane_builder *lane, const struct facts *open, struct bytes *out)
 {
-	static const struct facts nothing;
 	bool is_new = !lane->chunk.len;
+	struct facts last = open && !is_new ? lane->codec.last[open->state] : (struct facts){ 0 };
 	size_t from = out->len;
 
 	if (is_new)
@@ -126,8 +137,7 @@ void lane_seal(const struct lane_builder *lane, const struct facts *open, struct
 	else
 		bytes_append(out, lane->chunk.data, lane->chunk.len);
 	if (open)
-		put_interval(out, open, is_new ? &nothing : &lane->codec.last[open->state], 0,
-			     IS_OPEN);
+		put_interval(out, open, &last, 0, IS_OPEN);
 	bytes_little(out,
 		     checksum(lane->id, is_new ? lane->end : lane->start, out->data + from,
 			      out->len - from),

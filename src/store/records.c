@@ -7,9 +7,8 @@ static const struct {
 	size_t width;
 	uint64_t rising; /* columns that are stored as the change from the previous record */
 } layouts[SERIES_COUNT] = {
-	[SERIES_SYSCALLS] = { WIDTH(syscall_record),
-			      BIT(syscall_record, entry) | BIT(syscall_record, exit) },
-	[SERIES_SWITCHES] = { WIDTH(switch_record), BIT(switch_record, last_out) },
+	[SERIES_SYSCALLS] = { WIDTH(syscall_record), BIT(syscall_record, entry) },
+	[SERIES_SWITCHES] = { WIDTH(switch_record), 0 },
 	[SERIES_WAKEUPS] = { WIDTH(wakeup_record), 0 },
 	[SERIES_IRQS] = { WIDTH(irq_record), 0 },
 };
@@ -29,15 +28,23 @@ static uint64_t carry_mask(enum series series, size_t slot)
 	return rising & slot_bit(slot) ? UINT64_MAX : 0;
 }
 
-/* A value is zigzag(value) + 1, which wraps to 0 for NONE and so keeps it short. */
+/* A value is zigzag(value) + 1, which wraps to 0 for NONE and so keeps it short. A column of
+ * equal values holds just one. */
 static uint8_t *encode_column(uint8_t *out, const int64_t *value, size_t width, size_t count,
 			      uint64_t carry)
 {
 	uint64_t previous = 0;
+	size_t same = 1;
 
-	for (size_t i = 0; i < count; i++, value += width) {
-		out = put_varint(out, zigzag((int64_t)((uint64_t)*value - previous)) + 1);
-		previous = (uint64_t)*value & carry;
+	while (same < count && value[same * width] == *value)
+		same++;
+	if (same == count && !carry)
+		return put_varint(out, zigzag(*value) + 1);
+	for (size_t i = 0; i < count && !carry; i++)
+		out = put_varint(out, zigzag(value[i * width]) + 1);
+	for (size_t i = 0; i < count && carry; i++) {
+		out = put_varint(out, zigzag((int64_t)((uint64_t)value[i * width] - previous)) + 1);
+		previous = (uint64_t)value[i * width];
 	}
 	return out;
 }
@@ -65,6 +72,10 @@ static bool decode_column(struct scanner in, int64_t *value, size_t width, size_
 	for (size_t i = 0; i < count; i++, value += width) {
 		previous += (uint64_t)unzigzag(scan_varint(&in) - 1);
 		*value = (int64_t)previous;
+		if (G_UNLIKELY(in.at == in.end) && !i && !carry) {
+			while (++i < count)
+				value[i * width] = *value;
+		}
 		previous &= carry;
 	}
 	return !in.bad && in.at == in.end;

@@ -39,7 +39,7 @@ static inline int64_t dur_extent(int64_t dur)
 struct syscall_record {
 	struct head head;
 	int64_t name, ret, error, evidence;
-	int64_t entry, exit; /* the numbers of its events, which hold the arguments */
+	int64_t entry, exit; /* its entry's event number, and how many later the exit is */
 	int64_t ready, blocked;
 	int64_t is_early; /* made before its CPU's first switch, with no context to name the thread
 			   */
@@ -47,8 +47,9 @@ struct syscall_record {
 
 struct switch_record {
 	struct head head;
-	int64_t cpu, prio, old_thread, old_state, prev_state, last_out;
-	int64_t waker, source, ready, wait, evidence, closed;
+	int64_t cpu, prio, old_thread, old_state, prev_state;
+	int64_t away; /* since it last left a CPU */
+	int64_t waker, source, ready, evidence, closed;
 };
 
 struct wakeup_record {

@@ -1,6 +1,7 @@
 #include "store/scribe.h"
 
 #include "base/error.h"
+#include "event/block.h"
 #include "store/schema.h"
 
 #include <stdatomic.h>
@@ -17,7 +18,8 @@ enum {
 /* One for each thread, since both may compress. */
 struct packer {
 	ZSTD_CCtx *zstd;
-	struct bytes columns, packed;
+	struct block_encoder blocks;
+	struct bytes encoded, packed;
 };
 
 struct scribe {
@@ -117,17 +119,17 @@ static void write_batch(struct scribe *scribe, struct scanner in)
 /* Turns a task that needs compressing into one that does not. */
 static void pack(struct packer *packer, struct task *task)
 {
-	const struct bytes *plain = &task->data;
+	const struct bytes *plain = task->kind == TASK_BLOB ? &task->data : &packer->encoded;
 
-	if (task->kind != TASK_BLOB && task->kind != TASK_RECORDS)
+	packer->encoded.len = 0;
+	if (task->kind == TASK_EVENTS)
+		block_encode(&packer->blocks, &task->data, &packer->encoded);
+	else if (task->kind == TASK_RECORDS)
+		records_encode(task->series, (const int64_t *)(const void *)task->data.data,
+			       task->data.len / sizeof(int64_t) / series_width(task->series),
+			       &packer->encoded);
+	else if (task->kind != TASK_BLOB)
 		return;
-	if (task->kind == TASK_RECORDS) {
-		packer->columns.len = 0;
-		records_encode(task->series, (const int64_t *)(const void *)plain->data,
-			       plain->len / sizeof(int64_t) / series_width(task->series),
-			       &packer->columns);
-		plain = &packer->columns;
-	}
 	size_t room = ZSTD_compressBound(plain->len);
 	size_t len = ZSTD_compress2(packer->zstd, bytes_reserve(&packer->packed, room), room,
 				    plain->data, plain->len);
@@ -255,7 +257,7 @@ static bool open_database(struct scribe *scribe)
 
 	/* An unfinished store is never used again, so only live readers need a journal. */
 	if (!check(scribe, sqlite3_open_v2(scribe->path, &scribe->db, flags, NULL) == SQLITE_OK) ||
-	    !execute(scribe, "PRAGMA page_size = 8192; PRAGMA synchronous = OFF;"
+	    !execute(scribe, "PRAGMA page_size = 16384; PRAGMA synchronous = OFF;"
 			     "PRAGMA cache_size = -4096; PRAGMA busy_timeout = 10000") ||
 	    !execute(scribe,
 		     scribe->hook ? "PRAGMA journal_mode = WAL" : "PRAGMA journal_mode = OFF") ||
@@ -273,12 +275,15 @@ static void packer_init(struct packer *packer)
 	packer->zstd = ZSTD_createCCtx();
 	ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
 	ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_checksumFlag, 1);
+	/* Varints are full of short matches that cost more time than they save space. */
+	ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_minMatch, 7);
 }
 
 static void packer_clear(struct packer *packer)
 {
 	ZSTD_freeCCtx(packer->zstd);
-	bytes_clear(&packer->columns);
+	block_encoder_clear(&packer->blocks);
+	bytes_clear(&packer->encoded);
 	bytes_clear(&packer->packed);
 }
 

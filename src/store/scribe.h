@@ -7,6 +7,7 @@
 enum task_kind {
 	TASK_BATCH,   /* `data` is a run of entries: see enum entry_kind */
 	TASK_BLOB,    /* `data` is to be compressed */
+	TASK_EVENTS,  /* `data` is what block_stage() has gathered */
 	TASK_RECORDS, /* `data` is an array of records */
 	TASK_PACKED,  /* `data` is ready to be stored as a blob */
 	TASK_COMMIT,

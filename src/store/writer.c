@@ -3,7 +3,7 @@
 #include "base/intmap.h"
 #include "event/block.h"
 
-#define BLOCK_BYTES ((size_t)128 << 10)
+#define BLOCK_BYTES ((size_t)256 << 10) /* as staged */
 #define BATCH_BYTES ((size_t)64 << 10)
 
 struct pending {
@@ -27,7 +27,7 @@ struct writer {
 	struct bytes batch, sealed;
 	struct intmap strings; /* by the hash of their text, which itself need not stay in memory */
 	int64_t blobs;
-	struct block_builder block;
+	struct bytes staged;
 	struct chunk_row block_row;
 	struct series_writer series[SERIES_COUNT];
 };
@@ -128,25 +128,25 @@ static void flush_block(struct writer *writer)
 {
 	struct chunk_row *row = &writer->block_row;
 
-	if (!writer->block.count)
+	if (!row->count)
 		return;
-	struct bytes data = scribe_buffer(writer->scribe);
-
-	row->count = writer->block.count;
-	row->last_ts = row->end = writer->block.last_ts;
-	block_finish(&writer->block, &data);
-	row->id = send_blob(writer, TASK_BLOB, SERIES_EVENTS, data);
+	row->end = row->last_ts;
+	row->id = send_blob(writer, TASK_EVENTS, SERIES_EVENTS, writer->staged);
+	writer->staged = scribe_buffer(writer->scribe);
 	writer_row(writer, ROWS_CHUNKS, row);
 	*row = (struct chunk_row){ .first_id = row->first_id + row->count };
 }
 
 void writer_event(struct writer *writer, const struct event *event, uint32_t thread)
 {
-	if (!writer->block.count)
-		writer->block_row.first_ts = event->ts;
-	writer->block_row.threads |= thread_bit(thread);
-	block_add(&writer->block, event, thread);
-	if (block_size(&writer->block) >= BLOCK_BYTES)
+	struct chunk_row *row = &writer->block_row;
+
+	if (!row->count++)
+		row->first_ts = event->ts;
+	row->last_ts = event->ts;
+	row->threads |= thread_bit(thread);
+	block_stage(&writer->staged, event, thread);
+	if (writer->staged.len >= BLOCK_BYTES)
 		flush_block(writer);
 }
 
@@ -212,7 +212,7 @@ bool writer_finish(struct writer *writer, GError **error)
 		bytes_clear(&writer->series[i].usual.records);
 		bytes_clear(&writer->series[i].lengthy.records);
 	}
-	block_builder_clear(&writer->block);
+	bytes_clear(&writer->staged);
 	intmap_clear(&writer->strings);
 	bytes_clear(&writer->sealed);
 	bytes_clear(&writer->batch);

@@ -10,9 +10,12 @@ static bool render_args(struct store *store, const int64_t *row, enum notation n
 		row[AT(entry)] == NONE ? NULL : store_event(store, row[AT(entry)]);
 
 	if (entry)
-		render_arguments(out, entry,
-				 row[AT(exit)] == NONE ? NULL : store_event(store, row[AT(exit)]),
-				 notation);
+		render_arguments(
+			out, entry,
+			row[AT(exit)] == NONE
+				? NULL
+				: store_event(store, wrapping_add(row[AT(entry)], row[AT(exit)])),
+			notation);
 	return entry != NULL;
 }
 

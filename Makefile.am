@@ -247,3 +247,41 @@ libttop_a_SOURCES = \
 	ui/widgets/window.c \
 	ui/widgets/window.h
 
+dist_man_MANS = man/ttop.1
+dist_pkgdata_DATA = data/rt-inversion.tar.xz
+EXTRA_DIST = bootstrap COPYING tests/data tests/support/tap.sh $(SHELL_TESTS)
+CLEANFILES =
+
+samples: samples/rt-inversion
+samples/rt-inversion: data/rt-inversion.tar.xz
+	$(AM_V_GEN)$(MKDIR_P) samples && tar -xmf $(srcdir)/data/rt-inversion.tar.xz -C samples
+
+clean-local:
+	rm -rf samples
+
+.PHONY: samples
+
+# Tests speak TAP. Programs are unit tests; scripts drive the real binary.
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+TEST_LOG_DRIVER = $(LOG_DRIVER)
+TEST_LOG_COMPILER = bash
+AM_TESTS_ENVIRONMENT = TTOP_BUILD='$(abs_builddir)'; export TTOP_BUILD;
+TESTS = $(UNIT_TESTS) $(SHELL_TESTS)
+check_PROGRAMS = tests/support/mktrace $(UNIT_TESTS)
+EXTRA_PROGRAMS =
+UNIT_TESTS =
+
+RECORDER = tests/support/recorder.c tests/support/recorder.h
+tests_support_mktrace_SOURCES = tests/support/mktrace.c $(RECORDER)
+
+SHELL_TESTS = \
+	tests/cli/commands.test \
+	tests/cli/layers.test \
+	tests/cli/path.test \
+	tests/cli/threads.test \
+	tests/screen/keys.test \
+	tests/screen/terminal.test
+
+include tests/unit/unit.am
+include tests/fuzz/fuzz.am
+include tests/bench/bench.am

@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include "base/progress.h"
-#include "store/store.h"
+#include "query/table.h"
 
 /* Lanes never wait behind a table's scan. */
 enum pace {

@@ -1,0 +1,186 @@
+/* Measures ttop on one trace, beside babeltrace2, and prints the figures as a table. */
+#include "tests/bench/browsing.h"
+#include "tests/bench/folder.h"
+#include "tests/bench/process.h"
+
+#include <stdio.h>
+
+#define USAGE "usage: bench [--runs N] [--no-peer] [--table NAME]... TTOP TRACE"
+#define MIB 1048576.0
+
+G_GNUC_PRINTF(2, 3) static void print_row(const char *label, const char *format, ...)
+{
+	va_list arguments;
+
+	printf("%-32s ", label);
+	va_start(arguments, format);
+	vprintf(format, arguments);
+	va_end(arguments);
+	putchar('\n');
+	fflush(stdout);
+}
+
+static GArray *times_new(void)
+{
+	return g_array_new(FALSE, FALSE, sizeof(int64_t));
+}
+
+static void times_add(GArray *times, int64_t time)
+{
+	g_array_append_val(times, time);
+}
+
+static int compare_times(const void *a, const void *b)
+{
+	return compare_ints(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+/* In milliseconds, by nearest rank: 0 gives the best and 100 the worst. */
+static double percentile(GArray *times, guint percent)
+{
+	guint rank = MAX((times->len * percent + 99) / 100, 1);
+
+	g_array_sort(times, compare_times);
+	return (double)g_array_index(times, int64_t, rank - 1) / MILLISECOND;
+}
+
+static void print_times(const char *label, GArray *times)
+{
+	print_row(label, "median %.1f ms, best %.1f ms", percentile(times, 50),
+		  percentile(times, 0));
+}
+
+static void print_reader(const char *label, GArray *times, int64_t events)
+{
+	print_row(label, "median %.3f s, best %.3f s, %.1f ns per event",
+		  percentile(times, 50) / 1000, percentile(times, 0) / 1000,
+		  percentile(times, 50) * MILLISECOND / (double)events);
+}
+
+static int64_t count_events(const struct subject *subject)
+{
+	g_autofree char *text = NULL;
+	int64_t events = 0;
+
+	process_run((const char *[]){ subject->ttop, "info", subject->trace, NULL }, &text);
+	const char *line = strstr(text, "\nEvents ");
+
+	for (const char *c = line ? line + strlen("\nEvents") : "";
+	     *c && strchr(" ,0123456789", *c); c++)
+		if (g_ascii_isdigit(*c))
+			events = events * 10 + g_ascii_digit_value(*c);
+	if (!events)
+		die("'ttop info' counts no events in %s", subject->trace);
+	return events;
+}
+
+/* Leaves the cache warm. */
+static void measure_indexing(const struct subject *subject, int runs, bool has_peer)
+{
+	const char *index[] = { subject->ttop, "index", subject->trace, NULL };
+	const char *peer[] = { "babeltrace2", "-o", "dummy", subject->trace, NULL };
+	g_autoptr(GArray) ours = times_new();
+	g_autoptr(GArray) theirs = times_new();
+	double size = (double)folder_size(subject->trace);
+	int64_t peak = 0;
+
+	for (int run = 0; run < runs; run++) {
+		cache_empty();
+		struct usage usage = process_run(index, NULL);
+
+		times_add(ours, usage.wall);
+		peak = MAX(peak, usage.peak);
+		if (has_peer)
+			times_add(theirs, process_run(peer, NULL).wall);
+	}
+	double store = (double)cache_size();
+	int64_t events = count_events(subject);
+
+	print_row("Trace", "%" PRId64 " events, %.1f MiB", events, size / MIB);
+	print_row("Runs", "%d", runs);
+	print_reader("ttop index", ours, events);
+	if (has_peer) {
+		print_reader("babeltrace2 -o dummy", theirs, events);
+		print_row("Times faster", "median %.2f, best %.2f",
+			  percentile(theirs, 50) / percentile(ours, 50),
+			  percentile(theirs, 0) / percentile(ours, 0));
+	}
+	print_row("Store size", "%.1f MiB, %.1f%% of the trace", store / MIB, 100 * store / size);
+	print_row("Peak memory, indexing", "%.1f MiB", (double)peak / MIB);
+}
+
+static void measure_opening(struct subject *subject, int runs, bool is_cold)
+{
+	g_autoptr(GArray) times = times_new();
+
+	for (int run = 0; run < runs; run++) {
+		if (is_cold)
+			cache_empty();
+		times_add(times, time_first_lanes(subject));
+	}
+	print_times(is_cold ? "First lanes, cold cache" : "First lanes, reopening", times);
+}
+
+static void measure_keys(struct subject *subject)
+{
+	g_autoptr(GArray) times = times_new();
+
+	time_keys(subject, times);
+	if (!times->len)
+		die("no key changed the screen");
+	print_row("Key to finished frame", "p50 %.1f ms, p99 %.1f ms, max %.1f ms, of %u keys",
+		  percentile(times, 50), percentile(times, 99), percentile(times, 100), times->len);
+}
+
+static void measure_table(struct subject *subject, int runs, const char *name)
+{
+	g_autofree char *label = g_strconcat(":table ", name, NULL);
+	g_autoptr(GArray) times = times_new();
+
+	for (int run = 0; run < runs; run++)
+		times_add(times, time_table(subject, name));
+	print_times(label, times);
+}
+
+static void measure_browsing(struct subject *subject, int runs, char **tables)
+{
+	measure_opening(subject, runs, false);
+	measure_keys(subject);
+	measure_table(subject, runs, "Syscalls by name");
+	measure_table(subject, runs, "Longest syscalls");
+	for (char **name = tables; name && *name; name++)
+		measure_table(subject, runs, *name);
+	print_row("Peak memory, browsing", "%.1f MiB", (double)subject->peak / MIB);
+
+	/* Last, since it empties the cache, and its memory is the indexer's. */
+	measure_opening(subject, runs, true);
+}
+
+int main(int argc, char **argv)
+{
+	int runs = 5;
+	gboolean has_peer = TRUE;
+	g_auto(GStrv) tables = NULL;
+	const GOptionEntry entries[] = {
+		{ "runs", 0, 0, G_OPTION_ARG_INT, &runs, "how often to time each thing", "N" },
+		{ "no-peer", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &has_peer,
+		  "leave babeltrace2 out" },
+		{ "table", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &tables, "time this table too",
+		  "NAME" },
+		{ NULL },
+	};
+	g_autoptr(GOptionContext) context = g_option_context_new("TTOP TRACE");
+	g_autoptr(GError) error = NULL;
+
+	g_option_context_add_main_entries(context, entries, NULL);
+	if (!g_option_context_parse(context, &argc, &argv, &error))
+		die("%s\n" USAGE, error->message);
+	if (argc != 3 || runs < 1)
+		die(USAGE);
+	struct subject subject = { argv[1], argv[2] };
+
+	cache_make();
+	measure_indexing(&subject, runs, has_peer);
+	measure_browsing(&subject, runs, tables);
+	return 0;
+}

@@ -1,0 +1,16 @@
+/* What is timed in the browser. Each function starts ttop afresh. Times are in ns. */
+#pragma once
+
+#include "base/base.h"
+
+struct subject {
+	const char *ttop, *trace;
+	int64_t peak; /* the most memory that any browser has used so far */
+};
+
+int64_t time_first_lanes(struct subject *subject);
+
+/* Appends an int64_t for each key that changed the timeline. */
+void time_keys(struct subject *subject, GArray *times);
+
+int64_t time_table(struct subject *subject, const char *name);

@@ -93,12 +93,22 @@ libttop_a_SOURCES = \
 	src/input/stream.h \
 	src/model/abi.c \
 	src/model/abi.h \
+	src/model/counters.c \
+	src/model/counters.h \
 	src/model/coverage.c \
 	src/model/coverage.h \
 	src/model/cpus.c \
 	src/model/cpus.h \
+	src/model/descriptors.c \
+	src/model/descriptors.h \
 	src/model/dialect.c \
 	src/model/dialect.h \
+	src/model/disk.c \
+	src/model/disk.h \
+	src/model/file_calls.c \
+	src/model/file_calls.h \
+	src/model/files.c \
+	src/model/files.h \
 	src/model/inventory.c \
 	src/model/inventory.h \
 	src/model/irq.c \
@@ -111,6 +121,8 @@ libttop_a_SOURCES = \
 	src/model/process.h \
 	src/model/sched.c \
 	src/model/sched.h \
+	src/model/sockets.c \
+	src/model/sockets.h \
 	src/model/syscall.c \
 	src/model/syscall.h \
 	src/model/threads.c \
@@ -154,15 +166,22 @@ libttop_a_SOURCES = \
 	src/query/table.h \
 	src/query/tables.c \
 	src/query/tables.h \
+	src/query/tables/counters.c \
+	src/query/tables/cpus.c \
 	src/query/tables/critical_path.c \
+	src/query/tables/disk_requests.c \
 	src/query/tables/events.c \
+	src/query/tables/file_ops.c \
 	src/query/tables/gaps.c \
 	src/query/tables/hosts.c \
 	src/query/tables/irqs.c \
+	src/query/tables/messages.c \
+	src/query/tables/sockets.c \
 	src/query/tables/states.c \
 	src/query/tables/switches.c \
 	src/query/tables/syscalls.c \
 	src/query/tables/threads.c \
+	src/query/tables/top.c \
 	src/query/tables/trace.c \
 	src/query/tables/wakeups.c \
 	src/query/threads.c \

@@ -86,3 +86,35 @@ const uint8_t *event_payload(const struct event *event)
 	return class->contexts ? event_after(event, field_child(class->layout, class->contexts - 1))
 			       : event->data;
 }
+
+int64_t event_element(const struct event *event, const struct field *field, int64_t index)
+{
+	if (!field)
+		return NONE;
+	const struct field *element = field_child(field, 0);
+	const uint8_t *at = event_at(event, field);
+	int64_t count = field_elements(field, &at);
+
+	index += index < 0 ? count : 0;
+	return index >= 0 && index < count ? field_int(element, at + index * element->size) : NONE;
+}
+
+static struct field_value search(const struct field *field, const uint8_t *at, const uint8_t *end,
+				 const char *name)
+{
+	struct field_value found = { g_str_equal(field->name, name) ? field : NULL, at };
+
+	if (!found.field && field->kind == FIELD_VARIANT)
+		return search(field_child(field, load_le32(at)), at + sizeof(uint32_t), end, name);
+	for (guint i = 0; !found.field && field->kind == FIELD_STRUCT && i < field->children->len;
+	     i++) {
+		found = search(field_child(field, i), at, end, name);
+		at = field_end(field_child(field, i), at, end);
+	}
+	return found;
+}
+
+struct field_value event_search(const struct event *event, const char *name)
+{
+	return search(event->class->layout, event->data, event->data + event->size, name);
+}

@@ -68,6 +68,12 @@ static inline bool field_is_int(const struct field *field)
 	return field->kind == FIELD_UNSIGNED || field->kind == FIELD_SIGNED;
 }
 
+static inline bool field_is_int_array(const struct field *field)
+{
+	return (field->kind == FIELD_ARRAY || field->kind == FIELD_LIST) &&
+	       field_is_int(field_child(field, 0));
+}
+
 static inline bool field_is_text(const struct field *field)
 {
 	return field->kind == FIELD_STRING || field->kind == FIELD_CHARS;

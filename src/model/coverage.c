@@ -1,5 +1,6 @@
 #include "model/coverage.h"
 
+#include "model/disk.h"
 #include "model/irq.h"
 #include "model/sched.h"
 #include "model/syscall.h"
@@ -111,6 +112,7 @@ void coverage_gap_opens(void *data, const struct gap *gap)
 
 	if (!cpu || !hides_events(gap))
 		return;
+	disks_abandon(model, cpu->machine, gap->from);
 	if (!switch_name(model, gap->channel)) {
 		cpu->machine->doubts++;
 		irq_abandon(model, cpu, 0, gap->from);
@@ -149,6 +151,9 @@ void coverage_gap_closes(void *data, const struct gap *gap)
 	if (!cpu)
 		return;
 	struct host_row *host = &cpu->machine->row;
+
+	if (hides_events(gap))
+		disks_abandon(model, cpu->machine, gap->to);
 
 	if (gap->kind == GAP_UNRECORDED && gap->is_open_ended && gap->from > 0)
 		host->covered_to = MIN(host->covered_to, gap->from);

@@ -11,6 +11,8 @@ struct spelling {
 };
 
 #define TASK [F_TID] = "tid pid", [F_NAME] = "?comm"
+#define REQUEST                                                                                    \
+	[F_DEVICE] = "dev", [F_NUMBER] = "sector", [F_SIZE] = "nr_sector", [F_FLAGS] = "?rwbs"
 #define WOKEN TASK, [F_PRIO] = "?prio", [F_CPU] = "?target_cpu"
 
 static const struct spelling spellings[] = {
@@ -59,7 +61,8 @@ static const struct spelling spellings[] = {
 	    [F_NAME] = "?name",
 	    [F_FLAGS] = "?type",
 	    [F_STATE] = "?status",
-	    [F_CPU] = "?cpu" } },
+	    [F_CPU] = "?cpu",
+	    [F_TABLE] = "?file_table_address" } },
 	{ EVENT_DUMP_NAMESPACE,
 	  "lttng_statedump_process_pid_ns",
 	  { [F_TID] = "tid", [F_VTID] = "vtid", [F_VPID] = "vpid", [F_LEVEL] = "ns_level" } },
@@ -83,9 +86,33 @@ static const struct spelling spellings[] = {
 	{ EVENT_TIMER_EXIT,
 	  "timer_hrtimer_expire_exit hrtimer_expire_exit timer_expire_exit",
 	  { [F_NUMBER] = "hrtimer timer" } },
-	{ EVENT_DISK_COMPLETE, "block_rq_complete", { 0 } },
-	{ EVENT_PACKET_IN, "net_if_receive_skb netif_receive_skb inet_sock_local_in", { 0 } },
-	{ EVENT_PACKET_OUT, "net_dev_queue inet_sock_local_out", { 0 } },
+	{ EVENT_DISK_SUBMIT, "block_bio_queue", { REQUEST } },
+	{ EVENT_DISK_INSERT, "block_rq_insert", { REQUEST } },
+	{ EVENT_DISK_ISSUE, "block_rq_issue", { REQUEST } },
+	{ EVENT_DISK_COMPLETE, "block_rq_complete", { REQUEST, [F_RESULT] = "?error errors" } },
+	{ EVENT_DUMP_DISK,
+	  "lttng_statedump_block_device",
+	  { [F_DEVICE] = "dev", [F_NAME] = "diskname" } },
+	{ EVENT_DUMP_FILE,
+	  "lttng_statedump_file_descriptor",
+	  { [F_PID] = "?pid",
+	    [F_TABLE] = "?file_table_address",
+	    [F_NUMBER] = "fd",
+	    [F_FLAGS] = "?flags",
+	    [F_NAME] = "filename" } },
+	{ EVENT_PACKET_IN,
+	  "net_if_receive_skb netif_receive_skb inet_sock_local_in",
+	  { [F_SIZE] = "?len" } },
+	{ EVENT_PACKET_OUT, "net_dev_queue inet_sock_local_out", { [F_SIZE] = "?len" } },
+	{ EVENT_FREQUENCY,
+	  "power_cpu_frequency cpu_frequency",
+	  { [F_STATE] = "state", [F_CPU] = "cpu_id" } },
+	{ EVENT_IDLE, "power_cpu_idle cpu_idle", { [F_STATE] = "state", [F_CPU] = "cpu_id" } },
+	{ EVENT_PAGE_ALLOC,
+	  "kmem_mm_page_alloc mm_page_alloc",
+	  { [F_NUMBER] = "?page", [F_SIZE] = "?order" } },
+	{ EVENT_PAGE_FREE, "kmem_mm_page_free mm_page_free", { [F_SIZE] = "?order" } },
+	{ EVENT_MESSAGE, "printk_console console", { [F_NAME] = "msg" } },
 	/* Raw syscalls come first: without an id, "sys_exit" is the entry of exit(2). */
 	{ EVENT_SYSCALL_ENTRY, "sys_enter", { [F_NUMBER] = "id" } },
 	{ EVENT_SYSCALL_EXIT, "sys_exit", { [F_NUMBER] = "id", [F_RESULT] = "ret" } },
@@ -150,8 +177,7 @@ static bool is_named(const struct spelling *spelling, const char *name, struct s
 static bool fits(const struct field *field, enum role role)
 {
 	if (role >= F_VALUES)
-		return (field->kind == FIELD_ARRAY || field->kind == FIELD_LIST) &&
-		       field_is_int(field_child(field, 0));
+		return field_is_int_array(field);
 	return role >= F_OWN_NAME ? field_is_text(field) : field_is_int(field);
 }
 

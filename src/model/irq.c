@@ -218,16 +218,6 @@ void irq_note_work(const struct moment *m, enum wake_source source, uint32_t obj
 	cause->object = object;
 }
 
-void irq_on_disk_complete(const struct moment *m)
-{
-	irq_note_work(m, WAKE_DISK, 0);
-}
-
-void irq_on_packet_in(const struct moment *m)
-{
-	irq_note_work(m, WAKE_NETWORK, 0);
-}
-
 void irq_on_packet_out(const struct moment *m)
 {
 	if (m->cpu && !m->cpu->depth && is_task(m->thread))

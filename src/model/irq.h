@@ -9,8 +9,7 @@ void irq_on_raise(const struct moment *m);
 
 /* The code that runs now is completing a disk request, or receiving a packet. */
 void irq_note_work(const struct moment *m, enum wake_source source, uint32_t object);
-void irq_on_disk_complete(const struct moment *m);
-void irq_on_packet_in(const struct moment *m);
+
 void irq_on_packet_out(const struct moment *m);
 
 /* Who wakes `woken` at this moment. */

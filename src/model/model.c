@@ -1,10 +1,14 @@
 #include "model/model.h"
 
+#include "model/counters.h"
 #include "model/coverage.h"
+#include "model/disk.h"
+#include "model/files.h"
 #include "model/inventory.h"
 #include "model/irq.h"
 #include "model/process.h"
 #include "model/sched.h"
+#include "model/sockets.h"
 #include "model/syscall.h"
 #include "model/twins.h"
 #include "model/waits.h"
@@ -13,6 +17,18 @@ static void on_wakeup(const struct moment *m)
 {
 	coverage_on_cpu_named(m);
 	waits_on_wakeup(m);
+}
+
+static void on_packet_in(const struct moment *m)
+{
+	irq_note_work(m, WAKE_NETWORK, 0);
+	sockets_on_packet_in(m);
+}
+
+static void on_packet_out(const struct moment *m)
+{
+	irq_on_packet_out(m);
+	sockets_on_packet_out(m);
 }
 
 static void (*const handlers[EVENT_KINDS])(const struct moment *m) = {
@@ -39,24 +55,20 @@ static void (*const handlers[EVENT_KINDS])(const struct moment *m) = {
 	[EVENT_TIMER_EXIT] = irq_on_exit,
 	[EVENT_SYSCALL_ENTRY] = syscall_on_entry,
 	[EVENT_SYSCALL_EXIT] = syscall_on_exit,
-	[EVENT_DISK_COMPLETE] = irq_on_disk_complete,
-	[EVENT_PACKET_IN] = irq_on_packet_in,
-	[EVENT_PACKET_OUT] = irq_on_packet_out,
+	[EVENT_DISK_SUBMIT] = disk_on_submit,
+	[EVENT_DISK_INSERT] = disk_on_insert,
+	[EVENT_DISK_ISSUE] = disk_on_issue,
+	[EVENT_DISK_COMPLETE] = disk_on_complete,
+	[EVENT_DUMP_DISK] = disk_on_dump,
+	[EVENT_DUMP_FILE] = files_on_dump,
+	[EVENT_PACKET_IN] = on_packet_in,
+	[EVENT_PACKET_OUT] = on_packet_out,
+	[EVENT_FREQUENCY] = counters_on_frequency,
+	[EVENT_IDLE] = counters_on_idle,
+	[EVENT_PAGE_ALLOC] = counters_on_pages,
+	[EVENT_PAGE_FREE] = counters_on_pages,
+	[EVENT_MESSAGE] = counters_on_message,
 };
-
-int64_t get_element(const struct moment *m, int64_t index)
-{
-	const struct field *field = m->binding->meaning.fields[F_VALUES];
-
-	if (!field)
-		return NONE;
-	const struct field *element = field_child(field, 0);
-	const uint8_t *at = event_at(m->event, field);
-	int64_t count = field_elements(field, &at);
-
-	index += index < 0 ? count : 0;
-	return index >= 0 && index < count ? field_int(element, at + index * element->size) : NONE;
-}
 
 static void machine_free(void *data)
 {
@@ -65,7 +77,18 @@ static void machine_free(void *data)
 	g_ptr_array_unref(machine->cpus);
 	g_hash_table_unref(machine->threads);
 	intmap_clear(&machine->raw_calls);
+	g_clear_pointer(&machine->files, g_tree_unref);
+	disks_free(machine->disks);
 	g_free(machine);
+}
+
+static void binding_free(void *data)
+{
+	struct binding *binding = data;
+
+	g_free(binding->file_call);
+	g_clear_pointer(&binding->perf_counters, g_ptr_array_unref);
+	g_free(binding);
 }
 
 static void add_machine(struct model *model, const struct host *host)
@@ -95,7 +118,8 @@ struct model *model_new(struct roster *roster, struct writer *writer, struct loo
 	model->writer = writer;
 	model->lookahead = lookahead;
 	model->machines = g_ptr_array_new_with_free_func(machine_free);
-	model->bindings = g_ptr_array_new_with_free_func(g_free);
+	model->bindings = g_ptr_array_new_with_free_func(binding_free);
+	model->counters = g_ptr_array_new_with_free_func(counter_free);
 	model->switch_names = g_ptr_array_new();
 	model->live = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)thread_free, NULL);
 	for (guint i = 0; i < roster->hosts->len; i++)
@@ -111,6 +135,8 @@ void model_free(struct model *model)
 		thread_free(model->dead[i]);
 	g_hash_table_unref(model->live);
 	g_ptr_array_unref(model->switch_names);
+	g_ptr_array_unref(model->counters);
+	intmap_clear(&model->counter_index);
 	g_ptr_array_unref(model->bindings);
 	g_ptr_array_unref(model->machines);
 	g_free(model);
@@ -136,7 +162,8 @@ static void bind(struct model *model, const struct event_class *class)
 	binding->machine->declares[binding->meaning.kind] = true;
 	for (enum role role = F_OWN_TID; role <= F_OWN_NAME; role++)
 		binding->names_thread |= binding->meaning.fields[role] != NULL;
-	syscall_classify(binding);
+	binding->perf_counters = counters_bind(class);
+	syscall_classify(binding, class);
 	g_ptr_array_add(model->bindings, binding);
 }
 
@@ -149,6 +176,8 @@ static void bind_new_classes(struct model *model)
 void model_event(struct model *model, const struct event *event)
 {
 	struct event placed;
+
+	model->now = event->ts;
 
 	if (G_UNLIKELY(event->class->id >= model->bindings->len))
 		bind_new_classes(model);
@@ -172,6 +201,9 @@ void model_event(struct model *model, const struct event *event)
 	else if (m.cpu)
 		m.thread = m.cpu->current;
 	uint32_t thread = thread_id(m.thread);
+
+	if (G_UNLIKELY(binding->perf_counters))
+		counters_on_contexts(&m);
 
 	if (handlers[binding->meaning.kind] && !is_repeat) {
 		handlers[binding->meaning.kind](&m);
@@ -200,6 +232,9 @@ static void save_threads(struct model *model, int64_t ts, bool is_final)
 		if (is_final && !is_idle(threads[i])) {
 			waits_abandon(model, threads[i], ts);
 			syscall_abandon(model, threads[i], ts);
+			descriptors_unref(
+				model,
+				g_steal_pointer(&((struct thread *)threads[i])->descriptors));
 		}
 		thread_save(model, threads[i], ts, is_final);
 	}
@@ -237,6 +272,9 @@ static int64_t subjects_of(const struct machine *machine)
 		[EVENT_IRQ_ENTRY] = SUBJECT_IRQS,     [EVENT_SOFTIRQ_ENTRY] = SUBJECT_IRQS,
 		[EVENT_VECTOR_ENTRY] = SUBJECT_IRQS,  [EVENT_FORK] = SUBJECT_FORKS,
 		[EVENT_TIMER_ENTRY] = SUBJECT_TIMERS, [EVENT_DUMP_THREAD] = SUBJECT_DUMP,
+		[EVENT_DISK_ISSUE] = SUBJECT_DISK,    [EVENT_FREQUENCY] = SUBJECT_COUNTERS,
+		[EVENT_IDLE] = SUBJECT_COUNTERS,      [EVENT_PAGE_ALLOC] = SUBJECT_COUNTERS,
+		[EVENT_MESSAGE] = SUBJECT_MESSAGES,
 	};
 	int64_t all = 0;
 
@@ -251,14 +289,22 @@ void model_save(struct model *model, struct trace_row *trace)
 	for (guint i = 0; i < model->machines->len; i++) {
 		struct machine *machine = model->machines->pdata[i];
 
-		if (trace->complete)
+		if (trace->complete) {
 			coverage_finish(model, machine, trace->until);
+			disks_abandon(model, machine, trace->until);
+			descriptors_finish(model, machine);
+		}
 		writer_row(model->writer, ROWS_HOSTS, &machine->row);
 		trace->subjects |= subjects_of(machine);
 	}
 	for_each_cpu(model, trace->until, trace->complete ? finish_cpu : checkpoint_cpu);
 	save_threads(model, trace->until, trace->complete);
+	counters_save(model, trace->until, trace->complete);
 	inventory_write_counts(model);
+	trace->subjects |=
+		model->counter_index.count > (trace->subjects & SUBJECT_MESSAGES ? 1U : 0U)
+			? SUBJECT_COUNTERS
+			: 0;
 	trace->events = model->event_count;
 	trace->lost_events = model->lost_events;
 	writer_row(model->writer, ROWS_TRACE, trace);

@@ -1,9 +1,11 @@
 #include "model/process.h"
 
+#include "model/descriptors.h"
 #include "model/sched.h"
 #include "model/waits.h"
 
 #define CLONE_THREAD_FLAG 0x10000
+#define CLONE_FILES_FLAG 0x400
 #define KTHREADD 2
 
 /* The state dump's `status` and `type`. */
@@ -38,7 +40,14 @@ static void infer_pid(const struct thread *parent, struct thread *child)
 	thread_set_pid(child, is_thread ? parent->row.pid : child->row.tid, EVIDENCE_INFERRED);
 }
 
-static void inherit(const struct moment *m, const struct thread *parent, struct thread *child)
+static bool shares_files(const struct thread *parent, const struct thread *child)
+{
+	if (parent->in_call && parent->call.kind == CALL_CLONE && parent->call.flags != NONE)
+		return parent->call.flags & CLONE_FILES_FLAG;
+	return child->row.pid != child->row.tid;
+}
+
+static void inherit(const struct moment *m, struct thread *parent, struct thread *child)
 {
 	thread_set_pid(child, get_int(m, F_OTHER_PID, NONE), EVIDENCE_SEEN);
 	infer_pid(parent, child);
@@ -46,6 +55,7 @@ static void inherit(const struct moment *m, const struct thread *parent, struct 
 
 	child->row.ppid = is_process ? parent->row.pid : parent->row.ppid;
 	child->row.parent = parent->row.id;
+	descriptors_inherit(m->model, parent, child, shares_files(parent, child));
 	child->row.program = parent->row.program;
 	child->row.prio = parent->row.prio;
 	child->row.flags |= THREAD_FORKED | (parent->row.tid == KTHREADD ? THREAD_KERNEL : 0);
@@ -100,6 +110,8 @@ void process_on_exec(const struct moment *m)
 	thread->row.flags &= ~THREAD_KERNEL;
 	thread->is_dirty = true;
 	thread_set_pid(thread, tid, EVIDENCE_SEEN);
+	descriptors_unshare(m->model, thread);
+	descriptors_close(m->model, thread->descriptors, 0, INT32_MAX, CLOSE_CLOEXEC);
 	thread_name(
 		m->model, thread,
 		(struct slice){ program.text + folder, MIN(program.len - folder, COMM_SIZE - 1) });
@@ -153,6 +165,10 @@ void process_on_dump(const struct moment *m)
 		thread_name(m->model, thread, get_text(m, F_NAME));
 	note_namespace(m, thread);
 	thread->is_dirty = true;
+	if (!(thread->row.flags & THREAD_DEAD) && get_int(m, F_TABLE, 0))
+		descriptors_identify(m->model, thread, get_int(m, F_TABLE, 0));
+	else if (thread->descriptors)
+		descriptors_of(m->model, thread);
 	if (thread->row.flags & THREAD_DEAD)
 		writer_row(m->model->writer, ROWS_THREADS, &thread->row);
 	else if (thread->now.state == STATE_UNKNOWN && status == DUMP_WAIT &&

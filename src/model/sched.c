@@ -1,5 +1,6 @@
 #include "model/sched.h"
 
+#include "model/descriptors.h"
 #include "model/irq.h"
 #include "model/syscall.h"
 #include "model/waits.h"
@@ -99,6 +100,7 @@ void sched_finish(struct model *model, struct cpu *cpu, int64_t ts)
 void sched_retire(struct model *model, struct thread *thread, int64_t ts)
 {
 	syscall_abandon(model, thread, ts);
+	descriptors_unref(model, g_steal_pointer(&thread->descriptors));
 	thread_bury(model, thread, ts);
 }
 

@@ -1,6 +1,8 @@
 #include "model/syscall.h"
 
 #include "model/abi.h"
+#include "model/file_calls.h"
+#include "model/files.h"
 #include "model/irq.h"
 
 static enum call_kind kind_of(struct slice name)
@@ -21,9 +23,13 @@ static enum call_kind kind_of(struct slice name)
 	return CALL_OTHER;
 }
 
-void syscall_classify(struct binding *binding)
+void syscall_classify(struct binding *binding, const struct event_class *class)
 {
+	if (binding->meaning.kind != EVENT_SYSCALL_ENTRY &&
+	    binding->meaning.kind != EVENT_SYSCALL_EXIT)
+		return;
 	binding->call_kind = kind_of(binding->meaning.subject);
+	binding->file_call = file_call_bind(class, binding->meaning.subject);
 }
 
 /* A call's name as a string, and its kind, by the event's class or else its raw number. */
@@ -71,6 +77,7 @@ static inline void describe_call(const struct thread *thread, const struct call 
 		.blocked = NONE,
 		.evidence = thread ? call->is_inferred : EVIDENCE_UNKNOWN,
 		.is_early = call->is_early,
+		.fd = NONE,
 	};
 }
 
@@ -81,6 +88,11 @@ static void record_open_call(struct model *model, const struct thread *thread,
 
 	describe_call(thread, call, &record);
 	record.head.dur = open_dur(MAX(ts - call->ts, 0));
+	if (thread && call->use.how) {
+		record.op = files_op(call);
+		record.fd = call->use.fd;
+		record.path = call->use.name;
+	}
 	writer_record(model->writer, SERIES_SYSCALLS, &record.head);
 }
 
@@ -88,6 +100,7 @@ void syscall_abandon(struct model *model, struct thread *thread, int64_t ts)
 {
 	if (thread->in_call)
 		record_open_call(model, thread, &thread->call, ts);
+	files_release(model, &thread->call);
 	thread->in_call = false;
 }
 
@@ -138,6 +151,8 @@ void syscall_on_entry(const struct moment *m)
 	call->ready = thread->ready;
 	call->blocked = thread->blocked;
 	call->doubts = thread->doubts + m->machine->doubts;
+	if (m->binding->file_call)
+		files_on_entry(m, call);
 	thread->in_call = true;
 	cross_boundary(m, MODE_KERNEL);
 }
@@ -199,6 +214,8 @@ void syscall_on_exit(const struct moment *m)
 		describe_call(thread, &lone, &record);
 	}
 	read_result(m, &record);
+	if (thread && thread->call.use.how)
+		files_on_exit(m, &thread->call, &record);
 	writer_record(m->model->writer, SERIES_SYSCALLS, &record.head);
 	if (!thread)
 		return;

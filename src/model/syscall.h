@@ -4,7 +4,7 @@
 #include "model/cpus.h"
 
 /* Notes in a binding what its syscall is, if the model cares. */
-void syscall_classify(struct binding *binding);
+void syscall_classify(struct binding *binding, const struct event_class *class);
 
 void syscall_on_entry(const struct moment *m);
 void syscall_on_exit(const struct moment *m);

@@ -93,6 +93,8 @@ void waits_begin(struct model *model, struct thread *thread, struct cpu *cpu, en
 {
 	struct facts facts = { (uint8_t)state, .cpu = cpu->id, .label = thread->now.label };
 
+	if (state != STATE_READY && thread->in_call && thread->call.use.how)
+		facts.object = (uint32_t)MAX(thread->call.use.name, 0);
 	thread->left_as = state;
 	thread->last_out = ts;
 	thread_become(model, thread, ts, facts);

@@ -46,6 +46,14 @@ enum call_kind {
 	CALL_GETPID
 };
 
+/* What a syscall that has been entered does with files. It owns its file and its texts. */
+struct file_use {
+	const struct file_call *how; /* NULL if nothing */
+	struct file *file;
+	char *path, *other_path;
+	int64_t fd, name, flags, command, other;
+};
+
 /* A syscall that has been entered. */
 struct call {
 	enum call_kind kind;
@@ -54,6 +62,7 @@ struct call {
 	int64_t ts, entry;
 	int64_t flags;
 	int64_t ready, blocked, doubts; /* the counters below, and the machine's, at its entry */
+	struct file_use use;
 };
 
 enum mode {
@@ -88,6 +97,9 @@ struct thread {
 	struct wake wake;
 	struct cause errand;    /* what a relay is passing on */
 	struct context softirq; /* on real-time kernels, the one it was preempted in */
+
+	struct descriptors *descriptors;
+	bool has_own_descriptors; /* only until its process is known */
 
 	bool in_call;
 	struct call call;
@@ -126,6 +138,12 @@ struct cpu {
 	GHashTable *twins;
 };
 
+/* A connection that is being opened: a hash of the far end, and the near one as a string. */
+struct opening_packet {
+	uint64_t peer;
+	uint32_t local;
+};
+
 struct machine {
 	const struct host *host;
 	struct host_row row;
@@ -137,6 +155,11 @@ struct machine {
 	int64_t known_since; /* what every CPU runs */
 	int64_t last_blind_from, named_cpus;
 	bool has_cpu_streams;
+	GTree *files;       /* the open ones, by path */
+	GHashTable *tables; /* of descriptors, by pid or by address */
+	struct disks *disks;
+	struct counter *throughput[2];
+	struct opening_packet openings[1024];
 	struct intmap raw_calls; /* the kind and name of each syscall number */
 	int64_t doubts;          /* how often a channel without switches has begun or ended a gap */
 };
@@ -162,6 +185,8 @@ struct binding {
 	uint32_t subject; /* as a string */
 	bool names_thread, is_userspace, has_twin;
 	enum call_kind call_kind;
+	struct file_call *file_call;
+	GPtrArray *perf_counters;
 };
 
 struct model {
@@ -172,6 +197,9 @@ struct model {
 	GHashTable *live; /* the threads that have not ended */
 	struct thread *dead[REMEMBERED_DEAD];
 	int64_t thread_count, dead_count, event_count, gap_count, lost_events;
+	int64_t now, late_name_count, pipe_count;
+	GPtrArray *counters;
+	struct intmap counter_index;
 	GPtrArray *switch_names; /* by channel: what it calls a switch, or NULL */
 	uint32_t error_names[ERROR_NUMBERS], softirq_names[SOFTIRQ_VECTORS];
 
@@ -199,8 +227,10 @@ static inline struct slice get_text(const struct moment *m, enum role role)
 	return event_text(m->event, m->binding->meaning.fields[role]);
 }
 
-/* An element of F_VALUES, from the end if `index` is negative. NONE if there is none. */
-int64_t get_element(const struct moment *m, int64_t index);
+static inline int64_t get_element(const struct moment *m, int64_t index)
+{
+	return event_element(m->event, m->binding->meaning.fields[F_VALUES], index);
+}
 
 static inline uint32_t thread_id(const struct thread *thread)
 {

@@ -203,3 +203,12 @@ int64_t get_host(struct store *store, const int64_t *row, size_t slot)
 {
 	return host_name(store, row[slot]);
 }
+
+int64_t get_path(struct store *store, const int64_t *row, size_t slot)
+{
+	if (row[slot] >= 0)
+		return row[slot];
+	const struct late_name_row *late = catalog_row(store->catalog, ROWS_LATE_NAMES, ~row[slot]);
+
+	return late ? late->name : 0;
+}

@@ -114,6 +114,8 @@ int64_t get_cpu(struct store *store, const int64_t *row, size_t slot);
 int64_t get_cpu_host(struct store *store, const int64_t *row, size_t slot);
 int64_t get_host(struct store *store, const int64_t *row, size_t slot);
 
+int64_t get_path(struct store *store, const int64_t *row, size_t slot);
+
 /* The columns that many tables share. */
 /* clang-format off */
 #define TS_COLUMN(help) { "ts", CELL_INT, UNIT_TIME, SLOT_TS, RANK_ESSENTIAL, help, .title = "start" }

@@ -10,6 +10,10 @@ const struct need needs[] = {
 	{ SUBJECT_FORKS, "who started whom", "sched_process_fork", "'sched_process_*'" },
 	{ SUBJECT_DUMP, "threads and files from before the trace", "lttng_statedump",
 	  "'lttng_statedump_*'" },
+	{ SUBJECT_DISK, "disk requests", "block_rq_issue", "'block_rq_*,block_bio_queue'" },
+	{ SUBJECT_COUNTERS, "CPU frequency, idle states and kernel memory",
+	  "power_cpu or kmem_mm_page", "'power_cpu_*,kmem_mm_page_*'" },
+	{ SUBJECT_MESSAGES, "the kernel's messages", "printk_console", "printk_console" },
 	{ 0 },
 };
 

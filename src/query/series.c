@@ -46,7 +46,7 @@ static bool take_chunk(struct series_cursor *own, const struct chunk_row *chunk)
 		own->run = g_malloc0(sizeof(struct run) +
 				     CHUNK_RECORDS * cursor->table->width * sizeof(int64_t));
 	progress_set(cursor->scan.progress, ++own->next_chunk,
-		     cursor->store->catalog->chunks[chunk->series]->len);
+		     cursor->store->catalog->chunks[cursor->table->series]->len);
 	own->run->at = 0;
 	own->run->count = store_records(cursor->store, chunk, slots, own->run->records)
 				  ? (size_t)chunk->count

@@ -72,6 +72,7 @@ static struct scan fit_scan(const struct store *store, const struct table *table
 		scan.matches[scan.match_count++] = (struct match){ column, host->name };
 	for (size_t i = 0; i < scan.match_count; i++)
 		scan.slots |= column_slots(scan.matches[i].column);
+	scan.slots |= table->keeps_by;
 	if (scan.threads)
 		scan.slots |= slot_bit(SLOT_THREAD);
 	return scan;
@@ -106,7 +107,8 @@ static inline bool is_wanted(const struct cursor *cursor, const int64_t *row)
 
 	if (!(cursor->table->flags & TABLE_TIMELESS) && !is_in_range(scan, row))
 		return false;
-	if (scan->threads && !thread_set_has(scan->threads, row[SLOT_THREAD]))
+	if ((scan->threads && !thread_set_has(scan->threads, row[SLOT_THREAD])) ||
+	    (cursor->table->keeps && !cursor->table->keeps(row)))
 		return false;
 	for (size_t i = 0; i < scan->match_count; i++)
 		if (column_cell(cursor->store, scan->matches[i].column, row) !=

@@ -80,6 +80,9 @@ struct table {
 	const char *const *arguments; /* their names, if it is a function */
 	/* For open_built(): appends every row, in time order. */
 	void (*build)(struct store *store, const struct scan *scan, GArray *rows);
+	/* If given, only rows for which this holds belong to the table. It reads `keeps_by`. */
+	bool (*keeps)(const int64_t *row);
+	uint64_t keeps_by;
 };
 
 #define ROW_WIDTH(type) (sizeof(struct type) / sizeof(int64_t))

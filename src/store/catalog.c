@@ -93,6 +93,8 @@ static bool index_chunks(struct catalog *catalog)
 		    (chunk->series != SERIES_EVENTS && chunk->count > CHUNK_RECORDS))
 			return false;
 		g_array_append_vals(catalog->chunks[chunk->series], chunk, 1);
+		if (chunk->series == SERIES_SYSCALLS)
+			g_array_append_vals(catalog->chunks[SERIES_FILE_OPS], chunk, 1);
 	}
 	for (size_t i = 0; i < SERIES_COUNT; i++)
 		g_array_sort(catalog->chunks[i], compare_chunks);

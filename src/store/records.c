@@ -11,9 +11,14 @@ static const struct {
 	[SERIES_SWITCHES] = { WIDTH(switch_record), 0 },
 	[SERIES_WAKEUPS] = { WIDTH(wakeup_record), 0 },
 	[SERIES_IRQS] = { WIDTH(irq_record), 0 },
+	[SERIES_FILE_OPS] = { WIDTH(syscall_record), BIT(syscall_record, entry) },
+	[SERIES_SOCKETS] = { WIDTH(socket_record), 0 },
+	[SERIES_DISK] = { WIDTH(disk_record), 0 },
+	[SERIES_COUNTERS] = { WIDTH(counter_record), BIT(counter_record, value) },
+	[SERIES_MESSAGES] = { WIDTH(message_record), 0 },
 };
 
-G_STATIC_ASSERT(WIDTH(switch_record) <= MAX_RECORD_WIDTH);
+G_STATIC_ASSERT(WIDTH(syscall_record) <= MAX_RECORD_WIDTH);
 
 size_t series_width(enum series series)
 {

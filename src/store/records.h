@@ -12,6 +12,12 @@ enum series {
 	SERIES_SWITCHES,
 	SERIES_WAKEUPS,
 	SERIES_IRQS,
+	SERIES_FILE_OPS, /* the second side of syscalls that have two; readers get the syscalls too
+			  */
+	SERIES_SOCKETS,
+	SERIES_DISK,
+	SERIES_COUNTERS,
+	SERIES_MESSAGES,
 	SERIES_COUNT,
 };
 
@@ -36,6 +42,13 @@ static inline int64_t dur_extent(int64_t dur)
 	return dur < 0 ? ~dur : dur;
 }
 
+enum file_op {
+	OP_NONE,
+	OP_READ,
+	OP_WRITE,
+	OP_OTHER
+};
+
 struct syscall_record {
 	struct head head;
 	int64_t name, ret, error, evidence;
@@ -43,6 +56,7 @@ struct syscall_record {
 	int64_t ready, blocked;
 	int64_t is_early; /* made before its CPU's first switch, with no context to name the thread
 			   */
+	int64_t op, fd, path, old_path;
 };
 
 struct switch_record {
@@ -62,7 +76,35 @@ struct irq_record {
 	int64_t cpu, kind, number, name;
 };
 
-#define MAX_RECORD_WIDTH 16
+struct socket_record {
+	struct head head;
+	int64_t fd, name, kind, local, peer, sent, received, blocked;
+};
+
+enum disk_op {
+	DISK_READ,
+	DISK_WRITE,
+	DISK_DISCARD,
+	DISK_FLUSH,
+	DISK_OTHER
+};
+
+struct disk_record {
+	struct head head;
+	int64_t queued, device, counter, op, sector, bytes, error, path, evidence;
+};
+
+struct counter_record {
+	struct head head;
+	int64_t host, cpu, name, value;
+};
+
+struct message_record {
+	struct head head;
+	int64_t host, source, level, text;
+};
+
+#define MAX_RECORD_WIDTH 20
 #define CHUNK_RECORDS 2048
 
 /* The index of a member, when its struct is seen as an array of int64_t. */

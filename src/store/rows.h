@@ -17,6 +17,8 @@ enum row_kind {
 	ROWS_THREADS,
 	ROWS_GAPS,
 	ROWS_NOTES,
+	ROWS_COUNTERS,
+	ROWS_LATE_NAMES,
 	ROWS_CHUNKS,
 	ROW_KINDS,
 };
@@ -84,6 +86,29 @@ enum note_kind {
 
 struct note_row {
 	int64_t id, kind, text, count;
+};
+
+/* What a counter's lane holds, in the order in which lanes are shown. */
+enum counter_kind {
+	COUNTER_MESSAGES,  /* a running total, with the last one's text as its object */
+	COUNTER_BUSY,      /* requests in flight; its state is STATE_USER while there are any */
+	COUNTER_BYTES,     /* a running total */
+	COUNTER_MEMORY,    /* bytes */
+	COUNTER_FREQUENCY, /* kHz */
+	COUNTER_EVENTS,    /* a running total, less `first` */
+	COUNTER_LEVEL,
+	COUNTER_KINDS,
+};
+
+struct counter_row {
+	int64_t id, host, kind, name, cpu, thread;
+	int64_t subject; /* the disk that it is about */
+	int64_t first;
+};
+
+/* A record's path is a string or, if that was not known in time, the complement of one of these. */
+struct late_name_row {
+	int64_t id, name;
 };
 
 /* What a reader needs to pass over a chunk of records or a block of events. */

@@ -52,6 +52,9 @@ enum subject {
 	SUBJECT_FORKS = 1 << 4,
 	SUBJECT_TIMERS = 1 << 5,
 	SUBJECT_DUMP = 1 << 6,
+	SUBJECT_DISK = 1 << 7,
+	SUBJECT_COUNTERS = 1 << 8,
+	SUBJECT_MESSAGES = 1 << 9,
 };
 
 /* Each ends with NULL. */

@@ -43,6 +43,8 @@ struct writer *writer_new(const char *path, commit_hook hook, void *hook_data, G
 	writer->scribe = scribe;
 	for (enum series series = 0; series < SERIES_COUNT; series++)
 		writer->series[series].record_size = series_width(series) * sizeof(int64_t);
+	/* These are read together with the syscalls, so their ids must differ. */
+	writer->series[SERIES_FILE_OPS].next_id = FOREVER;
 	return writer;
 }
 

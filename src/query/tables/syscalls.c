@@ -60,6 +60,8 @@ static const struct column columns[] = {
 	  "The part spent waiting for a CPU", MEASURE_SUM },
 	{ "blocked", CELL_INT, UNIT_DURATION, AT(blocked), RANK_EXTRA, "The part spent asleep",
 	  MEASURE_SUM },
+	{ "path", CELL_STRING, UNIT_TEXT, AT(path), RANK_HIDDEN,
+	  "The file, pipe or socket that it used", .get = get_path },
 	{ "args", CELL_TEXT, UNIT_TEXT, AT(entry), RANK_USEFUL,
 	  "JSON of its arguments, outputs included", .render = render_args, .reads = BIT(exit) },
 	{ "evidence", CELL_LABEL, UNIT_TEXT, AT(evidence), RANK_HIDDEN,

@@ -1,0 +1,203 @@
+#include "model/counters.h"
+
+#define PAGE_BYTES 4096
+#define LEFT_IDLE UINT32_MAX
+
+struct counter *counter_new(struct model *model, struct machine *machine, enum counter_kind kind,
+			    const char *name)
+{
+	struct counter *counter = g_new0(struct counter, 1);
+
+	counter->row = (struct counter_row){ model->counters->len, machine->host->id, kind,
+					     writer_string(model->writer, name), NO_CPU };
+	counter->lane = (struct lane_builder){ .id = lane_id(LANE_COUNTER, counter->row.id),
+					       .end = model->now };
+	counter->now.state = STATE_IDLE;
+	counter->is_dirty = true;
+	g_ptr_array_add(model->counters, counter);
+	return counter;
+}
+
+void counter_free(void *counter)
+{
+	bytes_clear(&((struct counter *)counter)->lane.chunk);
+	g_free(counter);
+}
+
+void counter_set(struct model *model, struct counter *counter, int64_t ts, int64_t value)
+{
+	writer_interval(model->writer, &counter->lane, &counter->now, ts);
+	counter->now.value = value;
+	counter->now.state =
+		counter->row.kind == COUNTER_BUSY && value > 0 ? STATE_USER : STATE_IDLE;
+	counter->is_dirty = true;
+}
+
+void counter_add(struct model *model, struct counter *counter, int64_t ts, int64_t change)
+{
+	counter_set(model, counter, ts, wrapping_add(counter->now.value, change));
+}
+
+/* The counter of this name for a CPU, a thread, or with neither the machine. */
+static struct counter *counter_for(const struct moment *m, enum counter_kind kind, const char *name,
+				   int64_t cpu, int64_t thread)
+{
+	uint64_t key = hash_step(
+		hash_step(hash_bytes(m->machine->host->id, name, strlen(name)), (uint64_t)cpu),
+		(uint64_t)thread);
+	uint64_t known = intmap_get(&m->model->counter_index, key);
+
+	if (known)
+		return m->model->counters->pdata[known - 1];
+	struct counter *counter = counter_new(m->model, m->machine, kind, name);
+
+	counter->row.cpu = cpu;
+	counter->row.thread = thread;
+	counter->row.first = NONE;
+	intmap_set(&m->model->counter_index, key, m->model->counters->len);
+	return counter;
+}
+
+static void sample(const struct moment *m, struct counter *counter, int64_t value)
+{
+	struct counter_record record = { { m->ts, INSTANT, counter->row.thread, 0 },
+					 counter->row.host,
+					 counter->row.cpu,
+					 counter->row.name,
+					 value };
+
+	if (counter->row.first == NONE)
+		counter->row.first = value;
+	/* A running total's lane starts at 0, so that its first value is no jump. */
+	counter_set(
+		m->model, counter, m->ts,
+		wrapping_sub(value, counter->row.kind == COUNTER_EVENTS ? counter->row.first : 0));
+	writer_record(m->model->writer, SERIES_COUNTERS, &record.head);
+}
+
+static void sample_cpu(const struct moment *m, enum counter_kind kind, const char *name,
+		       int64_t value)
+{
+	int64_t number = get_int(m, F_CPU, NO_CPU);
+
+	if (number >= 0 && number < MAX_CPUS)
+		sample(m,
+		       counter_for(m, kind, name, cpu_id(m->machine->host->id, (int32_t)number), 0),
+		       value);
+}
+
+void counters_on_frequency(const struct moment *m)
+{
+	sample_cpu(m, COUNTER_FREQUENCY, "cpu_frequency", get_int(m, F_STATE, 0));
+}
+
+void counters_on_idle(const struct moment *m)
+{
+	int64_t state = get_int(m, F_STATE, 0);
+
+	sample_cpu(m, COUNTER_LEVEL, "cpu_idle", state == LEFT_IDLE ? -1 : state);
+}
+
+void counters_on_pages(const struct moment *m)
+{
+	struct counter *counter = counter_for(m, COUNTER_MEMORY, "kernel_memory", NO_CPU, 0);
+	int64_t bytes = (int64_t)PAGE_BYTES << CLAMP(get_int(m, F_SIZE, 0), 0, 30);
+
+	/* An allocation that failed has no page. */
+	if (get_int(m, F_NUMBER, 1))
+		sample(m, counter,
+		       counter->now.value +
+			       (m->binding->meaning.kind == EVENT_PAGE_ALLOC ? bytes : -bytes));
+}
+
+/* Old kernels pass the console's own line: "<6>[   12.345678] text\n". */
+static struct slice message_text(struct slice text, const char **level)
+{
+	static const char *const levels[] = { "emerg",   "alert",  "crit", "err",
+					      "warning", "notice", "info", "debug" };
+	size_t start = 0;
+
+	if (text.len >= 3 && text.text[0] == '<' && text.text[1] >= '0' && text.text[1] <= '7' &&
+	    text.text[2] == '>') {
+		*level = levels[text.text[1] - '0'];
+		start = 3;
+	}
+	size_t end = start + 1;
+
+	while (end < text.len &&
+	       (g_ascii_isdigit(text.text[end]) || text.text[end] == ' ' || text.text[end] == '.'))
+		end++;
+	if (end + 1 < text.len && end > start + 8 && text.text[start] == '[' &&
+	    text.text[end] == ']')
+		start = end + 2;
+	while (text.len > start && text.text[text.len - 1] == '\n')
+		text.len--;
+	return (struct slice){ text.text + start, text.len - start };
+}
+
+void counters_on_message(const struct moment *m)
+{
+	struct counter *marks = counter_for(m, COUNTER_MESSAGES, "printk", NO_CPU, 0);
+	struct writer *writer = m->model->writer;
+	const char *level = NULL;
+	uint32_t text = writer_slice(writer, message_text(get_text(m, F_NAME), &level));
+	struct message_record record = { { m->ts, INSTANT, thread_id(m->thread), 0 },
+					 m->machine->host->id,
+					 marks->row.name,
+					 writer_string(writer, level),
+					 text };
+
+	writer_record(writer, SERIES_MESSAGES, &record.head);
+	counter_add(m->model, marks, m->ts, 1);
+	marks->now.object = text;
+}
+
+GPtrArray *counters_bind(const struct event_class *class)
+{
+	GPtrArray *fields = NULL;
+
+	for (uint32_t i = 0; i < class->contexts; i++) {
+		const struct field *field = field_child(class->layout, i);
+
+		if (!field_is_int(field) || !g_str_has_prefix(field->name, "perf_"))
+			continue;
+		fields = fields ? fields : g_ptr_array_new();
+		g_ptr_array_add(fields, (void *)field);
+	}
+	return fields;
+}
+
+void counters_on_contexts(const struct moment *m)
+{
+	for (guint i = 0; i < m->binding->perf_counters->len; i++) {
+		const struct field *field = m->binding->perf_counters->pdata[i];
+		bool is_threads = g_str_has_prefix(field->name, "perf_thread_");
+		int64_t value = event_int(m->event, field, 0);
+
+		if (is_threads ? !m->thread : !m->cpu)
+			continue;
+		struct counter *counter = counter_for(m, COUNTER_EVENTS, field->name,
+						      is_threads ? NO_CPU : m->cpu->id,
+						      is_threads ? thread_id(m->thread) : 0);
+
+		if (counter->row.first == NONE ||
+		    wrapping_sub(value, counter->row.first) != counter->now.value)
+			sample(m, counter, value);
+	}
+}
+
+void counters_save(struct model *model, int64_t ts, bool is_final)
+{
+	for (guint i = 0; i < model->counters->len; i++) {
+		struct counter *counter = model->counters->pdata[i];
+
+		if (!counter->is_dirty && !is_final)
+			continue;
+		/* One more instant, so that a change at the very end is in the lane. */
+		if (is_final)
+			writer_interval(model->writer, &counter->lane, &counter->now, ts + 1);
+		writer_lane(model->writer, &counter->lane, is_final ? NULL : &counter->now);
+		writer_row(model->writer, ROWS_COUNTERS, &counter->row);
+		counter->is_dirty = false;
+	}
+}

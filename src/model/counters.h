@@ -1,0 +1,30 @@
+/* Values that change over time. Each has a lane; those that the trace measures have records too. */
+#pragma once
+
+#include "model/world.h"
+
+struct counter {
+	struct counter_row row;
+	struct lane_builder lane;
+	struct facts now;
+	bool is_dirty;
+};
+
+/* The model owns it. Its row may be changed at any time. */
+struct counter *counter_new(struct model *model, struct machine *machine, enum counter_kind kind,
+			    const char *name);
+
+void counter_set(struct model *model, struct counter *counter, int64_t ts, int64_t value);
+void counter_add(struct model *model, struct counter *counter, int64_t ts, int64_t change);
+
+void counters_on_frequency(const struct moment *m);
+void counters_on_idle(const struct moment *m);
+void counters_on_pages(const struct moment *m);
+void counters_on_message(const struct moment *m);
+
+/* The perf counters among a class's contexts, or NULL. The caller frees the array. */
+GPtrArray *counters_bind(const struct event_class *class);
+void counters_on_contexts(const struct moment *m);
+
+void counters_save(struct model *model, int64_t ts, bool is_final);
+void counter_free(void *counter);

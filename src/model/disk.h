@@ -1,0 +1,15 @@
+/* Block requests, from whoever submitted them to their completion. */
+#pragma once
+
+#include "model/world.h"
+
+void disk_on_submit(const struct moment *m);
+void disk_on_insert(const struct moment *m);
+void disk_on_issue(const struct moment *m);
+void disk_on_complete(const struct moment *m);
+void disk_on_dump(const struct moment *m);
+
+/* Writes the requests in flight as ones whose completion was not seen. */
+void disks_abandon(struct model *model, struct machine *machine, int64_t ts);
+
+void disks_free(struct disks *disks);

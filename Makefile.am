@@ -134,6 +134,8 @@ libttop_a_SOURCES = \
 	src/model/world.h \
 	src/query/cells.c \
 	src/query/cells.h \
+	src/query/charts.c \
+	src/query/charts.h \
 	src/query/column.c \
 	src/query/column.h \
 	src/query/export.c \
@@ -243,8 +245,13 @@ libttop_a_SOURCES = \
 	ui/widgets/axis.h \
 	ui/widgets/cell_cache.c \
 	ui/widgets/cell_cache.h \
+	ui/widgets/chart.c \
+	ui/widgets/chart.h \
+	ui/widgets/chart_painter.c \
 	ui/widgets/columns.c \
 	ui/widgets/columns.h \
+	ui/widgets/gauge.c \
+	ui/widgets/gauge.h \
 	ui/widgets/lane_list.c \
 	ui/widgets/lane_list.h \
 	ui/widgets/lane_painter.c \
@@ -253,12 +260,15 @@ libttop_a_SOURCES = \
 	ui/widgets/pivot.h \
 	ui/widgets/preset.c \
 	ui/widgets/preset.h \
+	ui/widgets/preset_file.c \
 	ui/widgets/prompt.c \
 	ui/widgets/prompt.h \
 	ui/widgets/question.c \
 	ui/widgets/question.h \
 	ui/widgets/ranking.c \
 	ui/widgets/ranking.h \
+	ui/widgets/saver.c \
+	ui/widgets/saver.h \
 	ui/widgets/sheet.c \
 	ui/widgets/sheet.h \
 	ui/widgets/strip.c \

@@ -12,6 +12,7 @@
 /* How long a frame waits for its queries, so that a key usually costs one frame and not two. */
 #define PATIENCE_MS 60
 #define PROGRESS_MS 100
+#define OPEN_TRIES 8
 
 struct browser {
 	struct app app;
@@ -71,14 +72,27 @@ static bool note_growth(struct browser *browser, GError **error)
 	return browser->app.is_touched || open_view(browser, error);
 }
 
+static void detach(struct stage *stage)
+{
+	jobs_detach(stage->jobs);
+	g_clear_pointer(&stage->store, store_close);
+}
+
+/* Another ttop may put its own store of the trace in place between two of these opens. */
 static bool attach(struct browser *browser, GError **error)
 {
 	struct stage *stage = &browser->app.stage;
 
-	stage->store = store_open(browser->path, NULL, error);
-	return stage->store &&
-	       jobs_attach(stage->jobs, browser->path, stage->store->catalog, error) &&
-	       note_growth(browser, error);
+	for (int tries = OPEN_TRIES; tries--;) {
+		detach(stage);
+		stage->store = store_open(browser->path, NULL, error);
+		if (!stage->store)
+			return false;
+		if (jobs_attach(stage->jobs, browser->path, stage->store->catalog,
+				tries ? NULL : error))
+			return note_growth(browser, error);
+	}
+	return false;
 }
 
 static bool reload(struct browser *browser, GError **error)
@@ -103,8 +117,7 @@ static bool follow_feed(struct browser *browser, GError **error)
 		return false;
 	browser->app.index_permille = news.is_done ? -1 : news.permille;
 	if (news.is_done) {
-		jobs_detach(stage->jobs);
-		g_clear_pointer(&stage->store, store_close);
+		detach(stage);
 		browser->feed = NULL;
 		browser->path = feed->publish(feed->data, error);
 		return browser->path && attach(browser, error);

@@ -49,13 +49,17 @@ struct sample {
 
 static struct sample sample_at(struct lane_reader *reader, int64_t ts)
 {
-	struct sample sample = { lane_totals_at(reader, ts) };
+	struct sample sample = { 0 };
 	const struct interval *interval = &reader->decoder.interval;
 
-	if (reader->loaded && interval->ts <= ts) {
-		sample.label = ts < interval->end ? interval->facts.label : 0;
-		sample.value = interval->facts.value;
+	/* A change at a column's first instant belongs to that column. */
+	if (reader->id % LANE_KINDS == LANE_COUNTER) {
+		lane_seek(reader, ts - 1);
+		sample.value = reader->loaded && interval->ts < ts ? interval->facts.value : 0;
 	}
+	sample.totals = lane_totals_at(reader, ts);
+	if (reader->loaded && interval->ts <= ts && ts < interval->end)
+		sample.label = interval->facts.label;
 	return sample;
 }
 

@@ -10,6 +10,11 @@ struct grid {
 	int columns;
 };
 
+static inline bool grids_equal(struct grid a, struct grid b)
+{
+	return a.from == b.from && a.to == b.to && a.columns == b.columns;
+}
+
 /* Where a column starts. `column` may be `columns`, for the end. */
 static inline int64_t grid_time(struct grid grid, int column)
 {

@@ -33,6 +33,7 @@ struct grouper {
 	struct intmap index; /* by parent and key: a row's index plus one */
 	GArray *quantiles;
 	GString *scratch;
+	int64_t cells[MAX_MEASURES]; /* of the row in hand */
 };
 
 bool grouping_parse(const struct table *table, const char *text, struct grouping *grouping,
@@ -184,8 +185,7 @@ static inline int64_t find_group(struct grouper *grouper, int64_t parent, int64_
 	}
 }
 
-static inline void add_member(struct grouper *grouper, int64_t index, const int64_t *cells,
-			      const int64_t *member)
+static inline void add_member(struct grouper *grouper, int64_t index, const int64_t *member)
 {
 	int64_t *row = rowset_row(grouper->result, (size_t)index);
 
@@ -194,18 +194,18 @@ static inline void add_member(struct grouper *grouper, int64_t index, const int6
 		const struct measured *measured = &grouper->measures[i];
 		int64_t *sum = &row[measured->slot];
 
-		if (cells[i] == NONE)
+		if (grouper->cells[i] == NONE)
 			continue;
-		*sum = wrapping_add(*sum == NONE ? 0 : *sum, cells[i]);
+		*sum = wrapping_add(*sum == NONE ? 0 : *sum, grouper->cells[i]);
 		if (!measured->in_full)
 			continue;
 		struct quantiles *quantiles =
 			&g_array_index(grouper->quantiles, struct quantiles,
 				       (size_t)index * grouper->full_count + measured->index);
 
-		if (i == 0 && (!quantiles->count || cells[i] > quantiles->max))
+		if (i == 0 && (!quantiles->count || grouper->cells[i] > quantiles->max))
 			memcpy(row, member, SLOT_ID * sizeof *row);
-		quantiles_add(quantiles, cells[i]);
+		quantiles_add(quantiles, grouper->cells[i]);
 	}
 }
 
@@ -222,14 +222,14 @@ static int64_t key_cell(struct grouper *grouper, const struct column *key, const
 static void add_row(struct grouper *grouper, const int64_t *row)
 {
 	const struct grouping *grouping = grouper->grouping;
-	int64_t cells[MAX_MEASURES], group = NONE;
+	int64_t group = NONE;
 
 	for (size_t i = 0; i < grouper->measure_count; i++)
-		cells[i] = column_cell(grouper->store, grouper->measures[i].column, row);
+		grouper->cells[i] = column_cell(grouper->store, grouper->measures[i].column, row);
 	for (size_t i = 0; i < grouping->key_count; i++) {
 		group = find_group(grouper, group, key_cell(grouper, grouping->keys[i], row), row);
 		if (grouping->is_pivot || i + 1 == grouping->key_count)
-			add_member(grouper, group, cells, row);
+			add_member(grouper, group, row);
 	}
 }
 

@@ -43,4 +43,4 @@ const struct thread_row *thread_above(const struct catalog *catalog,
 				      const struct thread_row *thread);
 
 /* Appends "name 123", as it is in the trace. */
-void thread_describe(GString *out, struct store *store, int64_t thread);
+void thread_describe(GString *out, struct store *store, int64_t id);

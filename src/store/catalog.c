@@ -39,13 +39,16 @@ static struct catalog *catalog_new(void)
 	return catalog;
 }
 
-static bool matches_seal(sqlite3 *db, uint64_t digest)
+bool catalog_belongs_to(const struct catalog *catalog, sqlite3 *db)
 {
 	sqlite3_stmt *select;
+
+	if (!catalog->trace.complete)
+		return true;
 	bool good =
 		sqlite3_prepare_v2(db, "SELECT digest FROM seal", -1, &select, NULL) == SQLITE_OK &&
 		sqlite3_step(select) == SQLITE_ROW &&
-		sqlite3_column_int64(select, 0) == (int64_t)(digest >> 1);
+		sqlite3_column_int64(select, 0) == (int64_t)(catalog->digest >> 1);
 
 	sqlite3_finalize(select);
 	return good;
@@ -59,17 +62,16 @@ static bool is_time(int64_t ns)
 /* One transaction, so that all rows are of the same commit. */
 static int read_rows(sqlite3 *db, struct catalog *catalog)
 {
-	uint64_t digest = 0;
+
 	int status = sqlite3_exec(db, "BEGIN", NULL, NULL, NULL);
 
 	for (enum row_kind kind = 0; kind < ROW_KINDS && status == SQLITE_OK; kind++)
-		status = schema_read_rows(db, kind, catalog->rows[kind], &digest);
+		status = schema_read_rows(db, kind, catalog->rows[kind], &catalog->digest);
 	if (status == SQLITE_OK && catalog_count(catalog, ROWS_TRACE) != 1)
 		status = SQLITE_CORRUPT;
 	if (status == SQLITE_OK) {
 		catalog->trace = g_array_index(catalog->rows[ROWS_TRACE], struct trace_row, 0);
-		if (!is_time(catalog->trace.until) ||
-		    (catalog->trace.complete && !matches_seal(db, digest)))
+		if (!is_time(catalog->trace.until) || !catalog_belongs_to(catalog, db))
 			status = SQLITE_CORRUPT;
 	}
 	sqlite3_exec(db, "COMMIT", NULL, NULL, NULL);

@@ -8,6 +8,7 @@
 
 struct catalog {
 	struct trace_row trace;
+	uint64_t digest;
 	GArray *rows[ROW_KINDS];
 	GArray *chunks[SERIES_COUNT]; /* of struct chunk_row, by `first_ts` */
 	GHashTable *by_tid;           /* a tid's threads, as a GArray of int64_t ids */
@@ -15,6 +16,9 @@ struct catalog {
 
 /* Fails with ERROR_CORRUPT if the rows do not match the store's seal. */
 struct catalog *catalog_load(sqlite3 *db, const char *path, GError **error);
+
+/* Whether the catalog is that of this store. One that is still being built has no seal to tell. */
+bool catalog_belongs_to(const struct catalog *catalog, sqlite3 *db);
 struct catalog *catalog_ref(struct catalog *catalog);
 void catalog_unref(struct catalog *catalog);
 

@@ -96,8 +96,11 @@ struct store *store_open(const char *path, struct catalog *catalog, GError **err
 		own->blocks[i].entries = g_array_new(FALSE, FALSE, sizeof(struct block_entry));
 	if (open_database(store, error))
 		store->catalog = catalog ? catalog_ref(catalog) : store_load_catalog(store, error);
-	if (!store->catalog)
+	if (!store->catalog || (catalog && !catalog_belongs_to(catalog, own->db))) {
+		fail(error, ERROR_CORRUPT, "%s: the store was replaced while it was being opened",
+		     path);
 		g_clear_pointer(&store, store_close);
+	}
 	return store;
 }
 

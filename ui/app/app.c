@@ -51,11 +51,11 @@ void app_show_timeline(struct app *app)
 	app->is_maximised = false;
 }
 
-void app_show_preset(struct app *app, const struct preset *preset)
+void app_show_preset(struct app *app, const struct preset *preset, bool is_fresh)
 {
-	/* A query is run anew each time, and only the last is kept. */
-	const char *key = preset->sql ? "" : preset->name;
-	struct view *view = preset->sql ? NULL : g_hash_table_lookup(app->tables, key);
+	/* Only the last fresh one is kept. */
+	const char *key = is_fresh ? "" : preset->name;
+	struct view *view = is_fresh ? NULL : g_hash_table_lookup(app->tables, key);
 	bool is_path = g_strcmp0(preset->table, "critical_path") == 0;
 
 	if (!view) {
@@ -105,7 +105,7 @@ void app_show_path(struct app *app)
 	if (!range_is_empty(path))
 		stage_show(stage, path);
 	app->is_maximised = false;
-	app_show_preset(app, preset_for(app, TAB_PATH, false));
+	app_show_preset(app, preset_for(app, TAB_PATH, false), false);
 }
 
 static void choose_tab(struct app *app, char tab)
@@ -119,7 +119,7 @@ static void choose_tab(struct app *app, char tab)
 	else if (tab == TAB_PATH && app->tab != TAB_PATH)
 		app_show_path(app);
 	else if (preset_for(app, tab, is_again))
-		app_show_preset(app, preset_for(app, tab, is_again));
+		app_show_preset(app, preset_for(app, tab, is_again), false);
 }
 
 static void next_pane(struct app *app)
@@ -128,7 +128,7 @@ static void next_pane(struct app *app)
 				       app->table };
 	size_t at = 0;
 
-	while (order[at] != app->focus)
+	while (at + 1 < G_N_ELEMENTS(order) && order[at] != app->focus)
 		at++;
 	do
 		at = (at + 1) % G_N_ELEMENTS(order);

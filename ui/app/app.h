@@ -59,7 +59,8 @@ void app_clear(struct app *app);
 /* app.c: keys */
 void app_key(struct app *app, keycode key);
 void app_show_timeline(struct app *app);
-void app_show_preset(struct app *app, const struct preset *preset);
+/* Unless `is_fresh`, a table that was shown before is as it was left. */
+void app_show_preset(struct app *app, const struct preset *preset, bool is_fresh);
 void app_show_path(struct app *app);
 void app_push_overlay(struct app *app, struct view *view);
 

@@ -67,40 +67,65 @@ static bool run_thread(struct app *app, const char *text, GError **error)
 
 static bool run_table(struct app *app, const char *name, GError **error)
 {
+	g_autoptr(GArray) saved = presets_load(NULL);
+
+	for (guint i = 0; saved && i < saved->len; i++)
+		if (g_str_equal(g_array_index(saved, struct preset, i).name, name)) {
+			app_show_preset(app, &g_array_index(saved, struct preset, i), true);
+			return true;
+		}
 	for (const struct preset *preset = shipped_presets; preset->name; preset++)
 		if (g_ascii_strcasecmp(preset->name, name) == 0) {
-			app_show_preset(app, preset);
+			app_show_preset(app, preset, false);
 			return true;
 		}
 	if (!table_find(name, error))
 		return false;
-	app_show_preset(app, &(struct preset){ name, .table = name });
+	app_show_preset(app, &(struct preset){ name, .table = name }, false);
 	return true;
 }
 
 static bool run_sql(struct app *app, const char *text, GError **error G_GNUC_UNUSED)
 {
-	app_show_preset(app, &(struct preset){ text, .sql = text });
+	app_show_preset(app, &(struct preset){ text, .sql = text }, true);
 	return true;
 }
 
-static bool run_more(struct app *app, const char *text G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+static void add_preset(GArray *items, const struct preset *preset)
 {
+	g_autofree char *command = g_strconcat("table ", preset->name, NULL);
+	g_autofree char *help =
+		g_strdup_printf("%c  %s", preset->tab ? preset->tab : ' ', preset->help);
+
+	menu_items_add(items, preset->name, help, command);
+}
+
+static bool run_more(struct app *app, const char *text G_GNUC_UNUSED, GError **error)
+{
+	g_autoptr(GArray) saved = presets_load(error);
 	GArray *items = menu_items_new();
 
-	for (int pass = 0; pass < 2; pass++) {
-		for (const struct preset *preset = shipped_presets; preset->name; preset++) {
-			g_autofree char *command = g_strconcat("table ", preset->name, NULL);
-
-			if (!preset->tab == !pass && preset->tab != TAB_PATH)
-				menu_items_add(items, preset->name, preset->help, command);
-		}
-		if (!pass)
-			menu_items_add(items, "Info",
-				       "Span, counts, damage, and what the trace lacks", "info");
-	}
+	for (const struct preset *preset = shipped_presets; preset->name; preset++)
+		if (preset->is_featured)
+			add_preset(items, preset);
+	for (guint i = 0; saved && i < saved->len; i++)
+		add_preset(items, &g_array_index(saved, struct preset, i));
+	menu_items_add(items, "Info", "   Span, counts, damage, and what the trace lacks", "info");
+	for (const struct preset *preset = shipped_presets; preset->name; preset++)
+		if (!preset->is_featured && preset->tab != TAB_PATH)
+			add_preset(items, preset);
 	g_ptr_array_set_size(app->overlays, 0);
-	app_push_overlay(app, menu_new(&app->stage, "More", items));
+	app_push_overlay(app, menu_new(&app->stage,
+				       "More · the digit beside a table also leads to it", items));
+	return saved != NULL;
+}
+
+static bool run_columns(struct app *app, const char *text G_GNUC_UNUSED, GError **error)
+{
+	if (!app->table)
+		return fail(error, ERROR_USAGE, ":columns needs a table; 0 lists them");
+	app_push_overlay(app, menu_new(&app->stage, "Columns · Enter shows or hides one",
+				       table_view_columns(app->table)));
 	return true;
 }
 
@@ -141,8 +166,15 @@ static const struct command {
 	{ "sql", run_sql, { "SELECT ...", "show the result of SQL; Tab completes" } },
 	{ "where", NULL, { "where [SQL]", "keep a table's rows for which this holds" } },
 	{ "group", NULL, { "group [COLS]", "pivot a table by these columns" } },
-	{ "measure", NULL, { "measure [COL]", "the column that a pivot measures" } },
+	{ "measure", NULL, { "measure [COL]", "the column that pivots and charts measure" } },
 	{ "sort", NULL, { "sort [-]COL", "sort a table; - for greatest first" } },
+	{ "chart", NULL, { "chart [KIND]", "time, histogram, cpus or none" } },
+	{ "columns", run_columns, { "columns", "list a table's columns, to show or hide one" } },
+	{ "show", NULL, { "show COLS", "show these columns" } },
+	{ "hide", NULL, { "hide COLS", "hide them" } },
+	{ "save", NULL, { "save FILE", "save all rows as CSV, or as JSON if FILE is .json" } },
+	{ "save!", NULL, { "save! FILE", "the same, replacing the file" } },
+	{ "preset", NULL, { "preset NAME", "keep this way of looking at the table" } },
 	{ "more", run_more, { "more", "list every table and preset" } },
 	{ "info", run_info, { "info", "span, counts, damage, and what the trace lacks" } },
 	{ "help", run_help, { "help", "list the keys and commands" } },
@@ -168,6 +200,7 @@ static bool dispatch(struct app *app, const char *line, const char *name, const 
 			continue;
 		if (command->run)
 			return command->run(app, argument, error);
+		g_ptr_array_set_size(app->overlays, 0);
 		return (app->table && app->table->ops->command(app->table, name, argument)) ||
 		       fail(error, ERROR_USAGE, ":%s needs a table; 0 lists them", name);
 	}

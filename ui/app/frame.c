@@ -13,11 +13,12 @@
 static const struct {
 	char key;
 	const char *name;
-} tabs[] = { { '2', "Timeline" },
-	     { '3', "Path" },
-	     { '4', "Syscalls" },
-	     { '6', "Events" },
-	     { '0', "More" } };
+	int min_width; /* on a narrower screen, it is listed only while it is shown */
+} tabs[] = {
+	{ '2', "Timeline" },  { '3', "Path" },           { '4', "Syscalls" },
+	{ '5', "Top" },       { '6', "Events" },         { '7', "Files", 110 },
+	{ '8', "Disk", 110 }, { '9', "Scheduler", 110 }, { '0', "More" },
+};
 
 static char *title_of(struct view *view)
 {
@@ -155,6 +156,8 @@ static void draw_tabs(const struct app *app, struct canvas line)
 	for (size_t i = 0; i < G_N_ELEMENTS(tabs); i++) {
 		const char *name = line.width < 70 && tabs[i].key != app->tab ? "" : tabs[i].name;
 
+		if (line.width < tabs[i].min_width && tabs[i].key != app->tab)
+			continue;
 		if (tabs[i].key == app->tab) {
 			x = canvas_printf(line, x, 0, INK_ACCENT | LOOK_REVERSE, "[%c %s]",
 					  tabs[i].key, name);

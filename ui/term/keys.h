@@ -28,7 +28,7 @@ enum {
 #define K_CONTROL(letter) ((letter)&0x1f)
 
 /* Appends the keys for words such as 'w w Down Enter'. Any other word is typed letter by letter. */
-void keys_parse(const char *names, GArray *keys);
+void keys_parse(const char *text, GArray *keys);
 
 /* Appends a key's name. */
 void key_describe(GString *out, keycode key);

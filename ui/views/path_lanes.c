@@ -58,8 +58,7 @@ static void clear(struct job *job)
 static bool is_same_path(const struct path_spec *a, const struct path_spec *b)
 {
 	return a->thread == b->thread && a->range.from == b->range.from &&
-	       a->grid.from == b->grid.from && a->grid.to == b->grid.to &&
-	       a->grid.columns == b->grid.columns;
+	       grids_equal(a->grid, b->grid);
 }
 
 static int lane_count(const struct path_view *own)

@@ -8,8 +8,7 @@
 
 struct sql_job {
 	struct job job;
-	struct preset preset; /* its texts are in `texts` */
-	GStringChunk *texts;
+	const char *sql;
 	struct rowset *result;
 };
 
@@ -19,40 +18,40 @@ static void run_sql(struct job *job, struct store *store)
 	struct scan scan = scan_all();
 
 	scan.progress = &job->progress;
-	own->result = sql_collect(store, &scan, own->preset.sql, MAX_RESULT_ROWS, &job->error);
+	own->result = sql_collect(store, &scan, own->sql, MAX_RESULT_ROWS, &job->error);
 }
 
 static void clear_sql(struct job *job)
 {
 	rowset_unref(((struct sql_job *)job)->result);
-	g_string_chunk_free(((struct sql_job *)job)->texts);
 }
 
-static void start_sql(struct table_view *own, const struct preset *preset)
+static void start_sql(struct table_view *own)
 {
-	struct sql_job *job = own->sql_job = g_new0(struct sql_job, 1);
-	const char **texts[] = { &job->preset.sql,  &job->preset.where,   &job->preset.group,
-				 &job->preset.sort, &job->preset.measure, &job->preset.columns };
-
-	*job = (struct sql_job){ { run_sql, clear_sql }, *preset, g_string_chunk_new(256) };
-	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-		*texts[i] = *texts[i] ? g_string_chunk_insert(job->texts, *texts[i]) : NULL;
-	stage_submit(own->view.stage, PACE_SLOW, &job->job);
+	own->sql_job = g_new0(struct sql_job, 1);
+	*own->sql_job = (struct sql_job){ { run_sql, clear_sql }, own->preset.sql };
+	stage_submit(own->view.stage, PACE_SLOW, &own->sql_job->job);
 }
 
 /* Takes `result`, which is NULL unless the table is one. */
-static void add_first_sheet(struct table_view *own, const struct preset *preset,
-			    const struct table *table, struct rowset *result)
+static void add_first_sheet(struct table_view *own, const struct table *table,
+			    struct rowset *result)
 {
 	struct question question = { table, result };
 	g_autoptr(GError) error = NULL;
 
-	if (question_from_preset(&question, preset, &error)) {
-		g_ptr_array_add(own->sheets, sheet_new(own->view.stage, question, preset->columns));
+	if (!question_from_preset(&question, &own->preset, &error)) {
+		own->error = g_strdup(error->message);
+		question_clear(&question);
 		return;
 	}
-	own->error = g_strdup(error->message);
-	question_clear(&question);
+	struct sheet *sheet = sheet_new(own->view.stage, question, own->preset.columns);
+
+	for (enum chart_kind kind = 0; kind < CHART_KINDS; kind++)
+		if (g_strcmp0(own->preset.chart, chart_names[kind]) == 0)
+			sheet->chart.kind = kind;
+	sheet->chart.is_asked_for = !own->preset.tab;
+	g_ptr_array_add(own->sheets, sheet);
 }
 
 static void take_sql(struct table_view *own)
@@ -68,7 +67,7 @@ static void take_sql(struct table_view *own)
 			stage_say(own->view.stage,
 				  "Only the first %s rows are shown; 'ttop sql' prints all.",
 				  format_count(MAX_RESULT_ROWS).text);
-		add_first_sheet(own, &job->preset, &job->result->table, rowset_ref(job->result));
+		add_first_sheet(own, &job->result->table, rowset_ref(job->result));
 	}
 	job_drop(job);
 }
@@ -77,6 +76,7 @@ static void refresh(struct view *view)
 {
 	struct table_view *own = (struct table_view *)view;
 
+	save_refresh(view->stage, &own->save_job);
 	if (job_is_done(own->sql_job))
 		take_sql(own);
 	if (top_sheet(own))
@@ -162,6 +162,27 @@ static void drill(struct table_view *own, const struct sheet *sheet, const struc
 	g_ptr_array_add(own->sheets, sheet_new(sheet->stage, question, sheet->column_names));
 }
 
+/* Adds a sheet with the rows of the histogram's chosen bucket. */
+static void drill_bucket(struct table_view *own, const struct sheet *sheet)
+{
+	struct question question = question_copy(&sheet->question);
+	const char *name = sheet->chart.shown->measure->name;
+	g_autoptr(GString) label = g_string_new(question.matches_name);
+	g_autofree char *sort = g_strconcat("-", name, NULL);
+	g_autofree char *where = g_strdup_printf(
+		"(%s) AND \"%s\" >= %" PRId64 " AND \"%s\" < %" PRId64,
+		question.where ? question.where : "1", name, bucket_floor(sheet->chart.bucket),
+		name, bucket_floor(sheet->chart.bucket + 1));
+
+	chart_describe_bucket(&sheet->chart, g_string_append(label, label->len ? ", " : ""));
+	question.grouping.key_count = 0;
+	question_set(&question.matches_name, label->str);
+	question_set(&question.where, where);
+	question_set(&question.own_where, where);
+	question_set(&question.sort, sort);
+	g_ptr_array_add(own->sheets, sheet_new(sheet->stage, question, sheet->column_names));
+}
+
 static void show_on_timeline(const struct sheet *sheet, const int64_t *row)
 {
 	struct stage *stage = sheet->stage;
@@ -188,6 +209,8 @@ static void open_row(struct table_view *own, struct sheet *sheet)
 
 	if (sheet_error(sheet)) {
 		sheet_reload(sheet);
+	} else if (sheet->chart.bucket != NO_BUCKET) {
+		drill_bucket(own, sheet);
 	} else if (row && !question_is_pivot(&sheet->question)) {
 		show_on_timeline(sheet, row);
 		sheet->cursor = sheet->stage->place.cursor;
@@ -231,6 +254,28 @@ static bool go_back(struct table_view *own)
 	return true;
 }
 
+static bool act_on_pane(struct table_view *own, struct sheet *sheet, enum action action)
+{
+	switch (action) {
+	case ACT_LEFT:
+	case ACT_RIGHT:
+		return sheet->chart_height &&
+		       chart_step(&sheet->chart, action == ACT_LEFT ? -1 : 1);
+	case ACT_CHART:
+		return table_command(&own->view, "chart", "");
+	case ACT_COLUMNS:
+		stage_wish(own->view.stage, WISH_COMMAND, "columns");
+		return true;
+	case ACT_SAVE:
+		stage_wish(own->view.stage, WISH_PROMPT, "save ");
+		return true;
+	case ACT_SELECT_INTERVAL:
+		return select_row(sheet);
+	default:
+		return action == ACT_BACK && go_back(own);
+	}
+}
+
 static bool act(struct view *view, enum action action)
 {
 	struct table_view *own = (struct table_view *)view;
@@ -258,8 +303,7 @@ static bool act(struct view *view, enum action action)
 	else if (action == ACT_FOLD_ALL && is_pivot)
 		pivot_toggle_all(&sheet->pivot);
 	else
-		return action == ACT_BACK ? go_back(own)
-					  : action == ACT_SELECT_INTERVAL && select_row(sheet);
+		return act_on_pane(own, sheet, action);
 	return true;
 }
 
@@ -268,14 +312,14 @@ static void title(struct view *view, GString *out)
 	const struct table_view *own = (const struct table_view *)view;
 	const struct question *question = top_sheet(own) ? &top_sheet(own)->question : NULL;
 
-	g_string_append(out, own->name);
+	g_string_append(out, own->preset.name);
 	if (!question)
 		return;
 	const char *parts[] = { question->matches_name, question->where, question->text };
 	struct range range = { question->scan.from, question->scan.to };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-		if (parts[i] && g_strcmp0(parts[i], own->own_where) != 0)
+		if (parts[i] && g_strcmp0(parts[i], question->own_where) != 0)
 			g_string_append_printf(out, i == 2 ? " · matching '%s'" : " · %s",
 					       parts[i]);
 	if (question->table->arguments)
@@ -287,13 +331,12 @@ static void title(struct view *view, GString *out)
 				     !(question->table->flags & TABLE_THREADLESS), out);
 }
 
-static bool is_shown_whole(const struct sheet *sheet, const struct column *column)
+static const struct shown_column *find_shown(const struct sheet *sheet, const struct column *column)
 {
 	for (guint i = 0; sheet->columns && i < sheet->columns->len; i++)
 		if (columns_at(sheet->columns, i)->column == column)
-			return columns_at(sheet->columns, i)->width >=
-			       columns_at(sheet->columns, i)->natural;
-	return false;
+			return columns_at(sheet->columns, i);
+	return NULL;
 }
 
 /* The first line is the timeline's. The second has what the row's own line had no room for. */
@@ -309,8 +352,10 @@ static void describe(struct view *view, GString *what G_GNUC_UNUSED, GString *wh
 		bool is_key = question_is_pivot(&sheet->question) &&
 			      column < sheet_table(sheet)->columns + sheet->pivot.key_count;
 
-		if (column->rank == RANK_HIDDEN ||
-		    is_shown_whole(sheet, is_key ? sheet_table(sheet)->columns : column))
+		const struct shown_column *shown =
+			find_shown(sheet, is_key ? sheet_table(sheet)->columns : column);
+
+		if (!shown || shown->width >= shown->natural)
 			continue;
 		sheet_format(sheet, column, row, g_string_truncate(cell, 0));
 		if (cell->len && column->unit == UNIT_TEXT && column->rank <= RANK_USEFUL)
@@ -331,11 +376,12 @@ static void draw_hints(struct view *view, struct canvas line)
 
 	if (own->sheets->len > 1)
 		g_string_append(hints, "Esc back  ");
-	if (own->tab)
-		g_string_append_printf(hints, "%c next table  ", own->tab);
-	g_string_append_printf(
-		hints, "</> sort  \\ filter  %s  i only  / search  O maximise  Tab pane  ? help",
-		is_pivot ? "Space fold  p ungroup" : "p group  Space row");
+	if (own->preset.tab)
+		g_string_append_printf(hints, "%c next table  ", own->preset.tab);
+	g_string_append_printf(hints,
+			       "</> sort  \\ filter  %s  C chart  o columns  S save  i only  / "
+			       "search  O maximise  Tab pane  ? help",
+			       is_pivot ? "Space fold  p ungroup" : "p group  Space row");
 	draw_hint_line(line, NULL, hints->str);
 }
 
@@ -353,11 +399,30 @@ static void table_view_free(struct view *view)
 
 	job_drop(own->sql_job);
 	g_ptr_array_unref(own->sheets);
-	g_free(own->own_where);
+	job_drop(own->save_job);
 	g_free(own->error);
-	g_free(own->name);
-	g_free(own->sql);
 	g_free(own);
+}
+
+GArray *table_view_columns(const struct view *view)
+{
+	const struct sheet *sheet = top_sheet((const struct table_view *)view);
+	const struct table *table = sheet ? sheet_table(sheet) : NULL;
+	GArray *items = menu_items_new();
+
+	for (const struct column *column = table ? table->columns + sheet->pivot.key_count : NULL;
+	     column && column->name; column++) {
+		const struct shown_column *shown = find_shown(sheet, column);
+		bool is_visible = shown && shown->width;
+		g_autofree char *name =
+			g_strdup_printf("[%c] %s", is_visible ? 'x' : ' ', column->name);
+		g_autofree char *command =
+			g_strconcat(is_visible ? "hide " : "show ", column->name, NULL);
+
+		if (column->name[0] != '#')
+			menu_items_add(items, name, column->help, command);
+	}
+	return items;
 }
 
 const struct table *table_view_table(const struct view *view)
@@ -377,15 +442,13 @@ struct view *table_view_new(struct stage *stage, const struct preset *preset)
 	g_autoptr(GError) error = NULL;
 	const struct table *table = preset->sql ? NULL : table_find(preset->table, &error);
 
-	*own = (struct table_view){
-		{ &ops, stage },       g_strdup(preset->name),
-		g_strdup(preset->sql), g_strdup(preset->where),
-		preset->tab,           g_ptr_array_new_with_free_func((GDestroyNotify)sheet_free)
-	};
+	*own = (struct table_view){ { &ops, stage },
+				    preset_keep(*preset),
+				    g_ptr_array_new_with_free_func((GDestroyNotify)sheet_free) };
 	if (preset->sql)
-		start_sql(own, preset);
+		start_sql(own);
 	else if (table)
-		add_first_sheet(own, preset, table, NULL);
+		add_first_sheet(own, table, NULL);
 	else
 		own->error = g_strdup(error->message);
 	return &own->view;

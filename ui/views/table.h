@@ -3,18 +3,18 @@
 #pragma once
 
 #include "ui/views/views.h"
+#include "ui/widgets/saver.h"
 #include "ui/widgets/sheet.h"
 
 struct sql_job;
 
 struct table_view {
 	struct view view;
-	char *name, *sql;
-	char *own_where; /* the preset's, which filters add to */
-	char tab;
+	struct preset preset;
 	GPtrArray *
 		sheets; /* Enter on a group adds one, and Esc goes back. Empty until SQL has run. */
 	struct sql_job *sql_job;
+	struct save_job *save_job;
 	char *error;
 };
 

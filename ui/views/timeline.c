@@ -2,6 +2,7 @@
 #include "query/moment.h"
 #include "query/needs.h"
 #include "ui/views/views.h"
+#include "ui/widgets/gauge.h"
 #include "ui/widgets/lane_painter.h"
 #include "ui/widgets/ranking.h"
 #include "ui/widgets/strip.h"
@@ -86,6 +87,21 @@ static int first_choice(const struct timeline *timeline)
 	return best;
 }
 
+/* Puts the cursor where the current thread is alive, if that is in view. */
+static void meet_thread(struct stage *stage)
+{
+	const struct thread_row *thread = catalog_thread(stage_catalog(stage), stage->place.thread);
+	struct place *place = &stage->place;
+
+	if (!thread)
+		return;
+	struct range life = { MAX(thread->ts, place->view.from),
+			      MIN(thread_end(stage_catalog(stage), thread), place->view.to) };
+
+	if (!range_is_empty(life) && (place->cursor < life.from || place->cursor >= life.to))
+		place->cursor = (life.from + life.to) / 2;
+}
+
 static void arrange(struct timeline *timeline)
 {
 	struct lane_list *list = &timeline->list;
@@ -98,7 +114,11 @@ static void arrange(struct timeline *timeline)
 	if (lane_list_row(list, found)) {
 		timeline->current = found;
 	} else {
+		bool is_opening = !timeline->view.stage->place.thread;
+
 		set_current(timeline, first_choice(timeline));
+		if (is_opening)
+			meet_thread(timeline->view.stage);
 		timeline->top = timeline->current < timeline->view.height - 2
 					? 0
 					: timeline->current - list->fixed - page_of(timeline) / 2;
@@ -274,6 +294,8 @@ static void fold(struct timeline *timeline)
 
 	if (row && (row->type == ROW_ALL_CPUS || row->type == ROW_CPU)) {
 		list->shows_every_cpu = !list->shows_every_cpu;
+	} else if (row && (row->type == ROW_COUNTERS || row->type == ROW_COUNTER)) {
+		list->shows_every_counter = !list->shows_every_counter;
 	} else if (lane_list_has_children(list, node)) {
 		lane_list_fold(list, node, !lane_list_is_folded(list, node));
 	} else if (node && node->depth) {
@@ -496,8 +518,8 @@ static void title(struct view *view, GString *out)
 	stage_describe_scope(view->stage, view->stage->place.view, true, out);
 }
 
-static void describe_group(const struct timeline *timeline, const struct lane_row *row,
-			   GString *what, GString *why)
+static void describe_column(const struct timeline *timeline, const struct lane_row *row,
+			    GString *what, GString *why)
 {
 	const struct stage *stage = timeline->view.stage;
 	const struct node *node = lane_list_node(&timeline->list, row);
@@ -505,11 +527,18 @@ static void describe_group(const struct timeline *timeline, const struct lane_ro
 	const struct cell *cells =
 		cell_cache_get(timeline->cache, lane_row_cells_key(&timeline->list, row), &count);
 
+	if (lane_list_counter(&timeline->list, stage, row)) {
+		gauge_describe(stage, lane_list_counter(&timeline->list, stage, row), cells, count,
+			       what, why);
+		return;
+	}
 	lane_row_name(&timeline->list, stage, row, what);
-	if (node)
+	if (row->type == ROW_COUNTERS)
+		g_string_append(what, ": disks, the network, messages, CPU clocks, memory");
+	else if (node)
 		g_string_append_printf(what, ": %s thread%s", format_count(node->members).text,
 				       text_plural(node->members));
-	if (column >= 0 && column < count)
+	if (column >= 0 && column < count && row->type != ROW_COUNTERS)
 		g_string_append_printf(what, "%s %.2f CPUs busy in this column", node ? "," : ":",
 				       cells[column].busy);
 	g_string_append(why, "Space folds and unfolds");
@@ -530,10 +559,10 @@ static void describe(struct view *view, GString *what, GString *why)
 
 	if (thread)
 		describe_thread_at(stage->store, thread, stage->place.cursor, what, why);
-	else if (lane != NONE)
+	else if (lane != NONE && lane % LANE_KINDS == LANE_CPU)
 		describe_cpu_at(stage->store, lane / LANE_KINDS, stage->place.cursor, what, why);
 	else if (row)
-		describe_group(timeline, row, what, why);
+		describe_column(timeline, row, what, why);
 	if (thread && (!why->len || view->width >= 150))
 		describe_lineage(stage->store, thread, why);
 }

@@ -16,6 +16,9 @@ struct view *table_view_new(struct stage *stage, const struct preset *preset);
 /* The table that such a view asks, or NULL while there is none. */
 const struct table *table_view_table(const struct view *view);
 
+/* Menu items that show and hide its columns. */
+GArray *table_view_columns(const struct view *view);
+
 /* Text to scroll through. Its first line is the title, and a line that ends with ":" a heading. */
 struct view *page_new(struct stage *stage, const char *text);
 
@@ -25,6 +28,6 @@ struct menu_item {
 };
 
 /* Takes `items`, an array of struct menu_item. */
-struct view *menu_new(struct stage *stage, const char *title, GArray *items);
+struct view *menu_new(struct stage *stage, const char *text, GArray *items);
 GArray *menu_items_new(void);
 void menu_items_add(GArray *items, const char *name, const char *help, const char *command);

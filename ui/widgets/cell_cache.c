@@ -74,11 +74,6 @@ static void clear(struct job *job)
 	g_ptr_array_unref(((struct cells_job *)job)->entries);
 }
 
-static bool grids_equal(struct grid a, struct grid b)
-{
-	return a.from == b.from && a.to == b.to && a.columns == b.columns;
-}
-
 static void take_results(struct cell_cache *cache)
 {
 	struct cells_job *job = cache->job;

@@ -17,26 +17,33 @@ static void add(GArray *columns, const struct column *column, enum rank rank)
 	g_array_append_val(columns, shown);
 }
 
-GArray *columns_choose(const struct table *table, const char *names, bool has_hosts)
+/* The last word on a column counts. */
+static enum rank rank_of(const struct column *column, char *const *changes, bool has_hosts)
+{
+	enum rank rank = has_hosts && g_str_equal(column->name, "host")
+				 ? MIN(column->rank, RANK_USEFUL)
+				 : column->rank;
+
+	for (; *changes; changes++)
+		if (**changes &&
+		    g_str_equal(*changes + (**changes == '-' || **changes == '+'), column->name))
+			rank = **changes == '-' ? RANK_HIDDEN : RANK_ESSENTIAL;
+	return rank;
+}
+
+GArray *columns_choose(const struct table *table, size_t fixed, const char *changes, bool has_hosts)
 {
 	GArray *columns = g_array_new(FALSE, FALSE, sizeof(struct shown_column));
-	g_auto(GStrv) wanted = g_strsplit_set(names ? names : "", ", ", -1);
+	g_auto(GStrv) words = g_strsplit_set(changes ? changes : "", ", ", -1);
 
-	for (char **name = wanted; *name; name++) {
-		bool is_optional = **name == '?';
-		const struct column *column = table_column(table, *name + is_optional, NULL);
+	for (const struct column *column = table->columns; column->name; column++) {
+		enum rank rank = column < table->columns + fixed
+					 ? RANK_ESSENTIAL
+					 : rank_of(column, words, has_hosts);
 
-		if (column)
-			add(columns, column, is_optional ? RANK_EXTRA : RANK_ESSENTIAL);
+		if (rank != RANK_HIDDEN)
+			add(columns, column, rank);
 	}
-	if (columns->len)
-		return columns;
-	if (has_hosts && table_column(table, "host", NULL) &&
-	    table_column(table, "host", NULL)->rank == RANK_HIDDEN)
-		add(columns, table_column(table, "host", NULL), RANK_USEFUL);
-	for (const struct column *column = table->columns; column->name; column++)
-		if (column->rank != RANK_HIDDEN)
-			add(columns, column, column->rank);
 	return columns;
 }
 

@@ -13,8 +13,10 @@ struct shown_column {
 	bool is_text, has_values;
 };
 
-/* An array of struct shown_column. `names` lists those to show, or is NULL for the usual ones. */
-GArray *columns_choose(const struct table *table, const char *names, bool has_hosts);
+/* An array of struct shown_column. `changes` is "+pid,-args" or NULL, and spares the first `fixed`.
+ */
+GArray *columns_choose(const struct table *table, size_t fixed, const char *changes,
+		       bool has_hosts);
 
 static inline struct shown_column *columns_at(const GArray *columns, guint index)
 {

@@ -85,6 +85,31 @@ static void add_cpus(struct lane_list *list, const struct catalog *catalog, int 
 	}
 }
 
+/* Folded, they show as many of the first kinds as the pane can spare rows for. */
+static void add_counters(struct lane_list *list, const struct catalog *catalog, int room)
+{
+	size_t count = catalog_count(catalog, ROWS_COUNTERS);
+	const struct counter_row *counter;
+
+	if ((int)count > room)
+		add_row(list, ROW_COUNTERS, (int64_t)count);
+	for (int64_t kind = 0; kind < COUNTER_KINDS; kind++)
+		for (int64_t id = 0; (counter = catalog_row(catalog, ROWS_COUNTERS, id)); id++)
+			if ((counter->subject ? COUNTER_BUSY : counter->kind) == kind &&
+			    (list->shows_every_counter || room-- > 0))
+				add_row(list, ROW_COUNTER, id);
+}
+
+const struct counter_row *lane_list_counter(const struct lane_list *list, const struct stage *stage,
+					    const struct lane_row *row)
+{
+	int64_t lane = lane_list_lane(list, row);
+
+	return lane != NONE && lane % LANE_KINDS == LANE_COUNTER
+		       ? catalog_row(stage_catalog(stage), ROWS_COUNTERS, lane / LANE_KINDS)
+		       : NULL;
+}
+
 void lane_list_arrange(struct lane_list *list, const struct stage *stage, int height, int64_t cpu)
 {
 	int room = MAX((height + 2) / 3, 1);
@@ -98,6 +123,8 @@ void lane_list_arrange(struct lane_list *list, const struct stage *stage, int he
 	if ((int)list->rows->len < height - 1 &&
 	    list->rows->len - stage->pins->len == (guint)list->fixed)
 		list->fixed = (int)list->rows->len;
+	if (!list->ranking && !list->filter.text && !stage->only)
+		add_counters(list, stage_catalog(stage), height / 9);
 	for (guint i = 0; i < list->nodes->len;
 	     i = lane_list_is_folded(list, node_at(list, i)) ? node_at(list, i)->end : i + 1)
 		add_row(list, ROW_NODE, i);
@@ -114,9 +141,11 @@ int64_t lane_list_lane(const struct lane_list *list, const struct lane_row *row)
 
 	if (node)
 		return node->kind == NODE_THREAD ? lane_id(LANE_THREAD, node->thread) : NONE;
-	if (!row || row->type == ROW_ALL_CPUS)
+	if (!row || row->type == ROW_ALL_CPUS || row->type == ROW_COUNTERS)
 		return NONE;
-	return row->type == ROW_CPU ? lane_id(LANE_CPU, row->id) : row->id;
+	return row->type == ROW_PIN
+		       ? row->id
+		       : lane_id(row->type == ROW_CPU ? LANE_CPU : LANE_COUNTER, row->id);
 }
 
 int64_t lane_list_thread(const struct lane_list *list, const struct lane_row *row)
@@ -149,7 +178,7 @@ void lane_list_members(const struct lane_list *list, const struct stage *stage,
 						    1);
 	} else if (lane != NONE) {
 		g_array_append_val(lanes, lane);
-	} else {
+	} else if (row->type == ROW_ALL_CPUS) {
 		for (int64_t i = 0; (cpu = catalog_row(stage_catalog(stage), ROWS_CPUS, i)); i++)
 			if (cpu_host(cpu->id) == row->id)
 				g_array_append_vals(lanes, &(int64_t){ lane_id(LANE_CPU, cpu->id) },

@@ -10,12 +10,14 @@ enum row_type {
 	ROW_CPU,
 	ROW_ALL_CPUS,
 	ROW_PIN,
+	ROW_COUNTERS,
+	ROW_COUNTER,
 	ROW_NODE
 };
 
 struct lane_row {
 	enum row_type type;
-	int64_t id;      /* a CPU, a host, a pinned lane, or a node's index */
+	int64_t id;      /* a CPU, a host, a pinned lane, a counter or a node's index */
 	int64_t measure; /* by which it was sorted, or NONE */
 };
 
@@ -32,7 +34,7 @@ struct lane_list {
 
 	struct tree_filter filter; /* owns its text */
 	struct intmap folds;       /* by node key, where the user has chosen */
-	bool shows_every_cpu;
+	bool shows_every_cpu, shows_every_counter;
 };
 
 void lane_list_init(struct lane_list *list);
@@ -59,6 +61,10 @@ int64_t lane_list_thread(const struct lane_list *list, const struct lane_row *ro
 
 /* The one lane that a row stands for, or NONE. */
 int64_t lane_list_lane(const struct lane_list *list, const struct lane_row *row);
+
+/* The counter that a row stands for, or NULL. */
+const struct counter_row *lane_list_counter(const struct lane_list *list, const struct stage *stage,
+					    const struct lane_row *row);
 
 /* Tells a row from all others, also after the rows have been laid out anew. */
 uint64_t lane_list_key(const struct lane_list *list, const struct lane_row *row);

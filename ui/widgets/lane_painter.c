@@ -1,5 +1,6 @@
 #include "ui/widgets/lane_painter.h"
 
+#include "ui/widgets/gauge.h"
 #include "ui/widgets/strip.h"
 
 uint64_t lane_row_cells_key(const struct lane_list *list, const struct lane_row *row)
@@ -50,6 +51,11 @@ void lane_row_name(const struct lane_list *list, const struct stage *stage,
 		g_string_append(out, store_string_or(stage->store, thread->name, "unnamed"));
 	} else if (row->type == ROW_NODE) {
 		append_group_name(stage, lane_list_node(list, row), out);
+	} else if (row->type == ROW_COUNTERS) {
+		g_string_append(out, "counters");
+	} else if (lane_list_counter(list, stage, row)) {
+		append_host(stage, lane_list_counter(list, stage, row)->host, " ", out);
+		gauge_name(stage, lane_list_counter(list, stage, row), out);
 	} else if (row->type == ROW_ALL_CPUS) {
 		append_host(stage, row->id, " ", out);
 		g_string_append(out, "all CPUs");
@@ -68,6 +74,10 @@ static void append_branch(const struct lane_list *list, const struct stage *stag
 		g_string_append(out, row->type == ROW_PIN    ? "◆ "
 				     : list->shows_every_cpu ? "▾ "
 							     : "▸ ");
+	if (row->type == ROW_COUNTERS || row->type == ROW_COUNTER)
+		g_string_append(out, row->type == ROW_COUNTER    ? "  "
+				     : list->shows_every_counter ? "▾ "
+								 : "▸ ");
 	if (!node || list->ranking)
 		return;
 	int step = stage->label_width >= 34 ? 2 : 1;
@@ -93,12 +103,14 @@ static void append_number(const struct lane_list *list, const struct stage *stag
 				       format_duration(row->measure).text);
 	else if (row->type == ROW_ALL_CPUS && host_of(stage, row->id))
 		g_string_append_printf(out, "×%" PRId64, host_of(stage, row->id)->cpus);
+	else if (row->type == ROW_COUNTERS)
+		g_string_append_printf(out, "×%" PRId64, row->id);
 	else if (!thread && row->type == ROW_NODE)
 		g_string_append_printf(out, "×%" PRId64, lane_list_node(list, row)->members);
 }
 
 static void draw_lane(const struct lane_list *list, const struct stage *stage,
-		      const struct cell_cache *cache, const struct lane_row *row,
+		      const struct lane_row *row, const struct cell *cells, int count,
 		      struct canvas area)
 {
 	const struct node *node = lane_list_node(list, row);
@@ -109,8 +121,6 @@ static void draw_lane(const struct lane_list *list, const struct stage *stage,
 	const struct host_row *host = host_of(stage, thread             ? thread->host
 						     : cpu == EVERY_CPU ? row->id
 									: cpu_host(cpu));
-	int count;
-	const struct cell *cells = cell_cache_get(cache, lane_row_cells_key(list, row), &count);
 
 	if (!host)
 		return;
@@ -125,13 +135,21 @@ void lane_row_draw(const struct lane_list *list, const struct stage *stage,
 {
 	g_autoptr(GString) name = g_string_new(NULL);
 	g_autoptr(GString) number = g_string_new(NULL);
-	bool is_heading = row->type != ROW_NODE || lane_list_node(list, row)->kind >= NODE_KERNEL;
+	const struct counter_row *counter = lane_list_counter(list, stage, row);
+	bool is_heading =
+		row->type == ROW_NODE ? lane_list_node(list, row)->kind >= NODE_KERNEL : !counter;
+	int count;
+	const struct cell *cells = cell_cache_get(cache, lane_row_cells_key(list, row), &count);
 
 	append_branch(list, stage, row, look.indent, name);
 	lane_row_name(list, stage, row, name);
 	append_number(list, stage, row, number);
+	if (counter)
+		gauge_paint(stage, counter, cells, count, strip_area(stage, line), number);
+	else if (row->type != ROW_COUNTERS)
+		draw_lane(list, stage, row, cells, count, strip_area(stage, line));
 	strip_heading(stage, line, name->str, number->str, is_heading ? LOOK_BOLD : INK_PLAIN,
 		      look.is_current, look.has_focus);
-	draw_lane(list, stage, cache, row, strip_area(stage, line));
+
 	strip_overlay(stage, strip_area(stage, line), look.is_current);
 }

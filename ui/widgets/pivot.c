@@ -202,34 +202,40 @@ void pivot_toggle_all(struct pivot *pivot)
 	lay_out(pivot, group);
 }
 
+void key_text(struct store *store, const struct column *column, struct value value, int64_t member,
+	      GString *out)
+{
+	const struct thread_row *near = catalog_thread(store->catalog, member);
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	if (!value.type) {
+		g_string_printf(text, "(no %s)", column->name);
+	} else if (value.type == VALUE_INT && g_str_has_suffix(column->name, "thread")) {
+		thread_describe(text, store, value.integer);
+	} else if (value.type == VALUE_INT && column->unit == UNIT_NUMBER) {
+		bool is_id = g_str_has_suffix(column->name, "tid") ||
+			     g_str_has_suffix(column->name, "pid");
+		const struct thread_row *thread =
+			is_id ? find_thread(store->catalog, near ? near->host : ANY_HOST,
+					    value.integer, near ? near->ts : 0)
+			      : NULL;
+
+		g_string_printf(text, "%s %" PRId64,
+				thread ? store_string_or(store, thread->name, column->name)
+				       : column->name,
+				value.integer);
+	}
+	value_format(out, text->len ? (struct value){ VALUE_TEXT, .text = text->str } : value,
+		     column->unit);
+}
+
 void pivot_key_text(const struct pivot *pivot, struct store *store, const struct group_row *group,
 		    size_t key, GString *out)
 {
 	const struct column *column = &pivot->groups->table.columns[key];
-	struct value value = column_value(store, column, &group->head.ts, NOTATION_PLAIN, NULL);
-	g_autoptr(GString) text = g_string_new(NULL);
-	bool is_thread = g_str_has_suffix(column->name, "thread");
 
-	if (value.type == VALUE_INT && (is_thread || g_str_equal(column->name, "tid"))) {
-		thread_describe(text, store, is_thread ? value.integer : group->head.thread);
-	} else if (value.type == VALUE_INT && g_str_equal(column->name, "pid")) {
-		const struct thread_row *member =
-			catalog_thread(store->catalog, group->head.thread);
-		const struct thread_row *leader = member ? find_thread(store->catalog, member->host,
-								       value.integer, member->ts)
-							 : NULL;
-
-		g_string_printf(text, "%s %" PRId64,
-				leader ? store_string_or(store, leader->name, "process")
-				       : "process",
-				value.integer);
-	} else if (value.type == VALUE_INT && column->unit == UNIT_NUMBER) {
-		g_string_printf(text, "%s %" PRId64, column->name, value.integer);
-	} else if (!value.type) {
-		g_string_printf(text, "(no %s)", column->name);
-	}
-	value_format(out, text->len ? (struct value){ VALUE_TEXT, .text = text->str } : value,
-		     column->unit);
+	key_text(store, column, column_value(store, column, &group->head.ts, NOTATION_PLAIN, NULL),
+		 group->head.thread, out);
 }
 
 bool pivot_search(struct pivot *pivot, struct store *store, const char *text, int direction)

@@ -46,6 +46,10 @@ bool pivot_is_folded(const struct pivot *pivot, const struct group_row *group);
 void pivot_toggle(struct pivot *pivot);
 void pivot_toggle_all(struct pivot *pivot);
 
+/* Appends a key as people know it: an id with its thread's name. `member` is of its group, or 0. */
+void key_text(struct store *store, const struct column *column, struct value value, int64_t member,
+	      GString *out);
+
 /* Appends the value of one of a group's keys, safe to show. */
 void pivot_key_text(const struct pivot *pivot, struct store *store, const struct group_row *group,
 		    size_t key, GString *out);

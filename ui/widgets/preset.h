@@ -1,4 +1,4 @@
-/* A way of looking at a table. */
+/* Ways of looking at a table: those that ttop ships, and those that the user has saved. */
 #pragma once
 
 #include "base/base.h"
@@ -10,8 +10,19 @@ struct preset {
 	const char *table, *sql;
 	const char *where, *group, *sort;
 	const char *measure; /* what a pivot or a chart measures */
-	const char *columns; /* those to show, in order */
+	const char *columns; /* changes to the usual ones: "+pid,-args" */
+	const char *chart;   /* see chart_names */
+	bool is_featured;    /* at the top of the menu */
 };
 
 /* Ends with one that has no name. A tab's presets are in the order that its digit shows them. */
 extern const struct preset shipped_presets[];
+
+/* A copy whose texts last as long as the program. */
+struct preset preset_keep(struct preset preset);
+
+/* The user's, as an array of struct preset. NULL if their file cannot be read. */
+GArray *presets_load(GError **error);
+
+/* Adds one to the user's file, or replaces the one of that name. The rest of the file is kept. */
+bool preset_save(const struct preset *preset, GError **error);

@@ -7,6 +7,7 @@ struct question question_copy(const struct question *question)
 	rowset_ref(copy.result);
 	thread_set_ref(copy.scan.threads);
 	copy.where = g_strdup(copy.where);
+	copy.own_where = g_strdup(copy.own_where);
 	copy.text = g_strdup(copy.text);
 	copy.matches_name = g_strdup(copy.matches_name);
 	copy.sort = g_strdup(copy.sort);
@@ -18,6 +19,7 @@ void question_clear(struct question *question)
 	rowset_unref(question->result);
 	thread_set_unref(question->scan.threads);
 	g_free(question->where);
+	g_free(question->own_where);
 	g_free(question->text);
 	g_free(question->matches_name);
 	g_free(question->sort);

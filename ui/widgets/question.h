@@ -9,6 +9,7 @@ struct question {
 	const struct table *table;
 	struct rowset *result; /* that `table` belongs to, if it is an SQL result */
 	char *where, *text;
+	char *own_where; /* the part of `where` that filters add to, and leave behind */
 	struct match matches[MAX_MATCHES - 2];
 	size_t match_count;
 	char *matches_name;

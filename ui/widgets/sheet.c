@@ -9,7 +9,8 @@ struct sheet *sheet_new(struct stage *stage, struct question question, const cha
 {
 	struct sheet *sheet = g_new0(struct sheet, 1);
 
-	*sheet = (struct sheet){ stage, question, g_strdup(column_names), .is_stale = true };
+	*sheet = (struct sheet){ stage, question, g_strdup(column_names), .is_stale = true,
+				 .chart.bucket = NO_BUCKET };
 	sheet->texts = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free,
 					     (GDestroyNotify)g_strfreev);
 	return sheet;
@@ -26,7 +27,16 @@ void sheet_reload(struct sheet *sheet)
 	forget_looks(sheet);
 	window_clear(&sheet->window);
 	pivot_clear(&sheet->pivot);
+	chart_clear(&sheet->chart);
 	sheet->is_stale = true;
+}
+
+void sheet_change_columns(struct sheet *sheet, const char *changes)
+{
+	g_autofree char *old = sheet->column_names;
+
+	sheet->column_names = old ? g_strjoin(",", old, changes, NULL) : g_strdup(changes);
+	forget_looks(sheet);
 }
 
 void sheet_free(struct sheet *sheet)
@@ -64,8 +74,8 @@ static bool is_in_time_order(const struct sheet *sheet)
 {
 	struct order order = sheet_order(sheet);
 
-	return !is_pivot(sheet) && order.column && order.column->slot == SLOT_TS &&
-	       !order.descending;
+	return !is_pivot(sheet) && !(sheet->question.table->flags & TABLE_FOLLOWS_VIEW) &&
+	       order.column && order.column->slot == SLOT_TS && !order.descending;
 }
 
 static const int64_t *row_at(const struct sheet *sheet, int index)
@@ -91,9 +101,10 @@ void sheet_sort(struct sheet *sheet, struct order order)
 	question_set(&sheet->question.sort, text);
 	if (is_pivot(sheet))
 		pivot_load(&sheet->pivot, sheet->stage, &sheet->question, true);
+	else if (is_in_time_order(sheet))
+		window_go(&sheet->window, sheet->stage, &sheet->question, GO_CURSOR);
 	else
-		window_go(&sheet->window, sheet->stage, &sheet->question,
-			  is_in_time_order(sheet) ? GO_CURSOR : GO_FIRST);
+		window_jump(&sheet->window, sheet->stage, &sheet->question, false);
 }
 
 static void point_at_row(struct sheet *sheet)
@@ -125,18 +136,20 @@ static void load(struct sheet *sheet)
 	sheet->is_stale |= question_follow(&sheet->question, stage);
 	if (is_pivot(sheet) && (sheet->is_stale || has_grown))
 		pivot_load(&sheet->pivot, stage, &sheet->question, false);
+	else if (sheet->is_stale && !is_in_time_order(sheet) && !sheet->window.rows)
+		window_jump(&sheet->window, stage, &sheet->question, false);
 	else if (sheet->is_stale)
 		window_go(&sheet->window, stage, &sheet->question,
-			  is_in_time_order(sheet) &&
-					  (!sheet->question.match_count || sheet->window.rows)
-				  ? GO_CURSOR
-				  : GO_FIRST);
+			  is_in_time_order(sheet) ? GO_CURSOR : GO_FIRST);
 	else if (has_grown)
 		window_go(&sheet->window, stage, &sheet->question, GO_STAY);
 	else if (is_in_time_order(sheet) && sheet->cursor != stage->place.cursor)
 		window_follow_cursor(&sheet->window, stage, &sheet->question);
-	if (sheet->is_stale || has_grown)
+	if (sheet->is_stale || has_grown) {
 		sheet->generation = stage->generation;
+		sheet->chart.is_stale = true;
+		sheet->chart.bucket = NO_BUCKET;
+	}
 	sheet->is_stale = false;
 	sheet->cursor = stage->place.cursor;
 }
@@ -146,6 +159,8 @@ void sheet_refresh(struct sheet *sheet, int width, int height)
 	bool is_new =
 		job_is_done(sheet->window.fetch) && (sheet->question.table->flags & TABLE_SMALL);
 
+	sheet->chart_height = chart_height(&sheet->chart, sheet->stage, width, height);
+	height -= sheet->chart_height;
 	if (is_pivot(sheet))
 		is_new = pivot_refresh(&sheet->pivot, height - 1);
 	else
@@ -158,6 +173,8 @@ void sheet_refresh(struct sheet *sheet, int width, int height)
 	sheet->is_wall_clock = sheet->stage->is_wall_clock;
 	sheet->width = width;
 	load(sheet);
+	if (sheet->chart_height)
+		chart_refresh(&sheet->chart, sheet->stage, &sheet->question);
 }
 
 void sheet_move(struct sheet *sheet, enum action action, int page)
@@ -166,6 +183,8 @@ void sheet_move(struct sheet *sheet, enum action action, int page)
 	int *current = is_pivot(sheet) ? &sheet->pivot.current : &window->current;
 	int count = is_pivot(sheet) ? pivot_count(&sheet->pivot) : window_count(window);
 
+	sheet->chart.bucket = NO_BUCKET;
+	page -= sheet->chart_height;
 	if (!is_pivot(sheet) && ((action == ACT_FIRST && !window->has_start) ||
 				 (action == ACT_LAST && !window->has_end))) {
 		window_jump(window, sheet->stage, &sheet->question, action == ACT_LAST);
@@ -246,7 +265,7 @@ static void choose_columns(struct sheet *sheet)
 	const struct table *table = sheet_table(sheet);
 	g_autoptr(GString) title = g_string_new(NULL);
 
-	sheet->columns = columns_choose(table, is_pivot(sheet) ? NULL : sheet->column_names,
+	sheet->columns = columns_choose(table, sheet->pivot.key_count, sheet->column_names,
 					catalog_count(stage_catalog(sheet->stage), ROWS_HOSTS) > 1);
 	if (!is_pivot(sheet))
 		return;
@@ -297,6 +316,10 @@ void sheet_draw(struct sheet *sheet, struct canvas canvas, bool has_focus)
 		draw_notice(sheet, canvas);
 		return;
 	}
+	chart_draw(&sheet->chart, sheet->stage,
+		   canvas_part(canvas, 0, 0, canvas.width, sheet->chart_height));
+	canvas = canvas_part(canvas, 0, sheet->chart_height, canvas.width, canvas.height);
+	has_focus &= sheet->chart.bucket == NO_BUCKET;
 	if (!sheet->columns)
 		choose_columns(sheet);
 	if (g_hash_table_size(sheet->texts) > MAX_FORMATTED_ROWS)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ui/core/actions.h"
+#include "ui/widgets/chart.h"
 #include "ui/widgets/columns.h"
 #include "ui/widgets/pivot.h"
 #include "ui/widgets/window.h"
@@ -9,14 +10,15 @@
 struct sheet {
 	struct stage *stage;
 	struct question question;
-	char *column_names; /* or NULL for the usual ones */
+	char *column_names; /* see columns_choose() */
+	struct chart chart;
 	struct window window;
 	struct pivot pivot;
 
 	GArray *columns;   /* of what is shown; NULL until there is something */
 	GHashTable *texts; /* each row's cells, once formatted */
 	bool is_stale, is_wall_clock;
-	int width;
+	int width, chart_height;
 	unsigned generation;
 	int64_t cursor; /* where it last saw, or put, the stage's */
 };
@@ -25,8 +27,11 @@ struct sheet {
 struct sheet *sheet_new(struct stage *stage, struct question question, const char *column_names);
 void sheet_free(struct sheet *sheet);
 
-/* Call after changing the question or the columns. */
+/* Call after changing the question. */
 void sheet_reload(struct sheet *sheet);
+
+/* Adds to `column_names`. */
+void sheet_change_columns(struct sheet *sheet, const char *changes);
 void sheet_sort(struct sheet *sheet, struct order order);
 
 /* `height` includes the header. */

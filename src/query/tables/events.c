@@ -41,7 +41,7 @@ static void fill_rows(struct events_cursor *own, const struct chunk_row *block)
 
 	own->at = 0;
 	g_array_set_size(own->rows, entries ? entries->len : 0);
-	for (guint i = 0; i < own->rows->len; i++) {
+	for (guint i = 0; entries && i < entries->len; i++) {
 		const struct block_entry *entry = &g_array_index(entries, struct block_entry, i);
 		const struct class_row *class =
 			catalog_row(store->catalog, ROWS_CLASSES, entry->class);

@@ -2,7 +2,10 @@
 
 static const struct thread_row *thread_of(const struct store *store, const int64_t *row)
 {
-	return catalog_thread(store->catalog, row[SLOT_THREAD]);
+	const struct thread_row *thread = catalog_thread(store->catalog, row[SLOT_THREAD]);
+
+	g_assert(thread);
+	return thread;
 }
 
 /* A row is only a head. For this getter, `slot` counts in the catalog's row. */

@@ -305,10 +305,13 @@ tests_support_mktrace_SOURCES = tests/support/mktrace.c $(RECORDER)
 
 SHELL_TESTS = \
 	tests/cli/commands.test \
+	tests/cli/files.test \
 	tests/cli/layers.test \
 	tests/cli/path.test \
 	tests/cli/threads.test \
+	tests/cli/usage.test \
 	tests/screen/keys.test \
+	tests/screen/tables.test \
 	tests/screen/terminal.test
 
 include tests/unit/unit.am

@@ -95,6 +95,7 @@ static void go_blind(struct model *model, struct cpu *cpu, int64_t ts)
 
 	sched_lose_track(model, cpu, ts);
 	cpu->is_blind = true;
+	cpu->machine->blind_cpus++;
 	cpu->machine->last_blind_from = ts;
 	g_array_append_val(cpu->blind_spots, spot);
 }
@@ -165,6 +166,8 @@ void coverage_gap_closes(void *data, const struct gap *gap)
 	}
 	if (hides_events(gap) && ++cpu->recorders > 0 && cpu->is_blind) {
 		cpu->is_blind = false;
+		cpu->machine->blind_cpus--;
+		cpu->machine->seen_since = gap->to;
 		cpu->unknown_since = gap->to;
 		g_array_index(cpu->blind_spots, struct blind_spot, cpu->blind_spots->len - 1).to =
 			gap->to;

@@ -15,7 +15,7 @@ struct cpu *cpu_create(struct model *model, struct machine *machine, int32_t num
 		g_ptr_array_set_size(machine->cpus, number + 1);
 	machine->cpus->pdata[number] = cpu;
 	machine->row.cpus++;
-	machine->unknown_cpus++;
+
 	writer_row(model->writer, ROWS_CPUS, &(struct cpu_row){ cpu->id });
 	return cpu;
 }
@@ -35,15 +35,10 @@ struct thread *cpu_thread(struct model *model, struct cpu *cpu, int64_t tid)
 	return tid ? thread_get(model, cpu->machine, tid) : cpu->idle;
 }
 
-void cpu_set_current(struct cpu *cpu, struct thread *thread, int64_t ts)
+void cpu_set_current(struct cpu *cpu, struct thread *thread)
 {
-	struct machine *machine = cpu->machine;
-
-	machine->unknown_cpus += (cpu->current != NULL) - (thread != NULL);
 	if (cpu->current)
 		cpu->current->cpu = NULL;
-	else
-		machine->known_since = MAX(machine->known_since, ts);
 	cpu->current = thread;
 	if (thread)
 		thread->cpu = cpu;

@@ -21,7 +21,7 @@ void cpu_free(struct cpu *cpu);
 struct thread *cpu_thread(struct model *model, struct cpu *cpu, int64_t tid);
 
 /* `thread` may be NULL, for unknown. Neither lane changes until it is refreshed. */
-void cpu_set_current(struct cpu *cpu, struct thread *thread, int64_t ts);
+void cpu_set_current(struct cpu *cpu, struct thread *thread);
 
 /* Brings the CPU's lane up to date with its thread, its interrupts and its queue. */
 void cpu_refresh(struct model *model, struct cpu *cpu, int64_t ts);

@@ -14,7 +14,7 @@ void sched_lose_track(struct model *model, struct cpu *cpu, int64_t ts)
 	cpu->last_switch.evidence = EVIDENCE_UNKNOWN;
 	cpu->has_switch = false;
 	cpu->unknown_since = ts;
-	cpu_set_current(cpu, NULL, ts);
+	cpu_set_current(cpu, NULL);
 	cpu_refresh(model, cpu, ts);
 	if (!is_task(thread))
 		return;
@@ -44,7 +44,7 @@ void sched_assume(struct model *model, struct cpu *cpu, struct thread *thread, i
 		syscall_abandon(model, thread, ts);
 		thread->mode = MODE_UNKNOWN;
 	}
-	cpu_set_current(cpu, thread, ts);
+	cpu_set_current(cpu, thread);
 	cpu_refresh(model, cpu, ts);
 	running_refresh(model, thread, ts, EVIDENCE_INFERRED);
 }
@@ -154,7 +154,7 @@ void sched_on_switch(const struct moment *m)
 		leave_other_cpu(m->model, next, m->ts);
 	close_switch(m->model, cpu, m->ts, true);
 	irq_switch(m->model, cpu, previous, next, m->ts);
-	cpu_set_current(cpu, next, m->ts);
+	cpu_set_current(cpu, next);
 	cpu->has_switch = true;
 	cpu->last_switch = (struct switch_record){
 		.head = { .ts = m->ts, .thread = next->row.id },

@@ -195,10 +195,9 @@ void sockets_on_packet_in(const struct moment *m)
 
 void sockets_on_packet_out(const struct moment *m)
 {
-	const struct file *file =
-		is_task(m->thread) && m->thread->in_call && !(m->cpu && m->cpu->depth)
-			? m->thread->call.use.file
-			: NULL;
+	struct file *file = is_task(m->thread) && m->thread->in_call && !(m->cpu && m->cpu->depth)
+				    ? m->thread->call.use.file
+				    : NULL;
 
 	if (get_int(m, F_SIZE, 0))
 		count_bytes(m, true, get_int(m, F_SIZE, 0));
@@ -211,5 +210,6 @@ void sockets_on_packet_out(const struct moment *m)
 	    (file->socket->peer && file->socket->peer != writer_string(m->model->writer, peer)))
 		return;
 	file->socket->local = writer_string(m->model->writer, local);
-	file->socket->peer = writer_string(m->model->writer, peer);
+	if (!file->socket->peer)
+		name_socket(m, file, "with", peer);
 }

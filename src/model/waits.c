@@ -110,11 +110,11 @@ void waits_begin(struct model *model, struct thread *thread, struct cpu *cpu, en
 void waits_infer(struct model *model, struct thread *thread, enum state state, int64_t ts)
 {
 	const struct machine *machine = thread->machine;
-	/* While every CPU's thread is known, one that was on none of them cannot have changed. */
-	bool reaches_back = !machine->unknown_cpus && state != STATE_READY &&
+	/* While every CPU is recorded, a thread that no event has named cannot have changed. */
+	bool reaches_back = !machine->blind_cpus && state != STATE_READY &&
 			    (machine->declares[EVENT_WAKING] || machine->declares[EVENT_WAKEUP]);
 
-	thread_become(model, thread, reaches_back ? machine->known_since : ts,
+	thread_become(model, thread, reaches_back ? machine->seen_since : ts,
 		      (struct facts){ (uint8_t)state, EVIDENCE_INFERRED, .cpu = NO_CPU });
 	if (state != STATE_READY && machine->declares[EVENT_SYSCALL_EXIT])
 		thread->mode = MODE_KERNEL;
@@ -281,7 +281,7 @@ static void explain_missing_wake(struct model *model, struct thread *thread, int
 
 	if (!machine->declares[EVENT_WAKING] && !machine->declares[EVENT_WAKEUP])
 		return;
-	if (machine->unknown_cpus || machine->known_since > thread->lane.end)
+	if (machine->blind_cpus || machine->seen_since > thread->lane.end)
 		skip_hidden(model, thread,
 			    (struct blind_spot){
 				    CLAMP(machine->last_blind_from, thread->lane.end, ts), ts });

@@ -151,8 +151,8 @@ struct machine {
 	GHashTable *threads; /* by tid; the lately dead too */
 	bool declares[EVENT_KINDS];
 	enum state_bits state_bits;
-	int unknown_cpus;
-	int64_t known_since; /* what every CPU runs */
+	int blind_cpus;
+	int64_t seen_since; /* every switch of every CPU has been recorded */
 	int64_t last_blind_from, named_cpus;
 	bool has_cpu_streams;
 	GTree *files;       /* the open ones, by path */

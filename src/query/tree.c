@@ -47,9 +47,17 @@ size_t family_name_length(const struct thread_row *thread, const char *name)
 
 int64_t thread_interest(struct store *store, const struct thread_row *thread)
 {
+	const struct thread_row *leader = thread->pid > 0 && thread->pid != thread->tid
+						  ? thread_above(store->catalog, thread)
+						  : NULL;
+
 	/* The tracer's own work is not what anyone came to see. */
 	if (thread->flags & THREAD_IDLE ||
-	    g_str_has_prefix(store_string_or(store, thread->name, ""), "lttng"))
+	    g_str_has_prefix(
+		    store_string_or(store,
+				    (leader && leader->tid == thread->pid ? leader : thread)->name,
+				    ""),
+		    "lttng"))
 		return 0;
 	return time_on_cpu(thread->time) + 1;
 }

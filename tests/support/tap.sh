@@ -82,3 +82,8 @@ sample() {
 	[ -f "$archive" ] || archive=$source_dir/tests/data/$1.tar.xz
 	tar -xf "$archive"
 }
+
+# shows NAME KEYS PATTERN...: the screen of $trace, at $size or 80x24, after the keys.
+shows() {
+	has "$1" "$(ttop screen --keys "$2" --size "${size:-80x24}" "${trace:?}" 2>&1)" "${@:3}"
+}

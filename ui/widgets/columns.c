@@ -121,28 +121,29 @@ void columns_fit(GArray *columns, int width, const struct column *sorted)
 	}
 }
 
-/* The end of a path says more than its start. */
-static const char *tail_that_fits(const char *text, int width)
+/* The end of a path says more than its start. A pivot's indent and mark may come before it. */
+static char *shorten(const char *text, int width)
 {
+	const char *path = text + strspn(text, " ▾▸"), *tail = path;
 	int excess = canvas_measure(text) - width;
 
-	if (excess <= 0 || text[0] != '/')
-		return text;
-	for (excess++; *text && excess > 0; text = g_utf8_next_char(text))
-		excess -= text_char_width(g_utf8_get_char(text));
-	return text;
+	if (excess <= 0 || *path != '/')
+		return g_strdup(text);
+	for (excess++; *tail && excess > 0; tail = g_utf8_next_char(tail))
+		excess -= text_char_width(g_utf8_get_char(tail));
+	return g_strdup_printf("%.*s…%s", (int)(path - text), text, tail);
 }
 
 static void draw_cell(const struct shown_column *shown, const char *text, style_t style,
 		      struct canvas line)
 {
 	struct canvas area = canvas_part(line, shown->x, 0, shown->width, 1);
-	const char *tail = tail_that_fits(text, area.width);
+	g_autofree char *fitted = shorten(text, area.width);
 
-	if (!shown->is_text)
-		canvas_right(area, 0, text, style);
+	if (shown->is_text)
+		canvas_text(area, 0, 0, fitted, style);
 	else
-		canvas_printf(area, 0, 0, style, "%s%s", tail == text ? "" : "…", tail);
+		canvas_right(area, 0, fitted, style);
 }
 
 void columns_draw_header(const GArray *columns, const struct column *sorted, bool descending,

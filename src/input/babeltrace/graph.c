@@ -20,6 +20,16 @@ struct graph {
 	GError *failure;
 };
 
+/* Leaves out addresses, and the folder of the view, which is gone when the user reads this. */
+static char *tidy(const char *cause)
+{
+	g_autoptr(GRegex) noise = g_regex_new(
+		"(?s)\\n.*|: [a-z-]+-addr=.*| for `[^`]*/view-\\w{6}`|/[^`\"]*/view-\\w{6}/",
+		G_REGEX_RAW, 0, NULL);
+
+	return g_regex_replace_literal(noise, cause, -1, 0, "", 0, NULL);
+}
+
 /* Turns the library's chain of causes into one line, by its innermost. */
 static bool take_error(GError **error)
 {
@@ -29,8 +39,9 @@ static bool take_error(GError **error)
 			? bt_error_cause_get_message(bt_error_borrow_cause_by_index(chain, 0))
 			: "it gives no reason";
 
-	fail(error, ERROR_FAILED, "libbabeltrace2: %.*s", (int)MIN(strcspn(cause, "\n"), 200),
-	     cause);
+	g_autofree char *line = tidy(cause);
+
+	fail(error, ERROR_FAILED, "libbabeltrace2: %.200s", line);
 	if (chain)
 		bt_error_release(chain);
 	return false;
@@ -102,12 +113,33 @@ static const bt_component_source *add_source(struct graph *graph, const char *co
 	return source;
 }
 
+static int compare_ports(const void *a, const void *b)
+{
+	return strverscmp(
+		bt_port_get_name(bt_port_output_as_port_const(*(const bt_port_output *const *)a)),
+		bt_port_get_name(bt_port_output_as_port_const(*(const bt_port_output *const *)b)));
+}
+
+/* By stream class, then by stream, as the direct reader has them: this order breaks ties. */
+static GPtrArray *sorted_ports(const bt_component_source *source)
+{
+	GPtrArray *ports = g_ptr_array_new();
+
+	for (uint64_t i = 0; i < bt_component_source_get_output_port_count(source); i++)
+		g_ptr_array_add(
+			ports,
+			(void *)bt_component_source_borrow_output_port_by_index_const(source, i));
+	g_ptr_array_sort(ports, compare_ports);
+	return ports;
+}
+
 static bool add_sink(struct graph *graph, const bt_component_source *source)
 {
 	bt_component_class_sink *class = bt_component_class_sink_create("ttop", sink_consume);
+	g_autoptr(GPtrArray) outputs = sorted_ports(source);
 	const bt_component_sink *sink;
 
-	graph->port_count = (size_t)bt_component_source_get_output_port_count(source);
+	graph->port_count = outputs->len;
 	graph->ports = g_new0(struct port, graph->port_count);
 	bt_component_class_sink_set_initialize_method(class, sink_initialize);
 	bool good = !bt_graph_add_sink_component_with_initialize_method_data(
@@ -116,8 +148,7 @@ static bool add_sink(struct graph *graph, const bt_component_source *source)
 	bt_component_class_sink_put_ref(class);
 	for (size_t i = 0; good && i < graph->port_count; i++)
 		good = !bt_graph_connect_ports(
-			graph->graph,
-			bt_component_source_borrow_output_port_by_index_const(source, i),
+			graph->graph, outputs->pdata[i],
 			bt_component_sink_borrow_input_port_by_index_const(sink, i), NULL);
 	return good;
 }

@@ -193,6 +193,15 @@ static void pack_real(double real, struct bytes *out)
 	bytes_little(out, value.bits, sizeof value.bits);
 }
 
+/* Version 2.0 leaves an earlier event's text in an empty string, so only its length tells. */
+static void pack_string(const bt_field *field, struct bytes *out)
+{
+	const char *text = bt_field_string_get_value(field);
+
+	bytes_append(out, text, strnlen(text, (size_t)bt_field_string_get_length(field)));
+	bytes_little(out, 0, 1);
+}
+
 static void pack_blob(const bt_field *field, struct bytes *out)
 {
 	uint64_t (*get_length)(const bt_field *) =
@@ -247,8 +256,7 @@ static void pack_field(const bt_field *field, struct bytes *out)
 	else if (IS(type, INTEGER))
 		bytes_little(out, bt_field_integer_unsigned_get_value(field), integer_size(class));
 	else if (IS(type, STRING))
-		bytes_append(out, bt_field_string_get_value(field),
-			     strlen(bt_field_string_get_value(field)) + 1);
+		pack_string(field, out);
 	else if (IS(type, BOOL))
 		bytes_little(out, bt_field_bool_get_value(field) != 0, sizeof(uint64_t));
 	else if (IS(type, BIT_ARRAY))

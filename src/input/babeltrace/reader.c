@@ -151,9 +151,11 @@ static void lose_packets(struct pulled *pulled, const bt_message *message)
 		to = to_ns(pulled,
 			   bt_message_discarded_packets_borrow_end_default_clock_snapshot_const(
 				   message));
+	/* A sequence number that goes back comes as a count that has wrapped. */
 	if (bt_message_discarded_packets_get_count(message, &count) ==
-	    BT_PROPERTY_AVAILABILITY_AVAILABLE)
-		stream_lost_packets(&pulled->stream, (int64_t)MIN(count, INT64_MAX), from, to);
+		    BT_PROPERTY_AVAILABILITY_AVAILABLE &&
+	    count <= INT64_MAX)
+		stream_lost_packets(&pulled->stream, (int64_t)count, from, to);
 }
 
 static bool take_event(struct pulled *pulled, const bt_message *message, struct event *event,
@@ -274,6 +276,7 @@ static struct graph *open_views(const GArray *parts, struct intake *intake, GErr
 bool babeltrace_open(const GArray *parts, struct source *source, struct intake *intake,
 		     GError **error)
 {
+	const struct plan *plan = g_array_index(parts, struct trace_part, 0).plan;
 	struct graph *graph = open_views(parts, intake, error);
 
 	if (!graph)
@@ -284,6 +287,9 @@ bool babeltrace_open(const GArray *parts, struct source *source, struct intake *
 				   g_hash_table_new(NULL, NULL), false };
 	intake_keep(intake, shared, shared_free);
 	source->reader = "libbabeltrace2";
+	/* The library describes a trace only through its streams. */
+	if (plan && !graph_stream_count(graph))
+		ctf_describe(source, plan->metadata, intake->roster);
 	for (size_t port = 0; port < graph_stream_count(graph); port++) {
 		struct pulled *pulled = g_new0(struct pulled, 1);
 

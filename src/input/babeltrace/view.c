@@ -102,6 +102,8 @@ char *view_create(const struct trace_part *part, struct intake *intake, GError *
 		    add_metadata(part, view);
 	bool uses_magic = false;
 
+	if (part->is_cut)
+		roster_warn(intake->roster, "%s: " METADATA_CUT_TEXT, part->folder->metadata);
 	for (guint i = 0; i < files->len && !part->plan; i++)
 		uses_magic |= has_magic(files->pdata[i]);
 	for (guint i = 0; good && i < files->len; i++)

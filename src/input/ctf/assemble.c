@@ -23,29 +23,6 @@ struct assembly {
 	GError *obstacle;
 };
 
-static char *environment_value(const void *metadata, const char *name)
-{
-	return g_strdup(
-		g_hash_table_lookup(((const struct metadata *)metadata)->environment, name));
-}
-
-static void describe_source(struct assembly *assembly, const struct metadata *metadata)
-{
-	const struct ctf_clock *clock =
-		metadata->clocks->len ? &g_array_index(metadata->clocks, struct ctf_clock, 0)
-				      : NULL;
-	struct source *source = assembly->source;
-
-	source->reader = "direct";
-	source_describe(source, environment_value, metadata);
-	source->clock_uuid = clock ? g_strdup(clock->uuid) : NULL;
-	if (clock && clock->frequency && !clock_offset(clock, &source->clock_offset))
-		roster_warn(assembly->intake->roster,
-			    "%s: the clock's offset overflows and was dropped, so times of day are "
-			    "wrong",
-			    source->path);
-}
-
 static struct channel *channel_for(struct assembly *assembly, const struct stream_plan *plan)
 {
 	struct channel *channel = g_hash_table_lookup(assembly->channels, &plan->id);
@@ -209,6 +186,17 @@ static void order_packets(GArray *packets)
 	g_array_set_size(packets, kept);
 }
 
+/* This order breaks ties between events, so it must not depend on what the files are called. */
+static int compare_streams(const void *a, const void *b)
+{
+	const struct packet *left = &g_array_index(*(GArray *const *)a, struct packet, 0);
+	const struct packet *right = &g_array_index(*(GArray *const *)b, struct packet, 0);
+
+	if (left->stream->id != right->stream->id)
+		return left->stream->id < right->stream->id ? -1 : 1;
+	return compare_ints(left->instance, right->instance);
+}
+
 static struct stream *add_stream(struct assembly *assembly, GArray *packets,
 				 struct channel *channel, int32_t cpu)
 {
@@ -277,7 +265,8 @@ static void assemble(struct assembly *assembly, const GArray *parts)
 	const struct trace_part *all = &g_array_index(parts, struct trace_part, 0);
 	bool is_cut = false;
 
-	describe_source(assembly, all->plan->metadata);
+	assembly->source->reader = "direct";
+	ctf_describe(assembly->source, all->plan->metadata, assembly->intake->roster);
 	for (guint i = 0; i < parts->len; i++) {
 		if (!i || all[i].plan != all[i - 1].plan)
 			declare_events(assembly, all[i].plan);
@@ -286,16 +275,15 @@ static void assemble(struct assembly *assembly, const GArray *parts)
 		add_missing_files(assembly, all[i].folder);
 		is_cut |= all[i].is_cut;
 	}
+	g_ptr_array_sort(assembly->lists, compare_streams);
 	for (guint i = 0; i < assembly->lists->len; i++)
 		add_list(assembly, assembly->lists->pdata[i]);
 	for (guint i = 0; i < assembly->casualties->len; i++)
 		report_casualty(assembly, &g_array_index(assembly->casualties, struct casualty, i));
 	if (is_cut && assembly->lists->len)
-		stream_gap(
-			add_stream(assembly, NULL,
-				   channel_for(assembly, all->plan->streams->pdata[0]), NO_CPU),
-			GAP_DAMAGED, SINCE_EVER, SINCE_EVER,
-			"metadata: the file is cut short, so some kinds of event may be unknown");
+		stream_gap(add_stream(assembly, NULL,
+				      channel_for(assembly, all->plan->streams->pdata[0]), NO_CPU),
+			   GAP_DAMAGED, SINCE_EVER, SINCE_EVER, "metadata: " METADATA_CUT_TEXT);
 }
 
 bool direct_open(const GArray *parts, struct source *source, struct intake *intake, GError **error)

@@ -97,8 +97,13 @@ static enum decode_status decode_repeat(struct decoder *decoder, const struct st
 		return has_bits(decoder, len * 8) ? copy_bytes(decoder, len, (size_t)len)
 						  : DECODE_SHORT;
 	}
-	for (; count && status == DECODE_OK; count--)
+	for (; count && status == DECODE_OK; count--) {
+		uint64_t done = decoder->at + decoder->out.len;
+
 		status = decode_step(decoder, element);
+		if (decoder->at + decoder->out.len == done)
+			break; /* the others are empty too, and may be millions */
+	}
 	return status;
 }
 

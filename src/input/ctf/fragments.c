@@ -392,6 +392,7 @@ bool fragments_parse(struct metadata *metadata, const char *text, size_t len, GE
 		const char *next = memchr(at, SEPARATOR, (size_t)(end - at));
 		size_t size = (size_t)((next ? next : end) - at);
 
+		metadata->whole_len = at > text ? (size_t)(at - text) - 1 : 0;
 		if (size)
 			read_fragment(&reader, tokener, at, size, !next);
 		at = next ? next + 1 : end;

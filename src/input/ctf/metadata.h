@@ -105,7 +105,8 @@ struct metadata {
 	const struct ctf_type *packet_header;
 	GHashTable *environment;
 	GArray *clocks, *streams, *events;
-	bool cut_short; /* it ended inside a declaration, which was left out */
+	bool cut_short;   /* it ended inside a declaration, which was left out */
+	size_t whole_len; /* if so, how much text comes before that declaration */
 
 	GStringChunk *strings;
 	GPtrArray *types, *arrays, *paths;

@@ -170,13 +170,60 @@ static void repair_times(const struct packet *previous, struct packet *packet)
 	packet->own = packet->own ? packet->own : FLAW_TIME;
 }
 
-/* A file holds one stream, so a packet that says otherwise has a damaged header. */
-static void inherit_stream(const struct packet *previous, struct packet *packet)
+static bool is_same_stream(const struct packet *a, const struct packet *b)
 {
-	if (previous) {
-		packet->instance = previous->instance;
-		packet->cpu = previous->cpu;
+	return a->stream == b->stream && a->instance == b->instance && a->cpu == b->cpu;
+}
+
+/* Counters only rise, so one that its neighbours contradict would report a loss that never was. */
+static void repair_counters(const struct packet *previous, struct packet *packet,
+			    const struct packet *next)
+{
+	if (wrapping_sub(next->sequence, previous->sequence) != 2)
+		return;
+	packet->sequence = wrapping_add(previous->sequence, 1);
+	if (packet->discarded > next->discarded && previous->discarded <= next->discarded)
+		packet->discarded = previous->discarded;
+}
+
+/* Events are stamped relative to their packet's start, and no earlier packet gives this one's. */
+static bool has_lost_its_start(const struct packet *first, const struct packet *next)
+{
+	return first->end != NONE && first->begin > next->begin && next->begin >= first->end;
+}
+
+/*
+ * Headers have no checksum, but a file holds one stream, so they must agree with each other.
+ * Returns how many packets are left.
+ */
+static guint reconcile(struct packet *all, guint count)
+{
+	const struct packet usual = all[count > 2 && is_same_stream(&all[1], &all[2])];
+	enum flaw dropped = FLAW_NONE;
+	guint kept = 0;
+
+	for (guint i = 0; i < count; i++) {
+		struct packet packet = all[i];
+		const struct packet *previous = kept ? &all[kept - 1] : NULL;
+		const struct packet *next = i + 1 < count ? &all[i + 1] : NULL;
+
+		if (packet.stream != usual.stream || (!i && next && next->stream == usual.stream &&
+						      has_lost_its_start(&packet, next))) {
+			dropped = packet.stream == usual.stream ? FLAW_TIME : FLAW_GARBAGE;
+			continue;
+		}
+		packet.instance = usual.instance;
+		packet.cpu = usual.cpu;
+		packet.before = dropped ? dropped : packet.before;
+		dropped = FLAW_NONE;
+		if (previous && next)
+			repair_counters(previous, &packet, next);
+		repair_times(previous, &packet);
+		all[kept++] = packet;
 	}
+	if (dropped)
+		all[kept - 1].after = dropped;
+	return kept;
 }
 
 static void scan_packets(struct scan *scan, GArray *packets)
@@ -209,8 +256,6 @@ static void scan_packets(struct scan *scan, GArray *packets)
 			previous->content_bits =
 				MIN(previous->content_bits, (uint64_t)previous->size * 8);
 		}
-		inherit_stream(previous, &packet);
-		repair_times(previous, &packet);
 		g_array_append_val(packets, packet);
 		progress_beat(scan->progress);
 	}
@@ -232,10 +277,12 @@ static enum file_verdict scan_file(struct scan *scan, GArray *packets)
 	if (is_crash_buffer(scan->fd))
 		return FILE_CRASH_BUFFER;
 	scan_packets(scan, packets);
+	if (packets->len == first)
+		return FILE_STRAY;
+	g_array_set_size(packets, first + reconcile(&g_array_index(packets, struct packet, first),
+						    packets->len - first));
 	struct packet *last = last_packet(packets, first);
 
-	if (!last)
-		return FILE_STRAY;
 	if (!last->after && index_lists_packet(scan->model.folder->path, file->name, file->size))
 		last->after = FLAW_CUT;
 	return FILE_STREAM;

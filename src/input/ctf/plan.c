@@ -1,7 +1,7 @@
 #include "base/error.h"
 #include "input/ctf/steps.h"
 
-#define MAX_EVENT_ID (1 << 20)
+#define MAX_EVENT_IDS ((size_t)1 << 20)
 
 /* Adds a scope's sizes to `runs`. False if the scope needs real decoding. */
 static bool add_runs(const struct step *scope, GArray *runs)
@@ -40,7 +40,8 @@ static bool compile_event(struct compiler *compiler, struct stream_plan *stream,
 {
 	struct event_plan *event = plan_allocate(compiler->plan, 1, sizeof *event);
 
-	if (declared->id > MAX_EVENT_ID)
+	/* Each stream class has a table as long as its highest id. */
+	if (declared->id > MAX_EVENT_IDS - compiler->event_ids)
 		return fail(compiler->error, ERROR_UNSUPPORTED, "an event's id is too large");
 	compiler->event_registers = 0;
 	if (!compile_scope(compiler, SCOPE_EVENT_CONTEXT, declared->context) ||
@@ -129,6 +130,7 @@ static bool compile_stream(struct compiler *compiler, const struct ctf_stream *d
 		if (belongs && !compile_event(compiler, stream, event))
 			return false;
 	}
+	compiler->event_ids += MAX(stream->events->len, 1) - 1;
 	stream->packet_context = compiler->roots[SCOPE_PACKET_CONTEXT];
 	stream->event_header = compiler->roots[SCOPE_EVENT_HEADER];
 	stream->shape = compiler->header_is_used ? HEADER_OTHER : shape_of(stream->event_header);

@@ -16,6 +16,7 @@ struct compiler {
 
 	const char *clock; /* the one that the stream's timestamps name */
 	bool has_clock, header_is_used;
+	size_t event_ids; /* the sum of the highest ids of the stream classes so far */
 };
 
 void *plan_allocate(struct plan *plan, size_t count, size_t size);

@@ -29,8 +29,12 @@ static void compile(struct description *description)
 	struct metadata *metadata = metadata_parse(description->text, &description->error);
 
 	description->plan = metadata ? plan_compile(metadata, &description->error) : NULL;
-	description->is_cut |= description->plan && description->plan->metadata->cut_short;
-	g_prefix_error(&description->error, "%s: ", description->folder->metadata);
+	if (description->plan && metadata->cut_short) {
+		description->is_cut = true;
+		g_string_truncate(description->text, metadata->whole_len);
+	}
+	g_prefix_error(&description->error, "%s: %s", description->folder->metadata,
+		       description->is_cut ? "the file is cut short: " : "");
 }
 
 /* A session only ever appends to its metadata, so its chunks can share the longest. */
@@ -126,6 +130,27 @@ static GPtrArray *group(const GPtrArray *descriptions)
 		g_array_append_val(parts, part);
 	}
 	return traces;
+}
+
+static char *environment_value(const void *metadata, const char *name)
+{
+	return g_strdup(
+		g_hash_table_lookup(((const struct metadata *)metadata)->environment, name));
+}
+
+void ctf_describe(struct source *source, const struct metadata *metadata, struct roster *roster)
+{
+	const struct ctf_clock *clock =
+		metadata->clocks->len ? &g_array_index(metadata->clocks, struct ctf_clock, 0)
+				      : NULL;
+
+	source_describe(source, environment_value, metadata);
+	source->clock_uuid = clock ? g_strdup(clock->uuid) : NULL;
+	if (clock && clock->frequency && !clock_offset(clock, &source->clock_offset))
+		roster_warn(roster,
+			    "%s: the clock's offset overflows and was dropped, so times of day are "
+			    "wrong",
+			    source->path);
 }
 
 static bool open_trace(const GArray *parts, enum reader_choice reader, struct intake *intake,

@@ -13,6 +13,8 @@ struct trace_part {
 	bool is_cut; /* its metadata file is damaged */
 };
 
+#define METADATA_CUT_TEXT "the file is cut short, so some kinds of event may be unknown"
+
 enum reader_choice {
 	READER_AUTO,
 	READER_BABELTRACE
@@ -21,6 +23,9 @@ enum reader_choice {
 /* Adds the streams of every trace. One that cannot be read is a warning, unless all are. */
 bool ctf_open(const GPtrArray *folders, enum reader_choice reader, struct intake *intake,
 	      GError **error);
+
+/* Fills in what the metadata says of the host, the tracer and the clock. */
+void ctf_describe(struct source *source, const struct metadata *metadata, struct roster *roster);
 
 /* The two readers. `parts` is an array of struct trace_part. */
 bool direct_open(const GArray *parts, struct source *source, struct intake *intake, GError **error);

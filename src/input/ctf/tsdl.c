@@ -141,9 +141,11 @@ bool tsdl_parse(struct metadata *metadata, const char *text, size_t len, GError 
 
 	lexer_init(lexer, text, len);
 	parser_enter(&parser);
-	while (lexer->kind != TOKEN_END)
+	while (lexer->kind != TOKEN_END) {
+		metadata->whole_len = (size_t)(lexer->passed - text);
 		if (!parse_block(&parser) && !parse_type_name(&parser) && parse_type(&parser))
 			lexer_expect(lexer, ";");
+	}
 	parser_leave(&parser);
 	if (!metadata->order)
 		lexer_fail(lexer, "no trace block gives a byte order");

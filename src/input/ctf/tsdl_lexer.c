@@ -113,6 +113,7 @@ static void read_string(struct lexer *lexer)
 
 void lexer_next(struct lexer *lexer)
 {
+	lexer->passed = lexer->at;
 	skip_space(lexer);
 	g_string_truncate(lexer->text, 0);
 	if (lexer->at == lexer->end)

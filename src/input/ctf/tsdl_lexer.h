@@ -14,6 +14,7 @@ enum token_kind {
 /* Stands on one token. After an error, every token is TOKEN_END. */
 struct lexer {
 	const char *start, *at, *end;
+	const char *passed; /* the end of the previous token */
 	enum token_kind kind;
 	GString *text;
 	uint64_t number;

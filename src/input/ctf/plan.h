@@ -10,6 +10,7 @@
 
 #define PLAN_REGISTERS 256
 #define PLAN_MAX_FIELDS 1000000
+#define PLAN_MAX_MEMBERS 10000 /* of one structure, where names are found by a plain search */
 
 enum step_kind {
 	STEP_NUMBER,

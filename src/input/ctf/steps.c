@@ -170,6 +170,9 @@ static bool compile_members(struct compiler *compiler, struct step *step)
 {
 	const GArray *members = step->type->members;
 
+	if (members->len > PLAN_MAX_MEMBERS)
+		return fail(compiler->error, ERROR_LIMIT,
+			    "a structure has more than the limit of %d members", PLAN_MAX_MEMBERS);
 	step->children = plan_allocate(compiler->plan, members->len, sizeof(struct step *));
 	for (guint i = 0; i < members->len; i++) {
 		const struct ctf_member *member = &g_array_index(members, struct ctf_member, i);

@@ -45,7 +45,8 @@ static void share_or_compile(GPtrArray *all, guint index)
 	for (guint i = 0; i < index; i++) {
 		const struct description *other = all->pdata[i];
 
-		if (other->plan && other->plan->metadata->uuid && strstr(own->text->str, "uuid") &&
+		if (other->text && other->plan && other->plan->metadata->uuid &&
+		    strstr(own->text->str, "uuid") &&
 		    g_str_has_prefix(other->text->str, own->text->str)) {
 			own->fuller = other;
 			own->is_cut = own->is_cut && other->is_cut;

@@ -113,10 +113,11 @@ static void check_records(enum series series, size_t count, uint64_t slots)
 	struct scanner cut = scanner_over(chunk.data, draw_below(chunk.len));
 
 	g_assert_true(records_decode(series, &whole, slots, got, count));
-	for (size_t i = 0; i < width * count; i++) {
-		bool is_wanted = i % width <= SLOT_DUR || slots & slot_bit(i % width);
+	for (size_t slot = 0; slot < width; slot++) {
+		bool is_wanted = slot <= SLOT_DUR || slots & slot_bit(slot);
 
-		g_assert_cmpint(got[i], ==, is_wanted ? want[i] : 0);
+		for (size_t i = slot; i < width * count; i += width)
+			g_assert_cmpint(got[i], ==, is_wanted ? want[i] : 0);
 	}
 	g_assert_false(records_decode(series, &cut, slots, got, count));
 	bytes_clear(&chunk);

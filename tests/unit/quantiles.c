@@ -23,7 +23,8 @@ static void check_values(size_t count, double tolerance)
 	g_assert_cmpint(quantiles_at(&quantiles, 0), ==, values[0]);
 	g_assert_cmpint(quantiles_at(&quantiles, 100), ==, values[count - 1]);
 	for (size_t percent = 1; percent < 100; percent++) {
-		double want = (double)values[(percent * count + 99) / 100 - 1];
+		size_t rank = (percent * count + 99) / 100;
+		double want = (double)values[rank - 1];
 		double got = (double)quantiles_at(&quantiles, (double)percent);
 
 		g_assert_cmpfloat(fabs(got - want), <=, fabs(want) * tolerance);

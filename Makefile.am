@@ -305,9 +305,13 @@ tests_support_mktrace_SOURCES = tests/support/mktrace.c $(RECORDER)
 
 SHELL_TESTS = \
 	tests/cli/commands.test \
+	tests/cli/damage.test \
 	tests/cli/files.test \
 	tests/cli/layers.test \
+	tests/cli/limits.test \
 	tests/cli/path.test \
+	tests/cli/readers.test \
+	tests/cli/store.test \
 	tests/cli/threads.test \
 	tests/cli/usage.test \
 	tests/screen/keys.test \

@@ -183,13 +183,16 @@ static void draw_meter(const struct stage *stage, const GArray *cpus, guint inde
 	       queue = cpu_figure(stage, cpus, index, "queue");
 	double irq = cpu_figure(stage, cpus, index, "irq");
 	int x = canvas_printf(area, 0, 0, INK_DIM, "%2.0f ", cpu_figure(stage, cpus, index, "cpu")),
-	    room = area.width - 19;
+	    room = area.width - 20;
 
-	for (int i = 0; i < room; i++)
-		canvas_put(area, x++, 0, i < load * room / 100 ? u'▇' : u'·',
+	for (int i = 0; i < room; i++) {
+		double fill = load * room / 100 - i;
+
+		canvas_put(area, x++, 0, fill > 0 ? strip_bar(MIN(fill, 1)) : u'·',
 			   i + 1 <= irq * room / 100 ? INK_IRQ
-			   : i < load * room / 100   ? INK_USER
+			   : fill > 0                ? INK_USER
 						     : INK_SLEEP);
+	}
 	if (load < 0) {
 		canvas_text(area, x + 1, 0, "unknown", INK_DIM);
 		return;

@@ -49,6 +49,7 @@ static GPtrArray *list_folder(const char *path)
 		return NULL;
 	GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
 
+	/* cppcheck-suppress readdirCalled ; no other thread has this DIR */
 	for (const struct dirent *entry; (entry = readdir(folder));)
 		if (entry->d_name[0] != '.')
 			g_ptr_array_add(names, g_strdup(entry->d_name));

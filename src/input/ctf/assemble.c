@@ -9,6 +9,7 @@
 struct casualty {
 	const char *name, *cause;
 	enum gap_kind kind;
+	bool was_stream; /* that is clear even with no other file of its channel to go by */
 };
 
 struct assembly {
@@ -93,11 +94,20 @@ static void add_packets(struct assembly *assembly, const GArray *packets)
 }
 
 static void add_casualty(struct assembly *assembly, const char *name, enum gap_kind kind,
-			 const char *cause)
+			 bool was_stream, const char *cause)
 {
-	struct casualty casualty = { g_string_chunk_insert(assembly->names, name), cause, kind };
+	struct casualty casualty = { g_string_chunk_insert(assembly->names, name), cause, kind,
+				     was_stream };
 
 	g_array_append_val(assembly->casualties, casualty);
+}
+
+/* LTTng numbers its files and writes whole pages, and all but snapshots have an index. */
+static bool seems_stream(const struct trace_folder *folder, const struct trace_file *file)
+{
+	return (file->size && file->size % 4096 == 0 &&
+		g_regex_match_simple("_[0-9]+$", file->name, G_REGEX_RAW, 0)) ||
+	       index_lists_packet(folder->path, file->name, 0);
 }
 
 static void add_file(struct assembly *assembly, const struct trace_part *part,
@@ -111,15 +121,15 @@ static void add_file(struct assembly *assembly, const struct trace_part *part,
 		break;
 	case FILE_EMPTY:
 		add_casualty(assembly, file->name,
-			     index_lists_packet(part->folder->path, file->name, 0) ? GAP_DAMAGED
-										   : GAP_UNRECORDED,
-			     "the file is empty");
+			     seems_stream(part->folder, file) ? GAP_DAMAGED : GAP_UNRECORDED,
+			     seems_stream(part->folder, file), "the file is empty");
 		break;
 	case FILE_STRAY:
-		add_casualty(assembly, file->name, GAP_DAMAGED, "the file holds no packet");
+		add_casualty(assembly, file->name, GAP_DAMAGED, seems_stream(part->folder, file),
+			     "the file holds no packet");
 		break;
 	case FILE_UNREADABLE:
-		add_casualty(assembly, file->name, GAP_DAMAGED, g_strerror(errno));
+		add_casualty(assembly, file->name, GAP_DAMAGED, false, g_strerror(errno));
 		fail_errno(&assembly->obstacle, file->path);
 		break;
 	case FILE_CRASH_BUFFER:
@@ -144,7 +154,7 @@ static void add_missing_files(struct assembly *assembly, const struct trace_fold
 
 		if (!g_file_test(file, G_FILE_TEST_EXISTS) &&
 		    index_lists_packet(folder->path, stream, 0))
-			add_casualty(assembly, stream, GAP_DAMAGED,
+			add_casualty(assembly, stream, GAP_DAMAGED, true,
 				     "the file is missing, but has an index");
 	}
 }
@@ -230,8 +240,8 @@ static void add_list(struct assembly *assembly, GArray *packets)
 		g_array_append_val(channel->cpus, first->cpu);
 }
 
-/* A file is stray, and no loss, unless it is named like the streams of a channel. */
-static void report_casualty(struct assembly *assembly, const struct casualty *casualty)
+/* False unless the file is named like the streams of a channel. */
+static bool report_in_channel(struct assembly *assembly, const struct casualty *casualty)
 {
 	GHashTableIter families;
 	void *family, *channel;
@@ -249,15 +259,35 @@ static void report_casualty(struct assembly *assembly, const struct casualty *ca
 		bool is_whole = !has_cpu(channel, (int32_t)cpu);
 
 		if (!is_whole && casualty->kind != GAP_DAMAGED)
-			return;
+			return true;
 		stream_gap(add_stream(assembly, NULL, channel, (int32_t)cpu), casualty->kind,
 			   SINCE_EVER, is_whole ? FOR_EVER : SINCE_EVER, "%s: %s", casualty->name,
 			   casualty->cause);
 		if (is_whole)
 			g_array_append_vals(((struct channel *)channel)->cpus,
 					    &(int32_t){ (int32_t)cpu }, 1);
-		return;
+		return true;
 	}
+	return false;
+}
+
+/* Damage that belongs to no CPU and no time. */
+static void report_in_trace(struct assembly *assembly, const struct plan *plan, const char *name,
+			    const char *cause)
+{
+	stream_gap(
+		add_stream(assembly, NULL, channel_for(assembly, plan->streams->pdata[0]), NO_CPU),
+		GAP_DAMAGED, SINCE_EVER, SINCE_EVER, "%s: %s", name, cause);
+}
+
+/* Any other file is stray, and no loss. */
+static void report_casualty(struct assembly *assembly, const struct plan *plan,
+			    const struct casualty *casualty)
+{
+	bool is_refused = assembly->obstacle && !assembly->lists->len;
+
+	if (!report_in_channel(assembly, casualty) && casualty->was_stream && !is_refused)
+		report_in_trace(assembly, plan, casualty->name, casualty->cause);
 }
 
 static void assemble(struct assembly *assembly, const GArray *parts)
@@ -279,11 +309,10 @@ static void assemble(struct assembly *assembly, const GArray *parts)
 	for (guint i = 0; i < assembly->lists->len; i++)
 		add_list(assembly, assembly->lists->pdata[i]);
 	for (guint i = 0; i < assembly->casualties->len; i++)
-		report_casualty(assembly, &g_array_index(assembly->casualties, struct casualty, i));
+		report_casualty(assembly, all->plan,
+				&g_array_index(assembly->casualties, struct casualty, i));
 	if (is_cut && assembly->lists->len)
-		stream_gap(add_stream(assembly, NULL,
-				      channel_for(assembly, all->plan->streams->pdata[0]), NO_CPU),
-			   GAP_DAMAGED, SINCE_EVER, SINCE_EVER, "metadata: " METADATA_CUT_TEXT);
+		report_in_trace(assembly, all->plan, "metadata", METADATA_CUT_TEXT);
 }
 
 bool direct_open(const GArray *parts, struct source *source, struct intake *intake, GError **error)

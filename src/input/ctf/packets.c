@@ -189,7 +189,8 @@ static void repair_counters(const struct packet *previous, struct packet *packet
 /* Events are stamped relative to their packet's start, and no earlier packet gives this one's. */
 static bool has_lost_its_start(const struct packet *first, const struct packet *next)
 {
-	return first->end != NONE && first->begin > next->begin && next->begin >= first->end;
+	return next && next->stream == first->stream && first->end != NONE &&
+	       first->begin > next->begin && next->begin >= first->end;
 }
 
 /*
@@ -207,8 +208,7 @@ static guint reconcile(struct packet *all, guint count)
 		const struct packet *previous = kept ? &all[kept - 1] : NULL;
 		const struct packet *next = i + 1 < count ? &all[i + 1] : NULL;
 
-		if (packet.stream != usual.stream || (!i && next && next->stream == usual.stream &&
-						      has_lost_its_start(&packet, next))) {
+		if (packet.stream != usual.stream || (!i && has_lost_its_start(&packet, next))) {
 			dropped = packet.stream == usual.stream ? FLAW_TIME : FLAW_GARBAGE;
 			continue;
 		}

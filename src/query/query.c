@@ -74,15 +74,35 @@ static struct cursor *with_text(struct cursor *inner, const char *text)
 	return &own->cursor;
 }
 
+/* A condition such as op = 'write' is tested several times faster by the scan than by SQLite. */
+static bool match_label(const struct table *table, const char *where, struct scan *scan)
+{
+	g_auto(GStrv) parts =
+		g_regex_split_simple("^(\\w+) *= *'(\\w+)'\\z", where, G_REGEX_RAW, 0);
+	const struct column *column =
+		g_strv_length(parts) > 2 ? table_column(table, parts[1], NULL) : NULL;
+
+	if (!column || column->kind != CELL_LABEL || scan->match_count >= MAX_MATCHES - 1)
+		return false;
+	for (int64_t cell = 0; column->labels[cell]; cell++) {
+		if (g_str_equal(column->labels[cell], parts[2])) {
+			scan->matches[scan->match_count++] = (struct match){ column, cell };
+			return true;
+		}
+	}
+	return false;
+}
+
 struct cursor *query_open(struct store *store, const struct query *query, GError **error)
 {
 	struct scan scan = query->scan;
 
 	if (query->texts[0] || query->texts[1])
 		scan.slots = ALL_SLOTS;
+	bool needs_sql = query->where && !match_label(query->table, query->where, &scan);
 	struct cursor *cursor =
-		query->where ? sql_open_where(store, query->table, &scan, query->where, error)
-			     : cursor_open(store, query->table, &scan, error);
+		needs_sql ? sql_open_where(store, query->table, &scan, query->where, error)
+			  : cursor_open(store, query->table, &scan, error);
 
 	return with_text(with_text(cursor, query->texts[0]), query->texts[1]);
 }

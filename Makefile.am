@@ -273,6 +273,8 @@ libttop_a_SOURCES = \
 	ui/widgets/sheet.h \
 	ui/widgets/strip.c \
 	ui/widgets/strip.h \
+	ui/widgets/thread_search.c \
+	ui/widgets/thread_search.h \
 	ui/widgets/window.c \
 	ui/widgets/window.h
 

@@ -89,6 +89,7 @@ struct cursor *cursor_open(struct store *store, const struct table *table, const
 		cursor->table = table;
 		cursor->scan = own;
 	}
+	/* cppcheck-suppress returnDanglingLifetime ; `open` only reads the scan */
 	return cursor;
 }
 

@@ -21,7 +21,7 @@ struct spot *canvas_spot(struct canvas canvas, int x, int y)
 {
 	if (x < 0 || y < 0 || x >= canvas.width || y >= canvas.height)
 		return NULL;
-	return &canvas.spots[(size_t)y * (size_t)canvas.stride + (size_t)x];
+	return canvas.spots + (size_t)y * (size_t)canvas.stride + (size_t)x;
 }
 
 void canvas_clear(struct canvas canvas)

@@ -17,8 +17,11 @@ void axis_refresh(struct stage *stage, struct cell_cache *overview)
 	cell_cache_begin(overview, stage, overview_grid(stage));
 	GArray *lanes = cell_cache_ask(overview, 0);
 
-	for (int64_t i = 0; lanes && (cpu = catalog_row(stage_catalog(stage), ROWS_CPUS, i)); i++)
-		g_array_append_vals(lanes, &(int64_t){ lane_id(LANE_CPU, cpu->id) }, 1);
+	for (int64_t i = 0; lanes && (cpu = catalog_row(stage_catalog(stage), ROWS_CPUS, i)); i++) {
+		int64_t lane = lane_id(LANE_CPU, cpu->id);
+
+		g_array_append_val(lanes, lane);
+	}
 	cell_cache_end(overview, stage);
 }
 

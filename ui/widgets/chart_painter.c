@@ -84,7 +84,7 @@ static void draw_stacks(const struct chart_data *data, const struct stage *stage
 		peak = MAX(peak, total);
 	}
 	for (int x = 0; x < MIN(data->grid.columns, stage->columns) && peak > 0; x++)
-		draw_stack(&data->stacks.amounts[(size_t)x * CHART_SERIES], peak,
+		draw_stack(data->stacks.amounts + (size_t)x * CHART_SERIES, peak,
 			   canvas_part(canvas, stage->label_width + x, 0, 1, canvas.height));
 	draw_legend(data, stage, peak,
 		    canvas_part(canvas, 0, 0, stage->label_width - 1, canvas.height));
@@ -204,7 +204,8 @@ static void draw_meter(const struct stage *stage, const GArray *cpus, guint inde
 /* For many CPUs: one line of loads and one of queues, a column for each CPU or for a few. */
 static void draw_small_meters(const struct stage *stage, const GArray *cpus, struct canvas canvas)
 {
-	guint room = (guint)MAX(canvas.width - 15, 1), share = (cpus->len + room - 1) / room;
+	guint room = (guint)MAX(canvas.width - 15, 1),
+	      share = MAX((cpus->len + room - 1) / room, 1);
 	double sums[2] = { 0 };
 
 	for (guint first = 0; first < cpus->len; first += share) {

@@ -179,10 +179,11 @@ void lane_list_members(const struct lane_list *list, const struct stage *stage,
 	} else if (lane != NONE) {
 		g_array_append_val(lanes, lane);
 	} else if (row->type == ROW_ALL_CPUS) {
-		for (int64_t i = 0; (cpu = catalog_row(stage_catalog(stage), ROWS_CPUS, i)); i++)
+		for (int64_t i = 0; (cpu = catalog_row(stage_catalog(stage), ROWS_CPUS, i)); i++) {
+			lane = lane_id(LANE_CPU, cpu->id);
 			if (cpu_host(cpu->id) == row->id)
-				g_array_append_vals(lanes, &(int64_t){ lane_id(LANE_CPU, cpu->id) },
-						    1);
+				g_array_append_val(lanes, lane);
+		}
 	}
 }
 

@@ -57,7 +57,7 @@ static GKeyFile *read_file(const char *path, GError **error)
 	if (text &&
 	    g_key_file_load_from_data(file, text, strlen(text), G_KEY_FILE_KEEP_COMMENTS, &cause))
 		return g_steal_pointer(&file);
-	fail(error, ERROR_FAILED, "%s: %s", path, cause->message);
+	fail(error, ERROR_FAILED, "%s: %s", path, cause ? cause->message : "cannot be read");
 	return NULL;
 }
 

@@ -133,13 +133,13 @@ static void build_processes(struct store *store, const struct scan *scan, GArray
 			thread->pid > 0 && thread->pid != thread->tid
 				? find_thread(store->catalog, thread->host, thread->pid, thread->ts)
 				: NULL;
-		int64_t *own = &row_of(rows, id)->head.ts;
+		const int64_t *own = (const int64_t *)row_of(rows, id);
 
 		if (!leader || leader == thread ||
 		    (scan->threads && !thread_set_has(scan->threads, leader->id)))
 			continue;
 		for (size_t slot = SLOT(row, threads); slot < SLOT(row, load); slot++) {
-			int64_t *sum = &row_of(rows, leader->id)->head.ts + slot;
+			int64_t *sum = (int64_t *)row_of(rows, leader->id) + slot;
 
 			*sum = *sum == NONE ? NONE : wrapping_add(*sum, own[slot]);
 		}

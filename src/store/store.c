@@ -80,6 +80,21 @@ static bool open_database(struct store *store, GError **error)
 					   store->path, sqlite3_errmsg(own->db));
 }
 
+/* Locking the file for each look-up costs as much as the look-up. Only a live store changes. */
+static void keep_read_lock(sqlite3 *db)
+{
+	sqlite3_stmt *mode;
+
+	if (sqlite3_prepare_v2(db, "PRAGMA journal_mode", -1, &mode, NULL) != SQLITE_OK)
+		return;
+	bool is_live = sqlite3_step(mode) != SQLITE_ROW ||
+		       g_strcmp0((const char *)sqlite3_column_text(mode, 0), "wal") == 0;
+
+	sqlite3_finalize(mode);
+	if (!is_live)
+		sqlite3_exec(db, "PRAGMA locking_mode = EXCLUSIVE", NULL, NULL, NULL);
+}
+
 struct store *store_open(const char *path, struct catalog *catalog, GError **error)
 {
 	struct store *store = g_new0(struct store, 1);
@@ -100,6 +115,8 @@ struct store *store_open(const char *path, struct catalog *catalog, GError **err
 		fail(error, ERROR_CORRUPT, "%s: the store was replaced while it was being opened",
 		     path);
 		g_clear_pointer(&store, store_close);
+	} else if (store->catalog->trace.complete) {
+		keep_read_lock(own->db);
 	}
 	return store;
 }

@@ -171,8 +171,10 @@ void jobs_drain(struct jobs *jobs)
 bool jobs_are_idle(struct jobs *jobs)
 {
 	g_mutex_lock(&jobs->lock);
-	bool is_idle = !jobs->has_news && !jobs->workers[PACE_QUICK].queue.head &&
-		       !jobs->workers[PACE_SLOW].queue.head;
+	bool is_idle = !jobs->has_news;
+
+	for (size_t i = 0; i < PACES; i++)
+		is_idle &= !jobs->workers[i].queue.head;
 
 	g_mutex_unlock(&jobs->lock);
 	return is_idle;

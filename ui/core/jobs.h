@@ -9,6 +9,7 @@
 /* Lanes never wait behind a table's scan. */
 enum pace {
 	PACE_QUICK,
+	PACE_QUICK_TOO, /* for half of a quick task that is worth a second core */
 	PACE_SLOW,
 	PACES
 };

@@ -3,6 +3,9 @@
 /* Rows that have scrolled out of view are kept until there are this many. */
 #define MAX_ROWS 400
 
+/* A zoom reads every row anew, so two workers share the rows. */
+#define HALVES 2
+
 struct entry {
 	uint64_t key;
 	GArray *lanes;
@@ -20,7 +23,7 @@ struct cells_job {
 
 struct cell_cache {
 	GHashTable *entries;
-	struct cells_job *job;
+	struct cells_job *jobs[HALVES];
 	GPtrArray *wanted;
 	struct grid grid;
 	unsigned generation, frame;
@@ -45,9 +48,15 @@ struct cell_cache *cell_cache_new(void)
 	return cache;
 }
 
+static void drop_jobs(struct cell_cache *cache)
+{
+	for (size_t i = 0; i < HALVES; i++)
+		job_drop(g_steal_pointer(&cache->jobs[i]));
+}
+
 void cell_cache_free(struct cell_cache *cache)
 {
-	job_drop(cache->job);
+	drop_jobs(cache);
 	g_hash_table_unref(cache->entries);
 	g_free(cache);
 }
@@ -74,9 +83,9 @@ static void clear(struct job *job)
 	g_ptr_array_unref(((struct cells_job *)job)->entries);
 }
 
-static void take_results(struct cell_cache *cache)
+static void take_results(struct cell_cache *cache, size_t half)
 {
-	struct cells_job *job = cache->job;
+	struct cells_job *job = cache->jobs[half];
 	bool is_done = job_is_done(job);
 
 	for (; job && job->taken < job->finished; job->taken++) {
@@ -85,14 +94,15 @@ static void take_results(struct cell_cache *cache)
 		g_hash_table_replace(cache->entries, &entry->key, entry);
 	}
 	if (is_done)
-		job_drop(g_steal_pointer(&cache->job));
+		job_drop(g_steal_pointer(&cache->jobs[half]));
 }
 
 void cell_cache_begin(struct cell_cache *cache, struct stage *stage, struct grid grid)
 {
-	take_results(cache);
+	for (size_t i = 0; i < HALVES; i++)
+		take_results(cache, i);
 	if (!grids_equal(grid, cache->grid))
-		job_drop(g_steal_pointer(&cache->job));
+		drop_jobs(cache);
 	cache->grid = grid;
 	cache->generation = stage->generation;
 	cache->frame++;
@@ -105,8 +115,9 @@ GArray *cell_cache_ask(struct cell_cache *cache, uint64_t key)
 
 	if (entry)
 		entry->frame = cache->frame;
-	if (cache->job || (entry && grids_equal(entry->grid, cache->grid) &&
-			   entry->generation == cache->generation))
+	if (cache->jobs[0] || cache->jobs[1] ||
+	    (entry && grids_equal(entry->grid, cache->grid) &&
+	     entry->generation == cache->generation))
 		return NULL;
 	entry = g_new0(struct entry, 1);
 	*entry = (struct entry){ key, g_array_new(FALSE, FALSE, sizeof(int64_t)), NULL, cache->grid,
@@ -139,10 +150,15 @@ void cell_cache_end(struct cell_cache *cache, struct stage *stage)
 		return;
 	g_hash_table_foreach_remove(cache->entries, is_useless, cache);
 	g_ptr_array_sort(wanted, smallest_first);
-	cache->job = g_new0(struct cells_job, 1);
-	cache->job->job = (struct job){ run, clear };
-	cache->job->entries = g_steal_pointer(&wanted);
-	stage_submit(stage, PACE_QUICK, &cache->job->job);
+	for (guint half = 0; half < MIN(HALVES, wanted->len); half++) {
+		struct cells_job *job = cache->jobs[half] = g_new0(struct cells_job, 1);
+
+		job->job = (struct job){ run, clear };
+		job->entries = g_ptr_array_new_with_free_func(entry_free);
+		for (guint i = half; i < wanted->len; i += HALVES)
+			g_ptr_array_add(job->entries, g_steal_pointer(&wanted->pdata[i]));
+		stage_submit(stage, half ? PACE_QUICK_TOO : PACE_QUICK, &job->job);
+	}
 }
 
 const struct cell *cell_cache_get(const struct cell_cache *cache, uint64_t key, int *count)

@@ -18,6 +18,10 @@
 /* Later than any event, yet safe to add another time to. */
 #define FOREVER (INT64_MAX / 4)
 
+/* For the indexer's inner loop, where the compiler's own choice is measurably worse. */
+#define ALWAYS_INLINE __attribute__((always_inline)) inline
+#define NEVER_INLINE __attribute__((noinline))
+
 /* Arithmetic on numbers from a file, which may be anything: it wraps instead of overflowing. */
 static inline int64_t wrapping_add(int64_t a, int64_t b)
 {

@@ -3,7 +3,14 @@
 
 #include "base/base.h"
 
-#define VARINT_MAX ((size_t)10)
+#define VARINT_MAX ((size_t)9)
+
+static inline void store_le64(uint8_t *at, uint64_t value)
+{
+	uint64_t little = GUINT64_TO_LE(value);
+
+	memcpy(at, &little, sizeof little);
+}
 
 /* A growing buffer. All zeros is a valid empty one. */
 struct bytes {
@@ -36,24 +43,22 @@ static inline void bytes_append(struct bytes *bytes, const void *data, size_t le
 	bytes->len += len;
 }
 
-/* `out` has room for VARINT_MAX bytes. */
+/*
+ * A varint of n bytes, up to 8, is little-endian: n - 1 ones, a zero, and 7n bits of the value. A
+ * greater value follows a byte of ones. The first byte thus gives the length, and neither writing
+ * nor reading needs a loop. `out` has room for VARINT_MAX bytes.
+ */
 static inline uint8_t *put_long_varint(uint8_t *out, uint64_t value)
 {
-	/* The lengths of times are hard to predict, so the usual ones take no branch. */
-	if (G_LIKELY(value < 1U << 28)) {
-		uint32_t low = (uint32_t)value;
-		unsigned more = (unsigned)(low >= 1U << 7) + (low >= 1U << 14) + (low >= 1U << 21);
-		uint32_t word =
-			GUINT32_TO_LE((low & 0x7f) | (low << 1 & 0x7f00) | (low << 2 & 0x7f0000) |
-				      (low << 3 & 0x7f000000) | 0x808080U >> (24 - 8 * more));
-
-		memcpy(out, &word, sizeof word);
-		return out + more + 1;
+	if (G_UNLIKELY(value >> 56)) {
+		*out = UINT8_MAX;
+		store_le64(out + 1, value);
+		return out + VARINT_MAX;
 	}
-	for (; value >= 0x80; value >>= 7)
-		*out++ = (uint8_t)(value | 0x80);
-	*out++ = (uint8_t)value;
-	return out;
+	unsigned more = (63 ^ (unsigned)__builtin_clzll(value | 1)) * 37 >> 8; /* top bit / 7 */
+
+	store_le64(out, ((value * 2 + 1) << more) - 1);
+	return out + more + 1;
 }
 
 /* The same, and faster where most values are small. */
@@ -61,7 +66,7 @@ static inline uint8_t *put_varint(uint8_t *out, uint64_t value)
 {
 	if (value >= 0x80)
 		return put_long_varint(out, value);
-	*out = (uint8_t)value;
+	*out = (uint8_t)(value * 2);
 	return out + 1;
 }
 
@@ -80,9 +85,7 @@ static inline void bytes_counted(struct bytes *bytes, const void *data, size_t l
 /* The low `size` bytes of a value, least significant first. */
 static inline void bytes_little(struct bytes *bytes, uint64_t value, size_t size)
 {
-	uint64_t little = GUINT64_TO_LE(value);
-
-	memcpy(bytes_reserve(bytes, sizeof little), &little, sizeof little);
+	store_le64(bytes_reserve(bytes, sizeof value), value);
 	bytes->len += size;
 }
 
@@ -141,21 +144,34 @@ static inline uint8_t scan_byte(struct scanner *in)
 	return 0;
 }
 
+struct varint {
+	uint64_t value;
+	size_t len; /* 0 if it does not fit */
+};
+
+/* For the longest kind, and for any near the end of its buffer. */
+struct varint read_varint_slowly(const uint8_t *at, const uint8_t *end);
+
+/* The varint that starts `word`, which is not of the longest kind. */
+static inline struct varint varint_in_word(uint64_t word)
+{
+	unsigned len = (unsigned)__builtin_ctzll(~word) + 1;
+
+	return (struct varint){ word << (64 - 8 * len) >> (64 - 7 * len), len };
+}
+
 static inline uint64_t scan_varint(struct scanner *in)
 {
-	uint64_t value = 0;
+	struct varint found;
 
-	if (G_LIKELY(in->at < in->end && *in->at < 0x80))
-		return *in->at++;
-	for (unsigned shift = 0; shift < 64 && in->at < in->end; shift += 7) {
-		uint8_t byte = *in->at++;
-
-		value |= (uint64_t)(byte & 0x7f) << shift;
-		if (byte < 0x80)
-			return value;
+	if (G_LIKELY(in->end - in->at >= 8 && *in->at != UINT8_MAX)) {
+		found = varint_in_word(load_le64(in->at));
+	} else {
+		found = read_varint_slowly(in->at, in->end);
+		in->bad |= !found.len;
 	}
-	in->bad = true;
-	return 0;
+	in->at += found.len;
+	return found.value;
 }
 
 static inline const uint8_t *scan_bytes(struct scanner *in, uint64_t len)

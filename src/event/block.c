@@ -7,16 +7,16 @@ struct recent {
 	uint32_t offset, pick;
 };
 
-/* Of all but the time. */
+/* Of its head and three words of its bytes, which tell most events apart at a fixed cost. */
 static size_t hash_event(const struct staged_event *event)
 {
-	const uint8_t *words = (const uint8_t *)event + sizeof event->ts;
-	size_t count = staged_size(event->size) / sizeof(uint64_t) - 1;
-	uint64_t hash = 0;
+	const uint8_t *last = (const uint8_t *)event + staged_size(event->size) - sizeof(uint64_t);
+	const uint8_t *first = MIN((const uint8_t *)(event + 1), last);
+	uint64_t hash = ((uint64_t)event->thread << 32 | event->class) * 9 + (uint32_t)event->cpu;
 
-	for (size_t i = 0; i < count; i++)
-		hash = (hash << 9 | hash >> 55) + load_le64(words + i * sizeof hash);
-	return (size_t)(hash_step(0, hash ^ hash >> 32) >> (64 - RECENT_BITS));
+	hash = hash * 513 + load_le64(first);
+	hash = hash * 33 + load_le64(first + (last - first) / 2);
+	return (size_t)(hash_step(hash * 129, load_le64(last)) >> (64 - RECENT_BITS));
 }
 
 static bool repeats(const struct staged_event *event, const struct staged_event *earlier)
@@ -61,9 +61,10 @@ void block_encode(struct block_encoder *encoder, const struct bytes *staged, str
 		const struct staged_event *event = staged_at(staged, offset);
 		struct recent *last = &recent[hash_event(event)];
 
+		__builtin_prefetch((const uint8_t *)event + STAGING_LEAD);
 		times = put_long_varint(times, (uint64_t)(event->ts - ts));
 		if (last->pick && repeats(event, staged_at(staged, last->offset))) {
-			picks = put_varint(picks, last->pick);
+			picks = put_long_varint(picks, last->pick);
 		} else {
 			*picks++ = 0;
 			*last = (struct recent){ (uint32_t)offset, ++heads };

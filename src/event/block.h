@@ -16,6 +16,9 @@
 
 #define BLOCK_MAX_EVENTS 65536
 
+/* Staging buffers pass between two cores, so each asks for their lines this far ahead. */
+#define STAGING_LEAD 512
+
 /* How an event waits to be encoded: this, and then its bytes, padded with zeros to 8. */
 struct staged_event {
 	int64_t ts;
@@ -37,6 +40,7 @@ static inline void block_stage(struct bytes *staged, const struct event *event, 
 	uint8_t *at = bytes_reserve(staged, size);
 	struct staged_event *head = (struct staged_event *)(void *)at;
 
+	__builtin_prefetch(at + STAGING_LEAD, 1);
 	memset(at + size - sizeof(uint64_t), 0, sizeof(uint64_t));
 	*head = (struct staged_event){ event->ts, event->skew, event->class->id,
 				       thread,    event->cpu,  event->size };

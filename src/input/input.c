@@ -30,7 +30,9 @@ struct input {
 	struct lead *leads;
 	struct heap order, opening, closing;
 	struct lead *current; /* whose event was given out last */
-	struct event out, peeked;
+	struct event peeked;
+	int64_t now;      /* the time of the last event given out */
+	int64_t next_gap; /* no gap opens or closes before this */
 	int64_t start, total_bytes, gap_count;
 	size_t ahead_bytes;
 };
@@ -58,7 +60,7 @@ static int64_t gap_time(const struct input *input, const struct stream *stream, 
 {
 	if (ns == SINCE_EVER || ns == FOR_EVER)
 		return ns == FOR_EVER ? FOREVER : 0;
-	return MAX(since_start(input, epoch_time(stream, ns)), input->out.ts);
+	return MAX(since_start(input, epoch_time(stream, ns)), input->now);
 }
 
 static void gap_free(void *gap)
@@ -67,7 +69,7 @@ static void gap_free(void *gap)
 	g_free(gap);
 }
 
-static void take_gaps(struct input *input, struct stream *stream)
+static NEVER_INLINE void take_gaps(struct input *input, struct stream *stream)
 {
 	g_autoptr(GArray) gaps = g_steal_pointer(&stream->gaps);
 
@@ -75,6 +77,7 @@ static void take_gaps(struct input *input, struct stream *stream)
 		struct gap *gap = g_memdup2(&g_array_index(gaps, struct gap, i), sizeof *gap);
 		bool leads = gap->from == SINCE_EVER;
 
+		input->next_gap = 0;
 		gap->from = gap_time(input, stream, gap->from);
 		gap->to = gap_time(input, stream, gap->to);
 		if (gap->kind == GAP_UNRECORDED && gap->from == gap->to)
@@ -118,13 +121,15 @@ static inline bool advance(struct input *input, struct lead *lead)
 }
 
 /* Opens and closes gaps in time order, up to `ts`. */
-static void tell_gaps(struct input *input, int64_t ts, const struct gap_listener *listener)
+static NEVER_INLINE void tell_gaps(struct input *input, int64_t ts,
+				   const struct gap_listener *listener)
 {
 	for (;;) {
 		int64_t opens = input->opening.count ? input->opening.entries->key : INT64_MAX;
 		int64_t closes = input->closing.count ? input->closing.entries->key : INT64_MAX;
 
-		if (MIN(opens, closes) > ts)
+		input->next_gap = MIN(opens, closes);
+		if (input->next_gap > ts)
 			break;
 		if (opens - 1 <= closes && opens <= ts) {
 			struct gap *gap = heap_pop(&input->opening);
@@ -146,7 +151,7 @@ static void finish_gaps(struct input *input, const struct gap_listener *listener
 	while (input->opening.count) {
 		struct gap *gap = heap_pop(&input->opening);
 
-		gap->from = MIN(gap->from, input->out.ts);
+		gap->from = MIN(gap->from, input->now);
 		if (gap->kind == GAP_UNRECORDED) {
 			gap_free(gap);
 			continue;
@@ -157,7 +162,7 @@ static void finish_gaps(struct input *input, const struct gap_listener *listener
 	while (input->closing.count) {
 		struct gap *gap = heap_pop(&input->closing);
 
-		gap->to = input->out.ts;
+		gap->to = input->now;
 		gap->is_open_ended = true;
 		listener->closes(listener->data, gap);
 		gap_free(gap);
@@ -178,16 +183,14 @@ const struct event *input_next(struct input *input, const struct gap_listener *l
 		return NULL;
 	}
 	int64_t own = since_start(input, input->order.entries->key);
-	int64_t ts = MAX(own, input->out.ts);
+	int64_t ts = MAX(own, input->now);
 
-	if (G_UNLIKELY((input->opening.count && input->opening.entries->key <= ts) ||
-		       (input->closing.count && input->closing.entries->key <= ts)))
+	if (G_UNLIKELY(input->next_gap <= ts))
 		tell_gaps(input, ts, listener);
 	lead = input->current = input->order.entries->item;
-	input->out = lead->event;
-	input->out.ts = ts;
-	input->out.skew = wrapping_sub(own, ts);
-	return &input->out;
+	lead->event.ts = input->now = ts;
+	lead->event.skew = wrapping_sub(own, ts);
+	return &lead->event;
 }
 
 static bool gap_opens_before(const struct input *input, const struct stream *stream, int64_t ts)

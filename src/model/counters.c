@@ -60,11 +60,11 @@ static struct counter *counter_for(const struct moment *m, enum counter_kind kin
 
 static void sample(const struct moment *m, struct counter *counter, int64_t value)
 {
-	struct counter_record record = { { m->ts, INSTANT, counter->row.thread, 0 },
-					 counter->row.host,
-					 counter->row.cpu,
-					 counter->row.name,
-					 value };
+	struct counter_record record = { .head = { m->ts, INSTANT, counter->row.thread, 0 },
+					 .value = value,
+					 .host = counter->row.host,
+					 .cpu = counter->row.cpu,
+					 .name = counter->row.name };
 
 	if (counter->row.first == NONE)
 		counter->row.first = value;

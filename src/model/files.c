@@ -44,8 +44,15 @@ static char *tidy(const char *path)
 
 static bool is_tidy(struct slice path)
 {
-	return path.text[0] == '/' && path.text[path.len - 1] != '/' &&
-	       !memmem(path.text, path.len, "/.", 2) && !memmem(path.text, path.len, "//", 2);
+	const char *last = path.text + path.len - 1;
+
+	if (path.text[0] != '/' || *last == '/')
+		return false;
+	for (const char *slash = path.text; slash;
+	     slash = memchr(slash + 1, '/', (size_t)(last - slash)))
+		if (slash[1] == '.' || slash[1] == '/')
+			return false;
+	return true;
 }
 
 static char *resolve(const struct moment *m, int64_t folder_fd, struct slice path)

@@ -114,7 +114,6 @@ static struct context describe(const struct moment *m)
 		kind_of(m),          get_int(m, F_NUMBER, NONE), m->ts,
 		m->binding->subject, thread_id(m->thread),       { WAKE_IRQ, EVIDENCE_SEEN, 0, 0 }
 	};
-	struct slice subject = m->binding->meaning.subject;
 
 	if (m->binding->meaning.fields[F_NAME])
 		context.name = writer_slice(m->model->writer, get_text(m, F_NAME));
@@ -123,7 +122,7 @@ static struct context describe(const struct moment *m)
 		context.name = softirq_name(m->model, vector_of(m));
 		context.cause = softirq_cause(m->model, m->cpu, vector_of(m));
 		m->cpu->pending &= ~(1U << vector_of(m));
-	} else if (context.kind == CONTEXT_TIMER || memmem(subject.text, subject.len, "timer", 5)) {
+	} else if (context.kind == CONTEXT_TIMER || m->binding->is_timer) {
 		context.cause = (struct cause){ WAKE_TIMER, EVIDENCE_SEEN, 0, 0 };
 	}
 	return context;

@@ -159,6 +159,8 @@ static void bind(struct model *model, const struct event_class *class)
 	binding->subject = writer_slice(model->writer, binding->meaning.subject);
 	binding->is_userspace = is_userspace(channel->source);
 	binding->has_twin = binding->meaning.kind && twins_possible(model, channel, class->name);
+	binding->is_timer =
+		binding->meaning.kind == EVENT_VECTOR_ENTRY && strstr(class->name, "timer");
 	binding->machine->declares[binding->meaning.kind] = true;
 	for (enum role role = F_OWN_TID; role <= F_OWN_NAME; role++)
 		binding->names_thread |= binding->meaning.fields[role] != NULL;
@@ -167,7 +169,7 @@ static void bind(struct model *model, const struct event_class *class)
 	g_ptr_array_add(model->bindings, binding);
 }
 
-static void bind_new_classes(struct model *model)
+static NEVER_INLINE void bind_new_classes(struct model *model)
 {
 	while (model->bindings->len < model->roster->classes->len)
 		bind(model, model->roster->classes->pdata[model->bindings->len]);

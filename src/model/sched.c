@@ -5,6 +5,10 @@
 #include "model/syscall.h"
 #include "model/waits.h"
 
+static const struct switch_record blank_switch = {
+	.old_state = STATE_READY, .prev_state = NONE, .away = NONE, .source = NONE, .ready = NONE
+};
+
 void sched_lose_track(struct model *model, struct cpu *cpu, int64_t ts)
 {
 	struct thread *thread = cpu->current;
@@ -156,17 +160,11 @@ void sched_on_switch(const struct moment *m)
 	irq_switch(m->model, cpu, previous, next, m->ts);
 	cpu_set_current(cpu, next);
 	cpu->has_switch = true;
-	cpu->last_switch = (struct switch_record){
-		.head = { .ts = m->ts, .thread = next->row.id },
-		.cpu = cpu->id,
-		.prio = get_prio(m, F_OTHER_PRIO),
-		.old_thread = previous->row.id,
-		.old_state = STATE_READY,
-		.prev_state = NONE,
-		.away = NONE,
-		.source = NONE,
-		.ready = NONE,
-	};
+	cpu->last_switch = blank_switch;
+	cpu->last_switch.head = (struct head){ m->ts, 0, next->row.id, 0 };
+	cpu->last_switch.cpu = cpu->id;
+	cpu->last_switch.prio = get_prio(m, F_OTHER_PRIO);
+	cpu->last_switch.old_thread = previous->row.id;
 	if (next != previous) {
 		cpu->last_switch.old_state = switch_out(m, previous);
 		switch_in(m, next, &cpu->last_switch);

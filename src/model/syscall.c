@@ -67,17 +67,22 @@ static void begin_call(const struct moment *m, int64_t entry, struct call *call)
 static inline void describe_call(const struct thread *thread, const struct call *call,
 				 struct syscall_record *record)
 {
+	/* Every member is named, or else GCC clears the record with an instruction that is slow. */
 	*record = (struct syscall_record){
 		.head = { call->ts, INSTANT, thread_id(thread), 0 },
-		.name = call->name,
-		.ret = NONE,
 		.entry = call->entry,
 		.exit = NONE,
 		.ready = NONE,
 		.blocked = NONE,
+		.name = call->name,
+		.ret = NONE,
+		.error = 0,
 		.evidence = thread ? call->is_inferred : EVIDENCE_UNKNOWN,
 		.is_early = call->is_early,
+		.op = OP_NONE,
 		.fd = NONE,
+		.path = 0,
+		.old_path = 0,
 	};
 }
 

@@ -5,8 +5,17 @@ static void *tid_key(int64_t tid)
 	return GINT_TO_POINTER((int32_t)tid);
 }
 
+static struct thread **shortcut_for(struct machine *machine, int64_t tid)
+{
+	return &machine->shortcuts[(uint64_t)tid % G_N_ELEMENTS(machine->shortcuts)];
+}
+
 struct thread *thread_find_any(const struct machine *machine, int64_t tid)
 {
+	struct thread *thread = *shortcut_for((struct machine *)machine, tid);
+
+	if (G_LIKELY(thread && thread->row.tid == tid))
+		return thread;
 	return g_hash_table_lookup(machine->threads, tid_key(tid));
 }
 
@@ -50,6 +59,7 @@ struct thread *thread_new(struct model *model, struct machine *machine, int64_t 
 	struct thread *thread = create(model, machine, tid, ts);
 
 	g_hash_table_insert(machine->threads, tid_key(tid), thread);
+	*shortcut_for(machine, tid) = thread;
 	return thread;
 }
 
@@ -57,9 +67,11 @@ struct thread *thread_get(struct model *model, struct machine *machine, int64_t 
 {
 	struct thread *thread = thread_find_any(machine, tid);
 
-	if (G_LIKELY(thread && !(thread->row.flags & THREAD_DEAD)))
-		return thread;
-	return thread_new(model, machine, tid, thread ? thread->row.end : 0);
+	if (G_UNLIKELY(!thread || thread->row.flags & THREAD_DEAD))
+		return thread_new(model, machine, tid, thread ? thread->row.end : 0);
+	if (G_LIKELY(thread->row.tid == tid))
+		*shortcut_for(machine, tid) = thread;
+	return thread;
 }
 
 struct thread *thread_new_idle(struct model *model, struct machine *machine, int32_t cpu)
@@ -120,6 +132,8 @@ void thread_take_tid(struct thread *thread, int64_t tid, int64_t ts)
 	GHashTable *threads = thread->machine->threads;
 	struct thread *leader = thread_find(thread->machine, tid);
 
+	*shortcut_for(thread->machine, tid) = *shortcut_for(thread->machine, thread->row.tid) =
+		NULL;
 	/* The kernel swaps the two, and the leader may yet leave its CPU under the other tid. */
 	if (leader) {
 		leader->has_swapped_tid = true;
@@ -159,6 +173,7 @@ static void forget(struct thread *thread)
 {
 	GHashTable *threads = thread->machine->threads;
 
+	*shortcut_for(thread->machine, thread->row.tid) = NULL;
 	if (thread->has_swapped_tid)
 		g_hash_table_foreach_remove(threads, is_same, thread);
 	else if (thread_find_any(thread->machine, thread->row.tid) == thread)

@@ -147,8 +147,9 @@ struct opening_packet {
 struct machine {
 	const struct host *host;
 	struct host_row row;
-	GPtrArray *cpus;     /* by number, with holes */
-	GHashTable *threads; /* by tid; the lately dead too */
+	GPtrArray *cpus;                /* by number, with holes */
+	GHashTable *threads;            /* by tid; the lately dead too */
+	struct thread *shortcuts[1024]; /* some of those, by the low bits of their own tids */
 	bool declares[EVENT_KINDS];
 	enum state_bits state_bits;
 	int blind_cpus;
@@ -184,6 +185,7 @@ struct binding {
 	struct class_row row;
 	uint32_t subject; /* as a string */
 	bool names_thread, is_userspace, has_twin;
+	bool is_timer; /* a vector that only runs timers */
 	enum call_kind call_kind;
 	struct file_call *file_call;
 	GPtrArray *perf_counters;

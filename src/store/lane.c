@@ -51,7 +51,8 @@ static void put_header(const struct lane_codec *codec, struct bytes *out)
 }
 
 /* Writes the mask and the members that differ from `last`, which it brings up to date. */
-static inline uint8_t *put_changes(uint8_t *out, const struct facts *facts, struct facts *last)
+static ALWAYS_INLINE uint8_t *put_changes(uint8_t *out, const struct facts *facts,
+					  struct facts *last)
 {
 	uint8_t *mask = out++;
 	unsigned changes = 0;
@@ -85,8 +86,8 @@ static inline uint8_t *put_changes(uint8_t *out, const struct facts *facts, stru
 	return changes ? out : mask;
 }
 
-static inline void put_interval(struct bytes *chunk, const struct facts *facts, struct facts *last,
-				int64_t dur, unsigned flags)
+static ALWAYS_INLINE void put_interval(struct bytes *chunk, const struct facts *facts,
+				       struct facts *last, int64_t dur, unsigned flags)
 {
 	uint8_t *head = bytes_reserve(chunk, INTERVAL_MAX);
 	uint8_t *changes = put_long_varint(head + 1, (uint64_t)dur);
@@ -97,7 +98,7 @@ static inline void put_interval(struct bytes *chunk, const struct facts *facts, 
 	bytes_commit(chunk, end);
 }
 
-static void begin_chunk(struct lane_builder *lane)
+static NEVER_INLINE void begin_chunk(struct lane_builder *lane)
 {
 	struct lane_totals *totals = &lane->codec.totals;
 
@@ -108,17 +109,17 @@ static void begin_chunk(struct lane_builder *lane)
 	lane->start = lane->end;
 }
 
-void lane_append(struct lane_builder *lane, const struct facts *facts, int64_t until)
+void lane_append(struct lane_builder *restrict lane, const struct facts *restrict facts,
+		 int64_t until)
 {
-	struct facts *last = &lane->codec.last[facts->state];
+	int64_t dur = until - lane->end;
 
-	if (!lane->chunk.len)
+	if (G_UNLIKELY(!lane->chunk.len))
 		begin_chunk(lane);
-	put_interval(&lane->chunk, facts, last, until - lane->end, 0);
-
-	note_label(&lane->codec, facts->label);
-	add_time(&lane->codec.totals, facts, until - lane->end);
 	lane->end = until;
+	note_label(&lane->codec, facts->label);
+	add_time(&lane->codec.totals, facts, dur);
+	put_interval(&lane->chunk, facts, &lane->codec.last[facts->state], dur, 0);
 }
 
 static uint32_t checksum(int64_t id, int64_t start, const uint8_t *data, size_t len)

@@ -1,21 +1,31 @@
+/*
+ *   chunk  = column(picks), column...
+ *   column = length (4 bytes), value...
+ *   pick   = 0 for the next set of traits, or n to repeat the chunk's n-th
+ *
+ * A record's traits are its thread and its last members. Their columns hold a value for each set,
+ * and the others one for each record. A column of equal values holds just one.
+ */
 #include "store/records.h"
 
 #define WIDTH(type) (sizeof(struct type) / sizeof(int64_t))
 #define BIT(type, member) (UINT64_C(1) << SLOT(type, member))
+#define LAYOUT(type, first_trait) WIDTH(type), SLOT(type, first_trait)
+#define RECENT_BITS 11
 
-static const struct {
-	size_t width;
+static const struct layout {
+	size_t width, first_trait;
 	uint64_t rising; /* columns that are stored as the change from the previous record */
 } layouts[SERIES_COUNT] = {
-	[SERIES_SYSCALLS] = { WIDTH(syscall_record), BIT(syscall_record, entry) },
-	[SERIES_SWITCHES] = { WIDTH(switch_record), 0 },
-	[SERIES_WAKEUPS] = { WIDTH(wakeup_record), 0 },
-	[SERIES_IRQS] = { WIDTH(irq_record), 0 },
-	[SERIES_FILE_OPS] = { WIDTH(syscall_record), BIT(syscall_record, entry) },
-	[SERIES_SOCKETS] = { WIDTH(socket_record), 0 },
-	[SERIES_DISK] = { WIDTH(disk_record), 0 },
-	[SERIES_COUNTERS] = { WIDTH(counter_record), BIT(counter_record, value) },
-	[SERIES_MESSAGES] = { WIDTH(message_record), 0 },
+	[SERIES_SYSCALLS] = { LAYOUT(syscall_record, name), BIT(syscall_record, entry) },
+	[SERIES_SWITCHES] = { LAYOUT(switch_record, cpu) },
+	[SERIES_WAKEUPS] = { LAYOUT(wakeup_record, cpu) },
+	[SERIES_IRQS] = { LAYOUT(irq_record, cpu) },
+	[SERIES_FILE_OPS] = { LAYOUT(syscall_record, name), BIT(syscall_record, entry) },
+	[SERIES_SOCKETS] = { LAYOUT(socket_record, fd) },
+	[SERIES_DISK] = { LAYOUT(disk_record, device) },
+	[SERIES_COUNTERS] = { LAYOUT(counter_record, host), BIT(counter_record, value) },
+	[SERIES_MESSAGES] = { LAYOUT(message_record, host) },
 };
 
 G_STATIC_ASSERT(WIDTH(syscall_record) <= MAX_RECORD_WIDTH);
@@ -25,64 +35,160 @@ size_t series_width(enum series series)
 	return layouts[series].width;
 }
 
-/* All ones if the column holds changes, so that it can mask the previous value. */
-static uint64_t carry_mask(enum series series, size_t slot)
+static bool is_trait(const struct layout *layout, size_t slot)
 {
-	uint64_t rising = layouts[series].rising | slot_bit(SLOT_TS) | slot_bit(SLOT_ID);
-
-	return rising & slot_bit(slot) ? UINT64_MAX : 0;
+	return slot == SLOT_THREAD || slot >= layout->first_trait;
 }
 
-/* A value is zigzag(value) + 1, which wraps to 0 for NONE and so keeps it short. A column of
- * equal values holds just one. */
-static uint8_t *encode_column(uint8_t *out, const int64_t *value, size_t width, size_t count,
-			      uint64_t carry)
+static bool is_rising(const struct layout *layout, size_t slot)
 {
-	uint64_t previous = 0;
+	return (layout->rising | slot_bit(SLOT_TS) | slot_bit(SLOT_ID)) & slot_bit(slot);
+}
+
+/* Adding one wraps NONE to 0, and so keeps it short. */
+static inline uint64_t to_code(int64_t value)
+{
+	return zigzag(value) + 1;
+}
+
+static inline int64_t from_code(uint64_t code)
+{
+	return unzigzag(code - 1);
+}
+
+static uint8_t *begin_column(struct bytes *out, size_t count)
+{
+	return bytes_reserve(out, count * VARINT_MAX + sizeof(uint32_t)) + sizeof(uint32_t);
+}
+
+static void end_column(struct bytes *out, const uint8_t *end)
+{
+	uint8_t *start = out->data + out->len;
+	uint32_t len = GUINT32_TO_LE((uint32_t)((size_t)(end - start) - sizeof len));
+
+	memcpy(start, &len, sizeof len);
+	bytes_commit(out, end);
+}
+
+/* Puts the first record with each set of traits in `firsts`, and gives their count. */
+static size_t encode_picks(const struct layout *layout, const int64_t *record, size_t count,
+			   const int64_t **firsts, struct bytes *out)
+{
+	const size_t width = layout->width, first = layout->first_trait;
+	uint16_t recent[1 << RECENT_BITS] = { 0 }, sets = 0;
+	uint8_t *at = begin_column(out, count);
+
+	for (; count--; record += width) {
+		uint64_t hash = (uint64_t)record[SLOT_THREAD];
+
+		__builtin_prefetch(record + 8 * width);
+		for (size_t slot = first; slot < width; slot++)
+			hash = hash * 9 + (uint64_t)record[slot];
+		uint16_t *pick = &recent[hash_step(0, hash) >> (64 - RECENT_BITS)];
+		const int64_t *earlier = *pick ? firsts[*pick - 1] : NULL;
+
+		if (earlier && earlier[SLOT_THREAD] == record[SLOT_THREAD] &&
+		    memcmp(earlier + first, record + first, (width - first) * sizeof *record) ==
+			    0) {
+			at = put_long_varint(at, *pick);
+		} else {
+			*at++ = 0;
+			firsts[sets] = record;
+			*pick = ++sets;
+		}
+	}
+	end_column(out, at);
+	return sets;
+}
+
+static uint8_t *encode_plain(uint8_t *out, const int64_t *const *records, size_t slot, size_t count)
+{
 	size_t same = 1;
 
-	while (same < count && value[same * width] == *value)
+	while (same < count && records[same][slot] == records[0][slot])
 		same++;
-	if (same == count && !carry)
-		return put_varint(out, zigzag(*value) + 1);
-	for (size_t i = 0; i < count && !carry; i++)
-		out = put_varint(out, zigzag(value[i * width]) + 1);
-	for (size_t i = 0; i < count && carry; i++) {
-		out = put_varint(out, zigzag((int64_t)((uint64_t)value[i * width] - previous)) + 1);
-		previous = (uint64_t)value[i * width];
+	if (same == count)
+		count = 1;
+	for (size_t i = 0; i < count && slot == SLOT_DUR; i++)
+		out = put_long_varint(out, to_code(records[i][slot]));
+	for (size_t i = 0; i < count && slot != SLOT_DUR; i++)
+		out = put_varint(out, to_code(records[i][slot]));
+	return out;
+}
+
+static uint8_t *encode_rising(uint8_t *out, const int64_t *const *records, size_t slot,
+			      size_t count)
+{
+	int64_t previous = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		uint64_t code = to_code(wrapping_sub(records[i][slot], previous));
+
+		out = slot == SLOT_TS ? put_long_varint(out, code) : put_varint(out, code);
+		previous = records[i][slot];
 	}
 	return out;
 }
 
 void records_encode(enum series series, const int64_t *records, size_t count, struct bytes *out)
 {
-	size_t width = series_width(series);
+	const struct layout *layout = &layouts[series];
+	const int64_t *all[CHUNK_RECORDS], *firsts[CHUNK_RECORDS];
 
-	for (size_t slot = 0; slot < width; slot++) {
-		uint8_t *start = bytes_reserve(out, count * VARINT_MAX + sizeof(uint32_t));
-		uint8_t *end = encode_column(start + sizeof(uint32_t), records + slot, width, count,
-					     carry_mask(series, slot));
-		uint32_t len = GUINT32_TO_LE((uint32_t)((size_t)(end - start) - sizeof len));
+	g_assert(count && count <= CHUNK_RECORDS);
+	size_t sets = encode_picks(layout, records, count, firsts, out);
 
-		memcpy(start, &len, sizeof len);
-		bytes_commit(out, end);
+	for (size_t i = 0; i < count; i++)
+		all[i] = records + i * layout->width;
+	for (size_t slot = 0; slot < layout->width; slot++) {
+		uint8_t *at = begin_column(out, count);
+
+		if (is_trait(layout, slot))
+			end_column(out, encode_plain(at, firsts, slot, sets));
+		else if (is_rising(layout, slot))
+			end_column(out, encode_rising(at, all, slot, count));
+		else
+			end_column(out, encode_plain(at, all, slot, count));
 	}
 }
 
-static bool decode_column(struct scanner in, int64_t *value, size_t width, size_t count,
-			  uint64_t carry)
+static struct scanner scan_column(struct scanner *in)
 {
-	uint64_t previous = 0;
+	const uint8_t *prefix = scan_bytes(in, sizeof(uint32_t));
+	const uint8_t *column = prefix ? scan_bytes(in, load_le32(prefix)) : NULL;
 
-	for (size_t i = 0; i < count; i++, value += width) {
-		previous += (uint64_t)unzigzag(scan_varint(&in) - 1);
-		*value = (int64_t)previous;
-		if (G_UNLIKELY(in.at == in.end) && !i && !carry) {
-			while (++i < count)
-				value[i * width] = *value;
-		}
-		previous &= carry;
+	return scanner_over(column, column ? load_le32(prefix) : 0);
+}
+
+/* Gives each record's set of traits, and the number of sets, or 0 if the column is malformed. */
+static size_t decode_picks(struct scanner in, uint16_t *picks, size_t count)
+{
+	size_t sets = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		uint64_t pick = scan_varint(&in);
+
+		if (pick > sets)
+			return 0;
+		picks[i] = (uint16_t)(pick ? pick - 1 : sets);
+		sets += !pick;
 	}
+	return in.bad || in.at != in.end ? 0 : sets;
+}
+
+static bool decode_column(struct scanner in, int64_t *value, size_t stride, size_t count,
+			  bool rises)
+{
+	const int64_t carry = rises ? -1 : 0;
+	int64_t last = *value = from_code(scan_varint(&in));
+
+	if (in.at == in.end && !rises) {
+		for (size_t i = 1; i < count; i++)
+			value[i * stride] = last;
+		return !in.bad;
+	}
+	for (size_t i = 1; i < count; i++)
+		value[i * stride] = last = wrapping_add(last & carry, from_code(scan_varint(&in)));
 	return !in.bad && in.at == in.end;
 }
 
@@ -98,19 +204,27 @@ static bool times_are_sane(const int64_t *record, size_t width, size_t count)
 bool records_decode(enum series series, struct scanner *in, uint64_t slots, int64_t *records,
 		    size_t count)
 {
-	size_t width = series_width(series);
+	const struct layout *layout = &layouts[series];
+	const size_t width = layout->width;
+	uint16_t picks[CHUNK_RECORDS];
+	int64_t traits[CHUNK_RECORDS];
+	size_t sets = count <= CHUNK_RECORDS ? decode_picks(scan_column(in), picks, count) : 0;
+	bool good = sets > 0;
 
 	slots |= slot_bit(SLOT_TS) | slot_bit(SLOT_DUR);
-	for (size_t slot = 0; slot < width; slot++) {
-		const uint8_t *prefix = scan_bytes(in, sizeof(uint32_t));
-		const uint8_t *column = prefix ? scan_bytes(in, load_le32(prefix)) : NULL;
+	for (size_t slot = 0; slot < width && good; slot++) {
+		struct scanner column = scan_column(in);
 
-		if (!column)
-			return false;
-		if ((slots & slot_bit(slot)) &&
-		    !decode_column(scanner_over(column, load_le32(prefix)), records + slot, width,
-				   count, carry_mask(series, slot)))
-			return false;
+		if (!(slots & slot_bit(slot)))
+			continue;
+		if (!is_trait(layout, slot)) {
+			good = decode_column(column, records + slot, width, count,
+					     is_rising(layout, slot));
+			continue;
+		}
+		good = decode_column(column, traits, 1, sets, false);
+		for (size_t i = 0; i < count; i++)
+			records[i * width + slot] = traits[picks[i]];
 	}
-	return times_are_sane(records, width, count);
+	return good && !in->bad && times_are_sane(records, width, count);
 }

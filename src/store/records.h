@@ -1,6 +1,7 @@
 /*
  * Records: what there is one of per syscall, switch or interrupt. Like plain rows they are
  * structs of int64_t alone, but they are written once, when they close, in compressed chunks.
+ * In each struct, the members that tend to repeat from record to record come last.
  */
 #pragma once
 
@@ -51,19 +52,19 @@ enum file_op {
 
 struct syscall_record {
 	struct head head;
-	int64_t name, ret, error, evidence;
 	int64_t entry, exit; /* its entry's event number, and how many later the exit is */
 	int64_t ready, blocked;
-	int64_t is_early; /* made before its CPU's first switch, with no context to name the thread
-			   */
+	int64_t name, ret, error, evidence;
+	int64_t is_early; /* made before its CPU's first switch, and no context names the thread */
 	int64_t op, fd, path, old_path;
 };
 
 struct switch_record {
 	struct head head;
-	int64_t cpu, prio, old_thread, old_state, prev_state;
 	int64_t away; /* since it last left a CPU */
-	int64_t waker, source, ready, evidence, closed;
+	int64_t ready;
+	int64_t cpu, prio, old_thread, old_state, prev_state;
+	int64_t waker, source, evidence, closed;
 };
 
 struct wakeup_record {
@@ -91,12 +92,12 @@ enum disk_op {
 
 struct disk_record {
 	struct head head;
-	int64_t queued, device, counter, op, sector, bytes, error, path, evidence;
+	int64_t queued, sector, device, counter, op, bytes, error, path, evidence;
 };
 
 struct counter_record {
 	struct head head;
-	int64_t host, cpu, name, value;
+	int64_t value, host, cpu, name;
 };
 
 struct message_record {

@@ -4,6 +4,7 @@
 #include "event/block.h"
 
 #define BLOCK_BYTES ((size_t)256 << 10) /* as staged */
+#define CACHE_LINE 64
 #define BATCH_BYTES ((size_t)64 << 10)
 
 struct pending {
@@ -126,7 +127,7 @@ int64_t writer_blob(struct writer *writer, const struct bytes *data)
 	return send_blob(writer, TASK_BLOB, SERIES_EVENTS, copy);
 }
 
-static void flush_block(struct writer *writer)
+static NEVER_INLINE void flush_block(struct writer *writer)
 {
 	struct chunk_row *row = &writer->block_row;
 
@@ -152,7 +153,8 @@ void writer_event(struct writer *writer, const struct event *event, uint32_t thr
 		flush_block(writer);
 }
 
-static void flush_records(struct writer *writer, enum series series, struct pending *pending)
+static NEVER_INLINE void flush_records(struct writer *writer, enum series series,
+				       struct pending *pending)
 {
 	if (!pending->row.count)
 		return;
@@ -170,6 +172,9 @@ void writer_record(struct writer *writer, enum series series, struct head *head)
 
 	head->id = out->next_id++;
 	bytes_append(&pending->records, head, out->record_size);
+	for (size_t line = 0; line < out->record_size; line += CACHE_LINE)
+		__builtin_prefetch(
+			pending->records.data + pending->records.len + STAGING_LEAD + line, 1);
 	row->first_ts = row->count++ ? MIN(row->first_ts, head->ts) : head->ts;
 	row->last_ts = MAX(row->last_ts, head->ts);
 	row->end = MAX(row->end, head->ts + dur_extent(head->dur));

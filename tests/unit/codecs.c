@@ -13,7 +13,9 @@ static void test_varints(void)
 		struct scanner whole = scanner_over(buffer, len),
 			       cut = scanner_over(buffer, len - 1);
 
-		g_assert_cmpuint(len, ==, (size_t)(64 - __builtin_clzll(value | 1) + 6) / 7);
+		g_assert_cmpuint(
+			len, ==,
+			MIN((size_t)(64 - __builtin_clzll(value | 1) + 6) / 7, VARINT_MAX));
 		g_assert_cmpuint(scan_varint(&whole), ==, value);
 		g_assert_true(!whole.bad && whole.at == whole.end);
 		g_assert_true(scan_varint(&cut) == 0 && cut.bad);
@@ -97,6 +99,15 @@ static int64_t *draw_records(size_t width, size_t count)
 				value = draw_below(2) ? time : open_dur(time);
 			records[i * width + slot] = i && is_constant ? records[slot] : value;
 		}
+	}
+	/* Records that repeat an earlier one, wholly or but for one column. */
+	for (size_t i = 1; i < count; i += 1 + draw_below(3)) {
+		const int64_t *earlier = records + draw_below(i) * width;
+		size_t kept = draw_below(width * 2);
+
+		for (size_t slot = 0; slot < width; slot++)
+			if (slot != kept)
+				records[i * width + slot] = earlier[slot];
 	}
 	return records;
 }

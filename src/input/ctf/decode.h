@@ -41,21 +41,41 @@ static inline const uint8_t *decoder_byte(const struct decoder *decoder)
 	return decoder->data + (decoder->at - decoder->first) / 8;
 }
 
+/* The usual form of one of LTTng's headers. `bits` is 0 if the word starts the other form. */
+struct short_header {
+	uint64_t id, clock;
+	uint32_t bits;
+};
+
+static inline struct short_header short_header_of(uint32_t id_bits, uint32_t clock_bits,
+						  uint64_t word, uint64_t clock)
+{
+	uint64_t highest = (UINT64_C(1) << id_bits) - 1, id = word & highest;
+
+	return (struct short_header){ id, advance_clock(clock, word >> id_bits, clock_bits),
+				      id == highest ? 0 : id_bits + clock_bits };
+}
+
+static inline struct short_header short_header(enum header_shape shape, uint64_t word,
+					       uint64_t clock)
+{
+	return shape == HEADER_COMPACT ? short_header_of(5, 27, word, clock)
+				       : short_header_of(16, 32, word, clock);
+}
+
 /* Decodes an event's header, which leaves `clock` and roles[ROLE_EVENT_CLASS] set. */
 static inline enum decode_status decode_header(struct decoder *decoder,
 					       const struct stream_plan *stream)
 {
 	if (stream->shape != HEADER_OTHER && decoder->at % 8 == 0 &&
 	    decoder->end - decoder->at >= 48) {
-		uint64_t word = load_le64(decoder_byte(decoder));
-		uint32_t id_bits = stream->shape == HEADER_COMPACT ? 5 : 16;
-		uint32_t clock_bits = stream->shape == HEADER_COMPACT ? 27 : 32;
-		uint64_t highest = (UINT64_C(1) << id_bits) - 1;
+		struct short_header header = short_header(
+			stream->shape, load_le64(decoder_byte(decoder)), decoder->clock);
 
-		if ((word & highest) != highest) {
-			decoder->roles[ROLE_EVENT_CLASS] = word & highest;
-			decoder->clock = advance_clock(decoder->clock, word >> id_bits, clock_bits);
-			decoder->at += id_bits + clock_bits;
+		if (header.bits) {
+			decoder->roles[ROLE_EVENT_CLASS] = header.id;
+			decoder->clock = header.clock;
+			decoder->at += header.bits;
 			return DECODE_OK;
 		}
 	}

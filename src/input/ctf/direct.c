@@ -10,13 +10,16 @@
 
 #define WINDOWS_BYTES ((size_t)8 << 20) /* for all streams together */
 #define MIN_WINDOW ((size_t)8 << 10)
-#define MAX_WINDOW ((size_t)128 << 10)
+#define MAX_WINDOW ((size_t)64 << 10)
 
 /* No event header is followed by this many zeros, but a block that never reached the disk is. */
 #define ZERO_RUN 64
 
 /* Some tracers stamp a packet's end just before its last event. */
 #define END_SLACK MILLISECOND
+
+/* The most that read_usual_event() takes, with its header. */
+#define USUAL_SIZE 256
 
 struct direct {
 	struct stream stream;
@@ -30,7 +33,8 @@ struct direct {
 	int64_t last;   /* the latest time known to be good, or SINCE_EVER */
 	int64_t latest; /* that the packet's events may have */
 	bool watch_zeros, went_back;
-	const char *failure; /* why the packet was not read to its end */
+	const char *failure;  /* why the packet was not read to its end */
+	uint64_t usual_until; /* the bit up to which read_usual_event() may start */
 };
 
 static const struct packet *packet_at(const struct direct *direct, guint index)
@@ -316,14 +320,62 @@ static inline bool read_event(struct direct *direct, struct event *event)
 	return true;
 }
 
-static bool direct_next(struct stream *stream, struct event *event)
+static void allow_usual_events(struct direct *direct)
+{
+	const uint64_t margin = (uint64_t)(USUAL_SIZE + ZERO_RUN) * 8;
+
+	if (direct->plan->shape != HEADER_OTHER && direct->frequency == SECOND &&
+	    direct->decoder.at % 8 == 0 && direct->decoder.end > margin && direct->last >= 0)
+		direct->usual_until = direct->decoder.end - margin;
+}
+
+/*
+ * What read_event() does for nearly every event: one with a short header and a fixed size, well
+ * inside the window, in order, and with no zeros near. For any other it changes nothing.
+ */
+static inline bool read_usual_event(struct direct *direct, struct event *event)
+{
+	struct decoder *decoder = &direct->decoder;
+
+	if (G_UNLIKELY(decoder->at >= direct->usual_until))
+		return false;
+	const uint8_t *at = decoder_byte(decoder);
+	const GPtrArray *plans = direct->plan->events;
+	struct short_header header =
+		short_header(direct->plan->shape, load_le64(at), decoder->clock);
+	const struct event_plan *plan = header.id < plans->len ? plans->pdata[header.id] : NULL;
+
+	if (G_UNLIKELY(!header.bits || !plan || !plan->class || !plan->is_verbatim ||
+		       plan->string_count))
+		return false;
+	size_t size = header.bits / 8 + (size_t)plan->runs[0];
+
+	if (G_UNLIKELY(size > USUAL_SIZE || !load_le64(at) || !load_le64(at + size) ||
+		       header.clock > (uint64_t)direct->latest ||
+		       header.clock < (uint64_t)direct->last))
+		return false;
+	__builtin_prefetch(at + USUAL_SIZE);
+	decoder->at += size * 8;
+	decoder->clock = header.clock;
+	event->class = plan->class;
+	event->ts = direct->last = (int64_t)header.clock;
+	event->cpu = direct->stream.cpu;
+	event->size = plan->runs[0];
+	event->data = at + header.bits / 8;
+	return true;
+}
+
+static NEVER_INLINE bool read_any_event(struct stream *stream, struct event *event)
 {
 	struct direct *direct = (struct direct *)stream;
 
+	direct->usual_until = 0;
 	for (;;) {
 		if (G_LIKELY(direct->packet)) {
-			if (G_LIKELY(read_event(direct, event)))
+			if (G_LIKELY(read_event(direct, event))) {
+				allow_usual_events(direct);
 				return true;
+			}
 			finish_packet(direct);
 		}
 		if (direct->started == direct->packets->len)
@@ -333,6 +385,11 @@ static bool direct_next(struct stream *stream, struct event *event)
 	}
 	bytes_clear(&direct->window);
 	return false;
+}
+
+static bool direct_next(struct stream *stream, struct event *event)
+{
+	return read_usual_event((struct direct *)stream, event) || read_any_event(stream, event);
 }
 
 static void direct_free(struct stream *stream)

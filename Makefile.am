@@ -210,6 +210,8 @@ libttop_a_SOURCES = \
 	src/store/states.h \
 	src/store/store.c \
 	src/store/store.h \
+	src/store/thread_list.c \
+	src/store/thread_list.h \
 	src/store/writer.c \
 	src/store/writer.h \
 	ui/app/app.c \

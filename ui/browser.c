@@ -5,6 +5,7 @@
 #include "ui/app/app.h"
 #include "ui/term/terminal.h"
 
+#include <malloc.h>
 #include <poll.h>
 #include <signal.h>
 #include <unistd.h>
@@ -13,6 +14,7 @@
 #define PATIENCE_MS 60
 #define PROGRESS_MS 100
 #define OPEN_TRIES 8
+#define LARGE_ARRAY (512 << 10)
 
 struct browser {
 	struct app app;
@@ -36,7 +38,7 @@ static bool choose_thread(struct stage *stage, const struct opening *opening, GE
 	stage->place.thread = 0;
 	if (!opening->tid)
 		return true;
-	const struct thread_row *thread =
+	const struct thread_entry *thread =
 		resolve_thread(stage->store, host, g_ascii_strtoll(opening->tid, NULL, 10),
 			       stage->place.view.from, error);
 
@@ -241,6 +243,10 @@ static void browser_init(struct browser *browser, const char *path, const struct
 			 const struct opening *opening)
 {
 	*browser = (struct browser){ .opening = opening, .feed = feed, .path = path };
+#ifdef M_MMAP_THRESHOLD
+	/* Left to itself, glibc raises this, and then keeps every large array that was freed. */
+	mallopt(M_MMAP_THRESHOLD, LARGE_ARRAY);
+#endif
 	app_init(&browser->app, opening->name);
 }
 

@@ -33,6 +33,11 @@ static inline int64_t wrapping_sub(int64_t a, int64_t b)
 	return (int64_t)((uint64_t)a - (uint64_t)b);
 }
 
+static inline bool is_time(int64_t ns)
+{
+	return ns >= 0 && ns <= FOREVER;
+}
+
 static inline int compare_ints(int64_t a, int64_t b)
 {
 	return (a > b) - (a < b);

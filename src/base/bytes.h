@@ -99,6 +99,17 @@ static inline int64_t unzigzag(uint64_t value)
 	return (int64_t)((value >> 1) ^ (0 - (value & 1)));
 }
 
+/* For a value that may be NONE: adding one wraps that to 0, and so keeps it short. */
+static inline uint64_t to_code(int64_t value)
+{
+	return zigzag(value) + 1;
+}
+
+static inline int64_t from_code(uint64_t code)
+{
+	return unzigzag(code - 1);
+}
+
 static inline uint16_t load_le16(const uint8_t *at)
 {
 	uint16_t value;

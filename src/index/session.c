@@ -37,10 +37,16 @@ static bool open_saved_store(struct session *session, const char *path, uint32_t
 				"%s: the store is only half built; index the trace again", path);
 }
 
+static bool take_trace_row(void *trace, enum row_kind kind G_GNUC_UNUSED, const int64_t *row)
+{
+	memcpy(trace, row, sizeof(struct trace_row));
+	return true;
+}
+
 /* Looks only at the trace's own row. Damage elsewhere shows when the store is read. */
 static bool is_current(const char *path, int64_t key)
 {
-	g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct trace_row));
+	struct trace_row trace = { 0 };
 	uint64_t digest = 0;
 	uint32_t version;
 	sqlite3 *db;
@@ -48,10 +54,9 @@ static bool is_current(const char *path, int64_t key)
 	if (schema_identify(path, &version) != FILE_STORE || version != STORE_VERSION)
 		return false;
 	if (sqlite3_open_v2(path, &db, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK)
-		schema_read_rows(db, ROWS_TRACE, rows, &digest);
+		schema_read_rows(db, ROWS_TRACE, take_trace_row, &trace, &digest);
 	sqlite3_close(db);
-	return rows->len == 1 && g_array_index(rows, struct trace_row, 0).complete &&
-	       g_array_index(rows, struct trace_row, 0).key == key;
+	return trace.complete && trace.key == key;
 }
 
 static bool check_chosen_place(const struct session *session, const char *path, GError **error)

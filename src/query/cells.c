@@ -13,15 +13,15 @@ int grid_column(struct grid grid, int64_t ts)
 	return column;
 }
 
-static bool lies_within(const struct catalog *catalog, const struct thread_row *thread,
+static bool lies_within(const struct catalog *catalog, const struct thread_entry *thread,
 			int64_t from, int64_t to)
 {
 	return thread->ts >= from && thread->end <= to &&
 	       thread->end == thread_end(catalog, thread);
 }
 
-struct lane_totals thread_totals(struct store *store, const struct thread_row *thread, int64_t from,
-				 int64_t to)
+struct lane_totals thread_totals(struct store *store, const struct thread_entry *thread,
+				 int64_t from, int64_t to)
 {
 	struct lane_totals totals = { 0 };
 
@@ -29,7 +29,7 @@ struct lane_totals thread_totals(struct store *store, const struct thread_row *t
 		return totals;
 	if (!lies_within(store->catalog, thread, from, to))
 		return lane_totals_over(store, lane_id(LANE_THREAD, thread->id), from, to);
-	memcpy(totals.time, thread->time, sizeof totals.time);
+	thread_list_times(&store->catalog->threads, thread, totals.time);
 	return totals;
 }
 
@@ -63,32 +63,47 @@ static struct sample sample_at(struct lane_reader *reader, int64_t ts)
 	return sample;
 }
 
-/* Nothing is `labelled` when several lanes share the cells. */
-static void add_lane(struct store *store, int64_t lane, struct grid grid, struct lane_totals *sums,
-		     struct cell *cells, bool labelled)
+/* The nearest column, with no division. `edges` are those of grid_time(). */
+static int column_at(const int64_t *edges, int columns, int64_t ts)
 {
-	const struct thread_row *thread =
+	int first = 0;
+
+	for (int count = columns; count > 1; count -= count / 2)
+		first += edges[first + count / 2] <= ts ? count / 2 : 0;
+	return first;
+}
+
+/* Nothing is `labelled` when several lanes share the cells. */
+static void add_lane(struct store *store, int64_t lane, struct grid grid, const int64_t *edges,
+		     struct lane_totals *sums, struct cell *cells, bool labelled)
+{
+	const struct thread_entry *thread =
 		lane % LANE_KINDS == LANE_THREAD ? catalog_thread(store->catalog, lane / LANE_KINDS)
 						 : NULL;
-	int first = thread ? MAX(grid_column(grid, thread->ts), 0) : 0;
-	int last = thread ? MIN(grid_column(grid, thread_end(store->catalog, thread)),
-				grid.columns - 1)
-			  : grid.columns - 1;
 	struct lane_reader reader;
 
-	if (first > last)
+	if (thread && (thread->ts >= grid.to || thread_end(store->catalog, thread) < grid.from))
 		return;
+
+	int first = thread ? column_at(edges, grid.columns, thread->ts) : 0;
+
 	/* Most of a crowd of short-lived threads need no look at their lanes. */
-	if (thread && lies_within(store->catalog, thread, grid_time(grid, first),
-				  grid_time(grid, first + 1))) {
-		add_totals(&sums[first], thread->time, 0);
+	if (thread && lies_within(store->catalog, thread, edges[first], edges[first + 1])) {
+		int64_t time[STATE_COUNT];
+
+		thread_list_times(&store->catalog->threads, thread, time);
+		add_totals(&sums[first], time, 0);
 		return;
 	}
+
+	int last = thread ? column_at(edges, grid.columns, thread_end(store->catalog, thread))
+			  : grid.columns - 1;
+
 	lane_reader_init(&reader, store, lane);
-	struct sample before = sample_at(&reader, grid_time(grid, first));
+	struct sample before = sample_at(&reader, edges[first]);
 
 	for (int column = first; column <= last; column++) {
-		struct sample after = sample_at(&reader, grid_time(grid, column + 1));
+		struct sample after = sample_at(&reader, edges[column + 1]);
 		struct lane_totals change = lane_totals_between(&before.totals, &after.totals);
 
 		add_totals(&sums[column], change.time, change.area_in_chunk);
@@ -102,6 +117,23 @@ static void add_lane(struct store *store, int64_t lane, struct grid grid, struct
 		before = after;
 	}
 	lane_reader_clear(&reader);
+}
+
+/* A crowd's members lie far apart, so the time goes to waiting for memory. */
+static void prefetch_members(const struct catalog *catalog, const int64_t *lanes, size_t left)
+{
+	enum {
+		LEAD = 8
+	};
+
+	if (left <= (size_t)2 * LEAD)
+		return;
+
+	const struct thread_entry *near = catalog_thread(catalog, lanes[LEAD] / LANE_KINDS);
+
+	__builtin_prefetch(catalog_thread(catalog, lanes[(size_t)2 * LEAD] / LANE_KINDS));
+	if (near)
+		__builtin_prefetch(catalog->threads.packed.data + near->packed);
 }
 
 static enum state greatest(const int64_t *time, enum state first, enum state last)
@@ -137,11 +169,17 @@ void cells_of_lanes(struct store *store, const int64_t *lanes, size_t count, str
 		    struct cell *cells, struct progress *progress)
 {
 	g_autofree struct lane_totals *sums = g_new0(struct lane_totals, (size_t)grid.columns);
+	g_autofree int64_t *edges = g_new(int64_t, (size_t)grid.columns + 1);
 
 	memset(cells, 0, (size_t)grid.columns * sizeof *cells);
-	for (size_t i = 0; i < count && !progress_cancelled(progress); i++)
-		add_lane(store, lanes[i], grid, sums, cells, count == 1);
+	for (int column = 0; column <= grid.columns; column++)
+		edges[column] = grid_time(grid, column);
+
+	for (size_t i = 0; i < count && !progress_cancelled(progress); i++) {
+		prefetch_members(store->catalog, lanes + i, count - i);
+		add_lane(store, lanes[i], grid, edges, sums, cells, count == 1);
+	}
 	for (int column = 0; column < grid.columns; column++)
-		summarise(&cells[column], &sums[column],
-			  grid_time(grid, column + 1) - grid_time(grid, column), count > 1);
+		summarise(&cells[column], &sums[column], edges[column + 1] - edges[column],
+			  count > 1);
 }

@@ -43,5 +43,5 @@ void cells_of_lanes(struct store *store, const int64_t *lanes, size_t count, str
 		    struct cell *cells, struct progress *progress);
 
 /* A thread's time in each state within a range. */
-struct lane_totals thread_totals(struct store *store, const struct thread_row *thread, int64_t from,
-				 int64_t to);
+struct lane_totals thread_totals(struct store *store, const struct thread_entry *thread,
+				 int64_t from, int64_t to);

@@ -153,21 +153,21 @@ int64_t get_thread(struct store *store G_GNUC_UNUSED, const int64_t *row, size_t
 
 int64_t get_tid(struct store *store, const int64_t *row, size_t slot)
 {
-	const struct thread_row *thread = catalog_thread(store->catalog, row[slot]);
+	const struct thread_entry *thread = catalog_thread(store->catalog, row[slot]);
 
-	return thread ? thread_tid_at(thread, row[SLOT_TS]) : NONE;
+	return thread ? thread_tid_at(store->catalog, thread, row[SLOT_TS]) : NONE;
 }
 
 int64_t get_pid(struct store *store, const int64_t *row, size_t slot)
 {
-	const struct thread_row *thread = catalog_thread(store->catalog, row[slot]);
+	const struct thread_entry *thread = catalog_thread(store->catalog, row[slot]);
 
-	return thread ? thread->pid : NONE;
+	return thread && thread->pid != NO_PID ? thread->pid : NONE;
 }
 
 int64_t get_comm(struct store *store, const int64_t *row, size_t slot)
 {
-	const struct thread_row *thread = catalog_thread(store->catalog, row[slot]);
+	const struct thread_entry *thread = catalog_thread(store->catalog, row[slot]);
 
 	return thread ? thread->name : 0;
 }
@@ -181,7 +181,7 @@ static int64_t host_name(const struct store *store, int64_t id)
 
 int64_t get_thread_host(struct store *store, const int64_t *row, size_t slot)
 {
-	const struct thread_row *thread = catalog_thread(store->catalog, row[slot]);
+	const struct thread_entry *thread = catalog_thread(store->catalog, row[slot]);
 
 	if (thread)
 		return host_name(store, thread->host);

@@ -55,17 +55,18 @@ static bool nearest_run(struct store *store, int64_t thread, int64_t ts, struct 
 
 int64_t priority_at(struct store *store, int64_t thread, int64_t ts)
 {
-	const struct thread_row *row = catalog_thread(store->catalog, thread);
+	const struct thread_entry *row = catalog_thread(store->catalog, thread);
 	struct scan scan = scan_all();
 	struct interval run;
 
+	int64_t prio = row ? thread_details(store->catalog, row).prio : NONE;
+
 	if (!row || !nearest_run(store, thread, ts, &run))
-		return row ? row->prio : NONE;
+		return prio;
 	scan.from = run.ts;
 	scan.to = run.ts + 1;
 	scan.slots = slot_bit(SLOT(switch_record, prio)) | slot_bit(SLOT_THREAD);
 	struct cursor *cursor = cursor_open(store, &table_switches, &scan, NULL);
-	int64_t prio = row->prio;
 
 	for (const int64_t *record; (record = cursor_next(cursor));)
 		if (record[SLOT_THREAD] == thread)
@@ -205,7 +206,7 @@ static void describe_state(struct store *store, const struct interval *stretch, 
 		g_string_append(out, " (inferred)");
 }
 
-void describe_thread_at(struct store *store, const struct thread_row *thread, int64_t ts,
+void describe_thread_at(struct store *store, const struct thread_entry *thread, int64_t ts,
 			GString *what, GString *why)
 {
 	struct interval stretch;
@@ -277,9 +278,9 @@ void describe_cpu_at(struct store *store, int64_t cpu, int64_t ts, GString *what
 	}
 }
 
-void describe_lineage(struct store *store, const struct thread_row *thread, GString *out)
+void describe_lineage(struct store *store, const struct thread_entry *thread, GString *out)
 {
-	const struct thread_row *above = thread_above(store->catalog, thread);
+	const struct thread_entry *above = thread_above(store->catalog, thread);
 
 	if (thread->program) {
 		separate(out);

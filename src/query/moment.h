@@ -11,12 +11,12 @@
 bool stretch_at(struct store *store, int64_t lane, int64_t ts, struct interval *stretch);
 
 /* Each appends to two lines: what is happening, and why. The text is as the trace had it. */
-void describe_thread_at(struct store *store, const struct thread_row *thread, int64_t ts,
+void describe_thread_at(struct store *store, const struct thread_entry *thread, int64_t ts,
 			GString *what, GString *why);
 void describe_cpu_at(struct store *store, int64_t cpu, int64_t ts, GString *what, GString *why);
 
 /* Appends its program, its parents and its end. */
-void describe_lineage(struct store *store, const struct thread_row *thread, GString *out);
+void describe_lineage(struct store *store, const struct thread_entry *thread, GString *out);
 
 /* Another thread, and the time at which it mattered. `thread` is 0 if there is none. */
 struct link {

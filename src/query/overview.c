@@ -56,14 +56,14 @@ static int64_t count_records(const struct catalog *catalog, enum series series)
 	int64_t count = 0;
 
 	for (guint i = 0; i < catalog->chunks[series]->len; i++)
-		count += g_array_index(catalog->chunks[series], struct chunk_row, i).count;
+		count += ((const struct chunk_row *)catalog->chunks[series]->pdata[i])->count;
 	return count;
 }
 
 static void add_counts(GString *out, const struct catalog *catalog)
 {
 	const struct trace_row *trace = &catalog->trace;
-	const struct thread_row *thread;
+	const struct thread_entry *thread;
 	int64_t threads = 0, forked = 0;
 
 	for (int64_t id = 1; (thread = catalog_thread(catalog, id)); id++) {

@@ -142,7 +142,7 @@ static void name_culprit(struct path *path, struct path_row *row, int64_t *until
 /* Takes one step: to another thread, or else over one stretch, which it puts in `row`. */
 static bool step(struct path *path, struct frame frame, struct path_row *row)
 {
-	const struct thread_row *thread = catalog_thread(path->store->catalog, frame.thread);
+	const struct thread_entry *thread = catalog_thread(path->store->catalog, frame.thread);
 
 	if (path->now < thread->ts && thread->parent > 0) {
 		push(path, thread->parent, MIN(frame.until, thread->ts),

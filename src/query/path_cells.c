@@ -32,7 +32,7 @@ static struct path_lane *add_lane(GPtrArray *lanes, struct grid grid)
 }
 
 static struct path_lane *lane_for(GPtrArray *lanes, struct intmap *by_name,
-				  const struct thread_row *thread, struct grid grid)
+				  const struct thread_entry *thread, struct grid grid)
 {
 	uint64_t index = intmap_get(by_name, (uint64_t)thread->name);
 

@@ -23,11 +23,10 @@ struct series_cursor {
 static const struct chunk_row *peek_chunk(struct series_cursor *own)
 {
 	const struct cursor *cursor = &own->cursor;
-	const GArray *chunks = cursor->store->catalog->chunks[cursor->table->series];
+	const GPtrArray *chunks = cursor->store->catalog->chunks[cursor->table->series];
 
 	for (; own->next_chunk < chunks->len && !cursor->store->error; own->next_chunk++) {
-		const struct chunk_row *chunk =
-			&g_array_index(chunks, struct chunk_row, own->next_chunk);
+		const struct chunk_row *chunk = chunks->pdata[own->next_chunk];
 
 		if (chunk->first_ts >= scan_ts_to(&cursor->scan))
 			break;

@@ -61,7 +61,7 @@ static void add_row(struct collector *collector)
 		row[HEAD_WIDTH + i] = pool(collector, sql_value(collector->statement, i));
 	row[SLOT_TS] = number_in(collector, row, "ts", 0);
 	row[SLOT_DUR] = number_in(collector, row, "dur", INSTANT);
-	const struct thread_row *thread =
+	const struct thread_entry *thread =
 		find_thread(collector->store->catalog, ANY_HOST,
 			    number_in(collector, row, "tid", NONE), row[SLOT_TS]);
 

@@ -33,48 +33,49 @@ void thread_set_add(struct thread_set *set, int64_t thread)
 struct thread_set *thread_set_with_tid(const struct catalog *catalog, int64_t tid)
 {
 	struct thread_set *set = thread_set_new(catalog);
-	const GArray *ids = catalog_threads_with_tid(catalog, tid);
+	size_t count;
+	const struct tid_use *uses = thread_list_find(&catalog->threads, tid, &count);
 
-	for (guint i = 0; ids && i < ids->len; i++)
-		thread_set_add(set, g_array_index(ids, int64_t, i));
+	for (size_t i = 0; i < count; i++)
+		thread_set_add(set, uses[i].thread);
 	return set;
 }
 
 struct thread_set *thread_set_on_host(const struct catalog *catalog, int64_t host)
 {
 	struct thread_set *set = thread_set_new(catalog);
-	const struct thread_row *thread;
+	const struct thread_entry *thread;
 
 	for (int64_t id = 1; (thread = catalog_thread(catalog, id)); id++)
 		thread_set_add(set, thread->host == host ? id : 0);
 	return set;
 }
 
-const struct thread_row *find_thread(const struct catalog *catalog, int64_t host, int64_t tid,
-				     int64_t ts)
+const struct thread_entry *find_thread(const struct catalog *catalog, int64_t host, int64_t tid,
+				       int64_t ts)
 {
-	const GArray *ids = catalog_threads_with_tid(catalog, tid);
-	const struct thread_row *first = NULL;
+	size_t count;
+	const struct tid_use *uses = thread_list_find(&catalog->threads, tid, &count);
+	const struct thread_entry *first = NULL;
 
-	for (guint i = 0; ids && i < ids->len; i++) {
-		const struct thread_row *thread =
-			catalog_thread(catalog, g_array_index(ids, int64_t, i));
+	for (size_t i = 0; i < count; i++) {
+		const struct thread_entry *thread = catalog_thread(catalog, uses[i].thread);
 
 		if (host != ANY_HOST && thread->host != host)
 			continue;
 		if (ts >= thread->ts && ts < thread_end(catalog, thread) &&
-		    thread_tid_at(thread, ts) == tid)
+		    thread_tid_at(catalog, thread, ts) == tid)
 			return thread;
 		first = first ? first : thread;
 	}
 	return first;
 }
 
-const struct thread_row *resolve_thread(struct store *store, int64_t host, int64_t tid, int64_t ts,
-					GError **error)
+const struct thread_entry *resolve_thread(struct store *store, int64_t host, int64_t tid,
+					  int64_t ts, GError **error)
 {
 	const struct catalog *catalog = store->catalog;
-	const struct thread_row *thread = find_thread(catalog, host, tid, ts);
+	const struct thread_entry *thread = find_thread(catalog, host, tid, ts);
 	g_autoptr(GString) names = g_string_new(NULL);
 	int count = 0;
 
@@ -116,40 +117,41 @@ bool resolve_host(struct store *store, const char *name, int64_t *host, GError *
 		    names->str);
 }
 
-static const struct thread_row *leader_of(const struct catalog *catalog,
-					  const struct thread_row *thread)
+const struct thread_entry *leader_of(const struct catalog *catalog,
+				     const struct thread_entry *thread)
 {
-	const struct thread_row *leader =
+	const struct thread_entry *leader =
 		thread->pid > 0 ? find_thread(catalog, thread->host, thread->pid, thread->ts)
 				: NULL;
 
 	return leader ? leader : thread;
 }
 
-const struct thread_row *thread_above(const struct catalog *catalog,
-				      const struct thread_row *thread)
+const struct thread_entry *thread_above(const struct catalog *catalog,
+					const struct thread_entry *thread)
 {
-	const struct thread_row *above = leader_of(catalog, thread);
-	const struct thread_row *parent = catalog_thread(catalog, thread->parent);
+	const struct thread_entry *above = leader_of(catalog, thread);
+	const struct thread_entry *parent = catalog_thread(catalog, thread->parent);
 
 	if (above != thread)
 		return above;
-	if (parent)
+	if (parent) {
 		above = leader_of(catalog, parent);
-	else
-		above = thread->ppid > 0
-				? find_thread(catalog, thread->host, thread->ppid, thread->ts)
-				: NULL;
+	} else {
+		int64_t ppid = thread_details(catalog, thread).ppid;
+
+		above = ppid > 0 ? find_thread(catalog, thread->host, ppid, thread->ts) : NULL;
+	}
 	return above == thread ? NULL : above;
 }
 
 void thread_describe(GString *out, struct store *store, int64_t id)
 {
-	const struct thread_row *thread = catalog_thread(store->catalog, id);
+	const struct thread_entry *thread = catalog_thread(store->catalog, id);
 
 	if (thread)
-		g_string_append_printf(out, "%s %" PRId64,
-				       store_string_or(store, thread->name, "thread"), thread->tid);
+		g_string_append_printf(out, "%s %d", store_string_or(store, thread->name, "thread"),
+				       thread->tid);
 	else
 		g_string_append(out, "an unknown thread");
 }

@@ -28,19 +28,23 @@ struct thread_set *thread_set_with_tid(const struct catalog *catalog, int64_t ti
 struct thread_set *thread_set_on_host(const struct catalog *catalog, int64_t host);
 
 /* The thread with this tid that is alive at `ts`, else the first; NULL if there is none. */
-const struct thread_row *find_thread(const struct catalog *catalog, int64_t host, int64_t tid,
-				     int64_t ts);
+const struct thread_entry *find_thread(const struct catalog *catalog, int64_t host, int64_t tid,
+				       int64_t ts);
 
 /* The same for a tid that a user gave: fails if there is none, or if the host is ambiguous. */
-const struct thread_row *resolve_thread(struct store *store, int64_t host, int64_t tid, int64_t ts,
-					GError **error);
+const struct thread_entry *resolve_thread(struct store *store, int64_t host, int64_t tid,
+					  int64_t ts, GError **error);
 
 /* A host's id by its name. Fails, with the names there are, if there is no such host. */
 bool resolve_host(struct store *store, const char *name, int64_t *host, GError **error);
 
+/* The main thread of its process, or itself if that is not known. */
+const struct thread_entry *leader_of(const struct catalog *catalog,
+				     const struct thread_entry *thread);
+
 /* The main thread of its process, or else of the process that made it. NULL at the top. */
-const struct thread_row *thread_above(const struct catalog *catalog,
-				      const struct thread_row *thread);
+const struct thread_entry *thread_above(const struct catalog *catalog,
+					const struct thread_entry *thread);
 
 /* Appends "name 123", as it is in the trace. */
 void thread_describe(GString *out, struct store *store, int64_t id);

@@ -7,10 +7,11 @@
 
 /* Items are the threads, by id, and then the groups. Item 0 is the top. */
 struct item {
-	enum node_kind kind;
-	guint parent, first_child, next_sibling;
+	uint8_t kind;
 	bool is_shown;
-	int64_t thread, members, ts;
+	guint parent, first_child, next_sibling;
+	int32_t thread, members;
+	int64_t ts;
 	int64_t weight; /* CPU time, with that of all below it */
 	uint64_t key;
 };
@@ -27,29 +28,31 @@ static struct item *item_at(const struct builder *builder, guint index)
 	return &g_array_index(builder->items, struct item, index);
 }
 
-bool thread_matches(struct store *store, const struct thread_row *thread, const char *text)
+bool thread_matches(struct store *store, const struct thread_entry *thread, const char *text)
 {
 	gint64 number;
 
-	if (g_ascii_string_to_signed(text, 10, 1, INT32_MAX, &number, NULL))
-		return number == thread->tid || number == thread->vtid ||
-		       number == thread->former_tid;
+	if (g_ascii_string_to_signed(text, 10, 1, INT32_MAX, &number, NULL)) {
+		struct thread_row row = thread_details(store->catalog, thread);
+
+		return number == row.tid || number == row.vtid || number == row.former_tid;
+	}
 	return text_contains(store_string_or(store, thread->name, ""), text) ||
 	       text_contains(store_string_or(store, thread->program, ""), text);
 }
 
-size_t family_name_length(const struct thread_row *thread, const char *name)
+size_t family_name_length(const struct thread_entry *thread, const char *name)
 {
 	const char *slash = thread->flags & THREAD_KERNEL ? strchr(name, '/') : NULL;
 
 	return slash ? (size_t)(slash + 1 - name) : strlen(name);
 }
 
-int64_t thread_interest(struct store *store, const struct thread_row *thread)
+int64_t thread_interest(struct store *store, const struct thread_entry *thread)
 {
-	const struct thread_row *leader = thread->pid > 0 && thread->pid != thread->tid
-						  ? thread_above(store->catalog, thread)
-						  : NULL;
+	const struct thread_entry *leader = thread->pid > 0 && thread->pid != thread->tid
+						    ? thread_above(store->catalog, thread)
+						    : NULL;
 
 	/* The tracer's own work is not what anyone came to see. */
 	if (thread->flags & THREAD_IDLE ||
@@ -59,13 +62,14 @@ int64_t thread_interest(struct store *store, const struct thread_row *thread)
 				    ""),
 		    "lttng"))
 		return 0;
-	return time_on_cpu(thread->time) + 1;
+	return time_on_cpu(thread_details(store->catalog, thread).time) + 1;
 }
 
-static bool passes(struct store *store, const struct thread_row *thread,
+static bool passes(struct store *store, const struct thread_entry *thread,
 		   const struct tree_filter *filter)
 {
-	bool did_something = time_on_cpu(thread->time) + thread->time[STATE_READY] > 0 ||
+	struct thread_row row = thread_details(store->catalog, thread);
+	bool did_something = time_on_cpu(row.time) + row.time[STATE_READY] > 0 ||
 			     !(store->catalog->trace.subjects & SUBJECT_SWITCHES);
 
 	if (thread->flags & THREAD_IDLE)
@@ -86,7 +90,8 @@ static guint *find_parents(const struct catalog *catalog)
 	g_autofree guint *visited = g_new0(guint, count + 1);
 
 	for (guint id = 1; id <= count; id++) {
-		const struct thread_row *above = thread_above(catalog, catalog_thread(catalog, id));
+		const struct thread_entry *above =
+			thread_above(catalog, catalog_thread(catalog, id));
 
 		parents[id] = above ? (guint)above->id : 0;
 	}
@@ -105,11 +110,11 @@ static void choose_threads(struct builder *builder, const struct tree_filter *fi
 	const struct catalog *catalog = builder->store->catalog;
 
 	for (guint id = 1; id <= builder->thread_count; id++) {
-		const struct thread_row *thread = catalog_thread(catalog, id);
-		const struct thread_row *above = catalog_thread(catalog, parents[id]);
+		const struct thread_entry *thread = catalog_thread(catalog, id);
+		const struct thread_entry *above = catalog_thread(catalog, parents[id]);
 		struct item *item = item_at(builder, id);
 
-		item->thread = id;
+		item->thread = (int32_t)id;
 		item->key = id;
 		item->ts = thread->ts;
 		item->weight = thread_interest(builder->store, thread);
@@ -128,7 +133,7 @@ static guint group_for(struct builder *builder, enum node_kind kind, guint paren
 	guint index = (guint)intmap_get(&builder->groups, key);
 
 	if (!index) {
-		struct item group = { kind, parent, .is_shown = true, .ts = FOREVER, .key = key };
+		struct item group = { (uint8_t)kind, true, parent, .ts = FOREVER, .key = key };
 
 		index = builder->items->len;
 		g_array_append_val(builder->items, group);
@@ -137,7 +142,7 @@ static guint group_for(struct builder *builder, enum node_kind kind, guint paren
 	return index;
 }
 
-static guint place_of(struct builder *builder, const struct thread_row *thread, guint *parents)
+static guint place_of(struct builder *builder, const struct thread_entry *thread, guint *parents)
 {
 	bool is_kernel = thread->flags & THREAD_KERNEL;
 	guint above = is_kernel ? 0 : parents[thread->id];
@@ -161,7 +166,7 @@ static guint place_of(struct builder *builder, const struct thread_row *thread, 
 static void place_threads(struct builder *builder, guint *parents)
 {
 	for (guint id = 1; id <= builder->thread_count; id++) {
-		const struct thread_row *thread = catalog_thread(builder->store->catalog, id);
+		const struct thread_entry *thread = catalog_thread(builder->store->catalog, id);
 
 		if (!item_at(builder, id)->is_shown)
 			continue;
@@ -263,12 +268,12 @@ static GArray *make_nodes(const struct builder *builder, const GArray *order)
 		const struct item *item = item_at(builder, g_array_index(order, guint, i));
 		guint parent = item->parent ? positions[item->parent] : i;
 		struct node node = { item->kind,
+				     !item->next_sibling,
 				     item->parent
 					     ? g_array_index(nodes, struct node, parent).depth + 1
 					     : 0,
 				     parent,
 				     i + 1,
-				     !item->next_sibling,
 				     item->thread,
 				     item->members,
 				     item->key };

@@ -12,12 +12,12 @@ enum node_kind {
 
 /* Nodes are in depth-first order, so a node's subtree is the run from it up to `end`. */
 struct node {
-	enum node_kind kind;
+	uint8_t kind;
+	bool is_last; /* among its siblings */
 	int depth;
 	guint parent, end; /* indexes; the parent of a root is itself */
-	bool is_last;      /* among its siblings */
-	int64_t thread;    /* for a group, its busiest member */
-	int64_t members;   /* of a group */
+	int32_t thread;    /* for a group, its busiest member */
+	int32_t members;   /* of a group; in a ranking, the thread's place in it */
 	uint64_t key;      /* the same in every tree of one trace */
 };
 
@@ -33,13 +33,13 @@ struct tree_filter {
 GArray *tree_build(struct store *store, const struct tree_filter *filter);
 
 /* How much a thread deserves a look: about its CPU time. */
-int64_t thread_interest(struct store *store, const struct thread_row *thread);
+int64_t thread_interest(struct store *store, const struct thread_entry *thread);
 
 /* Whether `text` is the thread's tid, or a part of its name or program. */
-bool thread_matches(struct store *store, const struct thread_row *thread, const char *text);
+bool thread_matches(struct store *store, const struct thread_entry *thread, const char *text);
 
 /* The length of the part of a name that a group's members share, as in "kworker/". */
-size_t family_name_length(const struct thread_row *thread, const char *name);
+size_t family_name_length(const struct thread_entry *thread, const char *name);
 
 /* A thread, its process's other threads if it leads them, and all that they started. */
 struct thread_set *subtree_of(const struct catalog *catalog, struct thread_set *roots);

@@ -10,8 +10,8 @@ static void catalog_clear(void *data)
 	for (size_t i = 0; i < ROW_KINDS; i++)
 		g_array_unref(catalog->rows[i]);
 	for (size_t i = 0; i < SERIES_COUNT; i++)
-		g_array_unref(catalog->chunks[i]);
-	g_hash_table_unref(catalog->by_tid);
+		g_ptr_array_unref(catalog->chunks[i]);
+	thread_list_clear(&catalog->threads);
 }
 
 struct catalog *catalog_ref(struct catalog *catalog)
@@ -33,9 +33,8 @@ static struct catalog *catalog_new(void)
 		catalog->rows[i] =
 			g_array_new(FALSE, FALSE, (guint)(row_schemas[i].width * sizeof(int64_t)));
 	for (size_t i = 0; i < SERIES_COUNT; i++)
-		catalog->chunks[i] = g_array_new(FALSE, FALSE, sizeof(struct chunk_row));
-	catalog->by_tid = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL,
-						(GDestroyNotify)g_array_unref);
+		catalog->chunks[i] = g_ptr_array_new();
+	thread_list_init(&catalog->threads);
 	return catalog;
 }
 
@@ -54,9 +53,14 @@ bool catalog_belongs_to(const struct catalog *catalog, sqlite3 *db)
 	return good;
 }
 
-static bool is_time(int64_t ns)
+static bool take_row(void *data, enum row_kind kind, const int64_t *row)
 {
-	return ns >= 0 && ns <= FOREVER;
+	struct catalog *catalog = data;
+
+	if (kind == ROWS_THREADS)
+		return thread_list_add(&catalog->threads, (const struct thread_row *)row);
+	g_array_append_vals(catalog->rows[kind], row, 1);
+	return true;
 }
 
 /* One transaction, so that all rows are of the same commit. */
@@ -66,7 +70,7 @@ static int read_rows(sqlite3 *db, struct catalog *catalog)
 	int status = sqlite3_exec(db, "BEGIN", NULL, NULL, NULL);
 
 	for (enum row_kind kind = 0; kind < ROW_KINDS && status == SQLITE_OK; kind++)
-		status = schema_read_rows(db, kind, catalog->rows[kind], &catalog->digest);
+		status = schema_read_rows(db, kind, take_row, catalog, &catalog->digest);
 	if (status == SQLITE_OK && catalog_count(catalog, ROWS_TRACE) != 1)
 		status = SQLITE_CORRUPT;
 	if (status == SQLITE_OK) {
@@ -80,7 +84,7 @@ static int read_rows(sqlite3 *db, struct catalog *catalog)
 
 static int compare_chunks(const void *a, const void *b)
 {
-	const struct chunk_row *left = a, *right = b;
+	const struct chunk_row *left = *(void *const *)a, *right = *(void *const *)b;
 
 	return left->first_ts != right->first_ts ? compare_ints(left->first_ts, right->first_ts)
 						 : compare_ints(left->id, right->id);
@@ -94,39 +98,12 @@ static bool index_chunks(struct catalog *catalog)
 		if (chunk->series < 0 || chunk->series >= SERIES_COUNT || chunk->count < 1 ||
 		    (chunk->series != SERIES_EVENTS && chunk->count > CHUNK_RECORDS))
 			return false;
-		g_array_append_vals(catalog->chunks[chunk->series], chunk, 1);
+		g_ptr_array_add(catalog->chunks[chunk->series], (void *)chunk);
 		if (chunk->series == SERIES_SYSCALLS)
-			g_array_append_vals(catalog->chunks[SERIES_FILE_OPS], chunk, 1);
+			g_ptr_array_add(catalog->chunks[SERIES_FILE_OPS], (void *)chunk);
 	}
 	for (size_t i = 0; i < SERIES_COUNT; i++)
-		g_array_sort(catalog->chunks[i], compare_chunks);
-	return true;
-}
-
-static void add_tid(struct catalog *catalog, int64_t *tid, int64_t thread)
-{
-	GArray *ids = g_hash_table_lookup(catalog->by_tid, tid);
-
-	if (!ids) {
-		ids = g_array_new(FALSE, FALSE, sizeof thread);
-		g_hash_table_insert(catalog->by_tid, tid, ids);
-	}
-	g_array_append_val(ids, thread);
-}
-
-static bool index_threads(struct catalog *catalog)
-{
-	for (guint i = 0; i < catalog->rows[ROWS_THREADS]->len; i++) {
-		struct thread_row *thread =
-			&g_array_index(catalog->rows[ROWS_THREADS], struct thread_row, i);
-
-		if (thread->id != i + 1 || thread->parent >= thread->id || !is_time(thread->ts) ||
-		    !is_time(thread->end))
-			return false;
-		add_tid(catalog, &thread->tid, thread->id);
-		if (thread->former_tid != NONE)
-			add_tid(catalog, &thread->former_tid, thread->id);
-	}
+		g_ptr_array_sort(catalog->chunks[i], compare_chunks);
 	return true;
 }
 
@@ -135,15 +112,11 @@ struct catalog *catalog_load(sqlite3 *db, const char *path, GError **error)
 	struct catalog *catalog = catalog_new();
 	int status = read_rows(db, catalog);
 
-	if (status == SQLITE_OK && index_chunks(catalog) && index_threads(catalog))
+	thread_list_seal(&catalog->threads);
+	if (status == SQLITE_OK && index_chunks(catalog))
 		return catalog;
 	fail(error, ERROR_CORRUPT, "%s: the store is damaged: %s", path,
 	     sqlite3_errstr(status == SQLITE_OK ? SQLITE_CORRUPT : status));
 	catalog_unref(catalog);
 	return NULL;
-}
-
-const GArray *catalog_threads_with_tid(const struct catalog *catalog, int64_t tid)
-{
-	return g_hash_table_lookup(catalog->by_tid, &tid);
 }

@@ -4,14 +4,15 @@
 #include "store/records.h"
 #include "store/rows.h"
 
+#include "store/thread_list.h"
 #include <sqlite3.h>
 
 struct catalog {
 	struct trace_row trace;
 	uint64_t digest;
-	GArray *rows[ROW_KINDS];
-	GArray *chunks[SERIES_COUNT]; /* of struct chunk_row, by `first_ts` */
-	GHashTable *by_tid;           /* a tid's threads, as a GArray of int64_t ids */
+	GArray *rows[ROW_KINDS]; /* but for the threads */
+	struct thread_list threads;
+	GPtrArray *chunks[SERIES_COUNT]; /* each series' struct chunk_row, by `first_ts` */
 };
 
 /* Fails with ERROR_CORRUPT if the rows do not match the store's seal. */
@@ -24,10 +25,11 @@ void catalog_unref(struct catalog *catalog);
 
 static inline size_t catalog_count(const struct catalog *catalog, enum row_kind kind)
 {
-	return catalog->rows[kind]->len;
+	return kind == ROWS_THREADS ? catalog->threads.entries->len : catalog->rows[kind]->len;
 }
 
-/* The row at `index` in id order, or NULL. Only CPUs and threads have ids that differ from it. */
+/* The row at `index` in id order, or NULL. Only CPUs have ids that differ from it. Not for threads.
+ */
 static inline const void *catalog_row(const struct catalog *catalog, enum row_kind kind,
 				      int64_t index)
 {
@@ -39,23 +41,32 @@ static inline const void *catalog_row(const struct catalog *catalog, enum row_ki
 }
 
 /* NULL for thread 0, and for threads that a later commit brought. */
-static inline const struct thread_row *catalog_thread(const struct catalog *catalog, int64_t id)
+static inline const struct thread_entry *catalog_thread(const struct catalog *catalog, int64_t id)
 {
-	const GArray *rows = catalog->rows[ROWS_THREADS];
+	const GArray *rows = catalog->threads.entries;
 
-	return id < 1 || id > rows->len ? NULL : &g_array_index(rows, struct thread_row, id - 1);
+	return id < 1 || id > rows->len ? NULL : &g_array_index(rows, struct thread_entry, id - 1);
 }
 
-/* The threads that ever had this tid, oldest first, as int64_t ids. NULL if there are none. */
-const GArray *catalog_threads_with_tid(const struct catalog *catalog, int64_t tid);
-
-static inline int64_t thread_tid_at(const struct thread_row *thread, int64_t ts)
+static inline struct thread_row thread_details(const struct catalog *catalog,
+					       const struct thread_entry *thread)
 {
-	return ts < thread->retid_ts ? thread->former_tid : thread->tid;
+	return thread_list_row(&catalog->threads, thread);
+}
+
+static inline int64_t thread_tid_at(const struct catalog *catalog,
+				    const struct thread_entry *thread, int64_t ts)
+{
+	if (G_LIKELY(!thread->has_former_tid))
+		return thread->tid;
+
+	struct thread_row row = thread_details(catalog, thread);
+
+	return ts < row.retid_ts ? row.former_tid : row.tid;
 }
 
 /* When the thread ended, or how far the trace is indexed. */
-static inline int64_t thread_end(const struct catalog *catalog, const struct thread_row *thread)
+static inline int64_t thread_end(const struct catalog *catalog, const struct thread_entry *thread)
 {
 	return thread->flags & THREAD_DEAD ? thread->end : catalog->trace.until;
 }

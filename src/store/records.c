@@ -45,17 +45,6 @@ static bool is_rising(const struct layout *layout, size_t slot)
 	return (layout->rising | slot_bit(SLOT_TS) | slot_bit(SLOT_ID)) & slot_bit(slot);
 }
 
-/* Adding one wraps NONE to 0, and so keeps it short. */
-static inline uint64_t to_code(int64_t value)
-{
-	return zigzag(value) + 1;
-}
-
-static inline int64_t from_code(uint64_t code)
-{
-	return unzigzag(code - 1);
-}
-
 static uint8_t *begin_column(struct bytes *out, size_t count)
 {
 	return bytes_reserve(out, count * VARINT_MAX + sizeof(uint32_t)) + sizeof(uint32_t);

@@ -29,7 +29,7 @@ bool schema_create(sqlite3 *db)
 	return sqlite3_exec(db, sql->str, NULL, NULL, NULL) == SQLITE_OK;
 }
 
-int schema_read_rows(sqlite3 *db, enum row_kind kind, GArray *rows, uint64_t *digest)
+int schema_read_rows(sqlite3 *db, enum row_kind kind, row_taker take, void *data, uint64_t *digest)
 {
 	const struct row_schema *schema = &row_schemas[kind];
 	g_autofree char *sql = g_strdup_printf("SELECT * FROM %s ORDER BY id", schema->table);
@@ -49,8 +49,10 @@ int schema_read_rows(sqlite3 *db, enum row_kind kind, GArray *rows, uint64_t *di
 					 : sqlite3_value_int64(value);
 			*digest = hash_step(*digest, (uint64_t)row[i]);
 		}
-		if (rows)
-			g_array_append_vals(rows, row, 1);
+		if (take && !take(data, kind, row)) {
+			status = SQLITE_CORRUPT;
+			break;
+		}
 	}
 	sqlite3_finalize(select);
 	return status == SQLITE_DONE ? SQLITE_OK : status;

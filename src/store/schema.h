@@ -12,8 +12,11 @@
 
 bool schema_create(sqlite3 *db);
 
-/* Reads every row of one kind, in id order, into `rows` if given, and folds them into *digest. */
-int schema_read_rows(sqlite3 *db, enum row_kind kind, GArray *rows, uint64_t *digest);
+/* False if the row makes no sense. */
+typedef bool (*row_taker)(void *data, enum row_kind kind, const int64_t *row);
+
+/* Folds every row of one kind into *digest, in id order, and passes it to `take` if given. */
+int schema_read_rows(sqlite3 *db, enum row_kind kind, row_taker take, void *data, uint64_t *digest);
 
 /* Guards a string against damage that SQLite would not notice. */
 int64_t schema_string_check(int64_t id, const void *text, size_t len);

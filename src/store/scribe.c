@@ -148,7 +148,7 @@ static void seal(struct scribe *scribe)
 	uint64_t digest = 0;
 
 	for (enum row_kind kind = 0; kind < ROW_KINDS; kind++)
-		check(scribe, schema_read_rows(scribe->db, kind, NULL, &digest) == SQLITE_OK);
+		check(scribe, schema_read_rows(scribe->db, kind, NULL, NULL, &digest) == SQLITE_OK);
 	g_autofree char *sql = g_strdup_printf("INSERT INTO seal VALUES(%" PRId64 "); COMMIT",
 					       (int64_t)(digest >> 1));
 

@@ -325,7 +325,7 @@ const GArray *store_block(struct store *store, const struct chunk_row *chunk)
 
 static int compare_number(const void *key, const void *member)
 {
-	const struct chunk_row *chunk = member;
+	const struct chunk_row *chunk = *(void *const *)member;
 	int64_t number = *(const int64_t *)key;
 
 	return number < chunk->first_id ? -1
@@ -334,10 +334,11 @@ static int compare_number(const void *key, const void *member)
 
 const struct event *store_event(struct store *store, int64_t number)
 {
-	const GArray *chunks = store->catalog->chunks[SERIES_EVENTS];
-	const struct chunk_row *chunk = chunks->len ? bsearch(&number, chunks->data, chunks->len,
-							      sizeof *chunk, compare_number)
-						    : NULL;
+	const GPtrArray *chunks = store->catalog->chunks[SERIES_EVENTS];
+	void *const *found = chunks->len ? bsearch(&number, chunks->pdata, chunks->len,
+						   sizeof *found, compare_number)
+					 : NULL;
+	const struct chunk_row *chunk = found ? *found : NULL;
 	const GArray *entries = chunk ? store_block(store, chunk) : NULL;
 
 	if (!entries)

@@ -4,6 +4,7 @@
 #include "tests/bench/process.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #define USAGE "usage: bench [--runs N] [--no-peer] [--table NAME]... TTOP TRACE"
 #define MIB 1048576.0
@@ -181,6 +182,8 @@ int main(int argc, char **argv)
 
 	cache_make();
 	measure_indexing(&subject, runs, has_peer);
+	/* Or else the keys would compete with the writing of the store. */
+	sync();
 	measure_browsing(&subject, runs, tables);
 	return 0;
 }

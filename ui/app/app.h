@@ -93,4 +93,4 @@ const struct command_help *commands_help(size_t index);
 
 /* pages.c: texts for page_new(), which the caller frees. */
 char *help_page(void);
-char *thread_page(const struct stage *stage, const struct thread_row *thread);
+char *thread_page(const struct stage *stage, const struct thread_entry *thread);

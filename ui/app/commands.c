@@ -50,7 +50,8 @@ static bool run_range(struct app *app, const char *text, GError **error)
 static bool run_thread(struct app *app, const char *text, GError **error)
 {
 	struct stage *stage = &app->stage;
-	const struct thread_row *thread = catalog_thread(stage_catalog(stage), stage->place.thread);
+	const struct thread_entry *thread =
+		catalog_thread(stage_catalog(stage), stage->place.thread);
 
 	if (*text) {
 		app_show_timeline(app);

@@ -187,7 +187,8 @@ static void draw_pane(const struct pane *pane, struct canvas screen)
 static void draw_details(const struct app *app, struct canvas lines)
 {
 	const struct stage *stage = &app->stage;
-	const struct thread_row *thread = catalog_thread(stage_catalog(stage), stage->place.thread);
+	const struct thread_entry *thread =
+		catalog_thread(stage_catalog(stage), stage->place.thread);
 	struct range view = stage->place.view, selection = stage->place.selection;
 	g_autoptr(GString) what = g_string_new(NULL);
 	g_autoptr(GString) why = g_string_new(NULL);

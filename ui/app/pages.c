@@ -54,21 +54,23 @@ static void add_line(GString *page, const char *heading, const char *format, ...
 	text_append_safe(page, text, strlen(text));
 }
 
-static void add_identity(GString *page, const struct stage *stage, const struct thread_row *thread)
+static void add_identity(GString *page, const struct stage *stage,
+			 const struct thread_entry *thread)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
+	struct thread_row row = thread_details(stage_catalog(stage), thread);
 
-	if (thread->pid != NONE)
-		add_line(page, "Process", "%" PRId64 "%s", thread->pid,
-			 thread->pid_evidence == EVIDENCE_INFERRED ? " (inferred)" : "");
-	if (thread->vtid != NONE)
-		add_line(page, "In namespace", "tid %" PRId64, thread->vtid);
-	if (thread->former_tid != NONE)
-		add_line(page, "Former tid", "%" PRId64 ", until an exec", thread->former_tid);
+	if (row.pid != NONE)
+		add_line(page, "Process", "%" PRId64 "%s", row.pid,
+			 row.pid_evidence == EVIDENCE_INFERRED ? " (inferred)" : "");
+	if (row.vtid != NONE)
+		add_line(page, "In namespace", "tid %" PRId64, row.vtid);
+	if (row.former_tid != NONE)
+		add_line(page, "Former tid", "%" PRId64 ", until an exec", row.former_tid);
 	if (thread->program)
 		add_line(page, "Program", "%s", store_string_or(stage->store, thread->program, ""));
-	if (thread->prio != NONE) {
-		describe_priority(text, thread->prio);
+	if (row.prio != NONE) {
+		describe_priority(text, row.prio);
 		add_line(page, "Priority", "%s", text->str);
 	}
 	for (int depth = 0; depth < 16 && (thread = thread_above(stage_catalog(stage), thread));
@@ -78,10 +80,11 @@ static void add_identity(GString *page, const struct stage *stage, const struct 
 	}
 }
 
-char *thread_page(const struct stage *stage, const struct thread_row *thread)
+char *thread_page(const struct stage *stage, const struct thread_entry *thread)
 {
 	g_autoptr(GString) name = g_string_new(NULL);
 	GString *page = g_string_new("Thread ");
+	struct thread_row row = thread_details(stage_catalog(stage), thread);
 	int64_t life = MAX(thread->end - thread->ts, 1);
 
 	thread_describe(name, stage->store, thread->id);
@@ -97,9 +100,9 @@ char *thread_page(const struct stage *stage, const struct thread_row *thread)
 			 : "after the trace");
 	g_string_append(page, "\n\nTime in each state:");
 	for (size_t state = 0; state < STATE_COUNT; state++)
-		if (thread->time[state])
+		if (row.time[state])
 			g_string_append_printf(page, "\n  %-14s %5.1f%%  %s", state_names[state],
-					       100 * (double)thread->time[state] / (double)life,
-					       format_duration(thread->time[state]).text);
+					       100 * (double)row.time[state] / (double)life,
+					       format_duration(row.time[state]).text);
 	return g_string_free(page, FALSE);
 }

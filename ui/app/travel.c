@@ -80,7 +80,7 @@ static void step_change(struct app *app, bool forward)
 {
 	struct stage *stage = &app->stage;
 	int64_t lane = current_lane(app), ts = stage->place.cursor - !forward;
-	const struct thread_row *thread =
+	const struct thread_entry *thread =
 		lane % LANE_KINDS == LANE_THREAD
 			? catalog_thread(stage_catalog(stage), lane / LANE_KINDS)
 			: NULL;

@@ -52,7 +52,8 @@ struct range stage_selection(const struct stage *stage)
 
 struct range stage_path_range(const struct stage *stage)
 {
-	const struct thread_row *thread = catalog_thread(stage_catalog(stage), stage->path_thread);
+	const struct thread_entry *thread =
+		catalog_thread(stage_catalog(stage), stage->path_thread);
 	struct range selection = stage_selection(stage);
 
 	if (!thread)

@@ -237,7 +237,7 @@ static void describe(struct view *view, GString *what, GString *why)
 	const struct path_view *own = (const struct path_view *)view;
 	const struct stage *stage = view->stage;
 	const struct path_lane *lane = lane_at(own, own->current);
-	const struct thread_row *thread =
+	const struct thread_entry *thread =
 		catalog_thread(stage_catalog(stage), thread_at_cursor(stage));
 	g_autoptr(GString) cause = g_string_new(NULL);
 

@@ -186,7 +186,7 @@ static void drill_bucket(struct table_view *own, const struct sheet *sheet)
 static void show_on_timeline(const struct sheet *sheet, const int64_t *row)
 {
 	struct stage *stage = sheet->stage;
-	const struct thread_row *thread = catalog_thread(stage_catalog(stage), row[SLOT_THREAD]);
+	const struct thread_entry *thread = catalog_thread(stage_catalog(stage), row[SLOT_THREAD]);
 	int64_t extent = dur_extent(row[SLOT_DUR]);
 
 	stage_remember(stage);

@@ -75,7 +75,7 @@ static int first_choice(const struct timeline *timeline)
 
 		if (!node || node->kind > NODE_NAMESAKES)
 			continue;
-		const struct thread_row *thread =
+		const struct thread_entry *thread =
 			catalog_thread(stage_catalog(stage), node->thread);
 		int64_t interest = thread_interest(stage->store, thread) /
 				   (thread->flags & THREAD_KERNEL ? 64 : 1);
@@ -91,7 +91,8 @@ static int first_choice(const struct timeline *timeline)
 /* Puts the cursor where the current thread is alive, if that is in view. */
 static void meet_thread(struct stage *stage)
 {
-	const struct thread_row *thread = catalog_thread(stage_catalog(stage), stage->place.thread);
+	const struct thread_entry *thread =
+		catalog_thread(stage_catalog(stage), stage->place.thread);
 	struct place *place = &stage->place;
 
 	if (!thread)
@@ -516,7 +517,7 @@ static void describe(struct view *view, GString *what, GString *why)
 	const struct timeline *timeline = (const struct timeline *)view;
 	const struct stage *stage = view->stage;
 	const struct lane_row *row = current_row(timeline);
-	const struct thread_row *thread =
+	const struct thread_entry *thread =
 		catalog_thread(stage_catalog(stage), lane_list_thread(&timeline->list, row));
 	int64_t lane = lane_list_lane(&timeline->list, row);
 

@@ -32,12 +32,12 @@ static GArray *rank_nodes(const struct lane_list *list, const struct stage *stag
 
 	for (guint i = 0; i < list->ranking->len; i++) {
 		const struct ranked *ranked = &g_array_index(list->ranking, struct ranked, i);
-		const struct thread_row *thread =
+		const struct thread_entry *thread =
 			catalog_thread(stage_catalog(stage), ranked->thread);
-		struct node node = { NODE_THREAD,  0,
-				     nodes->len,   nodes->len + 1,
-				     false,        ranked->thread,
-				     ranked->time, (uint64_t)ranked->thread };
+		struct node node = {
+			NODE_THREAD,    false,      0,          nodes->len,
+			nodes->len + 1, thread->id, (int32_t)i, (uint64_t)ranked->thread
+		};
 
 		if (ranked->thread == list->filter.also ||
 		    ((ranked->time || list->filter.all) &&
@@ -62,7 +62,9 @@ static void add_row(struct lane_list *list, enum row_type type, int64_t id)
 {
 	struct lane_row row = { type, id,
 				type == ROW_NODE && list->ranking
-					? node_at(list, (guint)id)->members
+					? g_array_index(list->ranking, struct ranked,
+							node_at(list, (guint)id)->members)
+						  .time
 					: NONE };
 
 	g_array_append_val(list->rows, row);

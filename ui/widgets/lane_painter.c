@@ -28,7 +28,7 @@ static void append_host(const struct stage *stage, int64_t id, const char *after
 
 static void append_group_name(const struct stage *stage, const struct node *node, GString *out)
 {
-	const struct thread_row *member = catalog_thread(stage_catalog(stage), node->thread);
+	const struct thread_entry *member = catalog_thread(stage_catalog(stage), node->thread);
 	const char *name = store_string_or(stage->store, member->name, "unnamed");
 	size_t len = family_name_length(member, name);
 
@@ -43,7 +43,7 @@ static void append_group_name(const struct stage *stage, const struct node *node
 void lane_row_name(const struct lane_list *list, const struct stage *stage,
 		   const struct lane_row *row, GString *out)
 {
-	const struct thread_row *thread =
+	const struct thread_entry *thread =
 		catalog_thread(stage_catalog(stage), lane_list_thread(list, row));
 	int64_t lane = lane_list_lane(list, row);
 
@@ -93,11 +93,11 @@ static void append_branch(const struct lane_list *list, const struct stage *stag
 static void append_number(const struct lane_list *list, const struct stage *stage,
 			  const struct lane_row *row, GString *out)
 {
-	const struct thread_row *thread =
+	const struct thread_entry *thread =
 		catalog_thread(stage_catalog(stage), lane_list_thread(list, row));
 
 	if (thread && (row->measure == NONE || stage->label_width >= 30))
-		g_string_append_printf(out, "%" PRId64, thread->tid);
+		g_string_append_printf(out, "%d", thread->tid);
 	if (row->measure != NONE)
 		g_string_append_printf(out, out->len ? " %8s" : "%s",
 				       format_duration(row->measure).text);
@@ -106,7 +106,7 @@ static void append_number(const struct lane_list *list, const struct stage *stag
 	else if (row->type == ROW_COUNTERS)
 		g_string_append_printf(out, "×%" PRId64, row->id);
 	else if (!thread && row->type == ROW_NODE)
-		g_string_append_printf(out, "×%" PRId64, lane_list_node(list, row)->members);
+		g_string_append_printf(out, "×%d", lane_list_node(list, row)->members);
 }
 
 static void draw_lane(const struct lane_list *list, const struct stage *stage,
@@ -114,7 +114,7 @@ static void draw_lane(const struct lane_list *list, const struct stage *stage,
 		      struct canvas area)
 {
 	const struct node *node = lane_list_node(list, row);
-	const struct thread_row *thread = catalog_thread(
+	const struct thread_entry *thread = catalog_thread(
 		stage_catalog(stage), node ? node->thread : lane_list_thread(list, row));
 	int64_t cpu =
 		row->type == ROW_ALL_CPUS ? EVERY_CPU : lane_list_lane(list, row) / LANE_KINDS;

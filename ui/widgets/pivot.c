@@ -205,7 +205,7 @@ void pivot_toggle_all(struct pivot *pivot)
 void key_text(struct store *store, const struct column *column, struct value value, int64_t member,
 	      GString *out)
 {
-	const struct thread_row *near = catalog_thread(store->catalog, member);
+	const struct thread_entry *near = catalog_thread(store->catalog, member);
 	g_autoptr(GString) text = g_string_new(NULL);
 
 	if (!value.type) {
@@ -215,7 +215,7 @@ void key_text(struct store *store, const struct column *column, struct value val
 	} else if (value.type == VALUE_INT && column->unit == UNIT_NUMBER) {
 		bool is_id = g_str_has_suffix(column->name, "tid") ||
 			     g_str_has_suffix(column->name, "pid");
-		const struct thread_row *thread =
+		const struct thread_entry *thread =
 			is_id ? find_thread(store->catalog, near ? near->host : ANY_HOST,
 					    value.integer, near ? near->ts : 0)
 			      : NULL;

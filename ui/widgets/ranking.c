@@ -21,7 +21,7 @@ static int greatest_first(const void *a, const void *b)
 static void run(struct job *job, struct store *store)
 {
 	struct ranking_job *own = (struct ranking_job *)job;
-	const struct thread_row *thread;
+	const struct thread_entry *thread;
 
 	for (int64_t id = 1;
 	     !job->progress.cancelled && (thread = catalog_thread(store->catalog, id)); id++) {

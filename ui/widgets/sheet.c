@@ -115,7 +115,7 @@ static void point_at_row(struct sheet *sheet)
 
 	if (!row)
 		return;
-	const struct thread_row *thread = catalog_thread(stage_catalog(stage), row[SLOT_THREAD]);
+	const struct thread_entry *thread = catalog_thread(stage_catalog(stage), row[SLOT_THREAD]);
 	/* A row that is a whole life, or a whole range, says nothing of where to look. */
 	bool is_here = (flags & TABLE_SMALL) && stage->place.cursor >= row[SLOT_TS] &&
 		       stage->place.cursor - row[SLOT_TS] < dur_extent(row[SLOT_DUR]);

@@ -59,7 +59,7 @@ void strip_label(struct canvas lane, int from, int to, const char *text)
 
 static const char *label_text(const struct stage *stage, enum strip_kind kind, uint32_t label)
 {
-	const struct thread_row *thread =
+	const struct thread_entry *thread =
 		kind == STRIP_CPU ? catalog_thread(stage_catalog(stage), label) : NULL;
 
 	return store_string(stage->store, kind == STRIP_CPU ? (thread ? thread->name : 0) : label);

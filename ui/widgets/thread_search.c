@@ -4,7 +4,7 @@
 #include "query/tree.h"
 
 /* 2 for the very name or tid, 1 for a part of a name or program, else 0. */
-static int match_quality(struct store *store, const struct thread_row *thread, const char *text)
+static int match_quality(struct store *store, const struct thread_entry *thread, const char *text)
 {
 	if (thread->flags & THREAD_IDLE || !thread_matches(store, thread, text))
 		return 0;
@@ -14,7 +14,7 @@ static int match_quality(struct store *store, const struct thread_row *thread, c
 bool thread_search(struct stage *stage, const char *text, int direction, bool is_new)
 {
 	int64_t count = (int64_t)catalog_count(stage_catalog(stage), ROWS_THREADS), matches = 0;
-	const struct thread_row *best = NULL;
+	const struct thread_entry *best = NULL;
 	int best_quality = 0;
 
 	for (int64_t i = 1; i <= count; i++) {
@@ -22,7 +22,7 @@ bool thread_search(struct stage *stage, const char *text, int direction, bool is
 				    : ((stage->place.thread - 1 + direction * i) % count + count) %
 						      count +
 					      1;
-		const struct thread_row *thread = catalog_thread(stage_catalog(stage), id);
+		const struct thread_entry *thread = catalog_thread(stage_catalog(stage), id);
 		int quality = match_quality(stage->store, thread, text);
 
 		matches += quality > 0;

@@ -52,8 +52,8 @@ static void cursor_free(struct cursor *cursor)
 	g_free(cursor);
 }
 
-static const struct thread_row *choose_thread(struct store *store, const struct scan *scan,
-					      int64_t from, GError **error)
+static const struct thread_entry *choose_thread(struct store *store, const struct scan *scan,
+						int64_t from, GError **error)
 {
 	int64_t host =
 		scan->arguments[PATH_OF_HOST] == NONE ? scan->host : scan->arguments[PATH_OF_HOST];
@@ -72,7 +72,7 @@ static struct cursor *open_path(struct store *store, const struct table *table G
 				const struct scan *scan, GError **error)
 {
 	int64_t from = scan->arguments[PATH_FROM], to = scan->arguments[PATH_TO];
-	const struct thread_row *thread =
+	const struct thread_entry *thread =
 		choose_thread(store, scan, from == NONE ? scan->from : from, error);
 
 	if (!thread)

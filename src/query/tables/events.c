@@ -63,13 +63,12 @@ static void fill_rows(struct events_cursor *own, const struct chunk_row *block)
 static const int64_t *events_next(struct cursor *cursor)
 {
 	struct events_cursor *own = (struct events_cursor *)cursor;
-	const GArray *blocks = cursor->store->catalog->chunks[SERIES_EVENTS];
+	const GPtrArray *blocks = cursor->store->catalog->chunks[SERIES_EVENTS];
 
 	while (own->at == own->rows->len) {
 		if (own->next_block == blocks->len || cursor->store->error)
 			return NULL;
-		const struct chunk_row *block =
-			&g_array_index(blocks, struct chunk_row, own->next_block++);
+		const struct chunk_row *block = blocks->pdata[own->next_block++];
 
 		if (block->first_ts >= scan_ts_to(&cursor->scan))
 			return NULL;

@@ -53,7 +53,7 @@ static void start_walkers(struct states_cursor *own)
 	while (own->unborn.count &&
 	       (!own->walkers.count || own->unborn.entries->key <= own->walkers.entries->key) &&
 	       own->unborn.entries->key < scan_ts_to(scan)) {
-		const struct thread_row *thread = heap_pop(&own->unborn);
+		const struct thread_entry *thread = heap_pop(&own->unborn);
 		struct walker *walker = g_new(struct walker, 1);
 
 		walker->thread = thread->id;
@@ -112,7 +112,7 @@ static struct cursor *open_states(struct store *store, const struct table *table
 				  const struct scan *scan, GError **error G_GNUC_UNUSED)
 {
 	struct states_cursor *own = g_new0(struct states_cursor, 1);
-	const struct thread_row *thread;
+	const struct thread_entry *thread;
 
 	own->cursor = (struct cursor){ states_next, states_free };
 	for (int64_t id = 1; (thread = catalog_thread(store->catalog, id)); id++)

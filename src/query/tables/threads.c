@@ -1,34 +1,36 @@
 #include "query/tables.h"
 
-static const struct thread_row *thread_of(const struct store *store, const int64_t *row)
+static struct thread_row thread_of(const struct store *store, const int64_t *row)
 {
-	const struct thread_row *thread = catalog_thread(store->catalog, row[SLOT_THREAD]);
+	const struct thread_entry *thread = catalog_thread(store->catalog, row[SLOT_THREAD]);
 
 	g_assert(thread);
-	return thread;
+	return thread_details(store->catalog, thread);
 }
 
 /* A row is only a head. For this getter, `slot` counts in the catalog's row. */
 static int64_t get_member(struct store *store, const int64_t *row, size_t slot)
 {
-	return ((const int64_t *)thread_of(store, row))[slot];
+	struct thread_row thread = thread_of(store, row);
+
+	return ((const int64_t *)&thread)[slot];
 }
 
 static int64_t get_executing(struct store *store, const int64_t *row, size_t slot G_GNUC_UNUSED)
 {
-	return time_on_cpu(thread_of(store, row)->time);
+	return time_on_cpu(thread_of(store, row).time);
 }
 
 static int64_t get_running(struct store *store, const int64_t *row, size_t slot)
 {
-	return get_executing(store, row, slot) + thread_of(store, row)->time[STATE_READY];
+	return get_executing(store, row, slot) + thread_of(store, row).time[STATE_READY];
 }
 
 static int64_t get_waiting(struct store *store, const int64_t *row, size_t slot G_GNUC_UNUSED)
 {
-	const int64_t *time = thread_of(store, row)->time;
+	struct thread_row thread = thread_of(store, row);
 
-	return time[STATE_SLEEPING] + time[STATE_DISK_SLEEPING];
+	return thread.time[STATE_SLEEPING] + thread.time[STATE_DISK_SLEEPING];
 }
 
 #define MEMBER(name) SLOT(thread_row, name)
@@ -87,7 +89,7 @@ static const struct column columns[] = {
 
 static void build(struct store *store, const struct scan *scan, GArray *rows)
 {
-	const struct thread_row *thread;
+	const struct thread_entry *thread;
 
 	for (int64_t id = 1; (thread = catalog_thread(store->catalog, id)); id++) {
 		struct head row = { thread->ts, thread_end(store->catalog, thread) - thread->ts, id,

@@ -81,7 +81,7 @@ static void measure(struct store *store, const struct scan *scan, GArray *rows)
 	int64_t from = MAX(scan->from, 0),
 		to = MAX(MIN(scan->to, store->catalog->trace.until), from);
 	int64_t no_io = store->catalog->trace.subjects & SUBJECT_SYSCALLS ? 0 : NONE;
-	const struct thread_row *thread;
+	const struct thread_entry *thread;
 
 	for (int64_t id = 1; (thread = catalog_thread(store->catalog, id)); id++) {
 		struct row row = { { from, to - from, id, id }, .read = no_io, .written = no_io };
@@ -128,14 +128,11 @@ static void build_processes(struct store *store, const struct scan *scan, GArray
 {
 	measure(store, scan, rows);
 	for (guint id = 1; id <= rows->len; id++) {
-		const struct thread_row *thread = catalog_thread(store->catalog, id);
-		const struct thread_row *leader =
-			thread->pid > 0 && thread->pid != thread->tid
-				? find_thread(store->catalog, thread->host, thread->pid, thread->ts)
-				: NULL;
+		const struct thread_entry *thread = catalog_thread(store->catalog, id);
+		const struct thread_entry *leader = leader_of(store->catalog, thread);
 		const int64_t *own = (const int64_t *)row_of(rows, id);
 
-		if (!leader || leader == thread ||
+		if (leader == thread ||
 		    (scan->threads && !thread_set_has(scan->threads, leader->id)))
 			continue;
 		for (size_t slot = SLOT(row, threads); slot < SLOT(row, load); slot++) {

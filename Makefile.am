@@ -10,13 +10,18 @@ ttop_SOURCES = \
 	src/cli/browse.c \
 	src/cli/cache.c \
 	src/cli/cli.h \
+	src/cli/cycles.c \
 	src/cli/index.c \
 	src/cli/info.c \
+	src/cli/links.c \
 	src/cli/main.c \
 	src/cli/path.c \
+	src/cli/prose.c \
+	src/cli/prose.h \
 	src/cli/screen.c \
 	src/cli/sql.c \
 	src/cli/table.c \
+	src/cli/why.c \
 	src/cli/workspace.c
 
 libttop_a_SOURCES = \
@@ -105,6 +110,8 @@ libttop_a_SOURCES = \
 	src/model/dialect.h \
 	src/model/disk.c \
 	src/model/disk.h \
+	src/model/episodes.c \
+	src/model/episodes.h \
 	src/model/file_calls.c \
 	src/model/file_calls.h \
 	src/model/files.c \
@@ -115,8 +122,12 @@ libttop_a_SOURCES = \
 	src/model/irq.h \
 	src/model/leaving.c \
 	src/model/leaving.h \
+	src/model/links.c \
+	src/model/links.h \
 	src/model/model.c \
 	src/model/model.h \
+	src/model/objects.c \
+	src/model/objects.h \
 	src/model/process.c \
 	src/model/process.h \
 	src/model/sched.c \
@@ -127,6 +138,8 @@ libttop_a_SOURCES = \
 	src/model/syscall.h \
 	src/model/threads.c \
 	src/model/threads.h \
+	src/model/timers.c \
+	src/model/timers.h \
 	src/model/twins.c \
 	src/model/twins.h \
 	src/model/waits.c \
@@ -138,10 +151,26 @@ libttop_a_SOURCES = \
 	src/query/charts.h \
 	src/query/column.c \
 	src/query/column.h \
+	src/query/cycle_contrast.c \
+	src/query/cycles.c \
+	src/query/cycles.h \
 	src/query/export.c \
 	src/query/export.h \
+	src/query/findings.c \
+	src/query/findings.h \
+	src/query/findings/delays.c \
+	src/query/findings/disks.c \
+	src/query/findings/finder.h \
+	src/query/findings/habits.c \
+	src/query/findings/losses.c \
+	src/query/findings/spawns.c \
+	src/query/findings/waits.c \
 	src/query/group.c \
 	src/query/group.h \
+	src/query/intervals.c \
+	src/query/intervals.h \
+	src/query/link_graph.c \
+	src/query/link_graph.h \
 	src/query/moment.c \
 	src/query/moment.h \
 	src/query/needs.c \
@@ -149,14 +178,21 @@ libttop_a_SOURCES = \
 	src/query/overview.c \
 	src/query/overview.h \
 	src/query/page.c \
+	src/query/part_words.c \
+	src/query/parts.c \
+	src/query/parts.h \
 	src/query/path.c \
 	src/query/path.h \
 	src/query/path_cells.c \
 	src/query/path_cells.h \
+	src/query/priority.c \
+	src/query/priority.h \
 	src/query/quantiles.c \
 	src/query/quantiles.h \
 	src/query/query.c \
 	src/query/query.h \
+	src/query/remarks.c \
+	src/query/remarks.h \
 	src/query/rowset.c \
 	src/query/rowset.h \
 	src/query/series.c \
@@ -168,15 +204,20 @@ libttop_a_SOURCES = \
 	src/query/table.h \
 	src/query/tables.c \
 	src/query/tables.h \
+	src/query/tables/blocks.c \
 	src/query/tables/counters.c \
 	src/query/tables/cpus.c \
 	src/query/tables/critical_path.c \
+	src/query/tables/cycles.c \
 	src/query/tables/disk_requests.c \
+	src/query/tables/episodes.c \
 	src/query/tables/events.c \
 	src/query/tables/file_ops.c \
+	src/query/tables/findings.c \
 	src/query/tables/gaps.c \
 	src/query/tables/hosts.c \
 	src/query/tables/irqs.c \
+	src/query/tables/links.c \
 	src/query/tables/messages.c \
 	src/query/tables/sockets.c \
 	src/query/tables/states.c \
@@ -185,6 +226,7 @@ libttop_a_SOURCES = \
 	src/query/tables/threads.c \
 	src/query/tables/top.c \
 	src/query/tables/trace.c \
+	src/query/tables/usage.c \
 	src/query/tables/wakeups.c \
 	src/query/threads.c \
 	src/query/threads.h \
@@ -192,6 +234,8 @@ libttop_a_SOURCES = \
 	src/query/tree.h \
 	src/query/vtab.c \
 	src/query/vtab.h \
+	src/query/why.c \
+	src/query/why.h \
 	src/store/catalog.c \
 	src/store/catalog.h \
 	src/store/lane.c \
@@ -216,6 +260,7 @@ libttop_a_SOURCES = \
 	src/store/writer.h \
 	ui/app/app.c \
 	ui/app/app.h \
+	ui/app/causes.c \
 	ui/app/commands.c \
 	ui/app/frame.c \
 	ui/app/pages.c \
@@ -228,6 +273,7 @@ libttop_a_SOURCES = \
 	ui/core/jobs.h \
 	ui/core/stage.c \
 	ui/core/stage.h \
+	ui/core/view.c \
 	ui/core/view.h \
 	ui/term/canvas.c \
 	ui/term/canvas.h \
@@ -238,6 +284,8 @@ libttop_a_SOURCES = \
 	ui/views/menu.c \
 	ui/views/page.c \
 	ui/views/path_lanes.c \
+	ui/views/remarks.c \
+	ui/views/remarks.h \
 	ui/views/table.c \
 	ui/views/table.h \
 	ui/views/table_commands.c \
@@ -311,13 +359,17 @@ SHELL_TESTS = \
 	tests/cli/commands.test \
 	tests/cli/damage.test \
 	tests/cli/files.test \
+	tests/cli/findings.test \
 	tests/cli/layers.test \
 	tests/cli/limits.test \
 	tests/cli/path.test \
 	tests/cli/readers.test \
+	tests/cli/reports.test \
+	tests/cli/scenarios.test \
 	tests/cli/store.test \
 	tests/cli/threads.test \
 	tests/cli/usage.test \
+	tests/cli/why.test \
 	tests/screen/keys.test \
 	tests/screen/tables.test \
 	tests/screen/terminal.test

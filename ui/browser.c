@@ -248,6 +248,7 @@ static void browser_init(struct browser *browser, const char *path, const struct
 	mallopt(M_MMAP_THRESHOLD, LARGE_ARRAY);
 #endif
 	app_init(&browser->app, opening->name);
+	browser->app.opens_on_findings = !opening->from && !opening->to && !opening->tid;
 }
 
 static void browser_clear(struct browser *browser)

@@ -128,6 +128,27 @@ int text_width(const char *safe)
 	return width;
 }
 
+void text_wrap(GPtrArray *lines, const char *text, int width, int hang)
+{
+	g_autofree char *safe = text_safe(text);
+	const char *at = safe;
+	int indent = 0;
+
+	do {
+		const char *end = at, *space = NULL;
+
+		for (int used = indent;
+		     *end && (used += text_char_width(g_utf8_get_char(end))) <= width;
+		     end = g_utf8_next_char(end))
+			space = *end == ' ' && used > hang ? end : space;
+		end = *end && space ? space + 1 : end;
+		end = end == at && *end ? g_utf8_next_char(end) : end;
+		g_ptr_array_add(lines, g_strdup_printf("%*s%.*s", indent, "", (int)(end - at), at));
+		at = end;
+		indent = hang;
+	} while (*at);
+}
+
 bool text_contains(const char *text, const char *part)
 {
 	return strcasestr(text, part) != NULL;

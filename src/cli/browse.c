@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "ui/browser.h"
 
+#include "cli/prose.h"
 #include <unistd.h>
 
 static bool poll_indexer(void *data, struct feed_news *news, GError **error)
@@ -30,10 +31,18 @@ struct opening opening_of(const struct invocation *call, char **name)
 	return (struct opening){ *name, call->from, call->to, call->tid, call->host };
 }
 
+static bool print_report(const struct invocation *call, struct workspace *space, GError **error)
+{
+	if (!print_info(call, space, error))
+		return false;
+	return call->format != FORMAT_TEXT ||
+	       (puts("\nFindings:") && print_findings(call, space, error));
+}
+
 static bool run(const struct invocation *call, GError **error)
 {
 	if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
-		return with_workspace(call, call->operands, print_info, error);
+		return with_workspace(call, call->operands, print_report, error);
 	g_autofree char *name = NULL;
 	struct opening opening = opening_of(call, &name);
 
@@ -54,5 +63,6 @@ static bool run(const struct invocation *call, GError **error)
 	}
 }
 
-const struct command command_browse = { "", "SOURCE...", "browse; with no terminal, print its info",
+const struct command command_browse = { "", "SOURCE...",
+					"browse; with no terminal, print info and findings",
 					TAKES_RANGE, run };

@@ -12,12 +12,17 @@ enum option_group {
 	TAKES_TABLE = 1 << 1,  /* --where --group --sort --limit --all-columns */
 	TAKES_SCREEN = 1 << 2, /* --keys --size */
 	TAKES_SUMMARY = 1 << 3,
+	TAKES_INSTANT = 1 << 4, /* --at */
+	TAKES_EVENTS = 1 << 5,  /* --begin --end --id */
+	TAKES_DOT = 1 << 6,     /* --format dot */
 };
 
 struct invocation {
 	const char *const *operands; /* after the command's name; ends with NULL */
 	char *store, *from, *to, *tid, *host, *where, *group, *sort, *limit, *keys, *size;
+	char *at, *begin, *end, *id;
 	gboolean summary, all_columns;
+	bool wants_dot;
 	enum format format;
 	enum reader_choice reader;
 };
@@ -29,7 +34,7 @@ struct command {
 };
 
 extern const struct command command_browse, command_index, command_info, command_table, command_sql,
-	command_path, command_screen, command_cache;
+	command_path, command_why, command_cycles, command_links, command_screen, command_cache;
 
 /* A finished store, and the scan that the shared options ask for. */
 struct workspace {

@@ -14,8 +14,9 @@ enum {
 
 /* The first has no name. */
 static const struct command *const commands[] = {
-	&command_browse, &command_index, &command_info,   &command_table,
-	&command_sql,    &command_path,  &command_screen, &command_cache,
+	&command_browse, &command_index,  &command_info,  &command_table,
+	&command_sql,    &command_path,   &command_why,   &command_cycles,
+	&command_links,  &command_screen, &command_cache,
 };
 
 static struct invocation call;
@@ -29,7 +30,7 @@ static const struct option {
 	unsigned group;
 } options[] = {
 	{ "store", "FILE", "keep the index in FILE, not in the cache", &call.store },
-	{ "format", "FORMAT", "text, csv or json", &format },
+	{ "format", "FORMAT", "text, csv or json; for links, dot too", &format },
 	{ "reader", "READER", "auto or babeltrace", &reader },
 	{ "from", "TIME", "1.5s, 250ms, 30us, 14:03:07.250 or epoch nanoseconds", &call.from,
 	  TAKES_RANGE },
@@ -44,6 +45,10 @@ static const struct option {
 	{ "all-columns", NULL, "table: in text too, show every column", &call.all_columns,
 	  TAKES_TABLE },
 	{ "summary", NULL, "path: only the summary", &call.summary, TAKES_SUMMARY },
+	{ "at", "TIME", "why: an instant within the delay", &call.at, TAKES_INSTANT },
+	{ "begin", "EVENT", "cycles: the event that starts one", &call.begin, TAKES_EVENTS },
+	{ "end", "EVENT", "cycles: the event that ends it", &call.end, TAKES_EVENTS },
+	{ "id", "FIELD", "cycles: pair them by this field, not by thread", &call.id, TAKES_EVENTS },
 	{ "keys", "KEYS", "screen: keys to press, as in 'w w Down Enter'", &call.keys,
 	  TAKES_SCREEN },
 	{ "size", "WxH", "screen: its size; 80x24 unless given", &call.size, TAKES_SCREEN },
@@ -112,12 +117,15 @@ static bool check_options(const struct command *command, GError **error)
 				    options[i].name,
 				    *command->name ? command->name : "ttop SOURCE");
 	}
-	if (!choose("--format", format, (const char *[]){ "text", "csv", "json", NULL },
+	if (!choose("--format", format,
+		    (const char *[]){ "text", "csv", "json",
+				      command->takes & TAKES_DOT ? "dot" : NULL, NULL },
 		    &format_index, error) ||
 	    !choose("--reader", reader, (const char *[]){ "auto", "babeltrace", NULL },
 		    &reader_index, error))
 		return false;
-	call.format = format_index;
+	call.wants_dot = format_index > FORMAT_JSON;
+	call.format = call.wants_dot ? FORMAT_TEXT : format_index;
 	call.reader = reader_index;
 	return check_range_options(&call, error);
 }

@@ -28,6 +28,7 @@ void counter_set(struct model *model, struct counter *counter, int64_t ts, int64
 {
 	writer_interval(model->writer, &counter->lane, &counter->now, ts);
 	counter->now.value = value;
+	counter->row.peak = MAX(counter->row.peak, value);
 	counter->now.state =
 		counter->row.kind == COUNTER_BUSY && value > 0 ? STATE_USER : STATE_IDLE;
 	counter->is_dirty = true;

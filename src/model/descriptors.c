@@ -4,6 +4,7 @@
  * files start nameless, and the state dump names them whenever it comes.
  */
 #include "model/descriptors.h"
+#include "model/links.h"
 
 #define MAX_FD INT32_MAX
 
@@ -66,6 +67,8 @@ void file_unref(struct model *model, struct file *file)
 			writer_record(model->writer, SERIES_SOCKETS, &file->socket->head);
 		}
 		forget_path(file);
+		conduit_unref(file->in);
+		conduit_unref(file->out);
 		g_free(file->socket);
 		g_free(file);
 		file = next;

@@ -29,6 +29,8 @@ enum event_kind {
 	EVENT_SOFTIRQ_RAISE,
 	EVENT_TIMER_ENTRY,
 	EVENT_TIMER_EXIT,
+	EVENT_TIMER_START,
+	EVENT_SIGNAL,
 	EVENT_SYSCALL_ENTRY,
 	EVENT_SYSCALL_EXIT,
 	EVENT_DISK_SUBMIT,
@@ -66,6 +68,9 @@ enum role {
 	F_DEVICE,
 	F_SIZE,
 	F_TABLE,
+	F_ADDRESS,
+	F_TIME, /* by a clock of the kernel's */
+	F_DUE,
 	/* Who the event happened to, where the trace says so */
 	F_OWN_CPU,
 	F_OWN_TID,

@@ -26,6 +26,7 @@ struct origin {
 
 struct device {
 	uint32_t number, name; /* as strings: "8:0" and "sda" */
+	const char *text;      /* the better of those, interned */
 	struct counter *busy, *bytes;
 };
 
@@ -68,8 +69,11 @@ static struct device *device_of(const struct moment *m)
 
 	if (!device) {
 		device = g_new0(struct device, 1);
-		device->number = writer_printf(m->model->writer, "%u:%u", number >> MINOR_BITS,
-					       number & ((1U << MINOR_BITS) - 1));
+		g_autofree char *text = g_strdup_printf("%u:%u", number >> MINOR_BITS,
+							number & ((1U << MINOR_BITS) - 1));
+
+		device->number = writer_string(m->model->writer, text);
+		device->text = g_intern_string(text);
 		g_hash_table_insert(m->machine->disks->devices, GUINT_TO_POINTER(number), device);
 	}
 	return device;
@@ -86,7 +90,10 @@ void disk_on_dump(const struct moment *m)
 {
 	struct device *device = device_of(m);
 
-	device->name = writer_slice(m->model->writer, get_text(m, F_NAME));
+	g_autofree char *text = g_strndup(get_text(m, F_NAME).text, get_text(m, F_NAME).len);
+
+	device->name = writer_string(m->model->writer, text);
+	device->text = g_intern_string(text);
 	name_lanes(device);
 }
 
@@ -202,6 +209,9 @@ void disk_on_complete(const struct moment *m)
 
 	own.error = get_int(m, F_RESULT, 0);
 	irq_note_work(m, WAKE_DISK, 0);
+	if (m->cpu)
+		m->cpu->completion = (struct completion){ m->ts, own.sector, own.bytes,
+							  (enum disk_op)own.op, device->text };
 	counter_add(m->model, device->bytes, m->ts, own.op == DISK_DISCARD ? 0 : own.bytes);
 	if (request && request->record.bytes == own.bytes) {
 		request->record.head.dur = m->ts - request->record.head.ts;

@@ -1,6 +1,7 @@
 #include "model/files.h"
 
 #include "model/file_calls.h"
+#include "model/links.h"
 #include "model/sockets.h"
 
 /* The same on every architecture that LTTng runs on, but for O_DIRECT, which ARM has elsewhere. */
@@ -77,6 +78,11 @@ static struct file *hold(const struct moment *m, int64_t fd)
 	return file;
 }
 
+static bool is_conduit(const struct file *file)
+{
+	return file && (file->type != FILE_PLAIN || file->in || file->out);
+}
+
 static void note_path(const struct moment *m, const struct file_call *how, struct file_use *use,
 		      struct slice path)
 {
@@ -107,6 +113,8 @@ void files_on_entry(const struct moment *m, struct call *call)
 		note_path(m, how, use, path);
 	} else if (how->fd && (use->file = hold(m, use->fd))) {
 		use->name = file_name(m->model, use->file);
+		if (how->effect == DOES_WRITE && is_conduit(use->file))
+			links_on_write_entry(use->file, m->thread);
 	}
 	if (G_LIKELY(how->effect <= DOES_WRITE))
 		return;
@@ -163,19 +171,21 @@ static void open_file(const struct moment *m, struct file_use *use, int64_t fd)
 static void open_pair(const struct moment *m, struct file_use *use)
 {
 	const struct field *pair = m->binding->file_call ? m->binding->file_call->pair : NULL;
-	int64_t number = ++m->model->pipe_count;
+	int64_t number = ++m->model->pipe_count, fds[2];
+	struct file *ends[2];
 
-	for (int64_t end = 2; end--;) {
-		int64_t fd = event_element(m->event, pair, end);
-
-		if (fd == NONE)
-			return;
-		install(m, use, fd,
-			use->how->family ? sockets_new(m, use, fd)
-					 : named_file(m, FILE_PIPE,
-						      g_strdup_printf("pipe %" PRId64 " of %s",
-								      number, m->thread->comm)));
+	if (event_element(m->event, pair, 1) == NONE)
+		return;
+	for (int end = 0; end < 2; end++) {
+		fds[end] = event_element(m->event, pair, end);
+		ends[end] = use->how->family ? sockets_new(m, use, fds[end])
+					     : named_file(m, FILE_PIPE,
+							  g_strdup_printf("pipe %" PRId64 " of %s",
+									  number, m->thread->comm));
 	}
+	links_join(ends[1], ends[0]);
+	install(m, use, fds[1], ends[1]);
+	install(m, use, fds[0], ends[0]);
 }
 
 static void control(const struct moment *m, const struct file_use *use, int64_t result)
@@ -264,6 +274,8 @@ static void record_other_side(const struct moment *m, const struct file_use *use
 	record.path = file ? file_name(m->model, file) : 0;
 	if (file && file->type == FILE_SOCKET)
 		sockets_count(m, file, &record);
+	if (is_conduit(file))
+		links_on_transfer(m->model, m->thread, file, &record);
 	writer_record(m->model->writer, SERIES_FILE_OPS, &record.head);
 }
 
@@ -285,6 +297,8 @@ void files_on_exit(const struct moment *m, struct call *call, struct syscall_rec
 	record->fd = use->fd;
 	if (use->file && use->file->type == FILE_SOCKET)
 		sockets_count(m, use->file, record);
+	if (is_conduit(use->file))
+		links_on_transfer(m->model, m->thread, use->file, record);
 	if (G_UNLIKELY(effect == DOES_COPY))
 		record_other_side(m, use, *record);
 	else if (effect > DOES_COPY && record->ret >= 0)

@@ -1,4 +1,5 @@
 #include "model/irq.h"
+#include "model/timers.h"
 
 /* How soon after an interrupt's exit event the kernel wakes ksoftirqd, at the latest. */
 #define IRQ_TAIL (200 * MICROSECOND)
@@ -124,6 +125,7 @@ static struct context describe(const struct moment *m)
 		m->cpu->pending &= ~(1U << vector_of(m));
 	} else if (context.kind == CONTEXT_TIMER || m->binding->is_timer) {
 		context.cause = (struct cause){ WAKE_TIMER, EVIDENCE_SEEN, 0, 0 };
+		context.expiry = timers_expire(m);
 	}
 	return context;
 }

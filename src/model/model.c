@@ -6,10 +6,12 @@
 #include "model/files.h"
 #include "model/inventory.h"
 #include "model/irq.h"
+#include "model/links.h"
 #include "model/process.h"
 #include "model/sched.h"
 #include "model/sockets.h"
 #include "model/syscall.h"
+#include "model/timers.h"
 #include "model/twins.h"
 #include "model/waits.h"
 
@@ -53,6 +55,8 @@ static void (*const handlers[EVENT_KINDS])(const struct moment *m) = {
 	[EVENT_SOFTIRQ_RAISE] = irq_on_raise,
 	[EVENT_TIMER_ENTRY] = irq_on_entry,
 	[EVENT_TIMER_EXIT] = irq_on_exit,
+	[EVENT_TIMER_START] = timers_on_start,
+	[EVENT_SIGNAL] = links_on_signal,
 	[EVENT_SYSCALL_ENTRY] = syscall_on_entry,
 	[EVENT_SYSCALL_EXIT] = syscall_on_exit,
 	[EVENT_DISK_SUBMIT] = disk_on_submit,
@@ -79,6 +83,7 @@ static void machine_free(void *data)
 	intmap_clear(&machine->raw_calls);
 	g_clear_pointer(&machine->files, g_tree_unref);
 	disks_free(machine->disks);
+	g_free(machine->timers);
 	g_free(machine);
 }
 
@@ -133,6 +138,7 @@ void model_free(struct model *model)
 {
 	for (size_t i = 0; i < REMEMBERED_DEAD; i++)
 		thread_free(model->dead[i]);
+	links_clear(model);
 	g_hash_table_unref(model->live);
 	g_ptr_array_unref(model->switch_names);
 	g_ptr_array_unref(model->counters);
@@ -232,7 +238,7 @@ static void save_threads(struct model *model, int64_t ts, bool is_final)
 	qsort(threads, count, sizeof *threads, compare_threads);
 	for (guint i = 0; i < count; i++) {
 		if (is_final && !is_idle(threads[i])) {
-			waits_abandon(model, threads[i], ts);
+			waits_finish(model, threads[i], ts);
 			syscall_abandon(model, threads[i], ts);
 			descriptors_unref(
 				model,
@@ -301,6 +307,7 @@ void model_save(struct model *model, struct trace_row *trace)
 	}
 	for_each_cpu(model, trace->until, trace->complete ? finish_cpu : checkpoint_cpu);
 	save_threads(model, trace->until, trace->complete);
+	links_flush(model);
 	counters_save(model, trace->until, trace->complete);
 	inventory_write_counts(model);
 	trace->subjects |=

@@ -55,6 +55,7 @@ static void inherit(const struct moment *m, struct thread *parent, struct thread
 
 	child->row.ppid = is_process ? parent->row.pid : parent->row.ppid;
 	child->row.parent = parent->row.id;
+	child->habits.naps.client = thread_id(parent);
 	descriptors_inherit(m->model, parent, child, shares_files(parent, child));
 	child->row.program = parent->row.program;
 	child->row.prio = parent->row.prio;

@@ -1,6 +1,7 @@
 #include "model/sched.h"
 
 #include "model/descriptors.h"
+#include "model/episodes.h"
 #include "model/irq.h"
 #include "model/syscall.h"
 #include "model/waits.h"
@@ -103,6 +104,7 @@ void sched_finish(struct model *model, struct cpu *cpu, int64_t ts)
 
 void sched_retire(struct model *model, struct thread *thread, int64_t ts)
 {
+	episodes_finish(model, thread, ts);
 	syscall_abandon(model, thread, ts);
 	descriptors_unref(model, g_steal_pointer(&thread->descriptors));
 	thread_bury(model, thread, ts);
@@ -176,6 +178,12 @@ void sched_on_set_prio(const struct moment *m)
 {
 	struct thread *thread = thread_find(m->machine, get_int(m, F_TID, 0));
 
-	if (thread)
-		thread->row.prio = get_prio(m, F_PRIO);
+	if (!thread)
+		return;
+
+	int64_t old =
+		get_prio(m, F_OTHER_PRIO) == NONE ? thread->row.prio : get_prio(m, F_OTHER_PRIO);
+
+	thread->row.prio = get_prio(m, F_PRIO);
+	episodes_on_boost(m->model, thread, old, m->ts);
 }

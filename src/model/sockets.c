@@ -2,6 +2,7 @@
 
 #include "model/counters.h"
 
+#include "model/links.h"
 #include <arpa/inet.h>
 
 enum {
@@ -119,6 +120,8 @@ struct file *sockets_accept(const struct moment *m, const struct file_use *use, 
 	uint64_t hash = peer ? hash_bytes(0, peer, strlen(peer)) : 0;
 
 	name_socket(m, file, "from", peer);
+	if (peer)
+		links_on_accept(m, file, peer);
 	if (peer && opening_for(m, hash)->peer == hash)
 		file->socket->local = opening_for(m, hash)->local;
 	if (use->file && use->file->socket && !use->file->socket->local)
@@ -210,6 +213,8 @@ void sockets_on_packet_out(const struct moment *m)
 	    (file->socket->peer && file->socket->peer != writer_string(m->model->writer, peer)))
 		return;
 	file->socket->local = writer_string(m->model->writer, local);
+	if (m->thread->call.use.how->effect == DOES_CONNECT)
+		links_on_connect(m, file, local);
 	if (!file->socket->peer)
 		name_socket(m, file, "with", peer);
 }

@@ -1,25 +1,48 @@
 #include "model/syscall.h"
 
 #include "model/abi.h"
+#include "model/episodes.h"
 #include "model/file_calls.h"
 #include "model/files.h"
 #include "model/irq.h"
+#include "model/links.h"
+
+/* The same on every architecture that LTTng runs on. */
+enum {
+	TRY_AGAIN = -11
+};
+enum {
+	FUTEX_WAIT = 0,
+	FUTEX_LOCK_PI = 6,
+	FUTEX_WAIT_BITSET = 9,
+	FUTEX_LOCK_PI2 = 13,
+	FUTEX_COMMAND = 0x7f
+};
+/* The value with which C libraries mark a mutex that has waiters. */
+enum {
+	CONTENDED = 2
+};
 
 static enum call_kind kind_of(struct slice name)
 {
-	static const struct {
-		const char *name;
-		enum call_kind kind;
-	} kinds[] = {
-		{ "nanosleep", CALL_SLEEP }, { "clock_nanosleep", CALL_SLEEP },
-		{ "execve", CALL_EXEC },     { "execveat", CALL_EXEC },
-		{ "clone", CALL_CLONE },     { "getpid", CALL_GETPID },
+	static const char *const names[] = {
+		[CALL_SLEEP] = " nanosleep clock_nanosleep clock_nanosleep_time64 ",
+		[CALL_EXEC] = " execve execveat ",
+		[CALL_CLONE] = " clone ",
+		[CALL_GETPID] = " getpid ",
+		[CALL_FORK] = " fork vfork clone3 ",
+		[CALL_FUTEX] = " futex futex_time64 ",
+		[CALL_FILE_LOCK] = " flock fcntl fcntl64 ",
+		[CALL_WAIT] = " wait4 waitid waitpid ",
+		[CALL_POLL] = " poll ppoll select pselect6 epoll_wait epoll_pwait epoll_pwait2 "
+			      "sched_yield ",
+		[CALL_KILL] = " kill tkill tgkill ",
 	};
+	g_autofree char *word = g_strdup_printf(" %.*s ", (int)name.len, name.text);
 
-	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-		if (strlen(kinds[i].name) == name.len &&
-		    memcmp(kinds[i].name, name.text, name.len) == 0)
-			return kinds[i].kind;
+	for (enum call_kind kind = CALL_OTHER + 1; kind < G_N_ELEMENTS(names); kind++)
+		if (strstr(names[kind], word))
+			return kind;
 	return CALL_OTHER;
 }
 
@@ -128,6 +151,28 @@ static void cross_boundary(const struct moment *m, enum mode mode)
 	running_refresh(m->model, thread, m->ts, cpu->now.evidence);
 }
 
+/* By its name, or in a raw syscall by its place. */
+static int64_t get_argument(const struct moment *m, enum role role, int64_t place)
+{
+	return m->binding->meaning.fields[role] ? get_int(m, role, 0) : get_element(m, place);
+}
+
+static void read_arguments(const struct moment *m, struct call *call)
+{
+	if (call->kind == CALL_CLONE) {
+		call->flags = get_argument(m, F_FLAGS, 0);
+	} else if (call->kind == CALL_KILL) {
+		links_on_signal(m);
+	} else if (call->kind == CALL_FUTEX) {
+		int64_t command = get_argument(m, F_FLAGS, 1) & FUTEX_COMMAND;
+
+		call->flags = MAX(get_argument(m, F_ADDRESS, 0), 0);
+		call->is_lock = command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET
+					? get_argument(m, F_SIZE, 2) == CONTENDED
+					: command == FUTEX_LOCK_PI || command == FUTEX_LOCK_PI2;
+	}
+}
+
 void syscall_on_entry(const struct moment *m)
 {
 	struct thread *thread = m->thread;
@@ -152,7 +197,8 @@ void syscall_on_entry(const struct moment *m)
 	struct call *call = &thread->call;
 
 	begin_call(m, m->model->event_count, call);
-	call->flags = call->kind == CALL_CLONE ? get_int(m, F_FLAGS, NONE) : 0;
+	if (call->kind != CALL_OTHER)
+		read_arguments(m, call);
 	call->ready = thread->ready;
 	call->blocked = thread->blocked;
 	call->doubts = thread->doubts + m->machine->doubts;
@@ -207,6 +253,17 @@ static bool complete(const struct moment *m, struct thread *thread, struct sysca
 	return true;
 }
 
+/* Calls that return 0 for success, such as those that read a clock, neither count nor end a run. */
+static void watch_for_polling(const struct moment *m, struct thread *thread, int64_t result)
+{
+	enum call_kind kind = thread->call.kind;
+
+	if (result > 0 && G_UNLIKELY(thread->habits.polling.count))
+		episodes_end_polling(m->model, thread);
+	else if (result == TRY_AGAIN ? kind != CALL_FUTEX : !result && kind == CALL_POLL)
+		episodes_on_fruitless_call(m->model, thread, m->ts);
+}
+
 void syscall_on_exit(const struct moment *m)
 {
 	struct thread *thread = is_task(m->thread) ? m->thread : NULL;
@@ -228,6 +285,8 @@ void syscall_on_exit(const struct moment *m)
 		thread->now.state = STATE_SYSCALL;
 		thread->now.evidence = MAX(thread->now.evidence, EVIDENCE_INFERRED);
 	}
+	if (record.entry != NONE)
+		watch_for_polling(m, thread, record.ret);
 	if (m->binding->call_kind == CALL_GETPID && thread->row.vtid == NONE)
 		thread_set_pid(thread, record.ret, EVIDENCE_INFERRED);
 	cross_boundary(m, MODE_USER);

@@ -1,4 +1,5 @@
 #include "model/threads.h"
+#include "model/links.h"
 
 static void *tid_key(int64_t tid)
 {
@@ -198,7 +199,9 @@ void thread_bury(struct model *model, struct thread *thread, int64_t ts)
 
 void thread_free(struct thread *thread)
 {
-	if (thread)
-		bytes_clear(&thread->lane.chunk);
+	if (!thread)
+		return;
+	bytes_clear(&thread->lane.chunk);
+	conduit_unref(thread->offered);
 	g_free(thread);
 }

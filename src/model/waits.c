@@ -1,6 +1,9 @@
 #include "model/waits.h"
 
+#include "model/episodes.h"
 #include "model/irq.h"
+#include "model/links.h"
+#include "model/objects.h"
 
 static const struct facts unknown = { STATE_UNKNOWN, EVIDENCE_UNKNOWN, .cpu = NO_CPU };
 
@@ -79,12 +82,16 @@ void waits_make_ready(struct model *model, struct thread *thread, struct cause c
 {
 	skip_gaps(model, thread, ts);
 	set_cause(&thread->now, cause);
+
+	int64_t late = MIN(facts_detail(&thread->now, WAKE_TIMER), ts - thread->lane.end);
+
 	if (cause.evidence == EVIDENCE_INFERRED)
 		thread->now.evidence = MAX(thread->now.evidence, EVIDENCE_INFERRED);
 	put(model, thread, &thread->now, ts);
 	enter_ready(model, thread, cause, queue, ts);
-	thread->wake =
-		(struct wake){ .happened = true, .ts = ts, .reported_at = ts, .cause = cause };
+	thread->wake = (struct wake){
+		.happened = true, .ts = ts, .late = late, .reported_at = ts, .cause = cause
+	};
 	thread->errand = cause;
 }
 
@@ -93,8 +100,8 @@ void waits_begin(struct model *model, struct thread *thread, struct cpu *cpu, en
 {
 	struct facts facts = { (uint8_t)state, .cpu = cpu->id, .label = thread->now.label };
 
-	if (state != STATE_READY && thread->in_call && thread->call.use.how)
-		facts.object = (uint32_t)MAX(thread->call.use.name, 0);
+	if (state != STATE_READY)
+		facts.object = objects_at_sleep(model, thread, state);
 	thread->left_as = state;
 	thread->last_out = ts;
 	thread_become(model, thread, ts, facts);
@@ -160,7 +167,19 @@ static void wake(const struct moment *m, struct thread *thread)
 {
 	if (thread->now.state == STATE_UNKNOWN)
 		waits_infer(m->model, thread, STATE_SLEEPING, m->ts);
-	waits_make_ready(m->model, thread, cause_of(m, thread), target_of(m), m->ts);
+
+	struct cause cause = cause_of(m, thread);
+	struct thread *waker = cause.source == WAKE_THREAD && cause.peer == thread_id(m->thread)
+				       ? m->thread
+				       : NULL;
+
+	skip_gaps(m->model, thread, m->ts);
+	objects_at_wake(m, thread, cause);
+	if (thread->last_out != NONE)
+		episodes_on_wake(m->model, thread, waker, cause.source, m->ts);
+	if (waker)
+		links_on_wake(m->model, thread, waker);
+	waits_make_ready(m->model, thread, cause, target_of(m), m->ts);
 }
 
 void waits_on_waking(const struct moment *m)
@@ -172,6 +191,7 @@ void waits_on_waking(const struct moment *m)
 	if (thread->cpu) {
 		thread->wake = (struct wake){ .happened = true,
 					      .came_early = true,
+					      .late = NONE,
 					      .reported_at = NONE,
 					      .cause = cause_of(m, thread) };
 		return;
@@ -180,7 +200,9 @@ void waits_on_waking(const struct moment *m)
 	    !thread->wake.is_placed) {
 		/* The early waking had only kept it from an earlier sleep. */
 		thread->now = (struct facts){ (uint8_t)thread->left_as, .cpu = thread->now.cpu,
-					      .label = thread->now.label };
+					      .label = thread->now.label,
+					      .object = objects_at_sleep(m->model, thread,
+									 thread->left_as) };
 	} else if (thread->now.state == STATE_READY && skip_gaps(m->model, thread, m->ts)) {
 		waits_abandon(m->model, thread, thread->lane.end);
 	}
@@ -212,6 +234,10 @@ void waits_on_wakeup(const struct moment *m)
 		thread->wake.happened = false;
 		return;
 	}
+	/* It may have run and slept again where nothing was recorded. */
+	if (thread->now.state == STATE_READY && m->ts - thread->lane.end > MILLISECOND &&
+	    skip_gaps(m->model, thread, m->ts))
+		waits_abandon(m->model, thread, thread->lane.end);
 	if (thread->now.state != STATE_READY)
 		wake(m, thread);
 	place(m, thread, false);
@@ -317,6 +343,8 @@ void waits_end(struct model *model, struct thread *thread, struct switch_record 
 	record->prev_state = thread->last_out == NONE ? NONE : thread->left_as;
 	if (!crossed_gap)
 		describe_wait(thread, record);
+	if (record->ready != NONE)
+		episodes_on_run(model, thread, ts);
 	record_wakeup(model, thread, record->cpu, ts, !crossed_gap,
 		      crossed_gap ? EVIDENCE_UNKNOWN : EVIDENCE_SEEN);
 	put(model, thread, &thread->now, ts);
@@ -334,4 +362,15 @@ void waits_abandon(struct model *model, struct thread *thread, int64_t ts)
 	put(model, thread, &thread->now, ts);
 	thread->now = unknown;
 	cpu_enqueue(model, thread, NULL, ts);
+}
+
+void waits_finish(struct model *model, struct thread *thread, int64_t ts)
+{
+	struct blind_spot hidden;
+	bool is_cut = !thread->cpu && thread->now.cpu != NO_CPU &&
+		      hidden_part(thread->machine->cpus->pdata[cpu_number(thread->now.cpu)],
+				  thread->lane.end, ts, &hidden);
+
+	episodes_finish(model, thread, is_cut ? hidden.from : ts);
+	waits_abandon(model, thread, ts);
 }

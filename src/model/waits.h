@@ -24,3 +24,6 @@ void waits_end(struct model *model, struct thread *thread, struct switch_record 
 
 /* Ends a wait, or a time ready, of which the trace does not show the end. */
 void waits_abandon(struct model *model, struct thread *thread, int64_t ts);
+
+/* The same at the end of the trace. */
+void waits_finish(struct model *model, struct thread *thread, int64_t ts);

@@ -21,12 +21,18 @@ struct cause {
 
 #define CONTEXT_TIMER (IRQ_VECTOR + 1)
 
+/* When a timer was due, and for how long it had been set. */
+struct expiry {
+	int64_t due, asked;
+};
+
 /* An interrupt, a softirq or an expiring timer that has been entered. */
 struct context {
 	int kind; /* enum irq_kind, or CONTEXT_TIMER */
 	int64_t number, ts;
 	uint32_t name, thread;
 	struct cause cause;
+	struct expiry expiry;
 };
 
 struct wake {
@@ -34,6 +40,7 @@ struct wake {
 	bool came_early; /* while the thread was still on its CPU */
 	bool is_placed;  /* the scheduler has chosen a CPU */
 	int64_t ts;
+	int64_t late;        /* how long before that its timer was due, or NONE */
 	int64_t reported_at; /* by the first event that found it off its CPU, or NONE */
 	struct cause cause;
 };
@@ -43,7 +50,13 @@ enum call_kind {
 	CALL_SLEEP,
 	CALL_EXEC,
 	CALL_CLONE,
-	CALL_GETPID
+	CALL_GETPID,
+	CALL_FORK,
+	CALL_FUTEX,
+	CALL_FILE_LOCK,
+	CALL_WAIT, /* for a child */
+	CALL_POLL, /* it returns 0 if there was nothing */
+	CALL_KILL,
 };
 
 /* What a syscall that has been entered does with files. It owns its file and its texts. */
@@ -60,7 +73,8 @@ struct call {
 	bool is_inferred, is_early; /* see struct syscall_record */
 	uint32_t name;
 	int64_t ts, entry;
-	int64_t flags;
+	bool is_lock;                   /* a futex is waited on as a mutex is */
+	int64_t flags;                  /* of a clone; the address of a futex */
 	int64_t ready, blocked, doubts; /* the counters below, and the machine's, at its entry */
 	struct file_use use;
 };
@@ -76,6 +90,25 @@ enum relay {
 	RELAY_NONE,
 	RELAY_SOFTIRQS,
 	RELAY_IRQ
+};
+
+/* What episodes.c follows in a thread. Times are 0 where there is none. */
+struct habits {
+	struct naps {
+		int64_t from, to,
+			total; /* the longest, and all since `client` asked for something */
+		uint32_t client;
+	} naps;
+	struct rhythm {
+		int64_t tick, period, missed_from, missed_to;
+		uint32_t call;
+		int strength;
+	} rhythm;
+	struct polling {
+		int64_t from, to, count, ready;
+		uint32_t call;
+	} polling;
+	int64_t boosted_at, own_prio, lent_prio;
 };
 
 struct thread {
@@ -105,10 +138,19 @@ struct thread {
 	struct call call;
 	int64_t ready, blocked,
 		doubts; /* running totals: two times, and the gaps that it crossed */
+	struct habits habits;
+	struct conduit *offered; /* the one whose writer last ended its poll */
 };
 
 struct blind_spot {
 	int64_t from, to;
+};
+
+/* A disk request that is done. */
+struct completion {
+	int64_t ts, sector, bytes;
+	enum disk_op op;
+	const char *disk;
 };
 
 struct cpu {
@@ -127,6 +169,8 @@ struct cpu {
 	struct cause last_irq;
 	int64_t left_irq_at; /* if nothing but interrupts has happened since, else NONE */
 	uint32_t sender;     /* a thread that has sent a packet in its current syscall */
+
+	struct completion completion; /* the last */
 
 	bool has_switch;
 	struct switch_record last_switch;
@@ -159,6 +203,7 @@ struct machine {
 	GTree *files;       /* the open ones, by path */
 	GHashTable *tables; /* of descriptors, by pid or by address */
 	struct disks *disks;
+	struct timers *timers;
 	struct counter *throughput[2];
 	struct opening_packet openings[1024];
 	struct intmap raw_calls; /* the kind and name of each syscall number */
@@ -206,6 +251,15 @@ struct model {
 	uint32_t error_names[ERROR_NUMBERS], softirq_names[SOFTIRQ_VECTORS];
 
 	int64_t anomalies[ANOMALIES];
+	struct phrase {
+		uint64_t key;
+		uint32_t string;
+	} phrases[4096];
+	struct link_record links[2048];
+	struct caller {
+		uint64_t address;
+		struct conduit *in, *out;
+	} callers[1024]; /* sockets that await an accept, on any machine */
 };
 
 /* The event in hand. */

@@ -206,9 +206,5 @@ int64_t get_host(struct store *store, const int64_t *row, size_t slot)
 
 int64_t get_path(struct store *store, const int64_t *row, size_t slot)
 {
-	if (row[slot] >= 0)
-		return row[slot];
-	const struct late_name_row *late = catalog_row(store->catalog, ROWS_LATE_NAMES, ~row[slot]);
-
-	return late ? late->name : 0;
+	return catalog_name(store->catalog, row[slot]);
 }

@@ -1,13 +1,12 @@
 #include "query/moment.h"
 
 #include "base/units.h"
+#include "query/priority.h"
 #include "query/tables.h"
 
 /* How many intervals are looked at to answer one question. */
 #define MAX_STEPS 512
 #define MAX_ANCESTORS 8
-#define FIRST_NORMAL_PRIO 100
-#define NORMAL_PRIO 120
 
 static bool is_same_stretch(const struct facts *a, const struct facts *b, bool is_cpu)
 {
@@ -38,59 +37,12 @@ bool stretch_at(struct store *store, int64_t lane, int64_t ts, struct interval *
 	return true;
 }
 
-/* When the thread is on a CPU nearest before `ts`, or else after it. */
-static bool nearest_run(struct store *store, int64_t thread, int64_t ts, struct interval *run)
-{
-	int64_t lane = lane_id(LANE_THREAD, thread);
-
-	for (int direction = -1; direction <= 1; direction += 2)
-		for (int64_t at = ts, step = 0; step < 8 && lane_interval_at(store, lane, at, run);
-		     step++) {
-			if (state_is_on_cpu(run->facts.state))
-				return true;
-			at = direction < 0 ? run->ts - 1 : run->end;
-		}
-	return false;
-}
-
-int64_t priority_at(struct store *store, int64_t thread, int64_t ts)
-{
-	const struct thread_entry *row = catalog_thread(store->catalog, thread);
-	struct scan scan = scan_all();
-	struct interval run;
-
-	int64_t prio = row ? thread_details(store->catalog, row).prio : NONE;
-
-	if (!row || !nearest_run(store, thread, ts, &run))
-		return prio;
-	scan.from = run.ts;
-	scan.to = run.ts + 1;
-	scan.slots = slot_bit(SLOT(switch_record, prio)) | slot_bit(SLOT_THREAD);
-	struct cursor *cursor = cursor_open(store, &table_switches, &scan, NULL);
-
-	for (const int64_t *record; (record = cursor_next(cursor));)
-		if (record[SLOT_THREAD] == thread)
-			prio = record[SLOT(switch_record, prio)];
-	cursor_close(cursor, NULL);
-	return prio;
-}
-
-void describe_priority(GString *out, int64_t prio)
-{
-	if (prio < 0)
-		g_string_append(out, "deadline");
-	else if (prio < FIRST_NORMAL_PRIO)
-		g_string_append_printf(out, "real-time %" PRId64, FIRST_NORMAL_PRIO - 1 - prio);
-	else
-		g_string_append_printf(out, "nice %" PRId64, prio - NORMAL_PRIO);
-}
-
 static void separate(GString *line)
 {
 	g_string_append(line, line->len ? " · " : "");
 }
 
-static void describe_wake(struct store *store, const struct facts *facts, GString *out)
+void describe_wake(struct store *store, const struct facts *facts, GString *out)
 {
 	static const char *const sources[WAKE_SOURCES] = {
 		[WAKE_TIMER] = "a timer",
@@ -101,7 +53,6 @@ static void describe_wake(struct store *store, const struct facts *facts, GStrin
 
 	if (!facts->source)
 		return;
-	separate(out);
 	g_string_append(out, facts->source == WAKE_FORK ? "started by " : "woken by ");
 	if (sources[facts->source])
 		g_string_append(out, sources[facts->source]);
@@ -111,23 +62,6 @@ static void describe_wake(struct store *store, const struct facts *facts, GStrin
 		thread_describe(out, store, facts->peer);
 	if (facts->source == WAKE_IRQ && facts->object)
 		g_string_append_printf(out, " (%s)", store_string_or(store, facts->object, ""));
-}
-
-static void describe_rivalry(struct store *store, int64_t holder, int64_t thread, int64_t ts,
-			     GString *out)
-{
-	int64_t theirs = priority_at(store, holder, ts), own = priority_at(store, thread, ts);
-
-	if (theirs == NONE || own == NONE || theirs == own)
-		return;
-	g_string_append(out, " (");
-	describe_priority(out, theirs);
-	g_string_append(out, theirs < own ? ", above its " : ", below its ");
-	if (theirs >= 0 && own >= 0 && theirs < FIRST_NORMAL_PRIO && own < FIRST_NORMAL_PRIO)
-		g_string_append_printf(out, "%" PRId64, FIRST_NORMAL_PRIO - 1 - own);
-	else
-		describe_priority(out, own);
-	g_string_append_c(out, ')');
 }
 
 static void describe_holder(struct store *store, int64_t thread, int64_t cpu, int64_t ts,
@@ -147,7 +81,8 @@ static void describe_holder(struct store *store, int64_t thread, int64_t cpu, in
 	}
 	g_string_append(out, " held by ");
 	thread_describe(out, store, held.facts.label);
-	describe_rivalry(store, held.facts.label, thread, ts, out);
+	describe_rivalry(out, priority_at(store, held.facts.label, ts),
+			 priority_at(store, thread, ts));
 }
 
 static void describe_gap(struct store *store, int64_t host, int64_t cpu, int64_t ts, GString *out)
@@ -201,7 +136,9 @@ static void describe_state(struct store *store, const struct interval *stretch, 
 	if (call && facts->state != STATE_SYSCALL)
 		g_string_append_printf(out, ", in %s", call);
 	if (state_is_wait(facts->state) && facts->object && facts->source != WAKE_IRQ)
-		g_string_append_printf(out, ": %s", store_string_or(store, facts->object, ""));
+		g_string_append_printf(
+			out, ": %s",
+			store_name_or(store, facts_object(facts), "a file from before the trace"));
 	if (facts->evidence == EVIDENCE_INFERRED)
 		g_string_append(out, " (inferred)");
 }

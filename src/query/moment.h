@@ -29,8 +29,5 @@ struct link waker_at(struct store *store, int64_t thread, int64_t ts);
 /* Who held the CPU for which the thread was ready at `ts`. */
 struct link holder_at(struct store *store, int64_t thread, int64_t ts);
 
-/* A thread's priority when it last got a CPU before `ts`, or first after it. NONE if unknown. */
-int64_t priority_at(struct store *store, int64_t thread, int64_t ts);
-
-/* Appends "real-time 80" or "nice 0". */
-void describe_priority(GString *out, int64_t prio);
+/* Appends "woken by a timer", or nothing if the facts name no source. */
+void describe_wake(struct store *store, const struct facts *facts, GString *out);

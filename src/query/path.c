@@ -18,6 +18,7 @@ struct frame {
 	int64_t thread, until;
 	int64_t woke_at; /* when it woke the frame below. Its own waits must end before that. */
 	uint8_t evidence;
+	int64_t through;
 };
 
 struct path {
@@ -26,6 +27,7 @@ struct path {
 	GHashTable *lanes;
 	int64_t now;
 	struct path_row pending, out;
+	struct lane_reader *last[LANE_KINDS]; /* spares most look-ups */
 };
 
 static void reader_free(void *reader)
@@ -37,16 +39,20 @@ static void reader_free(void *reader)
 static struct lane_reader *reader_for(struct path *path, enum lane_kind kind, int64_t owner)
 {
 	int64_t id = lane_id(kind, owner);
-	struct lane_reader *reader = g_hash_table_lookup(path->lanes, &id);
+	struct lane_reader *reader = path->last[kind] && path->last[kind]->id == id
+					     ? path->last[kind]
+					     : g_hash_table_lookup(path->lanes, &id);
 
-	if (reader)
-		return reader;
-	if (g_hash_table_size(path->lanes) >= MAX_OPEN_LANES)
-		g_hash_table_remove_all(path->lanes);
-	reader = g_new(struct lane_reader, 1);
-	lane_reader_init(reader, path->store, id);
-	g_hash_table_insert(path->lanes, &reader->id, reader);
-	return reader;
+	if (!reader) {
+		if (g_hash_table_size(path->lanes) >= MAX_OPEN_LANES) {
+			g_hash_table_remove_all(path->lanes);
+			memset(path->last, 0, sizeof path->last);
+		}
+		reader = g_new(struct lane_reader, 1);
+		lane_reader_init(reader, path->store, id);
+		g_hash_table_insert(path->lanes, &reader->id, reader);
+	}
+	return path->last[kind] = reader;
 }
 
 /* A copy, because looking at one lane may close another. Outside a lane, the state is unknown. */
@@ -100,12 +106,17 @@ static int64_t relay_start(struct path *path, int64_t relay, int64_t floor, int6
 	return MAX(ts, floor);
 }
 
-static void push(struct path *path, int64_t thread, int64_t until, int64_t woke_at,
-		 uint8_t evidence)
+static void push(struct path *path, struct frame frame)
 {
-	struct frame frame = { thread, until, woke_at, evidence };
-
 	g_array_append_val(path->stack, frame);
+}
+
+/* When the wait's timer was due, or else when it began. */
+static int64_t due_of(const struct interval *wait)
+{
+	int64_t late = facts_detail(&wait->facts, WAKE_TIMER);
+
+	return late == NONE ? wait->ts : wait->end - late;
 }
 
 /* Goes over to the waker if there is one. Else shortens *until to where its part begins. */
@@ -118,14 +129,17 @@ static bool follow_waker(struct path *path, struct frame frame, const struct int
 	    !catalog_thread(path->store->catalog, facts->peer))
 		return false;
 	if (facts->source != WAKE_THREAD && facts->source != WAKE_FORK) {
-		int64_t start = relay_start(path, facts->peer, path->now, wait->end);
+		int64_t start =
+			relay_start(path, facts->peer, MAX(path->now, due_of(wait)), wait->end);
 
 		if (start > path->now) {
 			*until = MIN(*until, start);
 			return false;
 		}
 	}
-	push(path, facts->peer, *until, wait->end, MAX(frame.evidence, facts->evidence));
+	push(path,
+	     (struct frame){ facts->peer, *until, wait->end, MAX(frame.evidence, facts->evidence),
+			     facts->object ? facts_object(facts) : frame.through });
 	return true;
 }
 
@@ -136,7 +150,7 @@ static void name_culprit(struct path *path, struct path_row *row, int64_t *until
 
 	*until = MIN(*until, held.end);
 	row->culprit = held.facts.label == row->head.thread ? 0 : held.facts.label;
-	row->object = 0;
+	row->object = held.facts.object;
 }
 
 /* Takes one step: to another thread, or else over one stretch, which it puts in `row`. */
@@ -145,8 +159,9 @@ static bool step(struct path *path, struct frame frame, struct path_row *row)
 	const struct thread_entry *thread = catalog_thread(path->store->catalog, frame.thread);
 
 	if (path->now < thread->ts && thread->parent > 0) {
-		push(path, thread->parent, MIN(frame.until, thread->ts),
-		     MIN(frame.woke_at, thread->ts + 1), frame.evidence);
+		push(path, (struct frame){ thread->parent, MIN(frame.until, thread->ts),
+					   MIN(frame.woke_at, thread->ts + 1), frame.evidence,
+					   frame.through });
 		return false;
 	}
 	struct interval interval = interval_at(path, LANE_THREAD, frame.thread, path->now);
@@ -155,13 +170,17 @@ static bool step(struct path *path, struct frame frame, struct path_row *row)
 
 	if (state_is_wait(facts->state) && follow_waker(path, frame, &interval, &until))
 		return false;
-	*row = (struct path_row){ { path->now, 0, frame.thread, 0 },
-				  state_of(facts),
-				  facts->object,
-				  facts->label,
-				  0,
-				  facts->cpu,
-				  MAX(frame.evidence, facts->evidence) };
+	*row = (struct path_row){ .head = { path->now, 0, frame.thread, 0 },
+				  .state = state_of(facts),
+				  .object = facts->state == STATE_READY ? 0 : facts_object(facts),
+				  .syscall = facts->label,
+				  .cpu = facts->cpu,
+				  .evidence = MAX(frame.evidence, facts->evidence),
+				  .through = frame.through,
+				  .late = NONE,
+				  .sector = facts_detail(facts, WAKE_DISK) };
+	if (facts_detail(facts, WAKE_TIMER) != NONE)
+		row->late = MAX(until - MAX(due_of(&interval), path->now), 0);
 	if (row->state == PATH_PREEMPTED && facts->cpu != NO_CPU)
 		name_culprit(path, row, &until);
 	else if (row->state == PATH_RUNNING)
@@ -191,7 +210,8 @@ static bool continues(const struct path_row *row, const struct path_row *next)
 	return row->head.thread == next->head.thread && row->state == next->state &&
 	       row->object == next->object && row->syscall == next->syscall &&
 	       row->culprit == next->culprit && row->cpu == next->cpu &&
-	       row->evidence == next->evidence;
+	       row->evidence == next->evidence && row->through == next->through &&
+	       row->late == NONE && next->late == NONE && row->sector == next->sector;
 }
 
 const struct path_row *path_next(struct path *path)
@@ -216,7 +236,7 @@ struct path *path_open(struct store *store, int64_t thread, int64_t from, int64_
 	path->lanes = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, reader_free);
 	path->now = from;
 	if (catalog_thread(store->catalog, thread))
-		push(path, thread, to, INT64_MAX, EVIDENCE_SEEN);
+		push(path, (struct frame){ thread, to, INT64_MAX });
 	return path;
 }
 
@@ -225,4 +245,38 @@ void path_free(struct path *path)
 	g_hash_table_unref(path->lanes);
 	g_array_unref(path->stack);
 	g_free(path);
+}
+
+static bool is_same_process(const struct thread_entry *a, const struct thread_entry *b)
+{
+	return a == b || (a->pid == b->pid && a->pid != NO_PID && a->host == b->host);
+}
+
+int64_t path_delegated(struct store *store, const struct thread_entry *thread, int64_t from,
+		       int64_t to)
+{
+	struct path *path = path_open(store, 0, from, to);
+	struct path_row row;
+	int64_t total = 0;
+
+	for (int64_t ts = from; ts < to && !store->error;) {
+		struct interval wait = interval_at(path, LANE_THREAD, thread->id, ts);
+		const struct thread_entry *waker =
+			state_is_wait(wait.facts.state)
+				? catalog_thread(store->catalog, wait.facts.peer)
+				: NULL;
+
+		path->now = ts;
+		ts = MIN(wait.end, to);
+		if (!waker || is_same_process(waker, thread))
+			continue;
+		push(path, (struct frame){ thread->id, ts, INT64_MAX });
+		while (next_stretch(path, &row))
+			if (row.state == PATH_RUNNING &&
+			    !is_same_process(catalog_thread(store->catalog, row.head.thread),
+					     thread))
+				total += row.head.dur;
+	}
+	path_free(path);
+	return total;
 }

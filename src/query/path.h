@@ -23,6 +23,8 @@ extern const char *const path_state_names[];
 struct path_row {
 	struct head head;
 	int64_t state, object, syscall, culprit, cpu, evidence;
+	int64_t through;      /* the object on which the path came to this thread */
+	int64_t late, sector; /* of a timer and of a disk request, or NONE */
 };
 
 struct path;
@@ -34,6 +36,10 @@ struct path *path_open(struct store *store, int64_t thread, int64_t from, int64_
 const struct path_row *path_next(struct path *path);
 
 void path_free(struct path *path);
+
+/* The CPU time of other processes on a thread's path, but for waits that its own process ends. */
+int64_t path_delegated(struct store *store, const struct thread_entry *thread, int64_t from,
+		       int64_t to);
 
 /* The arguments of the critical_path table.  */
 enum {

@@ -12,8 +12,18 @@ struct scan scan_all(void)
 		.min_dur = NONE,
 		.host = ANY_HOST,
 		.slots = ALL_SLOTS,
-		.arguments = { NONE, NONE, NONE, NONE },
+		.arguments = { NONE, NONE, NONE, NONE, NONE },
 	};
+}
+
+struct scan scan_within(const struct scan *scan)
+{
+	struct scan within = scan_all();
+
+	within.from = scan->from;
+	within.to = scan->to;
+	within.progress = scan->progress;
+	return within;
 }
 
 bool scan_wants(const struct scan *scan, const struct chunk_row *chunk)
@@ -181,13 +191,39 @@ static int compare_heads(const void *a, const void *b)
 	return compare_ints(((const struct head *)a)->ts, ((const struct head *)b)->ts);
 }
 
+/* 0 if the rows are not to be kept. */
+static uint64_t memo_key(const struct store *store, const struct table *table,
+			 const struct scan *scan)
+{
+	const uint64_t traits[] = { (uintptr_t)table,     store->catalog->digest,
+				    (uint64_t)scan->from, (uint64_t)scan->to,
+				    scan->slots,          scan->ordered };
+
+	if (!(table->flags & TABLE_COSTLY))
+		return 0;
+	return hash_bytes(scan->threads ? hash_bytes(1, scan->threads->has, scan->threads->size)
+					: 0,
+			  traits, sizeof traits) |
+	       1;
+}
+
 struct cursor *open_built(struct store *store, const struct table *table, const struct scan *scan,
 			  GError **error G_GNUC_UNUSED)
 {
+	uint64_t key = memo_key(store, table, scan);
+
+	if (key && key == store->memo.key)
+		return array_cursor(store->memo.rows);
+
 	g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, (guint)(table->width * sizeof(int64_t)));
 
 	table->build(store, scan, rows);
 	if (scan->ordered)
 		g_array_sort(rows, compare_heads);
+	if (key && !progress_cancelled(scan->progress)) {
+		g_clear_pointer(&store->memo.rows, g_array_unref);
+		store->memo.key = key;
+		store->memo.rows = g_array_ref(rows);
+	}
 	return array_cursor(rows);
 }

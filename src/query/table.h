@@ -6,7 +6,7 @@
 #include "query/threads.h"
 
 #define MAX_MATCHES 8
-#define MAX_ARGUMENTS 4
+#define MAX_ARGUMENTS 5
 
 /* Rows whose cell in a column has this value. */
 struct match {
@@ -40,6 +40,9 @@ struct scan {
 /* Everything, in no particular order. */
 struct scan scan_all(void);
 
+/* The same, but for the range and the progress of another scan. */
+struct scan scan_within(const struct scan *scan);
+
 static inline int64_t scan_ts_to(const struct scan *scan)
 {
 	return MIN(MIN(scan->to, scan->ts_to), scan->cutoff ? scan->cutoff->ts_to : INT64_MAX);
@@ -65,6 +68,8 @@ enum table_flag {
 	TABLE_THREADLESS = 1 << 1,   /* nor do sets of threads */
 	TABLE_SMALL = 1 << 2,        /* it is built whole at each scan */
 	TABLE_FOLLOWS_VIEW = 1 << 3, /* it sums up a range: in the browser, the visible one */
+	TABLE_RANKED = 1 << 4, /* its own order is not by time, and an ordered scan gets that */
+	TABLE_COSTLY = 1 << 5, /* so open_built() keeps its last rows */
 };
 
 struct table {

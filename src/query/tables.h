@@ -8,3 +8,5 @@ extern const struct table table_trace, table_hosts, table_gaps, table_events, ta
 	table_critical_path;
 extern const struct table table_file_ops, table_sockets, table_disk_requests, table_counters,
 	table_messages, table_top, table_top_processes, table_cpus;
+extern const struct table table_blocks, table_links, table_usage, table_findings, table_cycles,
+	table_episodes;

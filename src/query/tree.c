@@ -48,19 +48,15 @@ size_t family_name_length(const struct thread_entry *thread, const char *name)
 	return slash ? (size_t)(slash + 1 - name) : strlen(name);
 }
 
+bool is_tracer(struct store *store, const struct thread_entry *thread)
+{
+	return g_str_has_prefix(store_string_or(store, leader_of(store->catalog, thread)->name, ""),
+				"lttng");
+}
+
 int64_t thread_interest(struct store *store, const struct thread_entry *thread)
 {
-	const struct thread_entry *leader = thread->pid > 0 && thread->pid != thread->tid
-						    ? thread_above(store->catalog, thread)
-						    : NULL;
-
-	/* The tracer's own work is not what anyone came to see. */
-	if (thread->flags & THREAD_IDLE ||
-	    g_str_has_prefix(
-		    store_string_or(store,
-				    (leader && leader->tid == thread->pid ? leader : thread)->name,
-				    ""),
-		    "lttng"))
+	if (thread->flags & THREAD_IDLE || is_tracer(store, thread))
 		return 0;
 	return time_on_cpu(thread_details(store->catalog, thread).time) + 1;
 }

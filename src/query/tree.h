@@ -32,6 +32,9 @@ struct tree_filter {
 /* An array of struct node. */
 GArray *tree_build(struct store *store, const struct tree_filter *filter);
 
+/* The tracer's own work is not what anyone came to see. */
+bool is_tracer(struct store *store, const struct thread_entry *thread);
+
 /* How much a thread deserves a look: about its CPU time. */
 int64_t thread_interest(struct store *store, const struct thread_entry *thread);
 

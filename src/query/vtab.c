@@ -117,8 +117,8 @@ static bool takes_order(const struct shown_table *source, const sqlite3_index_in
 {
 	int first = info->nOrderBy == 1 && !info->aOrderBy[0].desc ? info->aOrderBy[0].iColumn : -1;
 
-	return first >= 0 && first < source->column_count &&
-	       is_ts(source->table, &source->table->columns[first]);
+	return !(source->table->flags & TABLE_RANKED) && first >= 0 &&
+	       first < source->column_count && is_ts(source->table, &source->table->columns[first]);
 }
 
 /* The plan is text: the slots that are used, then a column and an operator for each argument. */
@@ -262,7 +262,11 @@ static bool take_argument(struct vtab_cursor *own, struct scan *scan, int index,
 	if (g_str_has_suffix(source->table->arguments[index], "host"))
 		return resolve_host(source->store, (const char *)sqlite3_value_text(value),
 				    &scan->arguments[index], error);
-	scan->arguments[index] = CLAMP(sqlite3_value_int64(value), -FOREVER, FOREVER);
+	if (g_str_has_suffix(source->table->arguments[index], "_name"))
+		scan->arguments[index] =
+			g_quark_from_string((const char *)sqlite3_value_text(value));
+	else
+		scan->arguments[index] = CLAMP(sqlite3_value_int64(value), -FOREVER, FOREVER);
 	return true;
 }
 

@@ -40,6 +40,15 @@ static inline const void *catalog_row(const struct catalog *catalog, enum row_ki
 	return rows->data + (size_t)index * row_schemas[kind].width * sizeof(int64_t);
 }
 
+/* The string for what may be a late name. */
+static inline int64_t catalog_name(const struct catalog *catalog, int64_t name)
+{
+	const struct late_name_row *late =
+		name < 0 ? catalog_row(catalog, ROWS_LATE_NAMES, ~name) : NULL;
+
+	return late ? late->name : MAX(name, 0);
+}
+
 /* NULL for thread 0, and for threads that a later commit brought. */
 static inline const struct thread_entry *catalog_thread(const struct catalog *catalog, int64_t id)
 {

@@ -26,9 +26,23 @@ struct facts {
 	int32_t cpu;     /* where it runs or waits to run; for a wait, where it last ran */
 	uint32_t label;  /* a thread's syscall, as a string; a CPU's thread */
 	uint32_t peer;   /* the thread that ended the wait */
-	uint32_t object; /* a string: what it waits on, or the interrupt's name */
-	int64_t value;   /* a counter's value; the number of threads ready for a CPU */
+	uint32_t object; /* what it waits on, or the interrupt's name: see facts_object() */
+	int64_t value; /* a counter's; the number of threads ready for a CPU; see facts_detail() */
 };
+
+/* A string, or a late name. */
+static inline int64_t facts_object(const struct facts *facts)
+{
+	return (int32_t)facts->object;
+}
+
+/* For a wait that `source` ended: how late its timer fired, or its request's sector. Or NONE. */
+static inline int64_t facts_detail(const struct facts *facts, enum wake_source source)
+{
+	return state_is_wait(facts->state) && facts->source == source && facts->value > 0
+		       ? facts->value - 1
+		       : NONE;
+}
 
 struct interval {
 	int64_t ts, end;

@@ -26,6 +26,8 @@ static const struct layout {
 	[SERIES_DISK] = { LAYOUT(disk_record, device) },
 	[SERIES_COUNTERS] = { LAYOUT(counter_record, host), BIT(counter_record, value) },
 	[SERIES_MESSAGES] = { LAYOUT(message_record, host) },
+	[SERIES_EPISODES] = { LAYOUT(episode_record, kind) },
+	[SERIES_LINKS] = { LAYOUT(link_record, peer) },
 };
 
 G_STATIC_ASSERT(WIDTH(syscall_record) <= MAX_RECORD_WIDTH);

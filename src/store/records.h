@@ -19,6 +19,8 @@ enum series {
 	SERIES_DISK,
 	SERIES_COUNTERS,
 	SERIES_MESSAGES,
+	SERIES_EPISODES,
+	SERIES_LINKS,
 	SERIES_COUNT,
 };
 
@@ -103,6 +105,32 @@ struct counter_record {
 struct message_record {
 	struct head head;
 	int64_t host, source, level, text;
+};
+
+/* A stretch that may be worth a finding. Each kind says what its `value` is. */
+enum episode_kind {
+	EPISODE_LATE, /* from its wake-up, or when its timer was due, until it ran; the timer's part
+		       */
+	EPISODE_PREEMPTED,
+	EPISODE_DISK_SLEEP, /* the own priority of `peer`, which ended it */
+	EPISODE_LOCK,       /* the same */
+	EPISODE_NAPS,       /* the longest of some sleeps for which `peer` waited; their sum */
+	EPISODE_MISS,       /* a cycle that outlasted its period; that period */
+	EPISODE_POLLING,    /* how many calls found nothing */
+	EPISODE_BOOST,      /* its own priority, while it had `prio` */
+};
+
+struct episode_record {
+	struct head head;
+	int64_t value;
+	int64_t kind, prio, cpu, peer, object, call;
+};
+
+/* A part of what one thread sent to another. */
+struct link_record {
+	struct head head;
+	int64_t count, bytes;
+	int64_t peer, kind;
 };
 
 #define MAX_RECORD_WIDTH 20

@@ -29,7 +29,7 @@ const struct row_schema row_schemas[ROW_KINDS] = {
 			"hides_switches",
 			WIDTH(gap_row) },
 	[ROWS_NOTES] = { "notes", "kind, text, count", WIDTH(note_row) },
-	[ROWS_COUNTERS] = { "counters", "host, kind, name, cpu, thread, subject, first",
+	[ROWS_COUNTERS] = { "counters", "host, kind, name, cpu, thread, subject, first, peak",
 			    WIDTH(counter_row) },
 	[ROWS_LATE_NAMES] = { "late_names", "name", WIDTH(late_name_row) },
 	[ROWS_CHUNKS] = { "chunks",

@@ -103,7 +103,7 @@ enum counter_kind {
 struct counter_row {
 	int64_t id, host, kind, name, cpu, thread;
 	int64_t subject; /* the disk that it is about */
-	int64_t first;
+	int64_t first, peak;
 };
 
 /* A record's path is a string or, if that was not known in time, the complement of one of these. */

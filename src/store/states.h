@@ -43,6 +43,23 @@ enum irq_kind {
 	IRQ_VECTOR,
 };
 
+enum link_kind {
+	LINK_FORK,
+	LINK_SOCKET,
+	LINK_PIPE,
+	LINK_FUTEX,
+	LINK_SIGNAL,
+};
+
+/* Priorities are on the kernel's scale, where lower is more urgent. */
+#define FIRST_NORMAL_PRIO 100
+#define NORMAL_PRIO 120
+
+static inline bool is_real_time(int64_t prio)
+{
+	return prio != NONE && prio < FIRST_NORMAL_PRIO;
+}
+
 /* What a trace was set up to record, as bits. */
 enum subject {
 	SUBJECT_SWITCHES = 1 << 0,
@@ -63,6 +80,8 @@ extern const char *const evidence_names[];
 extern const char *const wake_source_names[];
 extern const char *const irq_kind_names[];
 extern const char *const gap_kind_names[];
+extern const char *const link_kind_names[];
+extern const char *const disk_op_names[];
 
 static inline bool state_is_on_cpu(enum state state)
 {

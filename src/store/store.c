@@ -143,6 +143,7 @@ void store_close(struct store *store)
 	g_free(own);
 	catalog_unref(store->catalog);
 	g_clear_error(&store->error);
+	g_clear_pointer(&store->memo.rows, g_array_unref);
 	g_free(store->path);
 	g_free(store);
 }
@@ -210,6 +211,11 @@ const char *store_string_or(struct store *store, int64_t id, const char *fallbac
 	const char *text = store_string(store, id);
 
 	return text ? text : fallback;
+}
+
+const char *store_name_or(struct store *store, int64_t name, const char *fallback)
+{
+	return store_string_or(store, catalog_name(store->catalog, name), fallback);
 }
 
 int64_t store_find_string(struct store *store, const char *text)
@@ -283,7 +289,7 @@ bool store_records(struct store *store, const struct chunk_row *chunk, uint64_t 
 	return false;
 }
 
-static const struct event_class *load_class(struct store *store, uint32_t id)
+const struct event_class *store_class(struct store *store, uint32_t id)
 {
 	struct event_class *class =
 		g_hash_table_lookup(store->private->classes, GUINT_TO_POINTER(id));
@@ -346,7 +352,7 @@ const struct event *store_event(struct store *store, int64_t number)
 	struct block_entry *entry =
 		&g_array_index(entries, struct block_entry, number - chunk->first_id);
 
-	entry->event.class = load_class(store, entry->class);
+	entry->event.class = store_class(store, entry->class);
 	if (entry->event.class && event_is_valid(&entry->event))
 		return &entry->event;
 	store_damaged(store, "an event");

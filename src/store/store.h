@@ -13,6 +13,10 @@ struct store {
 	char *path;
 	struct catalog *catalog;
 	GError *error;
+	struct {
+		uint64_t key;
+		GArray *rows;
+	} memo; /* the last costly result, for whoever made it */
 	struct store_private *private;
 };
 
@@ -34,6 +38,9 @@ const char *store_string(struct store *store, int64_t id);
 /* The same, with `fallback` in place of NULL. */
 const char *store_string_or(struct store *store, int64_t id, const char *fallback);
 
+/* The same for what may be a late name: see struct late_name_row. */
+const char *store_name_or(struct store *store, int64_t name, const char *fallback);
+
 /* The id of a text, or 0 if the store has no such string. */
 int64_t store_find_string(struct store *store, const char *text);
 
@@ -46,6 +53,9 @@ bool store_records(struct store *store, const struct chunk_row *chunk, uint64_t 
 
 /* A block's block_entry values, with their classes. Valid until a few more blocks are read. */
 const GArray *store_block(struct store *store, const struct chunk_row *chunk);
+
+/* NULL if there is no such class. It lives as long as the store. */
+const struct event_class *store_class(struct store *store, uint32_t id);
 
 /* An event by its number, checked against its class, or NULL. Valid as for store_block(). */
 const struct event *store_event(struct store *store, int64_t number);

@@ -5,7 +5,8 @@
  * value is a number, a list [1,2] or a text with C escapes. Contexts come first. Some events are
  * short:
  *
- *   switch NAME/TID STATE NAME/TID     waking NAME/TID, and likewise wakeup and wakeup_new
+ *   switch NAME/TID STATE NAME/TID [PRIO]
+ *   waking NAME/TID, and likewise wakeup and wakeup_new
  *   fork NAME/TID NAME/TID [PID]       exit NAME/TID
  *   +CALL FIELD=VALUE...               -CALL RESULT FIELD=VALUE...
  *   begin                              the CPU's stream starts here
@@ -24,6 +25,16 @@ static char *task_fields(const char *task, const char *prefix)
 			       slash + 1);
 }
 
+/* A thread keeps the priority that it was last given. */
+static const char *prio_of(const char *task, const char *given)
+{
+	static GData *prios;
+
+	if (given)
+		g_datalist_set_data(&prios, task, (void *)g_intern_string(given));
+	return g_datalist_get_data(&prios, task) ? g_datalist_get_data(&prios, task) : "20";
+}
+
 /* The long form of a short event, or NULL. */
 static char *expand(char **words, int cpu)
 {
@@ -33,8 +44,9 @@ static char *expand(char **words, int cpu)
 	if (g_str_equal(words[0], "switch")) {
 		first = task_fields(words[1], "prev_");
 		second = task_fields(words[3], "next_");
-		return g_strdup_printf("sched_switch %s prev_prio=20 prev_state=%s %s next_prio=%s",
-				       first, words[2], second, words[4] ? words[4] : "20");
+		return g_strdup_printf("sched_switch %s prev_prio=%s prev_state=%s %s next_prio=%s",
+				       first, prio_of(words[1], NULL), words[2], second,
+				       prio_of(words[3], words[4]));
 	}
 	if (g_str_equal(words[0], "fork")) {
 		first = task_fields(words[1], "parent_");

@@ -10,6 +10,7 @@ void app_init(struct app *app, const char *name)
 	stage_init(&app->stage);
 	app->focus = app->timeline = timeline_new(&app->stage);
 	app->path_lanes = path_lanes_new(&app->stage);
+	causes_init(app);
 	app->tables =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)view_free);
 	app->overlays = g_ptr_array_new_with_free_func((GDestroyNotify)view_free);
@@ -27,6 +28,8 @@ void app_clear(struct app *app)
 	g_ptr_array_unref(app->overlays);
 	g_hash_table_unref(app->tables);
 	view_free(app->path_lanes);
+	view_free(app->findings);
+	view_free(app->why);
 	view_free(app->timeline);
 	g_free(app->last_search);
 	stage_clear(&app->stage);
@@ -35,6 +38,18 @@ void app_clear(struct app *app)
 struct view *app_target(const struct app *app)
 {
 	return app->overlays->len ? app->overlays->pdata[app->overlays->len - 1] : app->focus;
+}
+
+struct view *app_table(const struct app *app)
+{
+	return app->table == app->findings || app->table == app->why ? NULL : app->table;
+}
+
+void app_show_pane(struct app *app, struct view *view, char tab)
+{
+	app->tab = tab;
+	app->focus = app->table = view;
+	g_ptr_array_set_size(app->overlays, 0);
 }
 
 void app_push_overlay(struct app *app, struct view *view)
@@ -61,14 +76,13 @@ void app_show_preset(struct app *app, const struct preset *preset, bool is_fresh
 	if (!view) {
 		view = table_view_new(&app->stage, preset);
 		g_hash_table_insert(app->tables, g_strdup(key), view);
+		app->cycles = is_fresh ? NULL : app->cycles;
 	}
 	if (is_path && !app->stage.path_thread)
 		app->stage.path_thread = app->stage.place.thread;
-	app->tab = (char)(is_path ? TAB_PATH : preset->tab ? preset->tab : TAB_MORE);
 	if (preset->tab)
 		app->tab_presets[preset->tab - '0'] = preset;
-	app->focus = app->table = view;
-	g_ptr_array_set_size(app->overlays, 0);
+	app_show_pane(app, view, (char)(is_path ? TAB_PATH : preset->tab ? preset->tab : TAB_MORE));
 }
 
 /* The preset that a digit showed last or, if it is showing that now, its next. */
@@ -110,10 +124,12 @@ void app_show_path(struct app *app)
 
 static void choose_tab(struct app *app, char tab)
 {
-	bool is_again = tab == app->tab && !app->overlays->len;
+	bool is_again = tab == app->tab && !app->overlays->len && app->table != app->why;
 
 	if (tab == TAB_TIMELINE)
 		app_show_timeline(app);
+	else if (tab == TAB_FINDINGS)
+		causes_show_findings(app);
 	else if (tab == TAB_MORE)
 		commands_run(app, "more");
 	else if (tab == TAB_PATH && app->tab != TAB_PATH)
@@ -146,6 +162,8 @@ static void go_back(struct app *app)
 		app->is_maximised = false;
 	} else if (app->table && app->focus != app->table) {
 		app->focus = app->table;
+	} else if (app->table == app->why && app->before_why) {
+		app_show_pane(app, app->before_why, app->tab_before_why);
 	} else {
 		app_show_timeline(app);
 	}
@@ -157,7 +175,8 @@ static void clear_filters(struct app *app)
 	app->stage.place.selection = (struct range){ 0, 0 };
 	stage_set_only(&app->stage, NULL, NULL);
 	app->timeline->ops->filter(app->timeline, "");
-	if (app->table)
+	stage_spotlight(&app->stage, NULL, 0);
+	if (app_table(app))
 		app->table->ops->filter(app->table, "");
 }
 
@@ -242,6 +261,13 @@ static void act_on_panes(struct app *app, enum action action)
 	case ACT_PATH:
 		app_show_path(app);
 		break;
+	case ACT_WHY:
+		causes_explain(app);
+		break;
+	case ACT_NEXT_FINDING:
+	case ACT_PREVIOUS_FINDING:
+		causes_step(app, action == ACT_NEXT_FINDING ? 1 : -1);
+		break;
 	case ACT_CLEAR:
 		clear_filters(app);
 		break;
@@ -279,6 +305,9 @@ static void accept(struct app *app, enum prompt_kind kind, const char *text)
 	if (kind == PROMPT_COMMAND) {
 		commands_run(app, text);
 	} else if (kind == PROMPT_FILTER) {
+		if (!app->focus->ops->filter && !app_table(app))
+			app_show_timeline(app);
+
 		struct view *view = app->focus->ops->filter ? app->focus : app->table;
 
 		view->ops->filter(view, text);

@@ -9,6 +9,7 @@
 #define MIN_HEIGHT 10
 #define MAX_PANES 3
 
+#define TAB_FINDINGS '1'
 #define TAB_TIMELINE '2'
 #define TAB_PATH '3'
 #define TAB_MORE '0'
@@ -30,8 +31,8 @@ struct woken_job;
 
 struct app {
 	struct stage stage;
-	struct view *timeline, *path_lanes;
-	struct view *table;  /* the one that is shown, or NULL */
+	struct view *timeline, *path_lanes, *findings, *why;
+	struct view *table;  /* the lower pane: a table, `findings` or `why`; or NULL */
 	GHashTable *tables;  /* by name: those that have been shown keep their place */
 	GPtrArray *overlays; /* pages and menus; the last covers everything */
 	struct view *focus;
@@ -48,6 +49,12 @@ struct app {
 	char *last_search;
 	struct woken_job *woken_job;
 
+	bool has_asked_findings, opens_on_findings;
+	struct view *before_why; /* the lower pane that Esc brings back */
+	char tab_before_why;
+	const struct view *cycles; /* the table of `cycle_scan`, or NULL */
+	struct scan cycle_scan;
+
 	const char *name;   /* of the trace */
 	int index_permille; /* or -1 when it is all indexed */
 	bool is_touched, is_done;
@@ -61,11 +68,15 @@ void app_key(struct app *app, keycode key);
 void app_show_timeline(struct app *app);
 /* Unless `is_fresh`, a table that was shown before is as it was left. */
 void app_show_preset(struct app *app, const struct preset *preset, bool is_fresh);
+void app_show_pane(struct app *app, struct view *view, char tab);
 void app_show_path(struct app *app);
 void app_push_overlay(struct app *app, struct view *view);
 
 /* The view that keys go to. */
 struct view *app_target(const struct app *app);
+
+/* The lower pane if it is a table, else NULL. */
+struct view *app_table(const struct app *app);
 
 /* frame.c: lays the panes out, lets each refresh, and paints. app_draw() gives the caret, or -1. */
 void app_refresh(struct app *app, int width, int height);
@@ -77,6 +88,14 @@ void travel_refresh(struct app *app);
 
 /* The stretch to open on. */
 struct range travel_first_view(const struct stage *stage);
+
+/* causes.c: findings, explanations and cycles. */
+void causes_init(struct app *app);
+void causes_refresh(struct app *app);
+void causes_show_findings(struct app *app);
+void causes_step(struct app *app, int step);
+void causes_explain(struct app *app);
+bool causes_run_cycles(struct app *app, const char *text, GError **error);
 
 /* commands.c */
 void commands_run(struct app *app, const char *line);

@@ -66,6 +66,13 @@ static bool run_thread(struct app *app, const char *text, GError **error)
 	return true;
 }
 
+static bool run_timeline(struct app *app, const char *text G_GNUC_UNUSED,
+			 GError **error G_GNUC_UNUSED)
+{
+	app_show_timeline(app);
+	return true;
+}
+
 static bool run_table(struct app *app, const char *name, GError **error)
 {
 	g_autoptr(GArray) saved = presets_load(NULL);
@@ -80,6 +87,8 @@ static bool run_table(struct app *app, const char *name, GError **error)
 			app_show_preset(app, preset, false);
 			return true;
 		}
+	if (g_str_equal(name, "cycles"))
+		return causes_run_cycles(app, "", error);
 	if (!table_find(name, error))
 		return false;
 	app_show_preset(app, &(struct preset){ name, .table = name }, false);
@@ -111,6 +120,7 @@ static bool run_more(struct app *app, const char *text G_GNUC_UNUSED, GError **e
 			add_preset(items, preset);
 	for (guint i = 0; saved && i < saved->len; i++)
 		add_preset(items, &g_array_index(saved, struct preset, i));
+	menu_items_add(items, "Cycles", "  The current thread's cycles, slowest first", "cycles");
 	menu_items_add(items, "Info", "   Span, counts, damage, and what the trace lacks", "info");
 	for (const struct preset *preset = shipped_presets; preset->name; preset++)
 		if (!preset->is_featured && preset->tab != TAB_PATH)
@@ -123,7 +133,7 @@ static bool run_more(struct app *app, const char *text G_GNUC_UNUSED, GError **e
 
 static bool run_columns(struct app *app, const char *text G_GNUC_UNUSED, GError **error)
 {
-	if (!app->table)
+	if (!app_table(app))
 		return fail(error, ERROR_USAGE, ":columns needs a table; 0 lists them");
 	app_push_overlay(app, menu_new(&app->stage, "Columns · Enter shows or hides one",
 				       table_view_columns(app->table)));
@@ -163,6 +173,10 @@ static const struct command {
 	{ "thread",
 	  run_thread,
 	  { "thread [NAME]", "go to a thread, or describe the current one" } },
+	{ "timeline", run_timeline, { "timeline", "show the timeline alone" } },
+	{ "cycles",
+	  causes_run_cycles,
+	  { "cycles [A B [ID]]", "this thread's, or from event A to B, paired by ID" } },
 	{ "table", run_table, { "table NAME", "show a table or a preset" } },
 	{ "sql", run_sql, { "SELECT ...", "show the result of SQL; Tab completes" } },
 	{ "where", NULL, { "where [SQL]", "keep a table's rows for which this holds" } },
@@ -173,7 +187,7 @@ static const struct command {
 	{ "columns", run_columns, { "columns", "list a table's columns, to show or hide one" } },
 	{ "show", NULL, { "show COLS", "show these columns" } },
 	{ "hide", NULL, { "hide COLS", "hide them" } },
-	{ "save", NULL, { "save FILE", "save all rows as CSV, or as JSON if FILE is .json" } },
+	{ "save", NULL, { "save FILE", "save all rows as CSV, JSON (.json) or Graphviz (.dot)" } },
 	{ "save!", NULL, { "save! FILE", "the same, replacing the file" } },
 	{ "preset", NULL, { "preset NAME", "keep this way of looking at the table" } },
 	{ "more", run_more, { "more", "list every table and preset" } },
@@ -202,7 +216,7 @@ static bool dispatch(struct app *app, const char *line, const char *name, const 
 		if (command->run)
 			return command->run(app, argument, error);
 		g_ptr_array_set_size(app->overlays, 0);
-		return (app->table && app->table->ops->command(app->table, name, argument)) ||
+		return (app_table(app) && app->table->ops->command(app->table, name, argument)) ||
 		       fail(error, ERROR_USAGE, ":%s needs a table; 0 lists them", name);
 	}
 	if (g_ascii_isdigit(*line))
@@ -257,7 +271,7 @@ GPtrArray *commands_words(const struct app *app)
 			add_columns(words, *table);
 	for (size_t i = 0; is_sql && i < G_N_ELEMENTS(keywords); i++)
 		g_ptr_array_add(words, (char *)keywords[i]);
-	if (!is_sql && app->table && table_view_table(app->table))
+	if (!is_sql && app_table(app) && table_view_table(app->table))
 		add_columns(words, table_view_table(app->table));
 	return words;
 }

@@ -1,6 +1,7 @@
 /* The screen: tabs, the axis, the panes, two lines of detail and one of hints. */
 #include "query/moment.h"
 #include "ui/app/app.h"
+#include "ui/views/remarks.h"
 #include "ui/widgets/axis.h"
 #include "ui/widgets/strip.h"
 
@@ -15,9 +16,10 @@ static const struct {
 	const char *name;
 	int min_width; /* on a narrower screen, it is listed only while it is shown */
 } tabs[] = {
-	{ '2', "Timeline" },  { '3', "Path" },           { '4', "Syscalls" },
-	{ '5', "Top" },       { '6', "Events" },         { '7', "Files", 110 },
-	{ '8', "Disk", 110 }, { '9', "Scheduler", 110 }, { '0', "More" },
+	{ '1', "Findings" },   { '2', "Timeline" },  { '3', "Path" },
+	{ '4', "Syscalls" },   { '5', "Top" },       { '6', "Events" },
+	{ '7', "Files", 120 }, { '8', "Disk", 120 }, { '9', "Scheduler", 120 },
+	{ '0', "More" },
 };
 
 static char *title_of(struct view *view)
@@ -94,6 +96,7 @@ void app_refresh(struct app *app, int width, int height)
 	stage->label_width = CLAMP(width * 3 / 20 + 12, 16, 40) - (width < 70 ? 4 : 0);
 	stage->columns = width - stage->label_width - 1;
 	stage_show(stage, stage->place.view);
+	causes_refresh(app);
 	travel_refresh(app);
 	axis_refresh(stage, app->overview);
 	refresh_panes(app, width, MAX(height, MIN_HEIGHT));
@@ -149,12 +152,26 @@ static void draw_status(const struct app *app, struct canvas line, int x)
 		canvas_right(rest, 0, app->name, INK_DIM);
 }
 
+/* The last tabs give up their names to the mark of a trace that is not whole. */
+static char *tab_name(const struct app *app, size_t index, int width)
+{
+	int findings = tabs[index].key == TAB_FINDINGS ? remarks_view_count(app->findings) : -1;
+	bool is_marked = app->stage.store && (has_damage(stage_catalog(&app->stage), GAP_DAMAGED) ||
+					      has_damage(stage_catalog(&app->stage), GAP_LOST));
+
+	if (tabs[index].key != app->tab &&
+	    (width < 79 || (is_marked && width < 92 && strchr("56", tabs[index].key))))
+		return g_strdup("");
+	return findings > 0 ? g_strdup_printf("%s(%d)", tabs[index].name, findings)
+			    : g_strdup(tabs[index].name);
+}
+
 static void draw_tabs(const struct app *app, struct canvas line)
 {
 	int x = canvas_text(line, 1, 0, "ttop", LOOK_BOLD) + 1;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(tabs); i++) {
-		const char *name = line.width < 70 && tabs[i].key != app->tab ? "" : tabs[i].name;
+		g_autofree char *name = tab_name(app, i, line.width);
 
 		if (line.width < tabs[i].min_width && tabs[i].key != app->tab)
 			continue;

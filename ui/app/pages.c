@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "query/moment.h"
+#include "query/priority.h"
 #include "ui/app/app.h"
 
 static void add_keys(GString *page)

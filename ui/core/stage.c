@@ -182,6 +182,37 @@ void stage_set_only(struct stage *stage, struct thread_set *only, const char *na
 	stage->only_name = g_strdup(name);
 }
 
+static guint find_pin(const struct stage *stage, int64_t lane)
+{
+	guint at = 0;
+
+	while (at < stage->pins->len && g_array_index(stage->pins, int64_t, at) != lane)
+		at++;
+	return at;
+}
+
+void stage_toggle_pin(struct stage *stage, int64_t lane)
+{
+	guint at = find_pin(stage, lane);
+
+	stage->pin_changes++;
+	stage->spotlit -= at < stage->spotlit;
+	if (at < stage->pins->len)
+		g_array_remove_index(stage->pins, at);
+	else
+		g_array_append_val(stage->pins, lane);
+}
+
+void stage_spotlight(struct stage *stage, const int64_t *lanes, size_t count)
+{
+	g_array_remove_range(stage->pins, 0, stage->spotlit);
+	stage->spotlit = 0;
+	stage->pin_changes++;
+	for (size_t i = 0; i < count; i++)
+		if (lanes[i] != NONE && find_pin(stage, lanes[i]) == stage->pins->len)
+			g_array_insert_val(stage->pins, stage->spotlit++, lanes[i]);
+}
+
 void stage_say(struct stage *stage, const char *format, ...)
 {
 	va_list args;

@@ -47,7 +47,9 @@ struct stage {
 
 	struct thread_set *only; /* or NULL */
 	char *only_name;
-	GArray *pins; /* lane ids */
+	GArray *pins;  /* lane ids */
+	guint spotlit; /* how many of the first are not the user's own */
+	unsigned pin_changes;
 
 	int label_width, columns; /* of every lane */
 	bool is_wall_clock;
@@ -106,6 +108,11 @@ bool stage_undo(struct stage *stage);
 
 /* Takes `only`, which may be NULL for all threads. */
 void stage_set_only(struct stage *stage, struct thread_set *only, const char *name);
+
+void stage_toggle_pin(struct stage *stage, int64_t lane);
+
+/* Pins these lanes, but for any NONE, in place of those that it pinned last time. */
+void stage_spotlight(struct stage *stage, const int64_t *lanes, size_t count);
 
 /* A line for the user, until the next key. */
 void stage_say(struct stage *stage, const char *format, ...) G_GNUC_PRINTF(2, 3);

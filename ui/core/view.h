@@ -46,3 +46,14 @@ static inline void view_free(struct view *view)
 	if (view)
 		view->ops->free(view);
 }
+
+/* A view's rows as texts. */
+struct listing {
+	const char *(*text_at)(const struct view *view, int index);
+	int count;
+	int *current;
+};
+
+/* Moves to the next row that holds `text`, round the end. If there is none, it says so. */
+bool view_search(struct view *view, struct listing listing, const char *text, int direction,
+		 bool is_new);

@@ -91,20 +91,17 @@ static void draw_hints(struct view *view G_GNUC_UNUSED, struct canvas line)
 	draw_hint_line(line, NULL, "Enter choose  / search  Esc back  ? help");
 }
 
+static const char *text_at(const struct view *view, int index)
+{
+	return item_at((const struct menu *)view, index)->name;
+}
+
 static void search(struct view *view, const char *text, int direction, bool is_new)
 {
 	struct menu *menu = (struct menu *)view;
-	int count = (int)menu->items->len;
 
-	for (int i = !is_new; i <= count && count; i++) {
-		int at = ((menu->current + direction * i) % count + count) % count;
-
-		if (text_contains(item_at(menu, at)->name, text)) {
-			menu->current = at;
-			return;
-		}
-	}
-	stage_say(view->stage, "Nothing here matches '%s'.", text);
+	view_search(view, (struct listing){ text_at, (int)menu->items->len, &menu->current }, text,
+		    direction, is_new);
 }
 
 static void menu_free(struct view *view)

@@ -12,28 +12,13 @@ struct page {
 	bool is_narrow; /* so it can flow into several columns */
 };
 
-/* Breaks at spaces where it can, and indents what follows as far as the text after a heading. */
+/* What follows is indented as far as the text after a heading. */
 static void wrap(GPtrArray *lines, const char *paragraph, int width)
 {
-	g_autofree char *safe = text_safe(paragraph);
-	const char *gap = strstr(safe + strspn(safe, " "), "  ");
-	int hang = gap ? MIN((int)(gap - safe + (ptrdiff_t)strspn(gap, " ")), width / 2) : 0,
-	    indent = 0;
-	const char *at = safe;
+	const char *gap = strstr(paragraph + strspn(paragraph, " "), "  ");
 
-	do {
-		const char *end = at, *space = NULL;
-
-		for (int used = indent;
-		     *end && (used += text_char_width(g_utf8_get_char(end))) <= width;
-		     end = g_utf8_next_char(end))
-			space = *end == ' ' && used > hang ? end : space;
-		end = *end && space ? space + 1 : end;
-		end = end == at && *end ? g_utf8_next_char(end) : end;
-		g_ptr_array_add(lines, g_strdup_printf("%*s%.*s", indent, "", (int)(end - at), at));
-		at = end;
-		indent = hang;
-	} while (*at);
+	text_wrap(lines, paragraph, width,
+		  gap ? MIN((int)(gap - paragraph + (ptrdiff_t)strspn(gap, " ")), width / 2) : 0);
 }
 
 static int column_count(const struct page *page)
@@ -90,20 +75,17 @@ static void draw_hints(struct view *view G_GNUC_UNUSED, struct canvas line)
 	draw_hint_line(line, NULL, "Esc back  Down/Space more  / search  q quit");
 }
 
+static const char *text_at(const struct view *view, int index)
+{
+	return ((const struct page *)view)->lines->pdata[index];
+}
+
 static void search(struct view *view, const char *text, int direction, bool is_new)
 {
 	struct page *page = (struct page *)view;
-	int count = (int)page->lines->len;
 
-	for (int i = !is_new; i <= count && count; i++) {
-		int at = ((page->top + direction * i) % count + count) % count;
-
-		if (text_contains(page->lines->pdata[at], text)) {
-			page->top = at;
-			return;
-		}
-	}
-	stage_say(view->stage, "Nothing here matches '%s'.", text);
+	view_search(view, (struct listing){ text_at, (int)page->lines->len, &page->top }, text,
+		    direction, is_new);
 }
 
 static void page_free(struct view *view)

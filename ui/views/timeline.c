@@ -20,7 +20,7 @@ struct timeline {
 	struct thread_set *only;
 	int64_t thread, cpu;
 	int height;
-	guint pin_count;
+	unsigned pin_changes;
 	bool needs_rebuild, needs_arranging;
 
 	enum ranking_kind ranking;
@@ -193,12 +193,12 @@ static void refresh_rows(struct timeline *timeline)
 	}
 	timeline->needs_arranging |= cpu != timeline->cpu ||
 				     timeline->height != timeline->view.height ||
-				     timeline->pin_count != stage->pins->len;
+				     timeline->pin_changes != stage->pin_changes;
 	timeline->needs_rebuild = false;
 	timeline->generation = stage->generation;
 	timeline->cpu = cpu;
 	timeline->height = timeline->view.height;
-	timeline->pin_count = stage->pins->len;
+	timeline->pin_changes = stage->pin_changes;
 	if (timeline->needs_arranging)
 		arrange(timeline);
 }
@@ -324,7 +324,7 @@ static void fold_all(struct timeline *timeline)
 
 static void toggle_pin(struct timeline *timeline)
 {
-	GArray *pins = timeline->view.stage->pins;
+
 	int64_t lane = lane_list_lane(&timeline->list, current_row(timeline));
 
 	if (lane == NONE) {
@@ -332,12 +332,7 @@ static void toggle_pin(struct timeline *timeline)
 			  "Only one thread or one CPU can be pinned; Space unfolds this group.");
 		return;
 	}
-	for (guint i = 0; i < pins->len; i++)
-		if (g_array_index(pins, int64_t, i) == lane) {
-			g_array_remove_index(pins, i);
-			return;
-		}
-	g_array_append_val(pins, lane);
+	stage_toggle_pin(timeline->view.stage, lane);
 }
 
 static bool show_only(struct timeline *timeline)
@@ -442,6 +437,7 @@ static bool act_on_rows(struct timeline *timeline, enum action action)
 	case ACT_HOLDER:
 		return adopt_running_thread(timeline);
 	case ACT_PATH:
+	case ACT_WHY:
 		adopt_running_thread(timeline);
 		return false;
 	default:
@@ -550,9 +546,10 @@ static void draw_hints(struct view *view G_GNUC_UNUSED, struct canvas line)
 		{ 0 },
 	};
 
-	draw_hint_line(line, line.width >= 120 ? full : brief,
-		       "w/s zoom  / find  c path  > sort  ,/. change  [ waker  v select  Space "
-		       "fold  i only  P pin  ? help");
+	draw_hint_line(
+		line, line.width >= 120 ? full : brief,
+		"w/s zoom  c path  y why  / find  > sort  ,/. change  [ waker  v select  Space "
+		"fold  i only  P pin  ? help");
 }
 
 static int64_t current_lane(struct view *view)

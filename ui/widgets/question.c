@@ -63,7 +63,9 @@ struct order question_order(const struct question *question, const struct table 
 	if (question->sort && order_parse(table, question->sort, &order, NULL))
 		return order;
 	if (table == question->table)
-		return (struct order){ table_column(table, "#", NULL), false };
+		return (struct order){
+			table_column(table, table->flags & TABLE_RANKED ? "rank" : "#", NULL), false
+		};
 	const struct column *lead = question->grouping.lead;
 	g_autofree char *total = lead ? g_strconcat(lead->name, "_sum", NULL) : g_strdup("count");
 

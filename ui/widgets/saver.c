@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "query/export.h"
 
+#include "query/link_graph.h"
+#include "query/tables.h"
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -25,6 +27,18 @@ static bool check_place(const struct save_job *own, struct store *store, GError 
 	    !(own->may_replace && g_file_test(own->path, G_FILE_TEST_IS_REGULAR)))
 		return fail(error, ERROR_FAILED, "%s exists; :save! replaces a file", own->path);
 	return true;
+}
+
+static bool write_graph(struct save_job *own, struct store *store, FILE *file, GError **error)
+{
+	struct query query = question_query(&own->question, &own->job.progress);
+
+	if (query.table != &table_links)
+		return fail(error, ERROR_USAGE, "only the links can be saved as a graph");
+
+	struct cursor *cursor = query_open(store, &query, error);
+
+	return cursor && link_graph_write(file, GRAPH_DOT, cursor, error);
 }
 
 static bool write_rows(struct save_job *own, struct store *store, FILE *file, GError **error)
@@ -67,7 +81,9 @@ static void run(struct job *job, struct store *store)
 		fail_errno(&job->error, own->path);
 		return;
 	}
-	bool good = write_rows(own, store, file, &job->error) && !ferror(file);
+	bool good = (g_str_has_suffix(own->path, ".dot") ? write_graph : write_rows)(
+			    own, store, file, &job->error) &&
+		    !ferror(file);
 
 	if (fclose(file) != 0 || !good || rename(draft, own->path) != 0) {
 		fail_errno(&job->error, own->path);

@@ -15,6 +15,12 @@ static int64_t get_culprit_host(struct store *store, const int64_t *row, size_t 
 	return row[slot] ? get_thread_host(store, row, slot) : 0;
 }
 
+/* On another thread, a stretch with no object of its own has the one that led there. */
+static int64_t get_object(struct store *store, const int64_t *row, size_t slot)
+{
+	return get_path(store, row, row[slot] ? slot : AT(through));
+}
+
 static const struct column columns[] = {
 	TS_COLUMN("Where the stretch starts"),
 	DUR_COLUMN("Its length"),
@@ -25,7 +31,13 @@ static const struct column columns[] = {
 	{ "syscall", CELL_STRING, UNIT_TEXT, AT(syscall), RANK_USEFUL,
 	  "The call in which it waited" },
 	{ "object", CELL_STRING, UNIT_TEXT, AT(object), RANK_USEFUL,
-	  "What it waited on, or the interrupt's name" },
+	  "Its timer, request, file or interrupt; else as through", .get = get_object },
+	{ "through", CELL_STRING, UNIT_TEXT, AT(through), RANK_HIDDEN,
+	  "The pipe, socket, futex or file that led the path to this thread", .get = get_path },
+	{ "late", CELL_INT, UNIT_DURATION, AT(late), RANK_HIDDEN,
+	  "The part after its timer was due", MEASURE_MORE },
+	{ "sector", CELL_INT, UNIT_NUMBER, AT(sector), RANK_HIDDEN,
+	  "The first of its disk request" },
 	CPU_COLUMN(AT(cpu), RANK_EXTRA, "Where it ran, or was ready to"),
 	OTHER_THREAD_COLUMNS("culprit", AT(culprit), RANK_USEFUL, "The thread that held the CPU"),
 	{ "culprit_host", CELL_STRING, UNIT_TEXT, AT(culprit), RANK_HIDDEN, "Its machine",

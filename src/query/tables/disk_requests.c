@@ -3,8 +3,6 @@
 #define AT(member) SLOT(disk_record, member)
 #define SECTOR_BYTES 512
 
-static const char *const op_names[] = { "read", "write", "discard", "flush", "other", NULL };
-
 /* A row with an error but no duration is a completion whose issue was not seen. */
 static int64_t get_issue_ts(struct store *store G_GNUC_UNUSED, const int64_t *row, size_t slot)
 {
@@ -47,7 +45,7 @@ static const struct column columns[] = {
 	{ "disk", CELL_STRING, UNIT_TEXT, AT(counter), RANK_USEFUL,
 	  "Such as sda, or its number if the name is not known", .get = get_disk },
 	{ "op", CELL_LABEL, UNIT_TEXT, AT(op), RANK_ESSENTIAL,
-	  "read, write, discard, flush or other", .labels = op_names },
+	  "read, write, discard, flush or other", .labels = disk_op_names },
 	{ "bytes", CELL_INT, UNIT_BYTES, AT(bytes), RANK_ESSENTIAL, "Its size", MEASURE_SUM },
 	THREAD_COLUMNS,
 	{ "path", CELL_STRING, UNIT_TEXT, AT(path), RANK_USEFUL,

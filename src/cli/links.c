@@ -1,0 +1,24 @@
+#include "cli/cli.h"
+#include "query/link_graph.h"
+#include "query/tables.h"
+
+static bool print_links(const struct invocation *call, struct workspace *space, GError **error)
+{
+	space->scan.ordered = true;
+
+	struct cursor *cursor = cursor_open(space->store, &table_links, &space->scan, error);
+
+	warn_of_needs(space, &table_links);
+	if (call->format != FORMAT_TEXT)
+		return export_rows(stdout, call->format, cursor, INT64_MAX, true, error);
+	return link_graph_write(stdout, call->wants_dot ? GRAPH_DOT : GRAPH_TREE, cursor, error);
+}
+
+static bool run(const struct invocation *call, GError **error)
+{
+	return with_workspace(call, call->operands, print_links, error);
+}
+
+const struct command command_links = { "links", "SOURCE...",
+				       "who talks to whom, as a tree or --format dot",
+				       TAKES_RANGE | TAKES_DOT, run };

@@ -1,0 +1,111 @@
+#include "cli/prose.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "query/findings.h"
+#include "query/remarks.h"
+#include "query/tables.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define AMOUNT_WIDTH 10
+
+/* Only for a terminal, so that a script finds each sentence on one line. */
+static void print_wrapped(const char *lead, const char *text)
+{
+	struct winsize size = { 0 };
+	int indent = text_width(lead);
+	bool wraps = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 2 * indent;
+	g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+
+	text_wrap(lines, text, wraps ? size.ws_col - indent : INT_MAX, 0);
+	for (guint i = 0; i < lines->len; i++)
+		printf("%*s%s\n", i ? indent : 0, i ? "" : lead, (const char *)lines->pdata[i]);
+}
+
+static struct value number(int64_t integer)
+{
+	return (struct value){ integer == NONE ? VALUE_NULL : VALUE_INT, .integer = integer };
+}
+
+static struct value tid_of(const struct store *store, int64_t id)
+{
+	const struct thread_entry *thread = catalog_thread(store->catalog, id);
+
+	return number(thread ? thread->tid : NONE);
+}
+
+static void export_remarks(enum format format, const struct store *store, const GArray *remarks)
+{
+	static const char *const names[] = { "role",        "ts",  "dur", "tid",
+					     "culprit_tid", "cpu", "text" };
+	static const char *const roles[] = { "whole", "part", "note" };
+	struct exporter *exporter = exporter_new(stdout, format);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+		exporter_column(exporter, names[i],
+				i && i + 1 < G_N_ELEMENTS(names) ? UNIT_NUMBER : UNIT_TEXT);
+	for (guint i = 0; i < remarks->len; i++) {
+		const struct remark *remark = &g_array_index(remarks, struct remark, i);
+		const struct value values[] = {
+			{ VALUE_TEXT, .text = roles[remark->role] },
+			number(remark->head.ts),
+			number(remark->amount),
+			tid_of(store, remark->head.thread),
+			tid_of(store, remark->culprit),
+			number(remark->cpu < 0 ? NONE : cpu_number(remark->cpu)),
+			{ VALUE_TEXT, .text = remark->text },
+		};
+
+		for (size_t j = 0; j < G_N_ELEMENTS(values); j++)
+			exporter_value(exporter, values[j]);
+	}
+	exporter_finish(exporter, true);
+}
+
+void print_remarks(enum format format, struct store *store, const GArray *remarks)
+{
+	if (format != FORMAT_TEXT) {
+		export_remarks(format, store, remarks);
+		return;
+	}
+	for (guint i = 0; i < remarks->len; i++) {
+		const struct remark *remark = &g_array_index(remarks, struct remark, i);
+		struct short_text amount = remark->role == REMARK_PART
+						   ? format_duration(remark->amount)
+						   : (struct short_text){ "" };
+		g_autofree char *lead = g_strdup_printf(
+			"%*s%s  ", AMOUNT_WIDTH - text_width(amount.text), "", amount.text);
+
+		if (i && remark->role == REMARK_HEADING)
+			putchar('\n');
+		print_wrapped(!i || remark->role == REMARK_HEADING ? "" : lead, remark->text);
+	}
+}
+
+bool print_findings(const struct invocation *call, struct workspace *space, GError **error)
+{
+	struct cursor *cursor = cursor_open(space->store, &table_findings, &space->scan, error);
+	int count = 0;
+
+	if (call->format != FORMAT_TEXT)
+		return export_rows(stdout, call->format, cursor, INT64_MAX, true, error);
+	for (const struct finding *finding; (finding = (const void *)cursor_next(cursor));) {
+		g_autofree char *lead = g_strdup_printf("%2d. ", ++count);
+		g_autofree char *text = g_strdup_printf(
+			"%s. [%s, at %s]", g_quark_to_string((GQuark)finding->summary),
+			finding_kind_names[finding->kind],
+			format_time(finding->head.ts, 9, false).text);
+
+		print_wrapped(lead, text);
+	}
+	if (!cursor_close(cursor, error))
+		return false;
+
+	g_autofree char *none = findings_none_text(space->store->catalog);
+
+	if (!count)
+		print_wrapped("", none);
+	return true;
+}

@@ -1,0 +1,234 @@
+/* A list of sentences, each of which leads to what it names: findings, or an explanation. */
+#include "ui/views/remarks.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "ui/widgets/strip.h"
+
+#define AMOUNT_WIDTH 11
+
+struct remarks_view {
+	struct view view;
+	const struct remarks_style *style;
+	struct remarks_job *job;
+	int current, top; /* `top` is a remark, not a line */
+};
+
+static void clear_job(struct job *job)
+{
+	struct remarks_job *own = (struct remarks_job *)job;
+
+	g_clear_pointer(&own->remarks, g_array_unref);
+	g_free(own->title);
+	g_free(own->if_none);
+}
+
+void remarks_view_ask(struct view *view, struct remarks_job *job)
+{
+	struct remarks_view *own = (struct remarks_view *)view;
+
+	job_drop(own->job);
+	own->job = job;
+	own->current = own->top = 0;
+	job->job.clear = clear_job;
+	stage_submit(view->stage, PACE_SLOW, &job->job);
+}
+
+int remarks_view_count(const struct view *view)
+{
+	const struct remarks_job *job = ((const struct remarks_view *)view)->job;
+
+	return job_is_done(job) && !job->job.error && job->remarks ? (int)job->remarks->len : -1;
+}
+
+bool remarks_view_is_busy(const struct view *view)
+{
+	const struct remarks_job *job = ((const struct remarks_view *)view)->job;
+
+	return job && !job_is_done(job);
+}
+
+static const struct remark *remark_at(const struct remarks_view *own, int index)
+{
+	return index >= 0 && index < remarks_view_count(&own->view)
+		       ? &g_array_index(own->job->remarks, struct remark, index)
+		       : NULL;
+}
+
+static int indent_of(const struct remark *remark)
+{
+	return remark->role == REMARK_HEADING ? 2 : AMOUNT_WIDTH;
+}
+
+static GPtrArray *lines_of(const struct remarks_view *own, const struct remark *remark)
+{
+	GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+
+	text_wrap(lines, remark->text, own->view.width - indent_of(remark) - 1, 0);
+	return lines;
+}
+
+static void refresh(struct view *view)
+{
+	struct remarks_view *own = (struct remarks_view *)view;
+	int first = own->current + 1;
+
+	for (int used = 0; remark_at(own, first - 1); first--) {
+		g_autoptr(GPtrArray) lines = lines_of(own, remark_at(own, first - 1));
+
+		if ((used += (int)lines->len) > view->height)
+			break;
+	}
+	own->top = MIN(MAX(own->top, first), own->current);
+}
+
+/* Returns the line after it. */
+static int draw_remark(const struct remarks_view *own, int index, struct canvas canvas, int y)
+{
+	const struct remark *remark = remark_at(own, index);
+	g_autoptr(GPtrArray) lines = lines_of(own, remark);
+	bool is_current = index == own->current, is_lit = is_current && own->view.has_focus;
+	style_t style = is_lit                           ? INK_ACCENT | LOOK_REVERSE
+			: remark->role == REMARK_HEADING ? LOOK_BOLD
+			: remark->role == REMARK_NOTE    ? INK_DIM
+							 : INK_PLAIN;
+
+	for (int i = 0; i < (int)lines->len; i++) {
+		canvas_fill(canvas_line(canvas, y + i), ' ', is_lit ? style : INK_PLAIN);
+		canvas_text(canvas, indent_of(remark), y + i, lines->pdata[i], style);
+	}
+	canvas_put(canvas, 0, y, is_current ? '>' : ' ', style);
+	if (remark->role == REMARK_PART)
+		canvas_right(canvas_part(canvas, 0, y, AMOUNT_WIDTH - 2, 1), 0,
+			     format_duration(remark->amount).text,
+			     is_lit ? style : INK_READY | LOOK_BOLD);
+	return y + (int)lines->len;
+}
+
+static void draw(struct view *view, struct canvas canvas)
+{
+	const struct remarks_view *own = (const struct remarks_view *)view;
+	const struct remarks_job *job = own->job;
+	int index = own->top, y = 0;
+
+	if (remarks_view_count(view) <= 0) {
+		g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+
+		text_wrap(lines,
+			  !job                ? "Findings come when the index is done."
+			  : !job_is_done(job) ? "Reading… Esc cancels."
+			  : job->job.error    ? job->job.error->message
+					      : job->if_none,
+			  canvas.width - 4, 0);
+		for (guint i = 0; i < lines->len; i++)
+			canvas_text(canvas, 2, 1 + (int)i, lines->pdata[i], INK_PLAIN);
+		return;
+	}
+	for (; remark_at(own, index) && y < canvas.height; index++)
+		y = draw_remark(own, index, canvas, y);
+	if (remark_at(own, index) || y > canvas.height)
+		canvas_put(canvas, canvas.width - 1, canvas.height - 1, u'▼', INK_DIM);
+}
+
+/* The cursor goes to the middle, where the detail lines tell of the delay itself. */
+static void point_at(struct stage *stage, const struct remark *remark)
+{
+	if (catalog_thread(stage_catalog(stage), remark->head.thread))
+		stage->place.thread = remark->head.thread;
+	stage_set_cursor(stage, remark->head.ts + remark->head.dur / 2);
+}
+
+void remarks_view_point(struct view *view)
+{
+	const struct remarks_view *own = (const struct remarks_view *)view;
+
+	if (remark_at(own, own->current))
+		point_at(view->stage, remark_at(own, own->current));
+}
+
+static void frame(struct stage *stage, const struct remark *remark)
+{
+	const struct head *head = &remark->head;
+	const int64_t lanes[] = {
+		head->thread ? lane_id(LANE_THREAD, head->thread) : NONE,
+		remark->culprit ? lane_id(LANE_THREAD, remark->culprit) : NONE,
+		remark->cpu >= 0 ? lane_id(LANE_CPU, remark->cpu) : NONE,
+	};
+
+	stage_remember(stage);
+	stage->anchor = NONE;
+	stage->place.selection = (struct range){ head->ts, head->ts + head->dur };
+	if (head->dur)
+		stage_frame(stage, stage->place.selection);
+	stage_spotlight(stage, lanes, G_N_ELEMENTS(lanes));
+	point_at(stage, remark);
+}
+
+bool remarks_view_step(struct view *view, int step)
+{
+	struct remarks_view *own = (struct remarks_view *)view;
+	const struct remark *remark = remark_at(own, own->current);
+
+	/* The current one comes first, unless it is framed already. */
+	if (remark && view->stage->place.selection.from == remark->head.ts &&
+	    view->stage->place.selection.to == remark->head.ts + remark->head.dur)
+		remark = remark_at(own, own->current + step);
+	if (!remark)
+		return false;
+	own->current = (int)(remark - remark_at(own, 0));
+	frame(view->stage, remark);
+	stage_say(view->stage, "%d/%d %s", own->current + 1, remarks_view_count(view),
+		  remark->text);
+	return true;
+}
+
+static bool act(struct view *view, enum action action)
+{
+	struct remarks_view *own = (struct remarks_view *)view;
+	int step = action_step(action, view->height / 3);
+
+	if (!remark_at(own, own->current) || (!step && action != ACT_OPEN))
+		return false;
+	own->current = CLAMP(own->current + step, 0, remarks_view_count(view) - 1);
+	if (step) {
+		remarks_view_point(view);
+		return true;
+	}
+	frame(view->stage, remark_at(own, own->current));
+	if (own->style->leaves)
+		stage_wish(view->stage, WISH_COMMAND, "timeline");
+	return true;
+}
+
+static void title(struct view *view, GString *out)
+{
+	const struct remarks_view *own = (const struct remarks_view *)view;
+
+	g_string_append(out, own->job && own->job->title ? own->job->title : own->style->title);
+}
+
+static void describe(struct view *view G_GNUC_UNUSED, GString *what G_GNUC_UNUSED,
+		     GString *why G_GNUC_UNUSED)
+{
+}
+
+static void draw_hints(struct view *view, struct canvas line)
+{
+	draw_hint_line(line, NULL, ((const struct remarks_view *)view)->style->hints);
+}
+
+static void remarks_free(struct view *view)
+{
+	job_drop(((struct remarks_view *)view)->job);
+	g_free(view);
+}
+
+struct view *remarks_view_new(struct stage *stage, const struct remarks_style *style)
+{
+	static const struct view_ops ops = { refresh, draw,     act,       remarks_free,
+					     title,   describe, draw_hints };
+	struct remarks_view *own = g_new0(struct remarks_view, 1);
+
+	*own = (struct remarks_view){ { &ops, stage }, style };
+	return &own->view;
+}

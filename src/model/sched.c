@@ -185,5 +185,8 @@ void sched_on_set_prio(const struct moment *m)
 		get_prio(m, F_OTHER_PRIO) == NONE ? thread->row.prio : get_prio(m, F_OTHER_PRIO);
 
 	thread->row.prio = get_prio(m, F_PRIO);
+	/* When a boost ends, LTTng and older kernels give the old priority as the new one too. */
+	if (thread->row.prio == old && thread->habits.boosted_at)
+		thread->row.prio = thread->habits.own_prio;
 	episodes_on_boost(m->model, thread, old, m->ts);
 }

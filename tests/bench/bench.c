@@ -157,6 +157,44 @@ static void measure_browsing(struct subject *subject, int runs, char **tables)
 	measure_opening(subject, runs, true);
 }
 
+static int64_t time_command(const struct subject *subject, const char *command, const char *operand)
+{
+	const char *argv[] = { subject->ttop, command, operand, subject->trace, NULL };
+
+	return process_run(argv, NULL).wall;
+}
+
+/* The longest paths are those of threads that run, or wait for others, most often. */
+static void measure_causes(const struct subject *subject, int runs)
+{
+	static const char choice[] =
+		"SELECT * FROM (SELECT tid FROM threads ORDER BY executing DESC LIMIT 8) UNION "
+		"SELECT * FROM (SELECT tid FROM blocks WHERE source = 'thread' GROUP BY tid ORDER "
+		"BY sum(dur) DESC LIMIT 16)";
+	g_autoptr(GArray) findings = times_new();
+	g_autoptr(GArray) paths = times_new();
+	g_autofree char *text = NULL;
+
+	for (int run = 0; run < runs; run++)
+		times_add(findings, time_command(subject, "why", "--format=text"));
+	print_times("ttop why", findings);
+	process_run((const char *[]){ subject->ttop, "sql", "--format=csv", choice, subject->trace,
+				      NULL },
+		    &text);
+
+	g_auto(GStrv) tids = g_strsplit(g_strstrip(text), "\n", -1);
+
+	for (char **tid = tids; *tid && tid[1]; tid++) {
+		g_autofree char *query =
+			g_strdup_printf("SELECT count(*) FROM critical_path(%s)", tid[1]);
+
+		times_add(paths, time_command(subject, "sql", query));
+	}
+	if (paths->len)
+		print_row("A thread's whole path", "median %.1f ms, max %.1f ms, of %u threads",
+			  percentile(paths, 50), percentile(paths, 100), paths->len);
+}
+
 int main(int argc, char **argv)
 {
 	int runs = 5;
@@ -184,6 +222,7 @@ int main(int argc, char **argv)
 	measure_indexing(&subject, runs, has_peer);
 	/* Or else the keys would compete with the writing of the store. */
 	sync();
+	measure_causes(&subject, runs);
 	measure_browsing(&subject, runs, tables);
 	return 0;
 }

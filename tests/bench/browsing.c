@@ -20,6 +20,7 @@ static struct pty start_settled(const struct subject *subject)
 	struct pty pty = start(subject);
 
 	pty_await(&pty, LANES);
+	pty_send(&pty, "2");
 	pty_settle(&pty, QUERY_SILENCE);
 	return pty;
 }

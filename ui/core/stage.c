@@ -191,6 +191,11 @@ static guint find_pin(const struct stage *stage, int64_t lane)
 	return at;
 }
 
+bool stage_is_pinned(const struct stage *stage, int64_t lane)
+{
+	return find_pin(stage, lane) < stage->pins->len;
+}
+
 void stage_toggle_pin(struct stage *stage, int64_t lane)
 {
 	guint at = find_pin(stage, lane);
@@ -209,7 +214,7 @@ void stage_spotlight(struct stage *stage, const int64_t *lanes, size_t count)
 	stage->spotlit = 0;
 	stage->pin_changes++;
 	for (size_t i = 0; i < count; i++)
-		if (lanes[i] != NONE && find_pin(stage, lanes[i]) == stage->pins->len)
+		if (lanes[i] != NONE && !stage_is_pinned(stage, lanes[i]))
 			g_array_insert_val(stage->pins, stage->spotlit++, lanes[i]);
 }
 

@@ -109,6 +109,7 @@ bool stage_undo(struct stage *stage);
 /* Takes `only`, which may be NULL for all threads. */
 void stage_set_only(struct stage *stage, struct thread_set *only, const char *name);
 
+bool stage_is_pinned(const struct stage *stage, int64_t lane);
 void stage_toggle_pin(struct stage *stage, int64_t lane);
 
 /* Pins these lanes, but for any NONE, in place of those that it pinned last time. */

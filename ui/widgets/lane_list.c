@@ -112,6 +112,16 @@ const struct counter_row *lane_list_counter(const struct lane_list *list, const 
 		       : NULL;
 }
 
+static bool has_row_for(const struct lane_list *list, int64_t lane)
+{
+	const struct lane_row *row;
+
+	for (int i = 0; (row = lane_list_row(list, i)); i++)
+		if (lane_list_lane(list, row) == lane)
+			return true;
+	return false;
+}
+
 void lane_list_arrange(struct lane_list *list, const struct stage *stage, int height, int64_t cpu)
 {
 	int room = MAX((height + 2) / 3, 1);
@@ -120,10 +130,13 @@ void lane_list_arrange(struct lane_list *list, const struct stage *stage, int he
 	if (stage_catalog(stage)->trace.subjects & (SUBJECT_SWITCHES | SUBJECT_IRQS))
 		add_cpus(list, stage_catalog(stage), room, cpu);
 	list->fixed = (int)list->rows->len <= room ? (int)list->rows->len : 0;
+
+	bool may_fix = list->fixed == (int)list->rows->len;
+
 	for (guint i = 0; i < stage->pins->len; i++)
-		add_row(list, ROW_PIN, g_array_index(stage->pins, int64_t, i));
-	if ((int)list->rows->len < height - 1 &&
-	    list->rows->len - stage->pins->len == (guint)list->fixed)
+		if (!may_fix || !has_row_for(list, g_array_index(stage->pins, int64_t, i)))
+			add_row(list, ROW_PIN, g_array_index(stage->pins, int64_t, i));
+	if ((int)list->rows->len < height && may_fix)
 		list->fixed = (int)list->rows->len;
 	if (!list->ranking && !list->filter.text && !stage->only)
 		add_counters(list, stage_catalog(stage), height / 9);

@@ -70,6 +70,8 @@ static void append_branch(const struct lane_list *list, const struct stage *stag
 {
 	const struct node *node = lane_list_node(list, row);
 
+	if (row->type == ROW_CPU && stage_is_pinned(stage, lane_id(LANE_CPU, row->id)))
+		g_string_append(out, "◆ ");
 	if (row->type == ROW_PIN || row->type == ROW_ALL_CPUS)
 		g_string_append(out, row->type == ROW_PIN    ? "◆ "
 				     : list->shows_every_cpu ? "▾ "

@@ -1,6 +1,6 @@
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir) $(DEPS_CFLAGS)
 AM_CFLAGS = -std=c11 $(WARNINGS) $(LTO)
-LDADD = libttop.a $(DEPS_LIBS) $(JSON_C_LIBS)
+LDADD = libttop.a $(DEPS_LIBS) $(JSON_C_LIBS) $(LIBDW_LIBS)
 ARFLAGS = cr
 
 bin_PROGRAMS = ttop
@@ -11,6 +11,7 @@ ttop_SOURCES = \
 	src/cli/cache.c \
 	src/cli/cli.h \
 	src/cli/cycles.c \
+	src/cli/flame.c \
 	src/cli/index.c \
 	src/cli/info.c \
 	src/cli/links.c \
@@ -34,6 +35,8 @@ libttop_a_SOURCES = \
 	src/base/heap.h \
 	src/base/intmap.c \
 	src/base/intmap.h \
+	src/base/lines.c \
+	src/base/lines.h \
 	src/base/progress.h \
 	src/base/signals.c \
 	src/base/signals.h \
@@ -98,6 +101,8 @@ libttop_a_SOURCES = \
 	src/input/stream.h \
 	src/model/abi.c \
 	src/model/abi.h \
+	src/model/calls.c \
+	src/model/calls.h \
 	src/model/counters.c \
 	src/model/counters.h \
 	src/model/coverage.c \
@@ -116,6 +121,8 @@ libttop_a_SOURCES = \
 	src/model/file_calls.h \
 	src/model/files.c \
 	src/model/files.h \
+	src/model/heap.c \
+	src/model/heap.h \
 	src/model/inventory.c \
 	src/model/inventory.h \
 	src/model/irq.c \
@@ -132,8 +139,12 @@ libttop_a_SOURCES = \
 	src/model/process.h \
 	src/model/sched.c \
 	src/model/sched.h \
+	src/model/sites.c \
+	src/model/sites.h \
 	src/model/sockets.c \
 	src/model/sockets.h \
+	src/model/stacks.c \
+	src/model/stacks.h \
 	src/model/syscall.c \
 	src/model/syscall.h \
 	src/model/threads.c \
@@ -165,6 +176,8 @@ libttop_a_SOURCES = \
 	src/query/findings/losses.c \
 	src/query/findings/spawns.c \
 	src/query/findings/waits.c \
+	src/query/flame.c \
+	src/query/flame.h \
 	src/query/group.c \
 	src/query/group.h \
 	src/query/intervals.c \
@@ -196,15 +209,21 @@ libttop_a_SOURCES = \
 	src/query/rowset.c \
 	src/query/rowset.h \
 	src/query/series.c \
+	src/query/spans.c \
+	src/query/spans.h \
 	src/query/sql.c \
 	src/query/sql.h \
 	src/query/sql_functions.c \
 	src/query/sql_result.c \
+	src/query/stacks.c \
+	src/query/stacks.h \
 	src/query/table.c \
 	src/query/table.h \
 	src/query/tables.c \
 	src/query/tables.h \
+	src/query/tables/allocations.c \
 	src/query/tables/blocks.c \
+	src/query/tables/calls.c \
 	src/query/tables/counters.c \
 	src/query/tables/cpus.c \
 	src/query/tables/critical_path.c \
@@ -220,6 +239,8 @@ libttop_a_SOURCES = \
 	src/query/tables/links.c \
 	src/query/tables/messages.c \
 	src/query/tables/sockets.c \
+	src/query/tables/spans.c \
+	src/query/tables/stacks.c \
 	src/query/tables/states.c \
 	src/query/tables/switches.c \
 	src/query/tables/syscalls.c \
@@ -230,8 +251,12 @@ libttop_a_SOURCES = \
 	src/query/tables/wakeups.c \
 	src/query/threads.c \
 	src/query/threads.h \
+	src/query/tracks.c \
+	src/query/tracks.h \
 	src/query/tree.c \
 	src/query/tree.h \
+	src/query/views.c \
+	src/query/views.h \
 	src/query/vtab.c \
 	src/query/vtab.h \
 	src/query/why.c \
@@ -258,6 +283,12 @@ libttop_a_SOURCES = \
 	src/store/thread_list.h \
 	src/store/writer.c \
 	src/store/writer.h \
+	src/symbols/binary.c \
+	src/symbols/binary.h \
+	src/symbols/symbols.c \
+	src/symbols/symbols.h \
+	src/symbols/table.c \
+	src/symbols/table.h \
 	ui/app/app.c \
 	ui/app/app.h \
 	ui/app/causes.c \
@@ -281,6 +312,7 @@ libttop_a_SOURCES = \
 	ui/term/keys.h \
 	ui/term/terminal.c \
 	ui/term/terminal.h \
+	ui/views/flame.c \
 	ui/views/menu.c \
 	ui/views/page.c \
 	ui/views/path_lanes.c \
@@ -290,9 +322,12 @@ libttop_a_SOURCES = \
 	ui/views/table.h \
 	ui/views/table_commands.c \
 	ui/views/timeline.c \
+	ui/views/tracks.c \
 	ui/views/views.h \
 	ui/widgets/axis.c \
 	ui/widgets/axis.h \
+	ui/widgets/blocks.c \
+	ui/widgets/blocks.h \
 	ui/widgets/cell_cache.c \
 	ui/widgets/cell_cache.h \
 	ui/widgets/chart.c \
@@ -330,6 +365,8 @@ libttop_a_SOURCES = \
 
 dist_man_MANS = man/ttop.1
 dist_pkgdata_DATA = data/rt-inversion.tar.xz
+viewsdir = $(pkgdatadir)/views
+dist_views_DATA = data/views/mpi.sql data/views/php.sql
 EXTRA_DIST = bootstrap COPYING tests/data tests/support/tap.sh $(SHELL_TESTS)
 CLEANFILES =
 
@@ -360,6 +397,7 @@ SHELL_TESTS = \
 	tests/cli/damage.test \
 	tests/cli/files.test \
 	tests/cli/findings.test \
+	tests/cli/functions.test \
 	tests/cli/layers.test \
 	tests/cli/limits.test \
 	tests/cli/path.test \
@@ -369,6 +407,7 @@ SHELL_TESTS = \
 	tests/cli/store.test \
 	tests/cli/threads.test \
 	tests/cli/usage.test \
+	tests/cli/views.test \
 	tests/cli/why.test \
 	tests/screen/keys.test \
 	tests/screen/tables.test \

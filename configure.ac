@@ -29,8 +29,17 @@ AS_IF([test "$with_json_c" != no],
 		[AS_IF([test "$with_json_c" = yes], [AC_MSG_ERROR([json-c was not found])],
 			[AC_MSG_WARN([without json-c, CTF 2 traces need libbabeltrace2 2.1])])])])
 
+AC_ARG_WITH([libdw],
+	[AS_HELP_STRING([--without-libdw], [name functions from listings only])],
+	[], [with_libdw=check])
+AS_IF([test "$with_libdw" != no],
+	[PKG_CHECK_MODULES([LIBDW], [libdw libelf],
+		[AC_DEFINE([HAVE_LIBDW], [1], [Whether libdw is there to read symbols from binaries.])],
+		[AS_IF([test "$with_libdw" = yes], [AC_MSG_ERROR([libdw was not found])],
+			[AC_MSG_WARN([without libdw, only nm listings and kallsyms name functions])])])])
+
 # The libraries' own headers are not held to ttop's warnings.
-DEPS_CFLAGS=`echo " $DEPS_CFLAGS $JSON_C_CFLAGS" | sed 's/ -I/ -isystem /g'`
+DEPS_CFLAGS=`echo " $DEPS_CFLAGS $JSON_C_CFLAGS $LIBDW_CFLAGS" | sed 's/ -I/ -isystem /g'`
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARNINGS="-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes"

@@ -5,6 +5,7 @@
 #include "ui/app/app.h"
 #include "ui/term/terminal.h"
 
+#include "query/views.h"
 #include <malloc.h>
 #include <poll.h>
 #include <signal.h>
@@ -64,6 +65,9 @@ static bool open_view(struct browser *browser, GError **error)
 	view = stage->place.view;
 	stage->place.cursor = (view.from + CLAMP(trace->until, view.from, view.to)) / 2;
 
+	for (size_t i = 0; opening->has_views && views_name(i); i++)
+		if (!views_name(i + 1))
+			commands_show_view(&browser->app, views_name(i));
 	/* A thread may be yet to come. */
 	return choose_thread(stage, opening, trace->complete ? error : NULL) || !trace->complete;
 }
@@ -248,7 +252,8 @@ static void browser_init(struct browser *browser, const char *path, const struct
 	mallopt(M_MMAP_THRESHOLD, LARGE_ARRAY);
 #endif
 	app_init(&browser->app, opening->name);
-	browser->app.opens_on_findings = !opening->from && !opening->to && !opening->tid;
+	browser->app.opens_on_findings =
+		!opening->from && !opening->to && !opening->tid && !opening->has_views;
 }
 
 static void browser_clear(struct browser *browser)

@@ -7,6 +7,7 @@
 struct opening {
 	const char *name; /* of the trace, for the first line */
 	const char *from, *to, *tid, *host;
+	bool has_views; /* the user has named a file of them, so it opens on its last */
 };
 
 struct feed_news {

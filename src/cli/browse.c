@@ -28,7 +28,8 @@ struct opening opening_of(const struct invocation *call, char **name)
 		g_canonicalize_filename(call->operands[0] ? call->operands[0] : "", NULL);
 
 	*name = g_path_get_basename(path);
-	return (struct opening){ *name, call->from, call->to, call->tid, call->host };
+	return (struct opening){ *name,     call->from, call->to,
+				 call->tid, call->host, call->views != NULL };
 }
 
 static bool print_report(const struct invocation *call, struct workspace *space, GError **error)

@@ -3,6 +3,7 @@
 
 #include "index/session.h"
 #include "query/export.h"
+#include "query/flame.h"
 #include "query/query.h"
 #include "ui/browser.h"
 
@@ -15,6 +16,7 @@ enum option_group {
 	TAKES_INSTANT = 1 << 4, /* --at */
 	TAKES_EVENTS = 1 << 5,  /* --begin --end --id */
 	TAKES_DOT = 1 << 6,     /* --format dot */
+	TAKES_WEIGHT = 1 << 7,
 };
 
 struct invocation {
@@ -23,6 +25,8 @@ struct invocation {
 	char *at, *begin, *end, *id;
 	gboolean summary, all_columns;
 	bool wants_dot;
+	char *sysroot, **symbols, **views;
+	enum flame_weight weight;
 	enum format format;
 	enum reader_choice reader;
 };
@@ -34,7 +38,8 @@ struct command {
 };
 
 extern const struct command command_browse, command_index, command_info, command_table, command_sql,
-	command_path, command_why, command_cycles, command_links, command_screen, command_cache;
+	command_path, command_why, command_cycles, command_links, command_flame, command_screen,
+	command_cache;
 
 /* A finished store, and the scan that the shared options ask for. */
 struct workspace {

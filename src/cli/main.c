@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "cli/cli.h"
 
+#include "query/views.h"
 #include <locale.h>
 
 enum {
@@ -14,13 +15,13 @@ enum {
 
 /* The first has no name. */
 static const struct command *const commands[] = {
-	&command_browse, &command_index,  &command_info,  &command_table,
-	&command_sql,    &command_path,   &command_why,   &command_cycles,
-	&command_links,  &command_screen, &command_cache,
+	&command_browse, &command_index, &command_info,   &command_table,
+	&command_sql,    &command_path,  &command_why,    &command_cycles,
+	&command_links,  &command_flame, &command_screen, &command_cache,
 };
 
 static struct invocation call;
-static char *format, *reader;
+static char *format, *reader, *weight;
 static gboolean wants_help, wants_version;
 
 /* Values are taken as bytes, whatever the locale. */
@@ -28,10 +29,16 @@ static const struct option {
 	const char *name, *value, *help;
 	void *target;
 	unsigned group;
+	bool may_repeat;
 } options[] = {
 	{ "store", "FILE", "keep the index in FILE, not in the cache", &call.store },
 	{ "format", "FORMAT", "text, csv or json; for links, dot too", &format },
 	{ "reader", "READER", "auto or babeltrace", &reader },
+	{ "sysroot", "DIR", "where the traced machine's binaries are", &call.sysroot },
+	{ "symbols", "FILE", "nm's listing of one; may be repeated", &call.symbols,
+	  .may_repeat = true },
+	{ "views", "FILE", "SQL views, such as timelines; may be repeated", &call.views,
+	  .may_repeat = true },
 	{ "from", "TIME", "1.5s, 250ms, 30us, 14:03:07.250 or epoch nanoseconds", &call.from,
 	  TAKES_RANGE },
 	{ "to", "TIME", "the end of the range, which is left out", &call.to, TAKES_RANGE },
@@ -49,6 +56,7 @@ static const struct option {
 	{ "begin", "EVENT", "cycles: the event that starts one", &call.begin, TAKES_EVENTS },
 	{ "end", "EVENT", "cycles: the event that ends it", &call.end, TAKES_EVENTS },
 	{ "id", "FIELD", "cycles: pair them by this field, not by thread", &call.id, TAKES_EVENTS },
+	{ "weight", "TIME", "flame: wall, cpu or blocked", &weight, TAKES_WEIGHT },
 	{ "keys", "KEYS", "screen: keys to press, as in 'w w Down Enter'", &call.keys,
 	  TAKES_SCREEN },
 	{ "size", "WxH", "screen: its size; 80x24 unless given", &call.size, TAKES_SCREEN },
@@ -83,8 +91,9 @@ static bool parse_options(int *argc, char ***argv, GError **error)
 	for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
 		entries[i] = (GOptionEntry){ options[i].name,
 					     options[i].target == &wants_help ? 'h' : '\0', 0,
-					     options[i].value ? G_OPTION_ARG_FILENAME
-							      : G_OPTION_ARG_NONE,
+					     options[i].may_repeat ? G_OPTION_ARG_FILENAME_ARRAY
+					     : options[i].value    ? G_OPTION_ARG_FILENAME
+								   : G_OPTION_ARG_NONE,
 					     options[i].target };
 	g_option_context_set_help_enabled(context, FALSE);
 	g_option_context_add_main_entries(context, entries, NULL);
@@ -106,7 +115,7 @@ static bool choose(const char *option, const char *text, const char *const *name
 
 static bool check_options(const struct command *command, GError **error)
 {
-	unsigned format_index, reader_index;
+	unsigned format_index, reader_index, weight_index;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
 		bool is_given = options[i].value ? *(char **)options[i].target != NULL
@@ -122,11 +131,17 @@ static bool check_options(const struct command *command, GError **error)
 				      command->takes & TAKES_DOT ? "dot" : NULL, NULL },
 		    &format_index, error) ||
 	    !choose("--reader", reader, (const char *[]){ "auto", "babeltrace", NULL },
-		    &reader_index, error))
+		    &reader_index, error) ||
+	    !choose("--weight", weight, flame_weight_names, &weight_index, error))
 		return false;
 	call.wants_dot = format_index > FORMAT_JSON;
 	call.format = call.wants_dot ? FORMAT_TEXT : format_index;
 	call.reader = reader_index;
+	call.weight = weight_index;
+	views_load_own();
+	for (char **path = call.views; path && *path; path++)
+		if (!views_load(*path, error))
+			return false;
 	return check_range_options(&call, error);
 }
 

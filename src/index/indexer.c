@@ -12,7 +12,11 @@
 static void index_events(const struct index_order *order, struct input *input,
 			 struct writer *writer)
 {
-	struct model *model = model_new(input_roster(input), writer, input_lookahead(input));
+	struct symbol_sources sources = { order->discovery->sysroots, order->discovery->listings };
+	struct symbols *symbols =
+		symbols_new(&sources, input_roster(input)->warnings, input_start(input));
+	struct model *model =
+		model_new(input_roster(input), writer, input_lookahead(input), symbols);
 	struct gap_listener listener = model_listener(model);
 	struct trace_row trace = { .start = input_start(input),
 				   .expected = input_expected_end(input),
@@ -39,6 +43,7 @@ static void index_events(const struct index_order *order, struct input *input,
 	trace.expected = trace.until;
 	model_save(model, &trace);
 	model_free(model);
+	symbols_free(symbols);
 }
 
 bool index_traces(const struct index_order *order, GError **error)

@@ -151,7 +151,15 @@ static bool open_sources(struct session *session, const char *const *sources,
 		return open_saved_store(session, *source, version, error);
 	}
 	session->discovery = discover(sources, error);
-	return session->discovery && open_traces(session, options, error);
+	struct discovery *found = session->discovery;
+
+	if (!found || (options->sysroot &&
+		       !discovery_prefer(found, found->sysroots, options->sysroot, error)))
+		return false;
+	for (char *const *path = options->listings; path && *path; path++)
+		if (!discovery_prefer(found, found->listings, *path, error))
+			return false;
+	return open_traces(session, options, error);
 }
 
 struct session *session_start(const char *const *sources, const struct session_options *options,

@@ -7,8 +7,10 @@
 struct session_options {
 	const char *store; /* or NULL, for the cache */
 	enum reader_choice reader;
-	bool live;    /* the store will be read while it is built */
-	bool rebuild; /* even if there is one that looks right */
+	bool live;           /* the store will be read while it is built */
+	bool rebuild;        /* even if there is one that looks right */
+	const char *sysroot; /* these may be NULL */
+	char *const *listings;
 };
 
 struct session {

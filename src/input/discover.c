@@ -3,6 +3,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 
+#include "base/lines.h"
 #include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
@@ -109,14 +110,59 @@ static bool first_visit(struct search *search, const struct stat *status)
 		g_strdup_printf("%ju:%ju", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino));
 }
 
-static void walk(struct search *search, const char *path, int depth)
+/* nm puts spaces where a symbol has no address, and may start with the file's name. */
+static bool is_listing(const char *path)
+{
+	struct lines *lines = lines_open(path, NULL);
+	const char *line = NULL;
+
+	for (int i = 0; lines && i < 1000 && (line = lines_next(lines)) &&
+			(line[0] == ' ' || i == 0) && !g_ascii_isxdigit(line[0]);)
+		i++;
+
+	bool matches =
+		line && g_regex_match_simple("^[0-9a-f]{8,16} ([0-9a-f]{8,16} )?[a-zA-Z] [^ ]",
+					     line, G_REGEX_RAW, 0);
+
+	lines_close(lines);
+	return matches;
+}
+
+static void add_path(struct discovery *discovery, GPtrArray *list, const char *path,
+		     const struct stat *status)
+{
+	g_autofree char *real = realpath(path, NULL);
+
+	g_ptr_array_add(list, g_strdup(real ? real : path));
+	fingerprint(discovery, list->pdata[list->len - 1], status);
+}
+
+/* A file that is not one of a CTF trace's own. */
+static void consider_file(struct search *search, const char *path, const struct stat *status)
+{
+	if (g_str_has_suffix(path, "/syms/kallsyms"))
+		fingerprint(search->discovery, "kallsyms", status);
+	else if (is_listing(path))
+		add_path(search->discovery, search->discovery->listings, path, status);
+}
+
+static void walk(struct search *search, const char *path, int depth, bool in_trace)
 {
 	struct stat status;
 
-	if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
+	bool exists = stat(path, &status) == 0;
+
+	if (!exists || !S_ISDIR(status.st_mode)) {
 		search->saw_file = true;
+		if (exists && S_ISREG(status.st_mode) && !in_trace)
+			consider_file(search, path, &status);
 		return;
 	}
+	if (depth && g_str_has_suffix(path, "/sysroot")) {
+		add_path(search->discovery, search->discovery->sysroots, path, &status);
+		return;
+	}
+
 	bool is_trace = holds_metadata(path);
 
 	search->traces += is_trace;
@@ -136,7 +182,7 @@ static void walk(struct search *search, const char *path, int depth)
 	for (guint i = 0; i < names->len; i++) {
 		g_autofree char *inner = g_build_filename(path, names->pdata[i], NULL);
 
-		walk(search, inner, depth + 1);
+		walk(search, inner, depth + 1, is_trace);
 	}
 }
 
@@ -146,7 +192,7 @@ static bool search_folder(struct search *search, const char *path, GError **erro
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
 	*search = (struct search){ .discovery = search->discovery, .visited = visited };
-	walk(search, path, 0);
+	walk(search, path, 0, false);
 	g_autoptr(GError) obstacle = search->obstacle;
 
 	if (search->traces)
@@ -202,6 +248,8 @@ struct discovery *discover(const char *const *paths, GError **error)
 
 	discovery->folders = g_ptr_array_new_with_free_func(folder_free);
 	discovery->warnings = g_ptr_array_new_with_free_func(g_free);
+	discovery->sysroots = g_ptr_array_new_with_free_func(g_free);
+	discovery->listings = g_ptr_array_new_with_free_func(g_free);
 	for (; *paths; paths++) {
 		g_autofree char *real = realpath(*paths, NULL);
 
@@ -221,7 +269,25 @@ void discovery_free(struct discovery *discovery)
 		return;
 	g_ptr_array_unref(discovery->folders);
 	g_ptr_array_unref(discovery->warnings);
+	g_ptr_array_unref(discovery->sysroots);
+	g_ptr_array_unref(discovery->listings);
 	g_free(discovery);
+}
+
+bool discovery_prefer(struct discovery *discovery, GPtrArray *list, const char *path,
+		      GError **error)
+{
+	struct stat status;
+
+	if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+		return fail_errno(error, path);
+	if (S_ISDIR(status.st_mode) != (list == discovery->sysroots))
+		return fail(error, ERROR_FAILED, "%s: %s", path,
+			    g_strerror(list == discovery->sysroots ? ENOTDIR : EISDIR));
+	add_path(discovery, list, path, &status);
+	g_ptr_array_insert(list, 0, g_ptr_array_steal_index(list, list->len - 1));
+	discovery->identity += hash_bytes(1, list->pdata[0], strlen(list->pdata[0]));
+	return true;
 }
 
 bool discovery_contains(const struct discovery *discovery, const char *path)

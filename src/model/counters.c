@@ -1,4 +1,5 @@
 #include "model/counters.h"
+#include "model/heap.h"
 
 #define PAGE_BYTES 4096
 #define LEFT_IDLE UINT32_MAX
@@ -39,9 +40,8 @@ void counter_add(struct model *model, struct counter *counter, int64_t ts, int64
 	counter_set(model, counter, ts, wrapping_add(counter->now.value, change));
 }
 
-/* The counter of this name for a CPU, a thread, or with neither the machine. */
-static struct counter *counter_for(const struct moment *m, enum counter_kind kind, const char *name,
-				   int64_t cpu, int64_t thread)
+struct counter *counter_for(const struct moment *m, enum counter_kind kind, const char *name,
+			    int64_t cpu, int64_t thread)
 {
 	uint64_t key = hash_step(
 		hash_step(hash_bytes(m->machine->host->id, name, strlen(name)), (uint64_t)cpu),
@@ -59,7 +59,7 @@ static struct counter *counter_for(const struct moment *m, enum counter_kind kin
 	return counter;
 }
 
-static void sample(const struct moment *m, struct counter *counter, int64_t value)
+void counter_sample(const struct moment *m, struct counter *counter, int64_t value)
 {
 	struct counter_record record = { .head = { m->ts, INSTANT, counter->row.thread, 0 },
 					 .value = value,
@@ -82,9 +82,10 @@ static void sample_cpu(const struct moment *m, enum counter_kind kind, const cha
 	int64_t number = get_int(m, F_CPU, NO_CPU);
 
 	if (number >= 0 && number < MAX_CPUS)
-		sample(m,
-		       counter_for(m, kind, name, cpu_id(m->machine->host->id, (int32_t)number), 0),
-		       value);
+		counter_sample(m,
+			       counter_for(m, kind, name,
+					   cpu_id(m->machine->host->id, (int32_t)number), 0),
+			       value);
 }
 
 void counters_on_frequency(const struct moment *m)
@@ -105,10 +106,11 @@ void counters_on_pages(const struct moment *m)
 	int64_t bytes = (int64_t)PAGE_BYTES << CLAMP(get_int(m, F_SIZE, 0), 0, 30);
 
 	/* An allocation that failed has no page. */
-	if (get_int(m, F_NUMBER, 1))
-		sample(m, counter,
-		       counter->now.value +
-			       (m->binding->meaning.kind == EVENT_PAGE_ALLOC ? bytes : -bytes));
+	if (!get_int(m, F_NUMBER, 1))
+		return;
+	bytes = m->binding->meaning.kind == EVENT_PAGE_ALLOC ? bytes : -bytes;
+	counter_sample(m, counter, counter->now.value + bytes);
+	heap_on_pages(m, bytes);
 }
 
 /* Old kernels pass the console's own line: "<6>[   12.345678] text\n". */
@@ -183,7 +185,7 @@ void counters_on_contexts(const struct moment *m)
 
 		if (counter->row.first == NONE ||
 		    wrapping_sub(value, counter->row.first) != counter->now.value)
-			sample(m, counter, value);
+			counter_sample(m, counter, value);
 	}
 }
 

@@ -14,6 +14,13 @@ struct counter {
 struct counter *counter_new(struct model *model, struct machine *machine, enum counter_kind kind,
 			    const char *name);
 
+/* The counter of this name for a CPU, a thread, or with neither the machine. */
+struct counter *counter_for(const struct moment *m, enum counter_kind kind, const char *name,
+			    int64_t cpu, int64_t thread);
+
+/* Sets it, and adds a record. */
+void counter_sample(const struct moment *m, struct counter *counter, int64_t value);
+
 void counter_set(struct model *model, struct counter *counter, int64_t ts, int64_t value);
 void counter_add(struct model *model, struct counter *counter, int64_t ts, int64_t change);
 

@@ -106,11 +106,21 @@ static bool hides_events(const struct gap *gap)
 	return gap->to > gap->from || gap->kind == GAP_LOST;
 }
 
+static void count_loss(struct model *model, const struct gap *gap)
+{
+	struct machine *machine = machine_of(model, gap->channel);
+
+	machine->losses += gap->kind != GAP_UNRECORDED && hides_events(gap) &&
+			   (is_userspace(gap->channel->source) ||
+			    g_hash_table_contains(gap->channel->declared, "funcgraph_entry"));
+}
+
 void coverage_gap_opens(void *data, const struct gap *gap)
 {
 	struct model *model = data;
 	struct cpu *cpu = cpu_of(model, gap);
 
+	count_loss(model, gap);
 	if (!cpu || !hides_events(gap))
 		return;
 	disks_abandon(model, cpu->machine, gap->from);
@@ -149,6 +159,7 @@ void coverage_gap_closes(void *data, const struct gap *gap)
 	struct cpu *cpu = cpu_of(model, gap);
 
 	record(model, gap, cpu);
+	count_loss(model, gap);
 	if (!cpu)
 		return;
 	struct host_row *host = &cpu->machine->row;

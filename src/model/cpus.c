@@ -1,4 +1,5 @@
 #include "model/cpus.h"
+#include "model/calls.h"
 
 struct cpu *cpu_create(struct model *model, struct machine *machine, int32_t number)
 {
@@ -26,6 +27,7 @@ void cpu_free(struct cpu *cpu)
 		return;
 	g_clear_pointer(&cpu->twins, g_hash_table_unref);
 	g_array_unref(cpu->blind_spots);
+	calls_free(cpu->calls);
 	bytes_clear(&cpu->lane.chunk);
 	g_free(cpu);
 }

@@ -120,6 +120,37 @@ static const struct spelling spellings[] = {
 	  { [F_NUMBER] = "?page", [F_SIZE] = "?order" } },
 	{ EVENT_PAGE_FREE, "kmem_mm_page_free mm_page_free", { [F_SIZE] = "?order" } },
 	{ EVENT_MESSAGE, "printk_console console", { [F_NAME] = "msg" } },
+	{ EVENT_SAMPLE,
+	  "cpu-clock* task-clock* cycles* cpu-cycles*",
+	  { [F_TIME] = "perf_period" } },
+	{ EVENT_CALL_ENTRY, "lttng_ust_cyg_profile*:func_entry", { [F_ADDRESS] = "addr" } },
+	{ EVENT_CALL_EXIT, "lttng_ust_cyg_profile*:func_exit", { [F_ADDRESS] = "?addr" } },
+	{ EVENT_CALL_ENTRY, "funcgraph_entry", { [F_ADDRESS] = "?func", [F_NAME] = "?name" } },
+	{ EVENT_CALL_EXIT, "funcgraph_exit", { [F_ADDRESS] = "?func", [F_NAME] = "?name" } },
+	{ EVENT_LOG, "lttng_python:event ttop:python", { [F_NAME] = "msg" } },
+	{ EVENT_STACK, "ttop:stack", { [F_TIME] = "dur", [F_USER_STACK] = "frames" } },
+	{ EVENT_FREE, "*ust_libc:free", { [F_ADDRESS] = "ptr" } },
+	{ EVENT_ALLOCATE,
+	  "lttng_ust_libc:* ust_libc:*",
+	  { [F_ADDRESS] = "ptr out_ptr",
+	    [F_SIZE] = "size",
+	    [F_NUMBER] = "?nmemb",
+	    [F_TABLE] = "?in_ptr",
+	    [F_RESULT] = "?result" } },
+	{ EVENT_DUMP_START, "lttng_ust_statedump:start" },
+	{ EVENT_MODULE,
+	  "lttng_ust_statedump:bin_info lttng_ust_statedump:soinfo lttng_ust_lib:load "
+	  "lttng_ust_dl:dlopen lttng_ust_dl:dlmopen",
+	  { [F_ADDRESS] = "baddr",
+	    [F_SIZE] = "memsz",
+	    [F_NAME] = "path sopath",
+	    [F_FLAGS] = "?is_pic",
+	    [F_STATE] = "?has_build_id" } },
+	{ EVENT_BUILD_ID,
+	  "lttng_ust_*:build_id",
+	  { [F_ADDRESS] = "baddr", [F_VALUES] = "build_id" } },
+	{ EVENT_UNLOAD, "lttng_ust_lib:unload", { [F_ADDRESS] = "baddr" } },
+	{ EVENT_BOOKKEEPING, "lttng_ust_statedump:* lttng_ust_lib:* lttng_ust_dl:*" },
 	/* Raw syscalls come first: without an id, "sys_exit" is the entry of exit(2). */
 	{ EVENT_SYSCALL_ENTRY, "sys_enter", { [F_NUMBER] = "id", [F_VALUES] = "?args" } },
 	{ EVENT_SYSCALL_EXIT, "sys_exit", { [F_NUMBER] = "id", [F_RESULT] = "ret" } },
@@ -133,12 +164,22 @@ static const struct spelling spellings[] = {
 	    [F_SIZE] = "?val",
 	    [F_TID] = "?pid",
 	    [F_RESULT] = "?sig" } },
+	/* lttng enable-event --function takes any name. */
+	{ EVENT_CALL_ENTRY, "*_entry", { [F_ADDRESS] = "ip", [F_TABLE] = "parent_ip" } },
+	{ EVENT_CALL_EXIT, "*_return *_exit", { [F_ADDRESS] = "ip", [F_TABLE] = "parent_ip" } },
 };
 
 static const char *const contexts[ROLES] = {
-	[F_OWN_CPU] = "cpu_id",    [F_OWN_TID] = "tid",   [F_OWN_PID] = "pid",
-	[F_OWN_PPID] = "ppid",     [F_OWN_VTID] = "vtid", [F_OWN_VPID] = "vpid",
+	[F_OWN_CPU] = "cpu_id",
+	[F_OWN_TID] = "tid",
+	[F_OWN_PID] = "pid",
+	[F_OWN_PPID] = "ppid",
+	[F_OWN_VTID] = "vtid",
+	[F_OWN_VPID] = "vpid",
 	[F_OWN_NAME] = "procname",
+	[F_OWN_IP] = "ip",
+	[F_KERNEL_STACK] = "callstack_kernel",
+	[F_USER_STACK] = "callstack_user",
 };
 
 /* What converters put among the payload's fields instead. */
@@ -146,6 +187,7 @@ static const char *const inlined_contexts[ROLES] = {
 	[F_OWN_CPU] = "perf_cpu cpu_id",
 	[F_OWN_TID] = "perf_tid",
 	[F_OWN_PID] = "perf_pid",
+	[F_STACK] = "perf_callchain",
 };
 
 static bool next_word(const char **list, struct slice *word)
@@ -222,12 +264,17 @@ static bool bind_fields(const struct spelling *spelling, const struct event_clas
 	return true;
 }
 
+static bool applies(const struct spelling *spelling, const struct source *source)
+{
+	return spelling->kind >= EVENT_CALL_ENTRY || !is_userspace(source);
+}
+
 enum event_kind dialect_kind(const struct source *source, const char *name)
 {
 	struct slice subject;
 
-	for (size_t i = 0; i < G_N_ELEMENTS(spellings) && !is_userspace(source); i++)
-		if (is_named(&spellings[i], name, &subject))
+	for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
+		if (applies(&spellings[i], source) && is_named(&spellings[i], name, &subject))
 			return spellings[i].kind;
 	return EVENT_OTHER;
 }
@@ -236,13 +283,14 @@ struct meaning dialect_bind(const struct source *source, const struct event_clas
 {
 	struct meaning meaning = { 0 };
 
-	for (size_t i = 0; i < G_N_ELEMENTS(spellings) && !meaning.kind && !is_userspace(source);
-	     i++)
-		if (!is_named(&spellings[i], class->name, &meaning.subject) ||
+	for (size_t i = 0; i < G_N_ELEMENTS(spellings) && !meaning.kind; i++)
+		if (!applies(&spellings[i], source) ||
+		    !is_named(&spellings[i], class->name, &meaning.subject) ||
 		    !bind_fields(&spellings[i], class, &meaning))
 			meaning = (struct meaning){ 0 };
-	for (enum role role = F_OWN_CPU; role <= F_OWN_NAME; role++) {
-		meaning.fields[role] = find_field(class, contexts[role], role, true);
+	for (enum role role = F_OWN_CPU; role < ROLES; role++) {
+		if (!meaning.fields[role])
+			meaning.fields[role] = find_field(class, contexts[role], role, true);
 		if (!meaning.fields[role])
 			meaning.fields[role] =
 				find_field(class, inlined_contexts[role], role, false);

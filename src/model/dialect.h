@@ -44,6 +44,19 @@ enum event_kind {
 	EVENT_PAGE_ALLOC,
 	EVENT_PAGE_FREE,
 	EVENT_MESSAGE,
+	EVENT_SAMPLE,
+	/* Userspace has only these. */
+	EVENT_CALL_ENTRY,
+	EVENT_CALL_EXIT,
+	EVENT_LOG,
+	EVENT_STACK,
+	EVENT_ALLOCATE,
+	EVENT_FREE,
+	EVENT_DUMP_START,
+	EVENT_MODULE,
+	EVENT_BUILD_ID,
+	EVENT_UNLOAD,
+	EVENT_BOOKKEEPING, /* the tracer's own, and of no use */
 	EVENT_KINDS,
 };
 
@@ -78,12 +91,16 @@ enum role {
 	F_OWN_PPID,
 	F_OWN_VTID,
 	F_OWN_VPID,
+	F_OWN_IP,
 	/* Text */
 	F_OWN_NAME,
 	F_NAME,
 	F_OTHER_NAME,
 	/* Arrays of integers */
 	F_VALUES,
+	F_KERNEL_STACK,
+	F_USER_STACK,
+	F_STACK, /* with both */
 	ROLES,
 };
 

@@ -1,15 +1,19 @@
 #include "model/model.h"
 
+#include "model/calls.h"
 #include "model/counters.h"
 #include "model/coverage.h"
 #include "model/disk.h"
 #include "model/files.h"
+#include "model/heap.h"
 #include "model/inventory.h"
 #include "model/irq.h"
 #include "model/links.h"
 #include "model/process.h"
 #include "model/sched.h"
+#include "model/sites.h"
 #include "model/sockets.h"
+#include "model/stacks.h"
 #include "model/syscall.h"
 #include "model/timers.h"
 #include "model/twins.h"
@@ -31,6 +35,12 @@ static void on_packet_out(const struct moment *m)
 {
 	irq_on_packet_out(m);
 	sockets_on_packet_out(m);
+}
+
+static void on_other(const struct moment *m)
+{
+	if (m->binding->is_userspace)
+		calls_on_mark(m);
 }
 
 static void (*const handlers[EVENT_KINDS])(const struct moment *m) = {
@@ -72,6 +82,16 @@ static void (*const handlers[EVENT_KINDS])(const struct moment *m) = {
 	[EVENT_PAGE_ALLOC] = counters_on_pages,
 	[EVENT_PAGE_FREE] = counters_on_pages,
 	[EVENT_MESSAGE] = counters_on_message,
+	[EVENT_OTHER] = on_other,
+	[EVENT_CALL_ENTRY] = calls_on_entry,
+	[EVENT_CALL_EXIT] = calls_on_exit,
+	[EVENT_LOG] = calls_on_log,
+	[EVENT_ALLOCATE] = heap_on_allocate,
+	[EVENT_FREE] = heap_on_free,
+	[EVENT_DUMP_START] = sites_on_dump_start,
+	[EVENT_MODULE] = sites_on_module,
+	[EVENT_BUILD_ID] = sites_on_build_id,
+	[EVENT_UNLOAD] = sites_on_unload,
 };
 
 static void machine_free(void *data)
@@ -84,6 +104,9 @@ static void machine_free(void *data)
 	g_clear_pointer(&machine->files, g_tree_unref);
 	disks_free(machine->disks);
 	g_free(machine->timers);
+	g_clear_pointer(&machine->spaces, g_hash_table_unref);
+	g_clear_pointer(&machine->heaps, g_hash_table_unref);
+	calls_free(machine->calls);
 	g_free(machine);
 }
 
@@ -115,13 +138,15 @@ static void add_machine(struct model *model, const struct host *host)
 	g_ptr_array_add(model->machines, machine);
 }
 
-struct model *model_new(struct roster *roster, struct writer *writer, struct lookahead lookahead)
+struct model *model_new(struct roster *roster, struct writer *writer, struct lookahead lookahead,
+			struct symbols *symbols)
 {
 	struct model *model = g_new0(struct model, 1);
 
 	model->roster = roster;
 	model->writer = writer;
 	model->lookahead = lookahead;
+	model->symbols = symbols;
 	model->machines = g_ptr_array_new_with_free_func(machine_free);
 	model->bindings = g_ptr_array_new_with_free_func(binding_free);
 	model->counters = g_ptr_array_new_with_free_func(counter_free);
@@ -139,6 +164,7 @@ void model_free(struct model *model)
 	for (size_t i = 0; i < REMEMBERED_DEAD; i++)
 		thread_free(model->dead[i]);
 	links_clear(model);
+	sites_free(model->sites);
 	g_hash_table_unref(model->live);
 	g_ptr_array_unref(model->switch_names);
 	g_ptr_array_unref(model->counters);
@@ -169,7 +195,9 @@ static void bind(struct model *model, const struct event_class *class)
 		binding->meaning.kind == EVENT_VECTOR_ENTRY && strstr(class->name, "timer");
 	binding->machine->declares[binding->meaning.kind] = true;
 	for (enum role role = F_OWN_TID; role <= F_OWN_NAME; role++)
-		binding->names_thread |= binding->meaning.fields[role] != NULL;
+		binding->names_thread |= role != F_OWN_IP && binding->meaning.fields[role];
+	for (enum role role = F_KERNEL_STACK; role <= F_STACK; role++)
+		binding->has_stack |= binding->meaning.fields[role] != NULL;
 	binding->perf_counters = counters_bind(class);
 	syscall_classify(binding, class);
 	g_ptr_array_add(model->bindings, binding);
@@ -212,6 +240,8 @@ void model_event(struct model *model, const struct event *event)
 
 	if (G_UNLIKELY(binding->perf_counters))
 		counters_on_contexts(&m);
+	if (G_UNLIKELY(binding->has_stack))
+		stacks_on_event(&m);
 
 	if (handlers[binding->meaning.kind] && !is_repeat) {
 		handlers[binding->meaning.kind](&m);
@@ -264,6 +294,7 @@ static void finish_cpu(struct model *model, struct cpu *cpu, int64_t ts)
 {
 	irq_abandon(model, cpu, 0, ts);
 	sched_finish(model, cpu, ts);
+	calls_save(model, cpu->calls, ts, true);
 	cpu_save(model, cpu, ts, true);
 }
 
@@ -291,6 +322,24 @@ static int64_t subjects_of(const struct machine *machine)
 	return all;
 }
 
+/* These are known by their fields, which only events that happened show. */
+static int64_t subjects_seen(const struct model *model)
+{
+	int64_t all = 0;
+
+	for (guint i = 0; i < model->bindings->len; i++) {
+		const struct binding *binding = model->bindings->pdata[i];
+		enum event_kind kind = binding->meaning.kind;
+
+		if (binding->has_stack)
+			all |= SUBJECT_STACKS | (kind == EVENT_SWITCH ? SUBJECT_SWITCH_STACKS : 0);
+		all |= kind == EVENT_CALL_ENTRY || kind == EVENT_LOG ? SUBJECT_CALLS
+		       : kind == EVENT_ALLOCATE                      ? SUBJECT_HEAP
+								     : 0;
+	}
+	return all;
+}
+
 void model_save(struct model *model, struct trace_row *trace)
 {
 	bind_new_classes(model);
@@ -301,6 +350,8 @@ void model_save(struct model *model, struct trace_row *trace)
 			coverage_finish(model, machine, trace->until);
 			disks_abandon(model, machine, trace->until);
 			descriptors_finish(model, machine);
+			heaps_finish(model, machine, trace->until);
+			calls_save(model, machine->calls, trace->until, true);
 		}
 		writer_row(model->writer, ROWS_HOSTS, &machine->row);
 		trace->subjects |= subjects_of(machine);
@@ -308,6 +359,8 @@ void model_save(struct model *model, struct trace_row *trace)
 	for_each_cpu(model, trace->until, trace->complete ? finish_cpu : checkpoint_cpu);
 	save_threads(model, trace->until, trace->complete);
 	links_flush(model);
+	sites_save(model);
+	trace->subjects |= subjects_seen(model);
 	counters_save(model, trace->until, trace->complete);
 	inventory_write_counts(model);
 	trace->subjects |=

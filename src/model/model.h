@@ -3,11 +3,13 @@
 
 #include "event/feed.h"
 #include "store/writer.h"
+#include "symbols/symbols.h"
 
 struct model;
 
 /* `roster` and `writer` must outlive the model. The roster may gain classes meanwhile. */
-struct model *model_new(struct roster *roster, struct writer *writer, struct lookahead lookahead);
+struct model *model_new(struct roster *roster, struct writer *writer, struct lookahead lookahead,
+			struct symbols *symbols);
 void model_free(struct model *model);
 
 struct gap_listener model_listener(struct model *model);

@@ -58,6 +58,7 @@ static void inherit(const struct moment *m, struct thread *parent, struct thread
 	child->habits.naps.client = thread_id(parent);
 	descriptors_inherit(m->model, parent, child, shares_files(parent, child));
 	child->row.program = parent->row.program;
+	child->program = parent->program;
 	child->row.prio = parent->row.prio;
 	child->row.flags |= THREAD_FORKED | (parent->row.tid == KTHREADD ? THREAD_KERNEL : 0);
 	if (get_element(m, 1) != NONE) {
@@ -107,10 +108,15 @@ void process_on_exec(const struct moment *m)
 		thread_take_tid(former, tid, m->ts);
 	struct thread *thread = thread_get(m->model, m->machine, tid);
 
+	g_autofree char *path = g_strndup(program.text, program.len);
+
 	thread->row.program = writer_slice(m->model->writer, program);
+	thread->program = g_intern_string(path);
+	thread->has_executed = true;
 	thread->row.flags &= ~THREAD_KERNEL;
 	thread->is_dirty = true;
 	thread_set_pid(thread, tid, EVIDENCE_SEEN);
+	thread_leave_program(m->model, thread, m->ts);
 	descriptors_unshare(m->model, thread);
 	descriptors_close(m->model, thread->descriptors, 0, INT32_MAX, CLOSE_CLOEXEC);
 	thread_name(

@@ -1,5 +1,8 @@
 #include "model/threads.h"
+#include "model/calls.h"
+#include "model/heap.h"
 #include "model/links.h"
+#include "model/sites.h"
 
 static void *tid_key(int64_t tid)
 {
@@ -153,6 +156,7 @@ void thread_save(struct model *model, struct thread *thread, int64_t ts, bool is
 {
 	if (!thread->is_dirty && !is_final)
 		return;
+	calls_save(model, thread->calls, ts, is_final);
 	if (!is_idle(thread)) {
 		if (is_final)
 			writer_interval(model->writer, &thread->lane, &thread->now, ts);
@@ -182,6 +186,13 @@ static void forget(struct thread *thread)
 	thread_free(thread);
 }
 
+void thread_leave_program(struct model *model, struct thread *thread, int64_t ts)
+{
+	calls_unwind(model, thread->calls, ts);
+	heap_forget_process(model, thread, ts);
+	sites_forget_process(thread);
+}
+
 void thread_bury(struct model *model, struct thread *thread, int64_t ts)
 {
 	struct thread **place = &model->dead[model->dead_count++ % REMEMBERED_DEAD];
@@ -189,7 +200,9 @@ void thread_bury(struct model *model, struct thread *thread, int64_t ts)
 	thread->row.flags |= THREAD_DEAD;
 	if (thread->row.exit_ts == NONE)
 		thread->row.exit_ts = ts;
+	thread_leave_program(model, thread, ts);
 	thread_save(model, thread, ts, true);
+	g_clear_pointer(&thread->calls, calls_free);
 	bytes_clear(&thread->lane.chunk);
 	g_hash_table_steal(model->live, thread);
 	if (*place)
@@ -203,5 +216,6 @@ void thread_free(struct thread *thread)
 		return;
 	bytes_clear(&thread->lane.chunk);
 	conduit_unref(thread->offered);
+	calls_free(thread->calls);
 	g_free(thread);
 }

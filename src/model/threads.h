@@ -43,6 +43,9 @@ static inline void thread_become(struct model *model, struct thread *thread, int
 /* Stores what is known so far. If `is_final`, the lane ends at `ts`. */
 void thread_save(struct model *model, struct thread *thread, int64_t ts, bool is_final);
 
+/* At an exec or an exit: ends its calls and, if it leads a process, that one's memory. */
+void thread_leave_program(struct model *model, struct thread *thread, int64_t ts);
+
 /* Saves a thread that has died. It stays findable for a while, then is freed. */
 void thread_bury(struct model *model, struct thread *thread, int64_t ts);
 

@@ -14,7 +14,10 @@ bool twins_possible(const struct model *model, const struct channel *channel, co
 	for (guint i = 0; i < model->roster->channels->len; i++) {
 		const struct channel *other = model->roster->channels->pdata[i];
 
-		if (other != channel && other->source->host == channel->source->host &&
+		if (other != channel &&
+		    (is_userspace(channel->source)
+			     ? other->source == channel->source
+			     : other->source->host == channel->source->host) &&
 		    g_hash_table_contains(other->declared, name))
 			return true;
 	}

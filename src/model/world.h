@@ -139,6 +139,9 @@ struct thread {
 	int64_t ready, blocked,
 		doubts; /* running totals: two times, and the gaps that it crossed */
 	struct habits habits;
+	struct calls *calls;
+	const char *program; /* interned, or NULL */
+	bool has_executed;
 	struct conduit *offered; /* the one whose writer last ended its poll */
 };
 
@@ -180,6 +183,7 @@ struct cpu {
 	int64_t unknown_since; /* while `current` is NULL and no gap is open */
 	GArray *blind_spots;
 	GHashTable *twins;
+	struct calls *calls; /* of its idle task */
 };
 
 /* A connection that is being opened: a hash of the far end, and the near one as a string. */
@@ -204,6 +208,9 @@ struct machine {
 	GHashTable *tables; /* of descriptors, by pid or by address */
 	struct disks *disks;
 	struct timers *timers;
+	GHashTable *spaces, *heaps; /* by process_key() */
+	struct calls *calls;        /* of no known thread */
+	int64_t losses;             /* how often a gap has begun or ended that may hide calls */
 	struct counter *throughput[2];
 	struct opening_packet openings[1024];
 	struct intmap raw_calls; /* the kind and name of each syscall number */
@@ -229,7 +236,7 @@ struct binding {
 	const struct channel *channel;
 	struct class_row row;
 	uint32_t subject; /* as a string */
-	bool names_thread, is_userspace, has_twin;
+	bool names_thread, is_userspace, has_twin, has_stack;
 	bool is_timer; /* a vector that only runs timers */
 	enum call_kind call_kind;
 	struct file_call *file_call;
@@ -240,6 +247,8 @@ struct model {
 	struct roster *roster;
 	struct writer *writer;
 	struct lookahead lookahead;
+	struct symbols *symbols;
+	struct sites *sites;
 	GPtrArray *machines, *bindings;
 	GHashTable *live; /* the threads that have not ended */
 	struct thread *dead[REMEMBERED_DEAD];
@@ -302,4 +311,12 @@ static inline bool is_idle(const struct thread *thread)
 static inline bool is_task(const struct thread *thread)
 {
 	return thread && !is_idle(thread);
+}
+
+/* The pid of the event in hand. All processes whose pids are unknown share 0. */
+static inline void *process_key(const struct moment *m)
+{
+	int64_t pid = is_task(m->thread) ? m->thread->row.pid : NONE;
+
+	return GINT_TO_POINTER((int32_t)(pid == NONE ? get_int(m, F_OWN_VPID, 0) : pid));
 }

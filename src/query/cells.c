@@ -53,7 +53,7 @@ static struct sample sample_at(struct lane_reader *reader, int64_t ts)
 	const struct interval *interval = &reader->decoder.interval;
 
 	/* A change at a column's first instant belongs to that column. */
-	if (reader->id % LANE_KINDS == LANE_COUNTER) {
+	if (reader->id % LANE_KINDS >= LANE_COUNTER) {
 		lane_seek(reader, ts - 1);
 		sample.value = reader->loaded && interval->ts < ts ? interval->facts.value : 0;
 	}

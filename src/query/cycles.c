@@ -2,11 +2,9 @@
 
 #include "base/error.h"
 #include "base/intmap.h"
+#include "query/spans.h"
 #include "query/tables.h"
 #include "store/lane_reader.h"
-
-/* Beginnings with no end pile up, if the events are not a pair. */
-#define MAX_OPEN 100000
 
 static uint64_t kind_of_wait(const struct facts *facts)
 {
@@ -66,118 +64,23 @@ static void find_periodic(struct store *store, const struct scan *scan, int64_t 
 	lane_reader_clear(&reader);
 }
 
-struct pairing {
-	struct store *store;
-	int64_t begin, end; /* strings */
-	const char *field;
-	GHashTable *open; /* by key: a GArray of the times of beginnings */
-	int64_t last_begin;
-};
-
-static bool find_event(struct store *store, const char *name, const char *field, int64_t *id,
-		       GError **error)
-{
-	const struct class_row *class;
-
-	*id = store_find_string(store, name);
-	for (int64_t i = 0; (class = catalog_row(store->catalog, ROWS_CLASSES, i)); i++)
-		if (class->name == *id && *id) {
-			const struct event_class *layout = store_class(store, (uint32_t)i);
-
-			return !field ||
-			       (layout && (event_class_field(layout, field) ||
-					   event_class_context(layout, field))) ||
-			       fail(error, ERROR_USAGE, "the event '%s' has no field '%s'", name,
-				    field);
-		}
-	return fail(error, ERROR_USAGE,
-		    "the trace has no event called '%s'; the table 'Events by name' lists them",
-		    name);
-}
-
-/* What pairs an event with another. *number is the field's value, if it is one. */
-static uint64_t key_of(const struct pairing *pairing, const int64_t *row, int64_t *number)
-{
-	const struct event *event =
-		pairing->field ? store_event(pairing->store, row[SLOT_ID]) : NULL;
-	const struct field *field = event ? event_class_field(event->class, pairing->field) : NULL;
-
-	field = event && !field ? event_class_context(event->class, pairing->field) : field;
-	*number = field && field_is_int(field) ? event_int(event, field, 0) : NONE;
-	if (!field || *number != NONE)
-		return (uint64_t)(field ? *number : row[SLOT_THREAD]);
-
-	const uint8_t *start = event_at(event, field);
-	struct slice text = field_is_text(field)
-				    ? event_text(event, field)
-				    : (struct slice){ (const char *)start,
-						      (size_t)(event_after(event, field) - start) };
-
-	return hash_bytes(0, text.text, text.len);
-}
-
-/* Pairs on one thread nest. One event given as both ends closes a cycle and opens the next. */
-static void pair_event(struct pairing *pairing, const int64_t *row, int64_t name, GArray *cycles)
-{
-	int64_t number;
-	uint64_t key = key_of(pairing, row, &number);
-	GArray *starts = g_hash_table_lookup(pairing->open, &key);
-
-	if (name == pairing->end && starts) {
-		struct cycle cycle = g_array_index(starts, struct cycle, starts->len - 1);
-
-		cycle.head.dur = row[SLOT_TS] - cycle.head.ts;
-		cycle.head.thread = row[SLOT_THREAD];
-		g_array_append_val(cycles, cycle);
-		if (!g_array_set_size(starts, starts->len - 1)->len) {
-			g_hash_table_remove(pairing->open, &key);
-			starts = NULL;
-		}
-	}
-	if (name != pairing->begin ||
-	    (starts ? starts->len : g_hash_table_size(pairing->open)) >= MAX_OPEN)
-		return;
-	if (!starts) {
-		starts = g_array_new(FALSE, FALSE, sizeof(struct cycle));
-		g_hash_table_insert(pairing->open, g_memdup2(&key, sizeof key), starts);
-	}
-	g_array_append_vals(starts,
-			    &(struct cycle){ { row[SLOT_TS] },
-					     pairing->last_begin == NONE
-						     ? NONE
-						     : row[SLOT_TS] - pairing->last_begin,
-					     number },
-			    1);
-	pairing->last_begin = row[SLOT_TS];
-}
-
-static const char *name_argument(const struct scan *scan, size_t index)
-{
-	return scan->arguments[index] == NONE ? NULL
-					      : g_quark_to_string((GQuark)scan->arguments[index]);
-}
-
 static bool find_pairs(struct store *store, const struct scan *scan, GArray *cycles, GError **error)
 {
-	const char *begin = name_argument(scan, CYCLES_BEGIN),
-		   *end = name_argument(scan, CYCLES_END);
-	g_autoptr(GHashTable) open = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free,
-							   (GDestroyNotify)g_array_unref);
-	struct pairing pairing = { store, 0, 0, name_argument(scan, CYCLES_ID), open, NONE };
-	size_t name = table_column(&table_events, "name", NULL)->slot;
-	struct scan events = scan_within(scan);
+	struct pairing pairing = pairing_of(scan, CYCLES_BEGIN);
 
-	if (!find_event(store, begin, pairing.field, &pairing.begin, error) ||
-	    !find_event(store, end ? end : begin, pairing.field, &pairing.end, error))
+	if (!pairing_check(store, pairing, error))
 		return false;
-	events.host = scan->host;
 
-	struct cursor *cursor = cursor_open(store, &table_events, &events, NULL);
+	g_autoptr(GArray) spans = spans_find(store, scan, pairing);
 
-	for (const int64_t *row; (row = cursor_next(cursor));)
-		if (row[name] == pairing.begin || row[name] == pairing.end)
-			pair_event(&pairing, row, row[name], cycles);
-	return cursor_close(cursor, error);
+	for (guint i = 0; i < spans->len; i++) {
+		const struct span *span = &g_array_index(spans, struct span, i);
+
+		if (span->head.ts < scan->to && span->head.ts + span->head.dur >= scan->from)
+			g_array_append_vals(
+				cycles, &(struct cycle){ span->head, span->period, span->key }, 1);
+	}
+	return true;
 }
 
 static int slowest_first(const void *a, const void *b)

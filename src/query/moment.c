@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "query/priority.h"
+#include "query/stacks.h"
 #include "query/tables.h"
 
 /* How many intervals are looked at to answer one question. */
@@ -168,9 +169,15 @@ void describe_thread_at(struct store *store, const struct thread_entry *thread, 
 	describe_state(store, &stretch, what);
 	if (facts->state == STATE_UNKNOWN)
 		describe_gap(store, thread->host, NO_CPU, ts, why);
-	if (facts->state < STATE_READY)
+	if (facts->state < STATE_READY) {
+		stack_describe(why, store, stack_of_calls, thread->id, ts,
+			       why->len ? " · in " : "in ");
 		return;
+	}
+	if (stack_describe(why, store, stack_of_sleeper, thread->id, ts, "in "))
+		separate(why);
 	describe_wake(store, facts, why);
+	stack_describe(why, store, stack_of_waker, thread->id, ts, " in ");
 	if (!facts->source && facts->state == STATE_READY)
 		g_string_append(why, "preempted");
 	else if (!facts->source)
@@ -179,6 +186,38 @@ void describe_thread_at(struct store *store, const struct thread_entry *thread, 
 					     : "still waiting where the trace ends");
 	if (facts->state == STATE_READY)
 		describe_holder(store, thread->id, facts->cpu, ts, why);
+}
+
+void describe_call_at(struct store *store, int64_t lane, int64_t ts, GString *what, GString *why)
+{
+	g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+	struct interval call;
+
+	if (lane_interval_at(store, lane, ts, &call) && call.facts.label) {
+		int64_t site = call.facts.label;
+
+		g_string_append_printf(what, "%s for %s  %s", site_name(store, site),
+				       format_duration(call.end - call.ts).text,
+				       store_string_or(store, get_site_place(store, &site, 0), ""));
+	}
+	stack_of_calls(store, lane_thread(lane), ts, sites);
+	stack_render(store, sites, NOTATION_PLAIN, why);
+}
+
+void describe_marks(struct store *store, int64_t thread, int64_t from, int64_t to, GString *out)
+{
+	struct interval before = { 0 }, last;
+
+	lane_interval_at(store, call_lane_id(thread, MARKS_DEPTH), from - 1, &before);
+	if (!lane_interval_at(store, call_lane_id(thread, MARKS_DEPTH),
+			      MIN(to - 1, store->catalog->trace.until), &last) ||
+	    last.ts < from)
+		return;
+	separate(out);
+	g_string_append_printf(out, "◆ %s", store_string_or(store, last.facts.object, "?"));
+	if (wrapping_sub(last.facts.value, before.facts.value) > 1)
+		g_string_append_printf(out, ", the last of %" PRId64,
+				       wrapping_sub(last.facts.value, before.facts.value));
 }
 
 void describe_cpu_at(struct store *store, int64_t cpu, int64_t ts, GString *what, GString *why)

@@ -15,6 +15,12 @@ void describe_thread_at(struct store *store, const struct thread_entry *thread, 
 			GString *what, GString *why);
 void describe_cpu_at(struct store *store, int64_t cpu, int64_t ts, GString *what, GString *why);
 
+/* The same for a lane of calls. */
+void describe_call_at(struct store *store, int64_t lane, int64_t ts, GString *what, GString *why);
+
+/* Appends the last of the program's own events within a range, if it has any there. */
+void describe_marks(struct store *store, int64_t thread, int64_t from, int64_t to, GString *out);
+
 /* Appends its program, its parents and its end. */
 void describe_lineage(struct store *store, const struct thread_entry *thread, GString *out);
 

@@ -14,6 +14,11 @@ const struct need needs[] = {
 	{ SUBJECT_COUNTERS, "CPU frequency, idle states and kernel memory",
 	  "power_cpu or kmem_mm_page", "'power_cpu_*,kmem_mm_page_*'" },
 	{ SUBJECT_MESSAGES, "the kernel's messages", "printk_console", "printk_console" },
+	{ SUBJECT_CALLS, "function calls", "function entry and exit",
+	  .command = "ttop record --profile functions, or --python" },
+	{ SUBJECT_STACKS, "where in its code a thread waited", "callstack",
+	  .command = "ttop record --stacks" },
+	{ SUBJECT_HEAP, "the heap", "lttng_ust_libc", .command = "ttop record --profile heap" },
 	{ 0 },
 };
 
@@ -26,8 +31,9 @@ char *needs_explain(const struct catalog *catalog, unsigned subjects)
 		if (!(subjects & need->subject) || need_is_met(need, catalog))
 			continue;
 		g_string_append_printf(events, "%s%s", events->len ? " or " : "", need->events);
-		g_string_append_printf(commands, "%slttng enable-event -k %s",
-				       commands->len ? "; " : "", need->options);
+		g_string_append_printf(commands, "%s%s%s", commands->len ? "; " : "",
+				       need->command ? need->command : "lttng enable-event -k ",
+				       need->command ? "" : need->options);
 	}
 	if (!events->len)
 		return NULL;

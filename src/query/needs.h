@@ -7,7 +7,8 @@ struct need {
 	enum subject subject;
 	const char *answers; /* what it is needed for */
 	const char *events;
-	const char *options; /* for `lttng enable-event -k` */
+	const char *options; /* for `lttng enable-event -k`, or else */
+	const char *command;
 };
 
 /* Ends with a subject of 0. */

@@ -56,7 +56,7 @@ static int64_t count_records(const struct catalog *catalog, enum series series)
 	int64_t count = 0;
 
 	for (guint i = 0; i < catalog->chunks[series]->len; i++)
-		count += ((const struct chunk_row *)catalog->chunks[series]->pdata[i])->count;
+		count += ((const struct chunk *)catalog->chunks[series]->pdata[i])->count;
 	return count;
 }
 
@@ -137,7 +137,8 @@ static void add_needs(GString *out, const struct catalog *catalog)
 			g_string_append(out, "\nThis trace cannot answer the following. Record "
 					     "with 'lttng enable-event -k' and:\n");
 		first = false;
-		g_string_append_printf(out, "  %-50s %s\n", need->answers, need->options);
+		g_string_append_printf(out, "  %-50s %s\n", need->answers,
+				       need->command ? need->command : need->options);
 	}
 }
 

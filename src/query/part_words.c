@@ -3,6 +3,7 @@
 
 #include "base/intmap.h"
 #include "query/priority.h"
+#include "query/stacks.h"
 #include "query/threads.h"
 #include "store/lane_reader.h"
 
@@ -86,6 +87,7 @@ static void describe_holding(GString *out, struct store *store, const struct par
 							  : " at a lower priority");
 	describe_rivalry(out, theirs, own);
 	append_activity(out, store, row->culprit, part);
+	stack_describe(out, store, stack_of_calls, row->culprit, middle, ", at ");
 }
 
 static void describe_ready(GString *out, struct store *store, const struct part *part,
@@ -158,6 +160,7 @@ static void describe_wait(GString *out, struct store *store, const struct part *
 		g_string_append_printf(out, " (sector %" PRId64 ")", row->sector);
 	if (row->state == PATH_DISK && store_name_or(store, row->through, NULL))
 		g_string_append_printf(out, ", for %s", store_name_or(store, row->through, ""));
+	stack_describe(out, store, stack_of_sleeper, row->head.thread, row->head.ts, ", from ");
 }
 
 void part_describe(GString *out, struct store *store, const struct part *part, int64_t subject,
@@ -177,6 +180,8 @@ void part_describe(GString *out, struct store *store, const struct part *part, i
 	if (row->state == PATH_RUNNING) {
 		g_string_append(out, " ran");
 		append_activity(out, store, row->head.thread, part);
+		stack_describe(out, store, stack_of_calls, row->head.thread,
+			       row->head.ts + row->head.dur / 2, ", at ");
 	} else if (row->state == PATH_INTERRUPTED) {
 		g_string_append_printf(out, " lost its CPU to interrupts (%s)",
 				       store_name_or(store, row->object, "?"));

@@ -20,13 +20,13 @@ struct series_cursor {
 };
 
 /* The next chunk that is wanted, without taking it. */
-static const struct chunk_row *peek_chunk(struct series_cursor *own)
+static const struct chunk *peek_chunk(struct series_cursor *own)
 {
 	const struct cursor *cursor = &own->cursor;
 	const GPtrArray *chunks = cursor->store->catalog->chunks[cursor->table->series];
 
 	for (; own->next_chunk < chunks->len && !cursor->store->error; own->next_chunk++) {
-		const struct chunk_row *chunk = chunks->pdata[own->next_chunk];
+		const struct chunk *chunk = chunks->pdata[own->next_chunk];
 
 		if (chunk->first_ts >= scan_ts_to(&cursor->scan))
 			break;
@@ -36,7 +36,7 @@ static const struct chunk_row *peek_chunk(struct series_cursor *own)
 	return NULL;
 }
 
-static bool take_chunk(struct series_cursor *own, const struct chunk_row *chunk)
+static bool take_chunk(struct series_cursor *own, const struct chunk *chunk)
 {
 	const struct cursor *cursor = &own->cursor;
 	uint64_t slots = cursor->scan.slots | (cursor->scan.ordered ? slot_bit(SLOT_ID) : 0);
@@ -58,7 +58,7 @@ static const int64_t *next_unordered(struct cursor *cursor)
 	struct series_cursor *own = (struct series_cursor *)cursor;
 
 	if (!own->run || own->run->at == own->run->count) {
-		const struct chunk_row *chunk = peek_chunk(own);
+		const struct chunk *chunk = peek_chunk(own);
 
 		if (!chunk || !take_chunk(own, chunk))
 			return NULL;
@@ -106,7 +106,7 @@ static const int64_t *next_ordered(struct cursor *cursor)
 	if (own->has_given && own->runs.count)
 		step_top_run(own);
 	own->has_given = true;
-	for (const struct chunk_row *chunk; (chunk = peek_chunk(own));) {
+	for (const struct chunk *chunk; (chunk = peek_chunk(own));) {
 		if ((own->runs.count && own->runs.entries->key < chunk->first_ts) ||
 		    !take_chunk(own, chunk))
 			break;

@@ -1,6 +1,7 @@
 #include "query/sql.h"
 
 #include "base/error.h"
+#include "query/views.h"
 #include "query/vtab.h"
 
 #define STEPS_PER_CHECK 10000
@@ -55,6 +56,7 @@ static bool connect(struct statement *statement, const struct table *extra)
 	if (extra && !vtab_register(db, statement->store, extra, &statement->scan))
 		return false;
 	sql_add_functions(db);
+	views_define(db);
 	sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0);
 	sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
 	sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 0, NULL);

@@ -26,11 +26,12 @@ struct scan scan_within(const struct scan *scan)
 	return within;
 }
 
-bool scan_wants(const struct scan *scan, const struct chunk_row *chunk)
+bool scan_wants(const struct scan *scan, const struct chunk *chunk)
 {
 	return chunk->end >= scan->from && chunk->last_ts >= scan->ts_from &&
 	       chunk->first_ts < scan_ts_to(scan) &&
-	       chunk->longest >= MAX(scan->min_dur, scan->cutoff ? scan->cutoff->min_dur : NONE) &&
+	       (chunk->series == SERIES_EVENTS ? 0 : chunk->longest) >=
+		       MAX(scan->min_dur, scan->cutoff ? scan->cutoff->min_dur : NONE) &&
 	       (!scan->threads || (chunk->threads & scan->threads->bits));
 }
 
@@ -186,7 +187,7 @@ struct cursor *array_cursor(GArray *rows)
 	return &own->cursor;
 }
 
-static int compare_heads(const void *a, const void *b)
+int compare_heads(const void *a, const void *b)
 {
 	return compare_ints(((const struct head *)a)->ts, ((const struct head *)b)->ts);
 }

@@ -49,7 +49,7 @@ static inline int64_t scan_ts_to(const struct scan *scan)
 }
 
 /* Whether a chunk may hold a row that is wanted. */
-bool scan_wants(const struct scan *scan, const struct chunk_row *chunk);
+bool scan_wants(const struct scan *scan, const struct chunk *chunk);
 
 struct cursor {
 	/* NULL at the end. A row is valid until the next call. */
@@ -113,6 +113,9 @@ struct cursor *open_series(struct store *store, const struct table *table, const
 			   GError **error);
 struct cursor *open_built(struct store *store, const struct table *table, const struct scan *scan,
 			  GError **error);
+
+/* Orders rows by time. */
+int compare_heads(const void *a, const void *b);
 
 /* A cursor over an array of rows, to which it keeps a reference. */
 struct cursor *array_cursor(GArray *rows);

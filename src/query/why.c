@@ -4,6 +4,7 @@
 #include "query/moment.h"
 #include "query/parts.h"
 #include "query/priority.h"
+#include "query/stacks.h"
 #include "query/threads.h"
 #include "store/lane_reader.h"
 
@@ -154,6 +155,23 @@ static GString *append_wait(GString *text, struct store *store, const struct fac
 	return g_string_append_c(text, ':');
 }
 
+static void note_stacks(const struct inquiry *inquiry, const struct absence *absence)
+{
+	for (int is_waker = 0; is_waker < 2 && absence->woken > absence->asleep; is_waker++) {
+		g_autoptr(GString) text = g_string_new(NULL);
+		struct head where = { is_waker ? absence->woken : absence->asleep, 0,
+				      is_waker ? inquiry->waker : inquiry->thread, 0 };
+
+		if (stack_describe(text, inquiry->store,
+				   is_waker ? stack_of_waker : stack_of_sleeper, inquiry->thread,
+				   absence->asleep,
+				   is_waker ? "Its waker was in " : "It went to sleep in "))
+			remarks_add(inquiry->remarks,
+				    (struct remark){ REMARK_NOTE, NONE, where, 0, NO_CPU },
+				    g_string_append_c(g_steal_pointer(&text), '.'));
+	}
+}
+
 static void explain(struct inquiry *inquiry, const struct absence *absence, int64_t ts)
 {
 	const struct facts *wait = &absence->wait;
@@ -219,8 +237,10 @@ GArray *why_at(struct store *store, const struct thread_entry *thread, int64_t t
 			(struct remark){ REMARK_NOTE, NONE, { ts, 0, thread->id, 0 }, 0, NO_CPU },
 			text);
 	}
-	if (is_known)
+	if (is_known) {
 		explain(&inquiry, &absence, off);
+		note_stacks(&inquiry, &absence);
+	}
 	return inquiry.remarks;
 }
 

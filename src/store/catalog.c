@@ -1,6 +1,7 @@
 #include "store/catalog.h"
 
 #include "base/error.h"
+#include "event/block.h"
 #include "store/schema.h"
 
 static void catalog_clear(void *data)
@@ -30,8 +31,10 @@ static struct catalog *catalog_new(void)
 	struct catalog *catalog = g_atomic_rc_box_new0(struct catalog);
 
 	for (size_t i = 0; i < ROW_KINDS; i++)
-		catalog->rows[i] =
-			g_array_new(FALSE, FALSE, (guint)(row_schemas[i].width * sizeof(int64_t)));
+		catalog->rows[i] = g_array_new(
+			FALSE, FALSE,
+			(guint)(i == ROWS_CHUNKS ? sizeof(struct chunk)
+						 : row_schemas[i].width * sizeof(int64_t)));
 	for (size_t i = 0; i < SERIES_COUNT; i++)
 		catalog->chunks[i] = g_ptr_array_new();
 	thread_list_init(&catalog->threads);
@@ -53,12 +56,31 @@ bool catalog_belongs_to(const struct catalog *catalog, sqlite3 *db)
 	return good;
 }
 
+static bool take_chunk(GArray *chunks, const struct chunk_row *row)
+{
+	bool is_block = row->series == SERIES_EVENTS;
+	struct chunk chunk = { row->first_ts,
+			       row->last_ts,
+			       row->end,
+			       row->threads,
+			       { is_block ? row->first_id : row->longest },
+			       (uint32_t)row->id,
+			       (unsigned)row->count & 0xffffff,
+			       (uint8_t)row->series };
+
+	g_array_append_val(chunks, chunk);
+	return row->series >= 0 && row->series < SERIES_COUNT && row->count >= 1 &&
+	       row->count <= (is_block ? BLOCK_MAX_EVENTS : CHUNK_RECORDS);
+}
+
 static bool take_row(void *data, enum row_kind kind, const int64_t *row)
 {
 	struct catalog *catalog = data;
 
 	if (kind == ROWS_THREADS)
 		return thread_list_add(&catalog->threads, (const struct thread_row *)row);
+	if (kind == ROWS_CHUNKS)
+		return take_chunk(catalog->rows[kind], (const struct chunk_row *)row);
 	g_array_append_vals(catalog->rows[kind], row, 1);
 	return true;
 }
@@ -84,27 +106,24 @@ static int read_rows(sqlite3 *db, struct catalog *catalog)
 
 static int compare_chunks(const void *a, const void *b)
 {
-	const struct chunk_row *left = *(void *const *)a, *right = *(void *const *)b;
+	const struct chunk *left = *(void *const *)a, *right = *(void *const *)b;
 
 	return left->first_ts != right->first_ts ? compare_ints(left->first_ts, right->first_ts)
 						 : compare_ints(left->id, right->id);
 }
 
-static bool index_chunks(struct catalog *catalog)
+static void index_chunks(struct catalog *catalog)
 {
 	for (size_t i = 0; i < catalog_count(catalog, ROWS_CHUNKS); i++) {
-		const struct chunk_row *chunk = catalog_row(catalog, ROWS_CHUNKS, (int64_t)i);
+		const struct chunk *chunk =
+			&g_array_index(catalog->rows[ROWS_CHUNKS], struct chunk, i);
 
-		if (chunk->series < 0 || chunk->series >= SERIES_COUNT || chunk->count < 1 ||
-		    (chunk->series != SERIES_EVENTS && chunk->count > CHUNK_RECORDS))
-			return false;
 		g_ptr_array_add(catalog->chunks[chunk->series], (void *)chunk);
 		if (chunk->series == SERIES_SYSCALLS)
 			g_ptr_array_add(catalog->chunks[SERIES_FILE_OPS], (void *)chunk);
 	}
 	for (size_t i = 0; i < SERIES_COUNT; i++)
 		g_ptr_array_sort(catalog->chunks[i], compare_chunks);
-	return true;
 }
 
 struct catalog *catalog_load(sqlite3 *db, const char *path, GError **error)
@@ -112,11 +131,12 @@ struct catalog *catalog_load(sqlite3 *db, const char *path, GError **error)
 	struct catalog *catalog = catalog_new();
 	int status = read_rows(db, catalog);
 
-	thread_list_seal(&catalog->threads);
-	if (status == SQLITE_OK && index_chunks(catalog))
+	if (status == SQLITE_OK) {
+		thread_list_seal(&catalog->threads);
+		index_chunks(catalog);
 		return catalog;
-	fail(error, ERROR_CORRUPT, "%s: the store is damaged: %s", path,
-	     sqlite3_errstr(status == SQLITE_OK ? SQLITE_CORRUPT : status));
+	}
+	fail(error, ERROR_CORRUPT, "%s: the store is damaged: %s", path, sqlite3_errstr(status));
 	catalog_unref(catalog);
 	return NULL;
 }

@@ -4,15 +4,27 @@
 #include "store/records.h"
 #include "store/rows.h"
 
+#include "store/lane.h"
 #include "store/thread_list.h"
 #include <sqlite3.h>
+
+/* A struct chunk_row in less memory. */
+struct chunk {
+	int64_t first_ts, last_ts, end, threads;
+	union {
+		int64_t first_id; /* of a block of events */
+		int64_t longest;  /* of records */
+	};
+	uint32_t id;
+	unsigned count : 24, series : 8;
+};
 
 struct catalog {
 	struct trace_row trace;
 	uint64_t digest;
-	GArray *rows[ROW_KINDS]; /* but for the threads */
+	GArray *rows[ROW_KINDS]; /* but for the threads; chunks are struct chunk */
 	struct thread_list threads;
-	GPtrArray *chunks[SERIES_COUNT]; /* each series' struct chunk_row, by `first_ts` */
+	GPtrArray *chunks[SERIES_COUNT]; /* each series' struct chunk, by `first_ts` */
 };
 
 /* Fails with ERROR_CORRUPT if the rows do not match the store's seal. */
@@ -28,7 +40,8 @@ static inline size_t catalog_count(const struct catalog *catalog, enum row_kind 
 	return kind == ROWS_THREADS ? catalog->threads.entries->len : catalog->rows[kind]->len;
 }
 
-/* The row at `index` in id order, or NULL. Only CPUs have ids that differ from it. Not for threads.
+/* The row at `index` in id order, or NULL. Only CPUs have ids that differ from it. Not for threads
+ * or chunks.
  */
 static inline const void *catalog_row(const struct catalog *catalog, enum row_kind kind,
 				      int64_t index)
@@ -47,6 +60,11 @@ static inline int64_t catalog_name(const struct catalog *catalog, int64_t name)
 		name < 0 ? catalog_row(catalog, ROWS_LATE_NAMES, ~name) : NULL;
 
 	return late ? late->name : MAX(name, 0);
+}
+
+static inline const struct site_row *catalog_site(const struct catalog *catalog, int64_t id)
+{
+	return catalog_row(catalog, ROWS_SITES, wrapping_sub(id, 1));
 }
 
 /* NULL for thread 0, and for threads that a later commit brought. */
@@ -72,6 +90,20 @@ static inline int64_t thread_tid_at(const struct catalog *catalog,
 	struct thread_row row = thread_details(catalog, thread);
 
 	return ts < row.retid_ts ? row.former_tid : row.tid;
+}
+
+/* The depths at which a thread has lanes of calls. */
+struct depths {
+	int64_t first, end;
+};
+
+static inline struct depths thread_call_depths(const struct catalog *catalog,
+					       const struct thread_entry *thread)
+{
+	struct thread_row row = thread_details(catalog, thread);
+
+	return (struct depths){ -CLAMP(row.outer_calls, 0, -MARKS_DEPTH - 1),
+				CLAMP(row.inner_calls, 0, MARKS_DEPTH + CALL_LANES) };
 }
 
 /* When the thread ended, or how far the trace is indexed. */

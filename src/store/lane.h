@@ -11,12 +11,30 @@ enum lane_kind {
 	LANE_THREAD,
 	LANE_CPU,
 	LANE_COUNTER,
+	LANE_CALLS, /* one depth of a thread's calls, labelled with their sites */
 	LANE_KINDS,
 };
 
 static inline int64_t lane_id(enum lane_kind kind, int64_t owner)
 {
 	return wrapping_add((int64_t)((uint64_t)owner * LANE_KINDS), kind);
+}
+
+/* Depths above this have lanes. Its own is a running count of the program's other events. */
+#define MARKS_DEPTH (-32)
+#define CALL_LANES 128
+
+static inline int64_t call_lane_id(int64_t thread, int64_t depth)
+{
+	return lane_id(LANE_CALLS, thread * CALL_LANES + depth - MARKS_DEPTH);
+}
+
+/* The thread of a thread's lane or of its calls', else 0. */
+static inline int64_t lane_thread(int64_t lane)
+{
+	if (lane == NONE || (lane % LANE_KINDS != LANE_THREAD && lane % LANE_KINDS != LANE_CALLS))
+		return 0;
+	return lane / LANE_KINDS / (lane % LANE_KINDS == LANE_CALLS ? CALL_LANES : 1);
 }
 
 /* What holds during an interval. */

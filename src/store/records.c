@@ -28,6 +28,10 @@ static const struct layout {
 	[SERIES_MESSAGES] = { LAYOUT(message_record, host) },
 	[SERIES_EPISODES] = { LAYOUT(episode_record, kind) },
 	[SERIES_LINKS] = { LAYOUT(link_record, peer) },
+	[SERIES_CALLS] = { LAYOUT(call_record, depth) },
+	[SERIES_STACKS] = { LAYOUT(stack_record, event) },
+	[SERIES_ALLOCATIONS] = { LAYOUT(allocation_record, bytes),
+				 BIT(allocation_record, address) },
 };
 
 G_STATIC_ASSERT(WIDTH(syscall_record) <= MAX_RECORD_WIDTH);

@@ -21,6 +21,9 @@ enum series {
 	SERIES_MESSAGES,
 	SERIES_EPISODES,
 	SERIES_LINKS,
+	SERIES_CALLS,
+	SERIES_STACKS,
+	SERIES_ALLOCATIONS,
 	SERIES_COUNT,
 };
 
@@ -131,6 +134,34 @@ struct link_record {
 	struct head head;
 	int64_t count, bytes;
 	int64_t peer, kind;
+};
+
+struct call_record {
+	struct head head;
+	int64_t depth; /* less its thread's `outer_calls` */
+	int64_t address, site, evidence;
+};
+
+enum stack_kind {
+	STACK_AT_EVENT,
+	STACK_AT_SWITCH,
+	STACK_AT_WAKING,
+	STACK_AT_ENTRY,
+	STACK_AFTER_CALL, /* these two stand for the `span` before them */
+	STACK_SAMPLED,
+};
+
+struct stack_record {
+	struct head head;
+	int64_t span;
+	int64_t event, kind;
+	int64_t frames; /* a string: the ids of sites, innermost first, with spaces between */
+};
+
+struct allocation_record {
+	struct head head;
+	int64_t address;
+	int64_t bytes, caller, evidence;
 };
 
 #define MAX_RECORD_WIDTH 20

@@ -20,7 +20,8 @@ const struct row_schema row_schemas[ROW_KINDS] = {
 	[ROWS_CPUS] = { "cpus", "", WIDTH(cpu_row) },
 	[ROWS_THREADS] = { "threads",
 			   "host, tid, pid, ppid, pid_evidence, vtid, vpid, former_tid, retid_ts, "
-			   "parent, name, program, prio, flags, ts, end_ts, exit_ts, unknown, "
+			   "parent, name, program, prio, flags, ts, end_ts, exit_ts, outer_calls, "
+			   "inner_calls, unknown, "
 			   "user, "
 			   "syscall, irq, ready, sleeping, disk_sleeping, stopped, parked, idle",
 			   WIDTH(thread_row) },
@@ -32,6 +33,7 @@ const struct row_schema row_schemas[ROW_KINDS] = {
 	[ROWS_COUNTERS] = { "counters", "host, kind, name, cpu, thread, subject, first, peak",
 			    WIDTH(counter_row) },
 	[ROWS_LATE_NAMES] = { "late_names", "name", WIDTH(late_name_row) },
+	[ROWS_SITES] = { "sites", "name, place, module, flags", WIDTH(site_row) },
 	[ROWS_CHUNKS] = { "chunks",
 			  "series, count, first_id, first_ts, last_ts, end_ts, longest, threads",
 			  WIDTH(chunk_row) },

@@ -19,6 +19,7 @@ enum row_kind {
 	ROWS_NOTES,
 	ROWS_COUNTERS,
 	ROWS_LATE_NAMES,
+	ROWS_SITES,
 	ROWS_CHUNKS,
 	ROW_KINDS,
 };
@@ -62,6 +63,9 @@ enum thread_flag {
 	THREAD_KERNEL = 1 << 1,
 	THREAD_FORKED = 1 << 2, /* born during the trace */
 	THREAD_DEAD = 1 << 3,
+	THREAD_CALLS = 1 << 4, /* it has lanes of calls, of marks, or of memory */
+	THREAD_MARKS = 1 << 5,
+	THREAD_HEAP = 1 << 6,
 };
 
 struct thread_row {
@@ -71,6 +75,8 @@ struct thread_row {
 	int64_t parent;               /* the thread that forked it */
 	int64_t name, program, prio, flags;
 	int64_t ts, end, exit_ts;
+	int64_t outer_calls,
+		inner_calls; /* its calls' stored depths run from -outer to inner - 1 */
 	int64_t time[STATE_COUNT];
 };
 
@@ -111,6 +117,18 @@ struct late_name_row {
 	int64_t id, name;
 };
 
+enum site_flag {
+	SITE_NAMED = 1 << 0, /* and not just module+offset, or an address */
+	SITE_KERNEL = 1 << 1,
+	SITE_TRACER = 1 << 2,
+	SITE_PYTHON = 1 << 3,
+};
+
+/* A place in code. Ids start at 1. */
+struct site_row {
+	int64_t id, name, place, module, flags;
+};
+
 /* What a reader needs to pass over a chunk of records or a block of events. */
 struct chunk_row {
 	int64_t id; /* also its blob's */
@@ -131,4 +149,4 @@ struct row_schema {
 
 extern const struct row_schema row_schemas[ROW_KINDS];
 
-#define MAX_ROW_WIDTH 32
+#define MAX_ROW_WIDTH 40

@@ -72,6 +72,10 @@ enum subject {
 	SUBJECT_DISK = 1 << 7,
 	SUBJECT_COUNTERS = 1 << 8,
 	SUBJECT_MESSAGES = 1 << 9,
+	SUBJECT_CALLS = 1 << 10,
+	SUBJECT_STACKS = 1 << 11,
+	SUBJECT_SWITCH_STACKS = 1 << 12,
+	SUBJECT_HEAP = 1 << 13,
 };
 
 /* Each ends with NULL. */

@@ -277,8 +277,7 @@ bool store_blob(struct store *store, int64_t id, struct scanner *data)
 	return good;
 }
 
-bool store_records(struct store *store, const struct chunk_row *chunk, uint64_t slots,
-		   int64_t *records)
+bool store_records(struct store *store, const struct chunk *chunk, uint64_t slots, int64_t *records)
 {
 	struct scanner data;
 
@@ -307,7 +306,7 @@ const struct event_class *store_class(struct store *store, uint32_t id)
 	return class;
 }
 
-const GArray *store_block(struct store *store, const struct chunk_row *chunk)
+const GArray *store_block(struct store *store, const struct chunk *chunk)
 {
 	struct store_private *own = store->private;
 	struct cached_block *block = own->blocks;
@@ -331,7 +330,7 @@ const GArray *store_block(struct store *store, const struct chunk_row *chunk)
 
 static int compare_number(const void *key, const void *member)
 {
-	const struct chunk_row *chunk = *(void *const *)member;
+	const struct chunk *chunk = *(void *const *)member;
 	int64_t number = *(const int64_t *)key;
 
 	return number < chunk->first_id ? -1
@@ -344,7 +343,7 @@ const struct event *store_event(struct store *store, int64_t number)
 	void *const *found = chunks->len ? bsearch(&number, chunks->pdata, chunks->len,
 						   sizeof *found, compare_number)
 					 : NULL;
-	const struct chunk_row *chunk = found ? *found : NULL;
+	const struct chunk *chunk = found ? *found : NULL;
 	const GArray *entries = chunk ? store_block(store, chunk) : NULL;
 
 	if (!entries)

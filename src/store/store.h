@@ -48,11 +48,11 @@ int64_t store_find_string(struct store *store, const char *text);
 bool store_blob(struct store *store, int64_t id, struct scanner *data);
 
 /* The columns in `slots` of a chunk's records. `records` has room for `chunk->count`. */
-bool store_records(struct store *store, const struct chunk_row *chunk, uint64_t slots,
+bool store_records(struct store *store, const struct chunk *chunk, uint64_t slots,
 		   int64_t *records);
 
 /* A block's block_entry values, with their classes. Valid until a few more blocks are read. */
-const GArray *store_block(struct store *store, const struct chunk_row *chunk);
+const GArray *store_block(struct store *store, const struct chunk *chunk);
 
 /* NULL if there is no such class. It lives as long as the store. */
 const struct event_class *store_class(struct store *store, uint32_t id);

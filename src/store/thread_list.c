@@ -6,10 +6,11 @@
 static const struct {
 	size_t slot, base;
 } packed_members[] = {
-	{ SLOT(thread_row, ppid) },       { SLOT(thread_row, pid_evidence) },
-	{ SLOT(thread_row, vtid) },       { SLOT(thread_row, vpid) },
-	{ SLOT(thread_row, former_tid) }, { SLOT(thread_row, retid_ts) },
-	{ SLOT(thread_row, prio) },       { SLOT(thread_row, exit_ts), SLOT(thread_row, end) },
+	{ SLOT(thread_row, ppid) },        { SLOT(thread_row, pid_evidence) },
+	{ SLOT(thread_row, vtid) },        { SLOT(thread_row, vpid) },
+	{ SLOT(thread_row, former_tid) },  { SLOT(thread_row, retid_ts) },
+	{ SLOT(thread_row, prio) },        { SLOT(thread_row, outer_calls) },
+	{ SLOT(thread_row, inner_calls) }, { SLOT(thread_row, exit_ts), SLOT(thread_row, end) },
 };
 
 static int64_t base_of(const int64_t *row, size_t member)

@@ -42,7 +42,7 @@ struct view *app_target(const struct app *app)
 
 struct view *app_table(const struct app *app)
 {
-	return app->table == app->findings || app->table == app->why ? NULL : app->table;
+	return is_table_view(app->table) ? app->table : NULL;
 }
 
 void app_show_pane(struct app *app, struct view *view, char tab)
@@ -260,6 +260,9 @@ static void act_on_panes(struct app *app, enum action action)
 		break;
 	case ACT_PATH:
 		app_show_path(app);
+		break;
+	case ACT_FLAME:
+		commands_run(app, "flame");
 		break;
 	case ACT_WHY:
 		causes_explain(app);

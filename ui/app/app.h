@@ -100,6 +100,9 @@ bool causes_run_cycles(struct app *app, const char *text, GError **error);
 /* commands.c */
 void commands_run(struct app *app, const char *line);
 
+/* One of the user's SQL views: as a timeline if it has the columns, else as a table. */
+void commands_show_view(struct app *app, const char *name);
+
 /* The words that Tab may complete to. */
 GPtrArray *commands_words(const struct app *app);
 

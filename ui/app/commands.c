@@ -1,6 +1,8 @@
 /* What can be typed after ":". */
 #include "base/error.h"
 #include "query/overview.h"
+#include "query/tracks.h"
+#include "query/views.h"
 #include "ui/app/app.h"
 
 static bool read_time(const struct stage *stage, const char *text, int64_t *ts, GError **error)
@@ -73,6 +75,29 @@ static bool run_timeline(struct app *app, const char *text G_GNUC_UNUSED,
 	return true;
 }
 
+static bool run_flame(struct app *app, const char *text G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+	if (!g_hash_table_contains(app->tables, ":flame"))
+		g_hash_table_insert(app->tables, g_strdup(":flame"), flame_new(&app->stage));
+	app_show_pane(app, g_hash_table_lookup(app->tables, ":flame"), TAB_MORE);
+	return true;
+}
+
+void commands_show_view(struct app *app, const char *name)
+{
+	char *sql = sqlite3_mprintf("SELECT * FROM \"%w\"", name);
+
+	if (!tracks_possible(app->stage.store, name)) {
+		app_show_preset(app, &(struct preset){ name, .sql = sql }, true);
+	} else {
+		if (!g_hash_table_contains(app->tables, sql))
+			g_hash_table_insert(app->tables, g_strdup(sql),
+					    tracks_view_new(&app->stage, name));
+		app_show_pane(app, g_hash_table_lookup(app->tables, sql), TAB_MORE);
+	}
+	sqlite3_free(sql);
+}
+
 static bool run_table(struct app *app, const char *name, GError **error)
 {
 	g_autoptr(GArray) saved = presets_load(NULL);
@@ -85,6 +110,11 @@ static bool run_table(struct app *app, const char *name, GError **error)
 	for (const struct preset *preset = shipped_presets; preset->name; preset++)
 		if (g_ascii_strcasecmp(preset->name, name) == 0) {
 			app_show_preset(app, preset, false);
+			return true;
+		}
+	for (size_t i = 0; views_name(i); i++)
+		if (g_str_equal(views_name(i), name)) {
+			commands_show_view(app, name);
 			return true;
 		}
 	if (g_str_equal(name, "cycles"))
@@ -120,6 +150,10 @@ static bool run_more(struct app *app, const char *text G_GNUC_UNUSED, GError **e
 			add_preset(items, preset);
 	for (guint i = 0; saved && i < saved->len; i++)
 		add_preset(items, &g_array_index(saved, struct preset, i));
+	for (size_t i = 0; views_name(i); i++)
+		add_preset(items, &(struct preset){ views_name(i), "One of your own views" });
+	menu_items_add(items, "Flame graph", "F Time by call stack: wall, on a CPU or blocked",
+		       "flame");
 	menu_items_add(items, "Cycles", "  The current thread's cycles, slowest first", "cycles");
 	menu_items_add(items, "Info", "   Span, counts, damage, and what the trace lacks", "info");
 	for (const struct preset *preset = shipped_presets; preset->name; preset++)
@@ -174,6 +208,7 @@ static const struct command {
 	  run_thread,
 	  { "thread [NAME]", "go to a thread, or describe the current one" } },
 	{ "timeline", run_timeline, { "timeline", "show the timeline alone" } },
+	{ "flame", run_flame, { "flame", "flame graph of the selection" } },
 	{ "cycles",
 	  causes_run_cycles,
 	  { "cycles [A B [ID]]", "this thread's, or from event A to B, paired by ID" } },
@@ -216,7 +251,8 @@ static bool dispatch(struct app *app, const char *line, const char *name, const 
 		if (command->run)
 			return command->run(app, argument, error);
 		g_ptr_array_set_size(app->overlays, 0);
-		return (app_table(app) && app->table->ops->command(app->table, name, argument)) ||
+		return (app->table && app->table->ops->command &&
+			app->table->ops->command(app->table, name, argument)) ||
 		       fail(error, ERROR_USAGE, ":%s needs a table; 0 lists them", name);
 	}
 	if (g_ascii_isdigit(*line))

@@ -39,6 +39,7 @@ char *help_page(void)
 			      "  ─ ═             asleep; in uninterruptible sleep\n"
 			      "  ┄               stopped or parked\n"
 			      "  · ╳             not recorded; lost or damaged\n"
+			      "  ◆               an event of the program's own\n"
 			      "  ◂ ↑ ↓           this thread woke the current one");
 	return g_string_free(page, FALSE);
 }

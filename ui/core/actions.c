@@ -35,6 +35,7 @@ const struct binding bindings[] = {
 	{ ACT_HOLDER, { 'b' }, "go to the thread that held the CPU" },
 	{ ACT_PATH, { 'c' }, "critical path of this thread" },
 	{ ACT_WHY, { 'y' }, "why this delay, or where the selection's time went" },
+	{ ACT_FLAME, { 'F' }, "flame graph of the selection" },
 	{ ACT_NEXT_FINDING, { 'e' }, "next finding" },
 	{ ACT_PREVIOUS_FINDING, { 'E' }, "previous finding" },
 	{ ACT_UNDO, { 'u' }, "back to where I was" },

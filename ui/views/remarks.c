@@ -112,16 +112,10 @@ static void draw(struct view *view, struct canvas canvas)
 	int index = own->top, y = 0;
 
 	if (remarks_view_count(view) <= 0) {
-		g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-
-		text_wrap(lines,
-			  !job                ? "Findings come when the index is done."
-			  : !job_is_done(job) ? "Reading… Esc cancels."
-			  : job->job.error    ? job->job.error->message
-					      : job->if_none,
-			  canvas.width - 4, 0);
-		for (guint i = 0; i < lines->len; i++)
-			canvas_text(canvas, 2, 1 + (int)i, lines->pdata[i], INK_PLAIN);
+		draw_notice(canvas, !job                ? "Findings come when the index is done."
+				    : !job_is_done(job) ? "Reading… Esc cancels."
+				    : job->job.error    ? job->job.error->message
+							: job->if_none);
 		return;
 	}
 	for (; remark_at(own, index) && y < canvas.height; index++)

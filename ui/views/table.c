@@ -425,6 +425,11 @@ GArray *table_view_columns(const struct view *view)
 	return items;
 }
 
+bool is_table_view(const struct view *view)
+{
+	return view && view->ops->free == table_view_free;
+}
+
 const struct table *table_view_table(const struct view *view)
 {
 	const struct sheet *sheet = top_sheet((const struct table_view *)view);

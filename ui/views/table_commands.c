@@ -137,7 +137,7 @@ static bool save(struct table_view *own, const struct sheet *sheet, const char *
 		return fail(error, ERROR_USAGE, "name a file, such as rows.csv or rows.json");
 	if (own->save_job)
 		return fail(error, ERROR_USAGE, "the last file is still being saved");
-	own->save_job = save_start(sheet->stage, &sheet->question, path, may_replace);
+	own->save_job = save_start(sheet->stage, &sheet->question, path, may_replace, save_rows, 0);
 	return true;
 }
 

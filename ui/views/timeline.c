@@ -54,7 +54,7 @@ static void set_current(struct timeline *timeline, int index)
 	timeline->current = CLAMP(index, 0, (int)list->rows->len - 1);
 	const struct lane_row *row = current_row(timeline);
 	const struct node *node = lane_list_node(list, row);
-	int64_t thread = node ? node->thread : lane_list_thread(list, row);
+	int64_t thread = node ? node->thread : lane_thread(lane_list_lane(list, row));
 
 	timeline->current_key = lane_list_key(list, row);
 	if (thread)
@@ -222,6 +222,12 @@ static void refresh(struct view *view)
 
 		if (lanes)
 			lane_list_members(list, view->stage, row, lanes);
+
+		int64_t marks = lane_row_marks(list, view->stage, row);
+
+		if (marks != NONE &&
+		    (lanes = cell_cache_ask(timeline->cache, lane_row_cells_key(list, row) + 1)))
+			g_array_append_val(lanes, marks);
 	}
 	cell_cache_end(timeline->cache, view->stage);
 }
@@ -298,6 +304,11 @@ static void fold(struct timeline *timeline)
 		list->shows_every_cpu = !list->shows_every_cpu;
 	} else if (row && (row->type == ROW_COUNTERS || row->type == ROW_COUNTER)) {
 		list->shows_every_counter = !list->shows_every_counter;
+	} else if (row && row->type == ROW_CALLS) {
+		while (!(node = lane_list_node(list, row)))
+			row--;
+		lane_list_fold(list, node, true);
+		timeline->current_key = node->key;
 	} else if (lane_list_has_children(list, node)) {
 		lane_list_fold(list, node, !lane_list_is_folded(list, node));
 	} else if (node && node->depth) {
@@ -521,8 +532,17 @@ static void describe(struct view *view, GString *what, GString *why)
 		describe_thread_at(stage->store, thread, stage->place.cursor, what, why);
 	else if (lane != NONE && lane % LANE_KINDS == LANE_CPU)
 		describe_cpu_at(stage->store, lane / LANE_KINDS, stage->place.cursor, what, why);
+	else if (lane_thread(lane))
+		describe_call_at(stage->store, lane, stage->place.cursor, what, why);
 	else if (row)
 		describe_column(timeline, row, what, why);
+	if (thread && thread->flags & THREAD_MARKS) {
+		struct grid grid = stage_grid(stage);
+		int column = grid_column(grid, stage->place.cursor);
+
+		describe_marks(stage->store, thread->id, grid_time(grid, column),
+			       grid_time(grid, column + 1), why);
+	}
 	if (thread && (!why->len || view->width >= 150))
 		describe_lineage(stage->store, thread, why);
 }

@@ -10,8 +10,15 @@ struct view *timeline_new(struct stage *stage);
 /* The lanes of the stage's critical path. */
 struct view *path_lanes_new(struct stage *stage);
 
+struct view *flame_new(struct stage *stage);
+
+/* The timeline that one of the user's SQL views defines. */
+struct view *tracks_view_new(struct stage *stage, const char *name);
+
 /* Any table, as a preset has it. */
 struct view *table_view_new(struct stage *stage, const struct preset *preset);
+
+bool is_table_view(const struct view *view);
 
 /* The table that such a view asks, or NULL while there is none. */
 const struct table *table_view_table(const struct view *view);

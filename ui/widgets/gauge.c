@@ -16,7 +16,7 @@ void gauge_name(const struct stage *stage, const struct counter_row *counter, GS
 	g_string_append(out, name + (g_str_has_prefix(name, "cpu_")        ? 4
 				     : g_str_has_prefix(name, "perf_cpu_") ? 9
 									   : 0));
-	if (counter->thread)
+	if (counter->thread && counter->kind != COUNTER_MEMORY)
 		thread_describe(g_string_append_c(out, ' '), stage->store, counter->thread);
 }
 

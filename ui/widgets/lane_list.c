@@ -1,5 +1,8 @@
 #include "ui/widgets/lane_list.h"
 
+/* With more than this, the threads' own lanes start folded. */
+#define FEW_DETAILED 6
+
 enum {
 	FOLDED = 1,
 	UNFOLDED
@@ -18,6 +21,7 @@ void lane_list_clear(struct lane_list *list)
 	g_clear_pointer(&list->ranking, g_array_unref);
 	g_free((char *)list->filter.text);
 	intmap_clear(&list->folds);
+	intmap_clear(&list->detailed);
 }
 
 static const struct node *node_at(const struct lane_list *list, guint index)
@@ -51,6 +55,11 @@ static GArray *rank_nodes(const struct lane_list *list, const struct stage *stag
 
 void lane_list_rebuild(struct lane_list *list, const struct stage *stage)
 {
+	const struct thread_entry *thread;
+
+	for (int64_t id = 1; (thread = catalog_thread(stage_catalog(stage), id)); id++)
+		if (thread->flags & (THREAD_CALLS | THREAD_HEAP))
+			intmap_set(&list->detailed, (uint64_t)id, true);
 	list->filter.only = stage->only;
 	g_array_set_size(list->rows, 0);
 	g_array_unref(list->nodes);
@@ -87,19 +96,53 @@ static void add_cpus(struct lane_list *list, const struct catalog *catalog, int 
 	}
 }
 
+static bool is_under_thread(const struct counter_row *counter)
+{
+	return counter->thread && counter->kind == COUNTER_MEMORY;
+}
+
 /* Folded, they show as many of the first kinds as the pane can spare rows for. */
 static void add_counters(struct lane_list *list, const struct catalog *catalog, int room)
 {
-	size_t count = catalog_count(catalog, ROWS_COUNTERS);
 	const struct counter_row *counter;
+	int count = 0;
 
-	if ((int)count > room)
-		add_row(list, ROW_COUNTERS, (int64_t)count);
+	for (int64_t id = 0; (counter = catalog_row(catalog, ROWS_COUNTERS, id)); id++)
+		count += !is_under_thread(counter);
+	if (count > room)
+		add_row(list, ROW_COUNTERS, count);
 	for (int64_t kind = 0; kind < COUNTER_KINDS; kind++)
 		for (int64_t id = 0; (counter = catalog_row(catalog, ROWS_COUNTERS, id)); id++)
 			if ((counter->subject ? COUNTER_BUSY : counter->kind) == kind &&
-			    (list->shows_every_counter || room-- > 0))
+			    !is_under_thread(counter) && (list->shows_every_counter || room-- > 0))
 				add_row(list, ROW_COUNTER, id);
+}
+
+static bool is_detailed(const struct lane_list *list, const struct node *node)
+{
+	return node->kind == NODE_THREAD && intmap_get(&list->detailed, (uint64_t)node->thread);
+}
+
+/* A node, and below a thread its flame chart and its memory. */
+static void add_node(struct lane_list *list, const struct catalog *catalog, guint index)
+{
+	const struct node *node = node_at(list, index);
+	const struct counter_row *counter;
+
+	add_row(list, ROW_NODE, index);
+	if (!is_detailed(list, node) || lane_list_is_folded(list, node))
+		return;
+
+	const struct thread_entry *thread = catalog_thread(catalog, node->thread);
+	struct depths depths = thread_call_depths(catalog, thread);
+
+	for (int64_t depth = depths.first; depth < depths.end; depth++)
+		add_row(list, ROW_CALLS, call_lane_id(thread->id, depth));
+	for (int64_t id = 0;
+	     thread->flags & THREAD_HEAP && (counter = catalog_row(catalog, ROWS_COUNTERS, id));
+	     id++)
+		if (is_under_thread(counter) && counter->thread == thread->id)
+			add_row(list, ROW_COUNTER, id);
 }
 
 const struct counter_row *lane_list_counter(const struct lane_list *list, const struct stage *stage,
@@ -142,7 +185,7 @@ void lane_list_arrange(struct lane_list *list, const struct stage *stage, int he
 		add_counters(list, stage_catalog(stage), height / 9);
 	for (guint i = 0; i < list->nodes->len;
 	     i = lane_list_is_folded(list, node_at(list, i)) ? node_at(list, i)->end : i + 1)
-		add_row(list, ROW_NODE, i);
+		add_node(list, stage_catalog(stage), i);
 }
 
 const struct node *lane_list_node(const struct lane_list *list, const struct lane_row *row)
@@ -158,7 +201,7 @@ int64_t lane_list_lane(const struct lane_list *list, const struct lane_row *row)
 		return node->kind == NODE_THREAD ? lane_id(LANE_THREAD, node->thread) : NONE;
 	if (!row || row->type == ROW_ALL_CPUS || row->type == ROW_COUNTERS)
 		return NONE;
-	return row->type == ROW_PIN
+	return row->type == ROW_PIN || row->type == ROW_CALLS
 		       ? row->id
 		       : lane_id(row->type == ROW_CPU ? LANE_CPU : LANE_COUNTER, row->id);
 }
@@ -202,9 +245,14 @@ void lane_list_members(const struct lane_list *list, const struct stage *stage,
 	}
 }
 
+static bool has_nodes_below(const struct lane_list *list, const struct node *node)
+{
+	return node->end > (guint)(node - node_at(list, 0)) + 1;
+}
+
 bool lane_list_has_children(const struct lane_list *list, const struct node *node)
 {
-	return node && node->end > (guint)(node - node_at(list, 0)) + 1;
+	return node && (has_nodes_below(list, node) || is_detailed(list, node));
 }
 
 bool lane_list_is_folded(const struct lane_list *list, const struct node *node)
@@ -213,7 +261,9 @@ bool lane_list_is_folded(const struct lane_list *list, const struct node *node)
 		return false;
 	uint64_t choice = intmap_get(&list->folds, node->key);
 
-	return choice ? choice == FOLDED : node->kind == NODE_NAMESAKES;
+	return choice ? choice == FOLDED
+		      : node->kind == NODE_NAMESAKES || (!has_nodes_below(list, node) &&
+							 list->detailed.count > FEW_DETAILED);
 }
 
 void lane_list_fold(struct lane_list *list, const struct node *node, bool folded)

@@ -12,12 +12,13 @@ enum row_type {
 	ROW_PIN,
 	ROW_COUNTERS,
 	ROW_COUNTER,
+	ROW_CALLS,
 	ROW_NODE
 };
 
 struct lane_row {
 	enum row_type type;
-	int64_t id;      /* a CPU, a host, a pinned lane, a counter or a node's index */
+	int64_t id; /* a CPU, a host, a pinned lane, a lane of calls, a counter or a node's index */
 	int64_t measure; /* by which it was sorted, or NONE */
 };
 
@@ -34,6 +35,7 @@ struct lane_list {
 
 	struct tree_filter filter; /* owns its text */
 	struct intmap folds;       /* by node key, where the user has chosen */
+	struct intmap detailed;    /* threads that have lanes of their own below them */
 	bool shows_every_cpu, shows_every_counter;
 };
 

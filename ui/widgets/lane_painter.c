@@ -1,5 +1,6 @@
 #include "ui/widgets/lane_painter.h"
 
+#include "ui/widgets/blocks.h"
 #include "ui/widgets/gauge.h"
 #include "ui/widgets/strip.h"
 
@@ -11,6 +12,22 @@ uint64_t lane_row_cells_key(const struct lane_list *list, const struct lane_row 
 	return hash_step(lane_list_key(list, row),
 			 is_sum ? hash_step(node->end - (uint64_t)row->id, (uint64_t)node->thread)
 				: 0);
+}
+
+int64_t lane_row_marks(const struct lane_list *list, const struct stage *stage,
+		       const struct lane_row *row)
+{
+	const struct thread_entry *thread =
+		catalog_thread(stage_catalog(stage), lane_list_thread(list, row));
+
+	return thread && thread->flags & THREAD_MARKS ? call_lane_id(thread->id, MARKS_DEPTH)
+						      : NONE;
+}
+
+static bool shows_calls(const struct lane_list *list, const struct lane_row *row)
+{
+	return lane_list_lane(list, row) != NONE &&
+	       lane_list_lane(list, row) % LANE_KINDS == LANE_CALLS;
 }
 
 static const struct host_row *host_of(const struct stage *stage, int64_t id)
@@ -51,6 +68,14 @@ void lane_row_name(const struct lane_list *list, const struct stage *stage,
 		g_string_append(out, store_string_or(stage->store, thread->name, "unnamed"));
 	} else if (row->type == ROW_NODE) {
 		append_group_name(stage, lane_list_node(list, row), out);
+	} else if (shows_calls(list, row)) {
+		struct depths depths =
+			thread_call_depths(stage_catalog(stage),
+					   catalog_thread(stage_catalog(stage), lane_thread(lane)));
+
+		g_string_append_printf(out, "depth %" PRId64,
+				       (lane - call_lane_id(lane_thread(lane), depths.first)) /
+					       LANE_KINDS);
 	} else if (row->type == ROW_COUNTERS) {
 		g_string_append(out, "counters");
 	} else if (lane_list_counter(list, stage, row)) {
@@ -80,6 +105,8 @@ static void append_branch(const struct lane_list *list, const struct stage *stag
 		g_string_append(out, row->type == ROW_COUNTER    ? "  "
 				     : list->shows_every_counter ? "▾ "
 								 : "▸ ");
+	if (row->type == ROW_CALLS)
+		g_string_append(out, "      ");
 	if (!node || list->ranking)
 		return;
 	int step = stage->label_width >= 34 ? 2 : 1;
@@ -138,8 +165,8 @@ void lane_row_draw(const struct lane_list *list, const struct stage *stage,
 	g_autoptr(GString) name = g_string_new(NULL);
 	g_autoptr(GString) number = g_string_new(NULL);
 	const struct counter_row *counter = lane_list_counter(list, stage, row);
-	bool is_heading =
-		row->type == ROW_NODE ? lane_list_node(list, row)->kind >= NODE_KERNEL : !counter;
+	bool is_heading = row->type == ROW_NODE ? lane_list_node(list, row)->kind >= NODE_KERNEL
+						: !counter && row->type != ROW_CALLS;
 	int count;
 	const struct cell *cells = cell_cache_get(cache, lane_row_cells_key(list, row), &count);
 
@@ -148,8 +175,12 @@ void lane_row_draw(const struct lane_list *list, const struct stage *stage,
 	append_number(list, stage, row, number);
 	if (counter)
 		gauge_paint(stage, counter, cells, count, strip_area(stage, line), number);
+	else if (shows_calls(list, row))
+		blocks_paint_calls(stage, strip_area(stage, line), cells, count);
 	else if (row->type != ROW_COUNTERS)
 		draw_lane(list, stage, row, cells, count, strip_area(stage, line));
+	cells = cell_cache_get(cache, lane_row_cells_key(list, row) + 1, &count);
+	blocks_paint_marks(strip_area(stage, line), cells, count);
 	strip_heading(stage, line, name->str, number->str, is_heading ? LOOK_BOLD : INK_PLAIN,
 		      look.is_current, look.has_focus);
 

@@ -8,6 +8,10 @@
 /* What a row's cells are cached by: a row's lanes change when it is folded or filtered. */
 uint64_t lane_row_cells_key(const struct lane_list *list, const struct lane_row *row);
 
+/* The lane of the marks that lie over a row's own, or NONE. Their cells' key is the next. */
+int64_t lane_row_marks(const struct lane_list *list, const struct stage *stage,
+		       const struct lane_row *row);
+
 /* Appends a row's name, without its place in the tree. */
 void lane_row_name(const struct lane_list *list, const struct stage *stage,
 		   const struct lane_row *row, GString *out);

@@ -67,6 +67,12 @@ static bool write_rows(struct save_job *own, struct store *store, FILE *file, GE
 	return good;
 }
 
+bool save_rows(struct save_job *job, struct store *store, FILE *file, GError **error)
+{
+	return (g_str_has_suffix(job->path, ".dot") ? write_graph : write_rows)(job, store, file,
+										error);
+}
+
 static void run(struct job *job, struct store *store)
 {
 	struct save_job *own = (struct save_job *)job;
@@ -81,9 +87,8 @@ static void run(struct job *job, struct store *store)
 		fail_errno(&job->error, own->path);
 		return;
 	}
-	bool good = (g_str_has_suffix(own->path, ".dot") ? write_graph : write_rows)(
-			    own, store, file, &job->error) &&
-		    !ferror(file);
+	bool good = own->write(own, store, file, &job->error) &&
+		    !progress_cancelled(&job->progress) && !ferror(file);
 
 	if (fclose(file) != 0 || !good || rename(draft, own->path) != 0) {
 		fail_errno(&job->error, own->path);
@@ -98,14 +103,15 @@ static void clear(struct job *job)
 }
 
 struct save_job *save_start(struct stage *stage, const struct question *question, const char *path,
-			    bool may_replace)
+			    bool may_replace, save_writer write, int64_t detail)
 {
 	struct save_job *job = g_new0(struct save_job, 1);
 	char *full = g_str_has_prefix(path, "~/")
 			     ? g_build_filename(g_get_home_dir(), path + 2, NULL)
 			     : g_strdup(path);
 
-	*job = (struct save_job){ { run, clear }, question_copy(question), full, may_replace };
+	*job = (struct save_job){ { run, clear }, question_copy(question), full, may_replace, write,
+				  detail };
 	stage_submit(stage, PACE_SLOW, &job->job);
 	return job;
 }

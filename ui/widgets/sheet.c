@@ -1,6 +1,7 @@
 #include "ui/widgets/sheet.h"
 
 #include "query/needs.h"
+#include "ui/widgets/strip.h"
 
 #define MAX_FORMATTED_ROWS 2048
 #define MAX_CELL_BYTES 1024
@@ -284,7 +285,7 @@ static void choose_columns(struct sheet *sheet)
 				       canvas_measure(title->str), .is_text = true };
 }
 
-static void draw_notice(const struct sheet *sheet, struct canvas canvas)
+static void say_why_empty(const struct sheet *sheet, struct canvas canvas)
 {
 	const struct question *question = &sheet->question;
 	g_autofree char *advice =
@@ -299,11 +300,7 @@ static void draw_notice(const struct sheet *sheet, struct canvas canvas)
 		text = sheet_error(sheet);
 	else if (sheet->pivot.job || sheet->window.fetch)
 		text = "Reading… Esc cancels.";
-	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-
-	for (int y = 0; lines[y]; y++)
-		canvas_text(canvas, 2, y + (canvas.height > 3), lines[y],
-			    advice || sheet_error(sheet) ? INK_READY : INK_DIM);
+	draw_notice(canvas, text);
 }
 
 void sheet_draw(struct sheet *sheet, struct canvas canvas, bool has_focus)
@@ -313,7 +310,7 @@ void sheet_draw(struct sheet *sheet, struct canvas canvas, bool has_focus)
 	const int64_t *row;
 
 	if (!row_at(sheet, 0) || sheet_error(sheet)) {
-		draw_notice(sheet, canvas);
+		say_why_empty(sheet, canvas);
 		return;
 	}
 	chart_draw(&sheet->chart, sheet->stage,

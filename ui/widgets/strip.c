@@ -1,5 +1,6 @@
 #include "ui/widgets/strip.h"
 
+#include "base/text.h"
 #include <math.h>
 
 /* Full blocks would fuse with the row above. */
@@ -143,6 +144,18 @@ void strip_heading(const struct stage *stage, struct canvas row, const char *nam
 			  : heading.width;
 
 	canvas_text(canvas_part(heading, 0, 0, end, 1), 1, 0, name, style);
+}
+
+void draw_notice(struct canvas canvas, const char *text)
+{
+	g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+	g_auto(GStrv) paragraphs = g_strsplit(text, "\n", -1);
+
+	for (char **paragraph = paragraphs; *paragraph; paragraph++)
+		text_wrap(lines, *paragraph, canvas.width - 4, 0);
+	for (int y = 0; y < (int)lines->len; y++)
+		canvas_text(canvas, 2, y + (canvas.height > (int)lines->len + 1), lines->pdata[y],
+			    INK_PLAIN);
 }
 
 void draw_hint_line(struct canvas line, const struct legend_entry *legend, const char *hints)

@@ -34,6 +34,9 @@ void strip_overlay(const struct stage *stage, struct canvas lane, bool is_curren
 void strip_heading(const struct stage *stage, struct canvas row, const char *name,
 		   const char *number, style_t style, bool is_current, bool has_focus);
 
+/* What a pane says in place of its contents. */
+void draw_notice(struct canvas canvas, const char *text);
+
 struct legend_entry {
 	gunichar glyph;
 	enum ink ink;

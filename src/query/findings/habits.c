@@ -1,6 +1,7 @@
 /* Programs that wait the wrong way: by the clock, or by asking again and again. */
 #include "base/units.h"
 #include "query/findings/finder.h"
+#include "query/stacks.h"
 #include "query/tree.h"
 
 #define LEAST_SLEEP (50 * MILLISECOND)
@@ -40,8 +41,11 @@ static void report_sleep(struct survey *survey, const struct fold *fold)
 	struct finding finding = finding_from(FINDING_FIXED_SLEEP, fold, 0);
 	GString *text = text_about(survey, worst->head.thread);
 
-	g_string_append_printf(text, " slept for a fixed %s while ",
+	g_string_append_printf(text, " slept for a fixed %s",
 			       format_duration(worst->head.dur).text);
+	stack_describe(text, survey->store, stack_of_sleeper, worst->head.thread, worst->head.ts,
+		       " in ");
+	g_string_append(text, " while ");
 	thread_describe(text, survey->store, worst->peer);
 	g_string_append(text, " waited for it");
 	if (fold->values > worst->head.dur + worst->head.dur / 100)

@@ -3,6 +3,7 @@
 #include "query/findings/finder.h"
 #include "query/parts.h"
 #include "query/priority.h"
+#include "query/stacks.h"
 
 #define LONG_DISK_SLEEP (100 * MILLISECOND)
 #define LEAST_CONVOY (20 * MILLISECOND)
@@ -16,6 +17,8 @@ static void append_place(GString *text, struct store *store, const struct episod
 		g_string_append_printf(text, " in %s", store_string_or(store, episode->call, ""));
 	if (object)
 		g_string_append_printf(text, " (%s)", object);
+	stack_describe(text, store, stack_of_sleeper, episode->head.thread, episode->head.ts,
+		       ", from ");
 }
 
 /* Appends what the wait mostly came down to, unless that is the wait itself. Gives the culprit. */
@@ -118,8 +121,10 @@ static void report_convoy(struct survey *survey, const struct fold *fold)
 			store_name_or(survey->store, fold->worst.object, "not named"),
 			format_duration(fold->total).text, format_duration(span).text);
 	thread_describe(text, survey->store, finding.head.thread);
-	g_string_append_printf(text, " waited longest, %s, until ",
-			       format_duration(finding.head.dur).text);
+	g_string_append_printf(text, " waited longest, %s", format_duration(finding.head.dur).text);
+	stack_describe(text, survey->store, stack_of_sleeper, finding.head.thread, finding.head.ts,
+		       ", in ");
+	g_string_append(text, ", until ");
 	thread_describe(text, survey->store, fold->worst.peer);
 	g_string_append(text, " released it");
 	finding.culprit = fold->worst.peer;

@@ -1,4 +1,5 @@
 #include "query/intervals.h"
+#include "query/stacks.h"
 #include "query/tables.h"
 
 #define AT(member) SLOT(interval_row, member)
@@ -21,6 +22,7 @@ static const struct column columns[] = {
 	  MEASURE_MORE },
 	{ "sector", CELL_INT, UNIT_NUMBER, AT(sector), RANK_HIDDEN,
 	  "The first of its disk request" },
+	WAIT_STACK_COLUMNS(RANK_USEFUL),
 	EVIDENCE_COLUMN(AT(evidence)),
 	HOST_COLUMN(SLOT_THREAD, get_thread_host),
 	{ 0 },

@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "query/path.h"
+#include "query/stacks.h"
 #include "query/tables.h"
 
 #define AT(member) SLOT(path_row, member)
@@ -42,6 +43,7 @@ static const struct column columns[] = {
 	OTHER_THREAD_COLUMNS("culprit", AT(culprit), RANK_USEFUL, "The thread that held the CPU"),
 	{ "culprit_host", CELL_STRING, UNIT_TEXT, AT(culprit), RANK_HIDDEN, "Its machine",
 	  .get = get_culprit_host },
+	WAIT_STACK_COLUMNS(RANK_EXTRA),
 	EVIDENCE_COLUMN(AT(evidence)),
 	HOST_COLUMN(SLOT_THREAD, get_thread_host),
 	{ 0 },

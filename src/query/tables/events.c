@@ -12,8 +12,8 @@ struct events_cursor {
 	guint at;
 };
 
-static bool render_fields(struct store *store, const int64_t *row, enum notation notation,
-			  GString *out)
+bool render_event_fields(struct store *store, const int64_t *row, enum notation notation,
+			 GString *out)
 {
 	const struct event *event = store_event(store, row[SLOT_ID]);
 
@@ -29,12 +29,13 @@ static const struct column columns[] = {
 	{ "name", CELL_STRING, UNIT_TEXT, SLOT(row, name), RANK_ESSENTIAL, "As the tracer calls it",
 	  .title = "event" },
 	{ "fields", CELL_TEXT, UNIT_TEXT, SLOT_ID, RANK_ESSENTIAL,
-	  "JSON of all its fields, with its contexts under \"context\"", .render = render_fields },
+	  "JSON of all its fields, with its contexts under \"context\"",
+	  .render = render_event_fields },
 	HOST_COLUMN(SLOT(row, host), get_host),
 	{ 0 },
 };
 
-static void fill_rows(struct events_cursor *own, const struct chunk_row *block)
+static void fill_rows(struct events_cursor *own, const struct chunk *block)
 {
 	struct store *store = own->cursor.store;
 	const GArray *entries = store_block(store, block);
@@ -68,7 +69,7 @@ static const int64_t *events_next(struct cursor *cursor)
 	while (own->at == own->rows->len) {
 		if (own->next_block == blocks->len || cursor->store->error)
 			return NULL;
-		const struct chunk_row *block = blocks->pdata[own->next_block++];
+		const struct chunk *block = blocks->pdata[own->next_block++];
 
 		if (block->first_ts >= scan_ts_to(&cursor->scan))
 			return NULL;

@@ -18,6 +18,7 @@ ttop_SOURCES = \
 	src/cli/path.c \
 	src/cli/prose.c \
 	src/cli/prose.h \
+	src/cli/record.c \
 	src/cli/screen.c \
 	src/cli/sql.c \
 	src/cli/table.c \
@@ -236,6 +237,27 @@ libttop_a_SOURCES = \
 	src/query/vtab.h \
 	src/query/why.c \
 	src/query/why.h \
+	src/record/assets.c \
+	src/record/assets.h \
+	src/record/environment.c \
+	src/record/environment.h \
+	src/record/folder.c \
+	src/record/folder.h \
+	src/record/lttng.c \
+	src/record/lttng.h \
+	src/record/profile.c \
+	src/record/profile.h \
+	src/record/record.c \
+	src/record/record.h \
+	src/record/request.h \
+	src/record/tool.c \
+	src/record/tool.h \
+	src/record/tracing.c \
+	src/record/tracing.h \
+	src/record/watch.c \
+	src/record/watch.h \
+	src/record/workload.c \
+	src/record/workload.h \
 	src/store/catalog.c \
 	src/store/catalog.h \
 	src/store/lane.c \
@@ -364,6 +386,7 @@ SHELL_TESTS = \
 	tests/cli/limits.test \
 	tests/cli/path.test \
 	tests/cli/readers.test \
+	tests/cli/record.test \
 	tests/cli/reports.test \
 	tests/cli/scenarios.test \
 	tests/cli/store.test \
@@ -374,6 +397,7 @@ SHELL_TESTS = \
 	tests/screen/tables.test \
 	tests/screen/terminal.test
 
+include src/record/record.am
 include tests/unit/unit.am
 include tests/fuzz/fuzz.am
 include tests/bench/bench.am

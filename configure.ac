@@ -32,6 +32,18 @@ AS_IF([test "$with_json_c" != no],
 # The libraries' own headers are not held to ttop's warnings.
 DEPS_CFLAGS=`echo " $DEPS_CFLAGS $JSON_C_CFLAGS" | sed 's/ -I/ -isystem /g'`
 
+AC_ARG_WITH([preload],
+	[AS_HELP_STRING([--without-preload], [leave out ttop record's --stacks and --python])],
+	[], [with_preload=check])
+AS_IF([test "$with_preload" != no], [
+	PKG_CHECK_MODULES([PRELOAD], [lttng-ust >= 2.13 libunwind],
+		[# LLVM's libunwind has the same name, but not this function.
+		AC_CHECK_LIB([unwind], [unw_backtrace], [have_preload=yes], [], [$PRELOAD_LIBS])], [:])
+	AS_IF([test "$have_preload" = yes], [],
+		[test "$with_preload" = yes], [AC_MSG_ERROR([liblttng-ust 2.13 or libunwind was not found])],
+		[AC_MSG_WARN([without liblttng-ust 2.13 and libunwind, ttop record lacks --stacks and --python])])])
+AM_CONDITIONAL([HAVE_PRELOAD], [test "$have_preload" = yes])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARNINGS="-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes"
 WARNINGS="$WARNINGS -Wno-missing-field-initializers"

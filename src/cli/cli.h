@@ -15,6 +15,12 @@ enum option_group {
 	TAKES_INSTANT = 1 << 4, /* --at */
 	TAKES_EVENTS = 1 << 5,  /* --begin --end --id */
 	TAKES_DOT = 1 << 6,     /* --format dot */
+	TAKES_RECORD = 1 << 15, /* those of struct record_options */
+};
+
+struct record_options {
+	char *output, *duration, *profile, *threshold, *trigger;
+	gboolean stacks, python, snapshot, userspace, dry_run, no_open;
 };
 
 struct invocation {
@@ -25,6 +31,7 @@ struct invocation {
 	bool wants_dot;
 	enum format format;
 	enum reader_choice reader;
+	struct record_options record;
 };
 
 struct command {
@@ -35,6 +42,7 @@ struct command {
 
 extern const struct command command_browse, command_index, command_info, command_table, command_sql,
 	command_path, command_why, command_cycles, command_links, command_screen, command_cache;
+extern const struct command command_record;
 
 /* A finished store, and the scan that the shared options ask for. */
 struct workspace {

@@ -16,7 +16,7 @@ enum {
 static const struct command *const commands[] = {
 	&command_browse, &command_index,  &command_info,  &command_table,
 	&command_sql,    &command_path,   &command_why,   &command_cycles,
-	&command_links,  &command_screen, &command_cache,
+	&command_links,  &command_screen, &command_cache, &command_record,
 };
 
 static struct invocation call;
@@ -52,6 +52,23 @@ static const struct option {
 	{ "keys", "KEYS", "screen: keys to press, as in 'w w Down Enter'", &call.keys,
 	  TAKES_SCREEN },
 	{ "size", "WxH", "screen: its size; 80x24 unless given", &call.size, TAKES_SCREEN },
+	{ "output", "DIR", "record: or -o: where to put the trace", &call.record.output,
+	  TAKES_RECORD },
+	{ "for", "TIME", "record: for this long, with no command", &call.record.duration,
+	  TAKES_RECORD },
+	{ "profile", "NAME", "record: default, heap, functions, irq-off or a file",
+	  &call.record.profile, TAKES_RECORD },
+	{ "stacks", NULL, "record: the stacks of waits", &call.record.stacks, TAKES_RECORD },
+	{ "threshold", "TIME", "record: the least wait with a stack; 1ms unless given",
+	  &call.record.threshold, TAKES_RECORD },
+	{ "python", NULL, "record: Python calls", &call.record.python, TAKES_RECORD },
+	{ "snapshot", NULL, "record: keep only the last moments", &call.record.snapshot,
+	  TAKES_RECORD },
+	{ "trigger", "EVENT", "record: save a snapshot at this event", &call.record.trigger,
+	  TAKES_RECORD },
+	{ "userspace", NULL, "record: leave the kernel out", &call.record.userspace, TAKES_RECORD },
+	{ "dry-run", NULL, "record: only print the commands", &call.record.dry_run, TAKES_RECORD },
+	{ "no-open", NULL, "record: do not open the trace", &call.record.no_open, TAKES_RECORD },
 	{ "help", NULL, "show this help", &wants_help },
 	{ "version", NULL, "show the version", &wants_version },
 };
@@ -74,6 +91,13 @@ static void print_help(void)
 	puts("\nIn the browser, ? lists the keys. 'man ttop' has the rest.");
 }
 
+static char short_name(const struct option *option)
+{
+	if (option->target == &wants_help)
+		return 'h';
+	return option->target == &call.record.output ? 'o' : '\0';
+}
+
 static bool parse_options(int *argc, char ***argv, GError **error)
 {
 	g_autoptr(GOptionContext) context = g_option_context_new(NULL);
@@ -81,8 +105,7 @@ static bool parse_options(int *argc, char ***argv, GError **error)
 	g_autoptr(GError) cause = NULL;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
-		entries[i] = (GOptionEntry){ options[i].name,
-					     options[i].target == &wants_help ? 'h' : '\0', 0,
+		entries[i] = (GOptionEntry){ options[i].name, short_name(&options[i]), 0,
 					     options[i].value ? G_OPTION_ARG_FILENAME
 							      : G_OPTION_ARG_NONE,
 					     options[i].target };

@@ -1,0 +1,10 @@
+/* Finds the files that ship with `ttop record`: beside the program if there, else as installed. */
+#pragma once
+
+#include "base/base.h"
+
+/* The path of `name` among the profiles and hooks. It may not exist. The caller frees it. */
+char *assets_data(const char *name);
+
+/* The preload library, for the caller to free, or NULL if ttop was built without it. */
+char *assets_library(GError **error);

@@ -1,0 +1,18 @@
+/* The folder that a recording goes to. */
+#pragma once
+
+#include "base/base.h"
+
+/* Fails unless `path` is absent or an empty folder. */
+bool folder_check(const char *path, GError **error);
+
+/* Checks it, and makes it for the user's eyes only if it is absent. */
+bool folder_make(const char *path, bool *is_new, GError **error);
+
+bool folder_has_trace(const char *path);
+
+/* Copies the kernel's symbols to syms/kallsyms in each kernel trace below `path`, or warns. */
+void folder_save_symbols(const char *path);
+
+/* Removes the folders at and below `path` that hold no file. */
+void folder_prune(const char *path);

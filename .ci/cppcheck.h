@@ -20,3 +20,4 @@
 #define PRId64 "ld"
 #define PRIu64 "lu"
 #define PRIx64 "lx"
+#define LTTNG_UST_TRACEPOINT_EVENT(provider, name, arguments, fields)

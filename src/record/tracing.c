@@ -129,10 +129,10 @@ static bool add_trigger(struct tracing *tracing, GError **error)
 		return fail(error, ERROR_FAILED, "--trigger %s needs the kernel tracer", event);
 	const char *type = trigger_type(&event);
 
-	tracing->has_trigger = LTTNG(tracing->lttng, error, "add-trigger", "--name", tracing->name,
-				     "--condition=event-rule-matches", type, "--name", event,
-				     "--action=snapshot-session", tracing->name, "--name=trigger",
-				     "--rate-policy=once-after:1");
+	tracing->has_trigger =
+		LTTNG(tracing->lttng, error, "add-trigger", "--name", tracing->name,
+		      "--condition=event-rule-matches", type, "--name", event,
+		      "--action=snapshot-session", tracing->name, "--rate-policy=once-after:1");
 	return tracing->has_trigger;
 }
 

@@ -7,16 +7,20 @@ bin_PROGRAMS = ttop
 noinst_LIBRARIES = libttop.a
 
 ttop_SOURCES = \
+	src/cli/boot_svg.c \
 	src/cli/browse.c \
 	src/cli/cache.c \
+	src/cli/chrome_trace.c \
 	src/cli/cli.h \
 	src/cli/cycles.c \
+	src/cli/export.c \
 	src/cli/flame.c \
 	src/cli/index.c \
 	src/cli/info.c \
 	src/cli/links.c \
 	src/cli/main.c \
 	src/cli/path.c \
+	src/cli/pictures.h \
 	src/cli/prose.c \
 	src/cli/prose.h \
 	src/cli/record.c \
@@ -58,10 +62,18 @@ libttop_a_SOURCES = \
 	src/event/roster.h \
 	src/index/child.c \
 	src/index/child.h \
+	src/index/clocks.c \
+	src/index/clocks.h \
 	src/index/draft.c \
 	src/index/draft.h \
+	src/index/fit.c \
+	src/index/fit.h \
+	src/index/guests.c \
+	src/index/guests.h \
 	src/index/indexer.c \
 	src/index/indexer.h \
+	src/index/matches.c \
+	src/index/matches.h \
 	src/index/session.c \
 	src/index/session.h \
 	src/input/babeltrace/graph.c \
@@ -128,6 +140,10 @@ libttop_a_SOURCES = \
 	src/model/inventory.h \
 	src/model/irq.c \
 	src/model/irq.h \
+	src/model/irq_off.c \
+	src/model/irq_off.h \
+	src/model/kvm.c \
+	src/model/kvm.h \
 	src/model/leaving.c \
 	src/model/leaving.h \
 	src/model/links.c \
@@ -136,6 +152,8 @@ libttop_a_SOURCES = \
 	src/model/model.h \
 	src/model/objects.c \
 	src/model/objects.h \
+	src/model/packets.c \
+	src/model/packets.h \
 	src/model/process.c \
 	src/model/process.h \
 	src/model/sched.c \
@@ -157,6 +175,9 @@ libttop_a_SOURCES = \
 	src/model/waits.c \
 	src/model/waits.h \
 	src/model/world.h \
+	src/query/boot.c \
+	src/query/boot.h \
+	src/query/boot_tree.c \
 	src/query/cells.c \
 	src/query/cells.h \
 	src/query/charts.c \
@@ -173,7 +194,9 @@ libttop_a_SOURCES = \
 	src/query/findings/delays.c \
 	src/query/findings/disks.c \
 	src/query/findings/finder.h \
+	src/query/findings/guests.c \
 	src/query/findings/habits.c \
+	src/query/findings/irq_off.c \
 	src/query/findings/losses.c \
 	src/query/findings/spawns.c \
 	src/query/findings/waits.c \
@@ -209,6 +232,8 @@ libttop_a_SOURCES = \
 	src/query/remarks.h \
 	src/query/rowset.c \
 	src/query/rowset.h \
+	src/query/saving.c \
+	src/query/saving.h \
 	src/query/series.c \
 	src/query/spans.c \
 	src/query/spans.h \
@@ -236,6 +261,7 @@ libttop_a_SOURCES = \
 	src/query/tables/findings.c \
 	src/query/tables/gaps.c \
 	src/query/tables/hosts.c \
+	src/query/tables/irq_off.c \
 	src/query/tables/irqs.c \
 	src/query/tables/links.c \
 	src/query/tables/messages.c \
@@ -249,9 +275,12 @@ libttop_a_SOURCES = \
 	src/query/tables/top.c \
 	src/query/tables/trace.c \
 	src/query/tables/usage.c \
+	src/query/tables/vm_exits.c \
 	src/query/tables/wakeups.c \
 	src/query/threads.c \
 	src/query/threads.h \
+	src/query/thresholds.c \
+	src/query/thresholds.h \
 	src/query/tracks.c \
 	src/query/tracks.h \
 	src/query/tree.c \
@@ -334,6 +363,7 @@ libttop_a_SOURCES = \
 	ui/term/keys.h \
 	ui/term/terminal.c \
 	ui/term/terminal.h \
+	ui/views/boot.c \
 	ui/views/flame.c \
 	ui/views/menu.c \
 	ui/views/page.c \
@@ -415,11 +445,13 @@ RECORDER = tests/support/recorder.c tests/support/recorder.h
 tests_support_mktrace_SOURCES = tests/support/mktrace.c $(RECORDER)
 
 SHELL_TESTS = \
+	tests/cli/charts.test \
 	tests/cli/commands.test \
 	tests/cli/damage.test \
 	tests/cli/files.test \
 	tests/cli/findings.test \
 	tests/cli/functions.test \
+	tests/cli/hosts.test \
 	tests/cli/layers.test \
 	tests/cli/limits.test \
 	tests/cli/path.test \

@@ -231,3 +231,10 @@ bool parse_time(const char *text, int64_t start, int64_t span, int64_t *ns, GErr
 		    "'%s' is not a time: use 1.5s, 250ms, 30us, 14:03:07.250 or epoch nanoseconds",
 		    text);
 }
+
+bool parse_duration(const char *text, int64_t *ns, GError **error)
+{
+	return (g_str_has_suffix(text, "s") && parse_number(text, 0, ns) && is_time(*ns)) ||
+	       fail(error, ERROR_USAGE, "'%s' is not a length of time, such as 1.5s, 250ms or 30us",
+		    text);
+}

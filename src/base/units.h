@@ -35,3 +35,6 @@ int digits_for_step(int64_t step);
  * `span` is the trace's length, which picks the day that a time of day falls on.
  */
 bool parse_time(const char *text, int64_t start, int64_t span, int64_t *ns, GError **error);
+
+/* Reads "1.5s", "250ms" or "30us". */
+bool parse_duration(const char *text, int64_t *ns, GError **error);

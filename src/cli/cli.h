@@ -17,11 +17,21 @@ enum option_group {
 	TAKES_EVENTS = 1 << 5,  /* --begin --end --id */
 	TAKES_DOT = 1 << 6,     /* --format dot */
 	TAKES_WEIGHT = 1 << 7,
-	TAKES_RECORD = 1 << 15, /* those of struct record_options */
+	TAKES_OUTPUT = 1 << 8,
+	TAKES_PICTURES = 1 << 9, /* --format svg and perfetto */
+	TAKES_RECORD = 1 << 10,  /* those of struct record_options */
+};
+
+/* What --format may ask for besides rows. */
+enum drawing {
+	DRAWING_NONE,
+	DRAWING_DOT,
+	DRAWING_SVG,
+	DRAWING_PERFETTO
 };
 
 struct record_options {
-	char *output, *duration, *profile, *threshold, *trigger;
+	char *duration, *profile, *threshold, *trigger;
 	gboolean stacks, python, snapshot, userspace, dry_run, no_open;
 };
 
@@ -30,7 +40,8 @@ struct invocation {
 	char *store, *from, *to, *tid, *host, *where, *group, *sort, *limit, *keys, *size;
 	char *at, *begin, *end, *id;
 	gboolean summary, all_columns;
-	bool wants_dot;
+	enum drawing drawing;
+	char *output, *irq_off, **offsets, **vcpus;
 	char *sysroot, **symbols, **views;
 	enum flame_weight weight;
 	enum format format;
@@ -46,7 +57,7 @@ struct command {
 
 extern const struct command command_browse, command_index, command_info, command_table, command_sql,
 	command_path, command_why, command_cycles, command_links, command_flame, command_screen,
-	command_cache, command_record;
+	command_cache, command_record, command_export;
 
 /* A finished store, and the scan that the shared options ask for. */
 struct workspace {

@@ -11,7 +11,7 @@ static bool print_links(const struct invocation *call, struct workspace *space, 
 	warn_of_needs(space, &table_links);
 	if (call->format != FORMAT_TEXT)
 		return export_rows(stdout, call->format, cursor, INT64_MAX, true, error);
-	return link_graph_write(stdout, call->wants_dot ? GRAPH_DOT : GRAPH_TREE, cursor, error);
+	return link_graph_write(stdout, call->drawing ? GRAPH_DOT : GRAPH_TREE, cursor, error);
 }
 
 static bool run(const struct invocation *call, GError **error)

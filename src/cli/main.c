@@ -4,6 +4,8 @@
 #include "base/units.h"
 #include "cli/cli.h"
 
+#include "index/clocks.h"
+#include "query/thresholds.h"
 #include "query/views.h"
 #include <locale.h>
 
@@ -17,7 +19,7 @@ enum {
 static const struct command *const commands[] = {
 	&command_browse, &command_index,  &command_info,   &command_table, &command_sql,
 	&command_path,   &command_why,    &command_cycles, &command_links, &command_flame,
-	&command_screen, &command_record, &command_cache,
+	&command_screen, &command_export, &command_record, &command_cache,
 };
 
 static struct invocation call;
@@ -32,13 +34,18 @@ static const struct option {
 	bool may_repeat;
 } options[] = {
 	{ "store", "FILE", "keep the index in FILE, not in the cache", &call.store },
-	{ "format", "FORMAT", "text, csv or json; for links, dot too", &format },
+	{ "format", "FORMAT", "text, csv or json; links: dot; export: svg or perfetto", &format },
 	{ "reader", "READER", "auto or babeltrace", &reader },
 	{ "sysroot", "DIR", "where the traced machine's binaries are", &call.sysroot },
 	{ "symbols", "FILE", "nm's listing of one; may be repeated", &call.symbols,
 	  .may_repeat = true },
 	{ "views", "FILE", "SQL views, such as timelines; may be repeated", &call.views,
 	  .may_repeat = true },
+	{ "offset", "HOST=TIME", "add this to a host's times; may be repeated", &call.offsets,
+	  .may_repeat = true },
+	{ "vcpus", "GUEST=TIDS", "the host's threads that run a guest's CPUs", &call.vcpus,
+	  .may_repeat = true },
+	{ "irq-off", "TIME", "the shortest stall with interrupts off that counts", &call.irq_off },
 	{ "from", "TIME", "1.5s, 250ms, 30us, 14:03:07.250 or epoch nanoseconds", &call.from,
 	  TAKES_RANGE },
 	{ "to", "TIME", "the end of the range, which is left out", &call.to, TAKES_RANGE },
@@ -60,8 +67,8 @@ static const struct option {
 	{ "keys", "KEYS", "screen: keys to press, as in 'w w Down Enter'", &call.keys,
 	  TAKES_SCREEN },
 	{ "size", "WxH", "screen: its size; 80x24 unless given", &call.size, TAKES_SCREEN },
-	{ "output", "DIR", "record: or -o: where to put the trace", &call.record.output,
-	  TAKES_RECORD },
+	{ "output", "PATH", "record, export: or -o: where to put the result", &call.output,
+	  TAKES_OUTPUT },
 	{ "for", "TIME", "record: for this long, with no command", &call.record.duration,
 	  TAKES_RECORD },
 	{ "profile", "NAME", "record: default, heap, functions, irq-off or a file",
@@ -103,7 +110,7 @@ static char short_name(const struct option *option)
 {
 	if (option->target == &wants_help)
 		return 'h';
-	return option->target == &call.record.output ? 'o' : '\0';
+	return option->target == &call.output ? 'o' : '\0';
 }
 
 static bool parse_options(int *argc, char ***argv, GError **error)
@@ -136,9 +143,28 @@ static bool choose(const char *option, const char *text, const char *const *name
 	       fail(error, ERROR_USAGE, "%s takes one of %s, not '%s'", option, list, text);
 }
 
+static bool choose_format(const struct command *command, GError **error)
+{
+	static const char *const pictures[] = { "svg", "perfetto", NULL };
+	const char *const rows[] = { "text", "csv", "json",
+				     command->takes & TAKES_DOT ? "dot" : NULL, NULL };
+	unsigned index;
+
+	if (!choose("--format", format, command->takes & TAKES_PICTURES ? pictures : rows, &index,
+		    error))
+		return false;
+	if (command->takes & TAKES_PICTURES)
+		call.drawing = format ? DRAWING_SVG + index : DRAWING_NONE;
+	else if (index > FORMAT_JSON)
+		call.drawing = DRAWING_DOT;
+	else
+		call.format = index;
+	return true;
+}
+
 static bool check_options(const struct command *command, GError **error)
 {
-	unsigned format_index, reader_index, weight_index;
+	unsigned reader_index, weight_index;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
 		bool is_given = options[i].value ? *(char **)options[i].target != NULL
@@ -149,16 +175,13 @@ static bool check_options(const struct command *command, GError **error)
 				    options[i].name,
 				    *command->name ? command->name : "ttop SOURCE");
 	}
-	if (!choose("--format", format,
-		    (const char *[]){ "text", "csv", "json",
-				      command->takes & TAKES_DOT ? "dot" : NULL, NULL },
-		    &format_index, error) ||
+	if (!choose_format(command, error) ||
+	    !clock_options_check(&(struct clock_options){ call.offsets, call.vcpus }, error) ||
+	    (call.irq_off && !parse_duration(call.irq_off, &thresholds.irq_off, error)) ||
 	    !choose("--reader", reader, (const char *[]){ "auto", "babeltrace", NULL },
 		    &reader_index, error) ||
 	    !choose("--weight", weight, flame_weight_names, &weight_index, error))
 		return false;
-	call.wants_dot = format_index > FORMAT_JSON;
-	call.format = call.wants_dot ? FORMAT_TEXT : format_index;
 	call.reader = reader_index;
 	call.weight = weight_index;
 	views_load_own();

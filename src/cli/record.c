@@ -8,9 +8,7 @@
 static bool read_duration(const char *option, const char *text, int64_t *ns, GError **error)
 {
 	*ns = NONE;
-	/* Of the forms that a time can take, only those with a unit are durations. */
-	return !text ||
-	       (g_str_has_suffix(text, "s") && parse_time(text, 0, 0, ns, NULL) && is_time(*ns)) ||
+	return !text || parse_duration(text, ns, NULL) ||
 	       fail(error, ERROR_USAGE, "%s takes a duration such as 10s or 250ms, not '%s'",
 		    option, text);
 }
@@ -50,7 +48,7 @@ static bool open_trace(const struct invocation *call, const char *folder, GError
 static bool run(const struct invocation *call, GError **error)
 {
 	const struct record_options *options = &call->record;
-	g_autofree char *folder = choose_folder(options->output);
+	g_autofree char *folder = choose_folder(call->output);
 	g_autoptr(GError) failure = NULL;
 	struct request request = {
 		.folder = folder,
@@ -83,5 +81,5 @@ static bool run(const struct invocation *call, GError **error)
 }
 
 const struct command command_record = { "record", "[-- COMMAND...]",
-					"record a trace with LTTng, and open it", TAKES_RECORD,
-					run };
+					"record a trace with LTTng, and open it",
+					TAKES_RECORD | TAKES_OUTPUT, run };

@@ -3,10 +3,30 @@
 
 #include "event/event.h"
 
+/* How a host's clock is brought onto the common axis. All zeros leaves it as it is. */
+struct host_clock {
+	int64_t anchor, offset; /* at this epoch time of its own, this is added */
+	double drift;
+	int64_t accuracy; /* against the first host's, or NONE */
+	uint32_t group;   /* the first of the hosts with which it is synchronised */
+	bool is_fitted;   /* by events alone, all the way from the first host */
+	int64_t packets, early_before,
+		early_after; /* received from other hosts; before they were sent */
+	uint32_t runs_on;
+	GArray *vcpus; /* if it is a guest: for each CPU, a tid on `runs_on`, as int64_t */
+};
+
+static inline int64_t clock_correct(const struct host_clock *clock, int64_t epoch)
+{
+	return wrapping_add(wrapping_add(epoch, clock->offset),
+			    (int64_t)(clock->drift * (double)wrapping_sub(epoch, clock->anchor)));
+}
+
 /* One boot of one machine. */
 struct host {
 	uint32_t id;
 	char *name;
+	const struct host_clock *clock; /* NULL if it is the only one */
 };
 
 /* One trace, which may span several folders. Strings that it does not give are NULL. */

@@ -46,12 +46,39 @@ static void index_events(const struct index_order *order, struct input *input,
 	symbols_free(symbols);
 }
 
+/* Reads the input through, frees it, and opens it again with its hosts on one axis. */
+static struct input *synchronise(const struct index_order *order, struct input *input,
+				 GArray **clocks, GError **error)
+{
+	g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+	g_autofree char *scratch = g_build_filename(order->input.scratch, "again", NULL);
+	struct input_options options = order->input;
+
+	*clocks = clocks_fit(input, &order->clocks, warnings, error);
+	input_free(input);
+	if (!*clocks)
+		return NULL;
+	g_mkdir_with_parents(options.scratch, 0700);
+	options.scratch = g_intern_string(scratch);
+	options.clocks = (const void *)(*clocks)->data;
+	options.clock_count = (*clocks)->len;
+	input = input_open(order->discovery, &options, error);
+	for (guint i = 0; input && i < warnings->len; i++)
+		roster_warn(input_roster(input), "%s", (const char *)warnings->pdata[i]);
+	return input;
+}
+
 bool index_traces(const struct index_order *order, GError **error)
 {
+	g_autoptr(GArray) clocks = NULL;
 	struct input *input = input_open(order->discovery, &order->input, error);
 
+	if (input &&
+	    (input_roster(input)->hosts->len > 1 || order->clocks.offsets || order->clocks.vcpus))
+		input = synchronise(order, input, &clocks, error);
 	if (!input)
 		return false;
+
 	struct writer *writer = writer_new(order->path, order->on_commit, order->hook_data, error);
 
 	if (writer)

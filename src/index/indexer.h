@@ -1,12 +1,14 @@
 /* Turns traces into a store, in this process. */
 #pragma once
 
+#include "index/clocks.h"
 #include "input/input.h"
 #include "store/scribe.h"
 
 struct index_order {
 	const struct discovery *discovery;
 	struct input_options input;
+	struct clock_options clocks;
 	const char *path; /* an empty file */
 	int64_t key;
 

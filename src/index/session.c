@@ -127,6 +127,7 @@ static bool open_traces(struct session *session, const struct session_options *o
 	struct index_order order = {
 		.discovery = session->discovery,
 		.input = { .reader = options->reader, .scratch = session->draft->scratch },
+		.clocks = options->clocks,
 		.path = session->draft->path,
 		.key = key,
 	};
@@ -134,6 +135,15 @@ static bool open_traces(struct session *session, const struct session_options *o
 	session->path = g_strdup(order.path);
 	session->child = child_start(order, options->live, error);
 	return session->child != NULL;
+}
+
+static void add_to_key(struct discovery *discovery, uint64_t seed, char *const *options)
+{
+	for (; options && *options; options++) {
+		seed = hash_bytes(seed, *options, strlen(*options));
+		discovery->fingerprint += seed;
+		discovery->identity += seed;
+	}
 }
 
 static bool open_sources(struct session *session, const char *const *sources,
@@ -159,6 +169,8 @@ static bool open_sources(struct session *session, const char *const *sources,
 	for (char *const *path = options->listings; path && *path; path++)
 		if (!discovery_prefer(found, found->listings, *path, error))
 			return false;
+	add_to_key(found, 1, options->clocks.offsets);
+	add_to_key(found, 2, options->clocks.vcpus);
 	return open_traces(session, options, error);
 }
 

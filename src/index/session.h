@@ -2,6 +2,7 @@
 #pragma once
 
 #include "index/child.h"
+#include "index/clocks.h"
 #include "index/draft.h"
 
 struct session_options {
@@ -11,6 +12,7 @@ struct session_options {
 	bool rebuild;        /* even if there is one that looks right */
 	const char *sysroot; /* these may be NULL */
 	char *const *listings;
+	struct clock_options clocks;
 };
 
 struct session {

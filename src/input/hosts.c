@@ -64,9 +64,18 @@ void hosts_assign(struct intake *intake)
 		if (!source->host)
 			source->host = add_host(intake->roster, uses, name_of(source));
 	}
-	if (intake->roster->hosts->len > 1)
-		roster_warn(intake->roster,
-			    "the clocks of the %u hosts are not synchronised: each keeps its own "
-			    "wall clock",
-			    intake->roster->hosts->len);
+}
+
+void hosts_correct(struct intake *intake, const struct host_clock *clocks, size_t count)
+{
+	static const struct host_clock unchanged = { .accuracy = NONE };
+
+	for (guint i = 0; clocks && i < intake->roster->hosts->len; i++)
+		((struct host *)intake->roster->hosts->pdata[i])->clock =
+			i < count ? &clocks[i] : &unchanged;
+	for (guint i = 0; i < intake->streams->len; i++) {
+		struct stream *stream = intake->streams->pdata[i];
+
+		stream->correction = stream->source->host->clock;
+	}
 }

@@ -48,7 +48,9 @@ static int64_t saturating_add(int64_t a, int64_t b)
 
 static int64_t epoch_time(const struct stream *stream, int64_t ns)
 {
-	return saturating_add(ns, stream->clock_offset);
+	int64_t own = saturating_add(ns, stream->clock_offset);
+
+	return G_UNLIKELY(stream->correction) ? clock_correct(stream->correction, own) : own;
 }
 
 static int64_t since_start(const struct input *input, int64_t epoch)
@@ -280,7 +282,7 @@ static bool fail_without_events(const struct input *input, const struct discover
 }
 
 /* Reads each stream's first event, which tells what the trace is and when it starts. */
-static bool prime(struct input *input)
+static bool prime(struct input *input, const struct input_options *options)
 {
 	const GPtrArray *streams = input->intake.streams;
 
@@ -294,6 +296,7 @@ static bool prime(struct input *input)
 		progress_beat(input->intake.progress);
 	}
 	hosts_assign(&input->intake);
+	hosts_correct(&input->intake, options->clocks, options->clock_count);
 	for (guint i = 0; i < streams->len; i++)
 		if (input->leads[i].has_event)
 			heap_push(&input->order,
@@ -336,7 +339,7 @@ struct input *input_open(const struct discovery *discovery, const struct input_o
 		roster_warn(input->intake.roster, "left out %s",
 			    (const char *)discovery->warnings->pdata[i]);
 	if (ctf_open(discovery->folders, options->reader, &input->intake, error) &&
-	    (prime(input) || fail_without_events(input, discovery, error)))
+	    (prime(input, options) || fail_without_events(input, discovery, error)))
 		return input;
 	input_free(input);
 	return NULL;

@@ -9,6 +9,8 @@ struct input_options {
 	const char
 		*scratch; /* a folder that may be made for temporary files; the caller removes it */
 	struct progress *progress;
+	const struct host_clock *clocks; /* one for each host that an earlier pass found, or NULL */
+	size_t clock_count;
 };
 
 struct input;

@@ -31,6 +31,7 @@ struct stream {
 	struct channel *channel;
 	int32_t cpu;
 	int64_t clock_offset, expected_end;
+	const struct host_clock *correction; /* set by the merge; or NULL */
 
 	GArray *gaps; /* of struct gap: those found since the merge last took them, or NULL */
 };

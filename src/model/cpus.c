@@ -72,8 +72,16 @@ void cpu_refresh(struct model *model, struct cpu *cpu, int64_t ts)
 		facts.state = STATE_IRQ;
 		facts.object = context->name;
 	}
-	if (facts.state == cpu->now.state && facts.label == cpu->now.label &&
-	    facts.object == cpu->now.object && facts.value == cpu->now.value)
+	/* An idle guest has halted, so its absence only counts while its host keeps it waiting. */
+	if (G_UNLIKELY(cpu->away.state) && thread &&
+	    (facts.state != STATE_IDLE || cpu->away.state == STATE_READY)) {
+		facts.state = cpu->away.state;
+		facts.object = cpu->away.name;
+		facts.cpu = cpu->away.state == STATE_READY ? cpu->away.host_cpu : cpu->id;
+	}
+	if (facts.cpu == cpu->now.cpu && facts.state == cpu->now.state &&
+	    facts.label == cpu->now.label && facts.object == cpu->now.object &&
+	    facts.value == cpu->now.value)
 		return;
 	writer_interval(model->writer, &cpu->lane, &cpu->now, ts);
 	cpu->now = facts;
@@ -97,6 +105,14 @@ void running_refresh(struct model *model, struct thread *thread, int64_t ts, enu
 		facts.object = context->name;
 		if (context->kind == IRQ_SOFT && context->cause.peer == thread_id(thread))
 			facts.source = WAKE_THREAD;
+	}
+	if (G_UNLIKELY(thread->cpu->away.state)) {
+		const struct absence *away = &thread->cpu->away;
+
+		facts = (struct facts){ away->state, facts.evidence,
+					.cpu = away->state == STATE_READY ? away->host_cpu
+									  : facts.cpu,
+					.label = facts.label, .object = away->name };
 	}
 	thread_become(model, thread, ts, facts);
 }

@@ -4,7 +4,7 @@
 
 #define LONG_DELAY MILLISECOND
 #define LONG_PREEMPTION (10 * MILLISECOND)
-#define LONG_DISK_SLEEP (100 * MILLISECOND)
+#define LONG_DISK_SLEEP (10 * MILLISECOND)
 #define LONG_LOCK_WAIT (20 * MICROSECOND)
 #define LONG_NAPS (10 * MILLISECOND)
 #define MANY_POLLS 200
@@ -88,7 +88,8 @@ static void note_naps(struct model *model, struct thread *sleeper, const struct 
 	bool has_asked = naps->client == thread_id(waiter) || is_lock_wait(waiter) ||
 			 (call_kind(waiter) == CALL_WAIT && sleeper->is_exiting);
 
-	if (!has_asked)
+	/* LTTng's own threads in a program are woken as it exits. */
+	if (!has_asked || g_str_has_suffix(waiter->comm, "-ust"))
 		return;
 	if (naps->to > from && naps->total - (from - naps->from) >= LONG_NAPS) {
 		struct episode_record record = describe(sleeper, EPISODE_NAPS, from, naps->to);
@@ -226,7 +227,7 @@ void episodes_finish(struct model *model, struct thread *thread, int64_t ts)
 {
 	episodes_end_polling(model, thread);
 	end_boost(model, thread, MAX(ts, thread->habits.boosted_at));
-	if (thread->now.evidence != EVIDENCE_SEEN || thread->last_out == NONE)
+	if (thread->now.evidence != EVIDENCE_SEEN || thread->last_out == NONE || thread->cpu)
 		return;
 	if (thread->now.state == STATE_READY)
 		note_delay(model, thread, ts);

@@ -107,3 +107,19 @@ void inventory_write_counts(struct model *model)
 		note.id++;
 	}
 }
+
+void inventory_note_clock(struct machine *machine, int64_t start)
+{
+	const struct host_clock *clock =
+		machine->host->clock ? machine->host->clock : &(struct host_clock){ 0 };
+	struct host_row *row = &machine->row;
+
+	row->offset = wrapping_sub(clock_correct(clock, wrapping_sub(start, clock->offset)),
+				   wrapping_sub(start, clock->offset));
+	row->drift = (int64_t)(clock->drift * DRIFT_PARTS);
+	row->accuracy = clock->accuracy;
+	row->packets = clock->packets;
+	row->early_before = clock->early_before;
+	row->early_after = clock->early_after;
+	row->runs_on = clock->vcpus ? clock->runs_on : NONE;
+}

@@ -13,3 +13,6 @@ struct class_row inventory_write_class(struct model *model, const struct event_c
 
 /* Writes the classes' counts, the warnings and the anomalies. */
 void inventory_write_counts(struct model *model);
+
+/* Puts in the machine's row how its clock was corrected. */
+void inventory_note_clock(struct machine *machine, int64_t start);

@@ -1,7 +1,8 @@
 #include "model/irq.h"
+#include "model/irq_off.h"
 #include "model/timers.h"
 
-/* How soon after an interrupt's exit event the kernel wakes ksoftirqd, at the latest. */
+/* How soon after an interrupt's exit event the kernel wakes a relay, at the latest. */
 #define IRQ_TAIL (200 * MICROSECOND)
 
 static const struct {
@@ -28,7 +29,7 @@ static unsigned vector_of(const struct moment *m)
 	return (unsigned)get_int(m, F_NUMBER, 0) % SOFTIRQ_VECTORS;
 }
 
-static struct cause cause_now(const struct moment *m)
+struct cause irq_cause_now(const struct moment *m)
 {
 	const struct thread *thread = m->thread;
 
@@ -126,6 +127,7 @@ static struct context describe(const struct moment *m)
 	} else if (context.kind == CONTEXT_TIMER || m->binding->is_timer) {
 		context.cause = (struct cause){ WAKE_TIMER, EVIDENCE_SEEN, 0, 0 };
 		context.expiry = timers_expire(m);
+		irq_off_on_timer(m, context.expiry.due);
 	}
 	return context;
 }
@@ -189,7 +191,7 @@ void irq_on_exit(const struct moment *m)
 	record(m->model, cpu, &cpu->stack[at], m->ts - cpu->stack[at].ts);
 	if (kind != IRQ_SOFT) {
 		cpu->last_irq = cpu->stack[at].cause;
-		cpu->left_irq_at = m->ts;
+		cpu->left_irq_at = cpu->interrupted_at = m->ts;
 	}
 	refresh(m->model, cpu, m->ts);
 }
@@ -200,7 +202,7 @@ void irq_on_raise(const struct moment *m)
 
 	if (!m->cpu || m->cpu->pending & 1U << vector)
 		return;
-	m->cpu->raised[vector] = cause_now(m);
+	m->cpu->raised[vector] = irq_cause_now(m);
 	m->cpu->pending |= 1U << vector;
 }
 
@@ -229,14 +231,14 @@ struct cause irq_waker(const struct moment *m, const struct thread *woken)
 {
 	const struct cpu *cpu = m->cpu;
 
-	if (woken->relay != RELAY_SOFTIRQS || !cpu || cpu->depth)
-		return cause_now(m);
-	if (cpu->pending)
+	if (!woken->relay || !cpu || cpu->depth)
+		return irq_cause_now(m);
+	if (cpu->pending && woken->relay == RELAY_SOFTIRQS)
 		return softirq_cause(m->model, cpu, (unsigned)__builtin_ctz(cpu->pending));
 	if (cpu->left_irq_at != NONE && m->ts - cpu->left_irq_at < IRQ_TAIL)
 		return (struct cause){ cpu->last_irq.source, EVIDENCE_INFERRED, 0,
 				       cpu->last_irq.object };
-	return cause_now(m);
+	return irq_cause_now(m);
 }
 
 void irq_switch(struct model *model, struct cpu *cpu, struct thread *previous, struct thread *next,

@@ -12,6 +12,9 @@ void irq_note_work(const struct moment *m, enum wake_source source, uint32_t obj
 
 void irq_on_packet_out(const struct moment *m);
 
+/* Who or what is behind the code that runs now. */
+struct cause irq_cause_now(const struct moment *m);
+
 /* Who wakes `woken` at this moment. */
 struct cause irq_waker(const struct moment *m, const struct thread *woken);
 

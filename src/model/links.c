@@ -175,8 +175,13 @@ void links_on_transfer(struct model *model, struct thread *thread, struct file *
 		put(outlet(file), thread_id(thread), call->ret);
 	if (call->op != OP_READ)
 		return;
-	if (!file->in && thread->offered)
-		file->in = g_steal_pointer(&thread->offered);
+	if (thread->offered && (!file->in || !file->in->writer)) {
+		conduit_unref(file->in);
+		file->in = thread->offered;
+	} else {
+		conduit_unref(thread->offered);
+	}
+	thread->offered = NULL;
 	if (file->in)
 		take(model, file, thread_id(thread), call->ret);
 }
@@ -186,6 +191,14 @@ static struct file *file_in_use(const struct thread *thread, enum file_effect ef
 	const struct file_use *use = &thread->call.use;
 
 	return thread->in_call && use->how && use->how->effect == effect ? use->file : NULL;
+}
+
+void links_on_arrival(struct thread *thread, struct conduit *conduit)
+{
+	if (!conduit)
+		return;
+	conduit_unref(thread->offered);
+	thread->offered = g_rc_box_acquire(conduit);
 }
 
 void links_on_wake(struct model *model, struct thread *thread, const struct thread *waker)
@@ -203,8 +216,7 @@ void links_on_wake(struct model *model, struct thread *thread, const struct thre
 		links_on_write_entry(written, waker);
 		links_join(written, read);
 	} else if (written && written->out && thread->call.kind == CALL_POLL) {
-		conduit_unref(thread->offered);
-		thread->offered = g_rc_box_acquire(written->out);
+		links_on_arrival(thread, written->out);
 	}
 }
 

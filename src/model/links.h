@@ -21,6 +21,9 @@ void links_on_transfer(struct model *model, struct thread *thread, struct file *
 
 void links_on_wake(struct model *model, struct thread *thread, const struct thread *waker);
 
+/* A packet from another machine, written to `conduit` if that is not NULL, wakes the thread. */
+void links_on_arrival(struct thread *thread, struct conduit *conduit);
+
 /* The event of a signal, or else the entry of a call that sends one. */
 void links_on_signal(const struct moment *m);
 

@@ -8,7 +8,10 @@
 #include "model/heap.h"
 #include "model/inventory.h"
 #include "model/irq.h"
+#include "model/irq_off.h"
+#include "model/kvm.h"
 #include "model/links.h"
+#include "model/packets.h"
 #include "model/process.h"
 #include "model/sched.h"
 #include "model/sites.h"
@@ -29,12 +32,14 @@ static void on_packet_in(const struct moment *m)
 {
 	irq_note_work(m, WAKE_NETWORK, 0);
 	sockets_on_packet_in(m);
+	packets_on_in(m);
 }
 
 static void on_packet_out(const struct moment *m)
 {
 	irq_on_packet_out(m);
 	sockets_on_packet_out(m);
+	packets_on_out(m, irq_cause_now(m));
 }
 
 static void on_other(const struct moment *m)
@@ -66,6 +71,11 @@ static void (*const handlers[EVENT_KINDS])(const struct moment *m) = {
 	[EVENT_TIMER_ENTRY] = irq_on_entry,
 	[EVENT_TIMER_EXIT] = irq_on_exit,
 	[EVENT_TIMER_START] = timers_on_start,
+	[EVENT_IRQ_DISABLE] = irq_off_on_disable,
+	[EVENT_IRQ_ENABLE] = irq_off_on_enable,
+	[EVENT_IRQ_OFF] = irq_off_on_report,
+	[EVENT_VM_ENTRY] = kvm_on_entry,
+	[EVENT_VM_EXIT] = kvm_on_exit,
 	[EVENT_SIGNAL] = links_on_signal,
 	[EVENT_SYSCALL_ENTRY] = syscall_on_entry,
 	[EVENT_SYSCALL_EXIT] = syscall_on_exit,
@@ -104,6 +114,7 @@ static void machine_free(void *data)
 	g_clear_pointer(&machine->files, g_tree_unref);
 	disks_free(machine->disks);
 	g_free(machine->timers);
+	g_clear_pointer(&machine->guest_cpus, g_array_unref);
 	g_clear_pointer(&machine->spaces, g_hash_table_unref);
 	g_clear_pointer(&machine->heaps, g_hash_table_unref);
 	calls_free(machine->calls);
@@ -154,6 +165,8 @@ struct model *model_new(struct roster *roster, struct writer *writer, struct loo
 	model->live = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)thread_free, NULL);
 	for (guint i = 0; i < roster->hosts->len; i++)
 		add_machine(model, roster->hosts->pdata[i]);
+	for (guint i = 0; i < roster->hosts->len; i++)
+		kvm_tie(model, model->machines->pdata[i]);
 	inventory_write_sources(model);
 	coverage_start(model);
 	return model;
@@ -164,6 +177,7 @@ void model_free(struct model *model)
 	for (size_t i = 0; i < REMEMBERED_DEAD; i++)
 		thread_free(model->dead[i]);
 	links_clear(model);
+	packets_free(model->sendings);
 	sites_free(model->sites);
 	g_hash_table_unref(model->live);
 	g_ptr_array_unref(model->switch_names);
@@ -248,6 +262,8 @@ void model_event(struct model *model, const struct event *event)
 		if (binding->meaning.kind == EVENT_SWITCH && m.cpu)
 			thread = (uint32_t)m.cpu->last_switch.old_thread;
 	}
+	if (G_UNLIKELY(m.machine->guest_cpus))
+		kvm_follow(&m);
 	writer_event(model->writer, m.event, thread);
 	binding->row.events++;
 	model->event_count++;
@@ -306,13 +322,15 @@ static void checkpoint_cpu(struct model *model, struct cpu *cpu, int64_t ts)
 static int64_t subjects_of(const struct machine *machine)
 {
 	static const enum subject subjects[EVENT_KINDS] = {
-		[EVENT_SWITCH] = SUBJECT_SWITCHES,    [EVENT_WAKING] = SUBJECT_WAKEUPS,
-		[EVENT_WAKEUP] = SUBJECT_WAKEUPS,     [EVENT_SYSCALL_ENTRY] = SUBJECT_SYSCALLS,
-		[EVENT_IRQ_ENTRY] = SUBJECT_IRQS,     [EVENT_SOFTIRQ_ENTRY] = SUBJECT_IRQS,
-		[EVENT_VECTOR_ENTRY] = SUBJECT_IRQS,  [EVENT_FORK] = SUBJECT_FORKS,
-		[EVENT_TIMER_ENTRY] = SUBJECT_TIMERS, [EVENT_DUMP_THREAD] = SUBJECT_DUMP,
-		[EVENT_DISK_ISSUE] = SUBJECT_DISK,    [EVENT_FREQUENCY] = SUBJECT_COUNTERS,
-		[EVENT_IDLE] = SUBJECT_COUNTERS,      [EVENT_PAGE_ALLOC] = SUBJECT_COUNTERS,
+		[EVENT_SWITCH] = SUBJECT_SWITCHES,     [EVENT_WAKING] = SUBJECT_WAKEUPS,
+		[EVENT_WAKEUP] = SUBJECT_WAKEUPS,      [EVENT_SYSCALL_ENTRY] = SUBJECT_SYSCALLS,
+		[EVENT_IRQ_ENTRY] = SUBJECT_IRQS,      [EVENT_SOFTIRQ_ENTRY] = SUBJECT_IRQS,
+		[EVENT_VECTOR_ENTRY] = SUBJECT_IRQS,   [EVENT_FORK] = SUBJECT_FORKS,
+		[EVENT_TIMER_ENTRY] = SUBJECT_TIMERS,  [EVENT_TIMER_START] = SUBJECT_IRQ_OFF,
+		[EVENT_IRQ_DISABLE] = SUBJECT_IRQ_OFF, [EVENT_IRQ_OFF] = SUBJECT_IRQ_OFF,
+		[EVENT_VM_EXIT] = SUBJECT_KVM,         [EVENT_DUMP_THREAD] = SUBJECT_DUMP,
+		[EVENT_DISK_ISSUE] = SUBJECT_DISK,     [EVENT_FREQUENCY] = SUBJECT_COUNTERS,
+		[EVENT_IDLE] = SUBJECT_COUNTERS,       [EVENT_PAGE_ALLOC] = SUBJECT_COUNTERS,
 		[EVENT_MESSAGE] = SUBJECT_MESSAGES,
 	};
 	int64_t all = 0;
@@ -353,6 +371,7 @@ void model_save(struct model *model, struct trace_row *trace)
 			heaps_finish(model, machine, trace->until);
 			calls_save(model, machine->calls, trace->until, true);
 		}
+		inventory_note_clock(machine, trace->start);
 		writer_row(model->writer, ROWS_HOSTS, &machine->row);
 		trace->subjects |= subjects_of(machine);
 	}

@@ -217,5 +217,6 @@ void thread_free(struct thread *thread)
 	bytes_clear(&thread->lane.chunk);
 	conduit_unref(thread->offered);
 	calls_free(thread->calls);
+	g_free(thread->vm_exit);
 	g_free(thread);
 }

@@ -4,6 +4,7 @@
 #include "model/irq.h"
 #include "model/links.h"
 #include "model/objects.h"
+#include "model/packets.h"
 
 static const struct facts unknown = { STATE_UNKNOWN, EVIDENCE_UNKNOWN, .cpu = NO_CPU };
 
@@ -175,6 +176,14 @@ static void wake(const struct moment *m, struct thread *thread)
 
 	skip_gaps(m->model, thread, m->ts);
 	objects_at_wake(m, thread, cause);
+
+	const struct sending *packet = cause.source == WAKE_NETWORK ? packets_arriving(m) : NULL;
+
+	if (packet) {
+		cause.peer = packet->thread;
+		thread->now.value = m->ts - packet->ts + 1;
+		links_on_arrival(thread, packet->conduit);
+	}
 	if (thread->last_out != NONE)
 		episodes_on_wake(m->model, thread, waker, cause.source, m->ts);
 	if (waker)

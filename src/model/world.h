@@ -141,8 +141,9 @@ struct thread {
 	struct habits habits;
 	struct calls *calls;
 	const char *program; /* interned, or NULL */
-	bool has_executed;
-	struct conduit *offered; /* the one whose writer last ended its poll */
+	bool has_executed, is_in_guest;
+	struct vm_exit_record *vm_exit; /* its last, if it runs a guest */
+	struct conduit *offered;        /* the one whose writer last ended its poll */
 };
 
 struct blind_spot {
@@ -173,6 +174,21 @@ struct cpu {
 	int64_t left_irq_at; /* if nothing but interrupts has happened since, else NONE */
 	uint32_t sender;     /* a thread that has sent a packet in its current syscall */
 
+	int64_t interrupted_at; /* when a hard interrupt last ended */
+	struct masking {
+		int64_t since, doubts;
+		bool is_on;
+	} masked; /* whether its interrupts are off */
+	struct arrival {
+		uint64_t key;
+		int64_t ts;
+	} arrival; /* the last packet */
+	struct absence {
+		uint8_t state; /* STATE_IRQ in the hypervisor, STATE_READY if preempted, else 0 */
+		int32_t host_cpu;
+		int64_t since;
+		uint32_t name;
+	} away;                       /* for a guest's CPU */
 	struct completion completion; /* the last */
 
 	bool has_switch;
@@ -192,6 +208,22 @@ struct opening_packet {
 	uint32_t local;
 };
 
+/* A guest's CPU, and the thread that runs it. */
+struct guest_cpu {
+	struct cpu *cpu;
+	int64_t tid;
+	bool is_written;
+};
+
+/* A segment that a thread sent, or its last on one connection. */
+struct sending {
+	uint64_t key;
+	int64_t ts;
+	const struct machine *machine;
+	uint32_t thread;
+	struct conduit *conduit;
+};
+
 struct machine {
 	const struct host *host;
 	struct host_row row;
@@ -208,6 +240,7 @@ struct machine {
 	GHashTable *tables; /* of descriptors, by pid or by address */
 	struct disks *disks;
 	struct timers *timers;
+	GArray *guest_cpus;         /* or NULL */
 	GHashTable *spaces, *heaps; /* by process_key() */
 	struct calls *calls;        /* of no known thread */
 	int64_t losses;             /* how often a gap has begun or ended that may hide calls */
@@ -249,6 +282,7 @@ struct model {
 	struct lookahead lookahead;
 	struct symbols *symbols;
 	struct sites *sites;
+	struct sending *sendings;
 	GPtrArray *machines, *bindings;
 	GHashTable *live; /* the threads that have not ended */
 	struct thread *dead[REMEMBERED_DEAD];

@@ -13,19 +13,17 @@
 #define SAMPLE_SIZE 2048
 
 const char *const finding_kind_names[] = {
-	"late_wakeup",        "rt_starved",
-	"priority_inversion", "missed_period",
-	"ready_while_idle",   "long_disk_sleep",
-	"lock_convoy",        "slow_disk",
-	"fixed_sleep",        "serial_spawns",
-	"thread_churn",       "busy_polling",
-	"lost_events",        NULL,
+	"late_wakeup",      "rt_starved",      "priority_inversion", "missed_period",
+	"ready_while_idle", "long_disk_sleep", "lock_convoy",        "slow_disk",
+	"fixed_sleep",      "serial_spawns",   "thread_churn",       "busy_polling",
+	"lost_events",      "irq_off",         "vcpu_preempted",     NULL,
 };
 
 static const struct finder *const finders[] = {
 	&finder_real_time,      &finder_late_wakeups, &finder_idle_cpus, &finder_inversions,
 	&finder_missed_periods, &finder_disk_sleeps,  &finder_convoys,   &finder_slow_disks,
 	&finder_fixed_sleeps,   &finder_spawns,       &finder_polling,   &finder_losses,
+	&finder_irq_off,        &finder_guests,
 };
 
 struct folder {

@@ -17,6 +17,8 @@ enum finding_kind {
 	FINDING_THREAD_CHURN,
 	FINDING_BUSY_POLLING,
 	FINDING_LOST_EVENTS,
+	FINDING_IRQ_OFF,
+	FINDING_VCPU_PREEMPTED,
 };
 
 extern const char *const finding_kind_names[];

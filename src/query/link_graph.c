@@ -90,7 +90,7 @@ static char *node_name(const struct graph *graph, const struct node *node)
 				node->members);
 	else
 		thread_describe(name, graph->store, node->first->id);
-	if (host && catalog_count(graph->store->catalog, ROWS_HOSTS) > 1)
+	if (node->members > 1 && host && catalog_count(graph->store->catalog, ROWS_HOSTS) > 1)
 		g_string_append_printf(name, " on %s",
 				       store_string_or(graph->store, host->name, "?"));
 	return text_safe(name->str);

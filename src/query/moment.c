@@ -58,7 +58,7 @@ void describe_wake(struct store *store, const struct facts *facts, GString *out)
 	if (sources[facts->source])
 		g_string_append(out, sources[facts->source]);
 	if (sources[facts->source] && facts->peer)
-		g_string_append(out, ", through ");
+		g_string_append(out, facts->source == WAKE_NETWORK ? ", from " : ", through ");
 	if (facts->peer || !sources[facts->source])
 		thread_describe(out, store, facts->peer);
 	if (facts->source == WAKE_IRQ && facts->object)
@@ -233,7 +233,10 @@ void describe_cpu_at(struct store *store, int64_t cpu, int64_t ts, GString *what
 	}
 	const struct facts *facts = &stretch.facts;
 
-	if (facts->state == STATE_IRQ) {
+	if (facts->state == STATE_READY) {
+		g_string_append(what, "is preempted on its host");
+		describe_holder(store, 0, facts->cpu, ts, why);
+	} else if (facts->state == STATE_IRQ) {
 		g_string_append_printf(what, "handles %s",
 				       store_string_or(store, facts->object, "an interrupt"));
 	} else if (facts->label) {
@@ -289,8 +292,12 @@ struct link waker_at(struct store *store, int64_t thread, int64_t ts)
 		const struct facts *facts = &at->facts;
 
 		if (state_is_wait(facts->state) || (facts->state == STATE_READY && facts->source))
-			link = (struct link){ facts->peer,
-					      facts->state == STATE_READY ? at->ts : at->end };
+			link = (struct link){
+				facts->peer,
+				facts->state == STATE_READY
+					? at->ts
+					: at->end - MAX(facts_detail(facts, WAKE_NETWORK), 0)
+			};
 		if (state_is_wait(facts->state) || (link.thread && facts->state != STATE_READY))
 			break;
 		ts = at->ts - 1;

@@ -19,6 +19,31 @@ G_GNUC_PRINTF(3, 4) static void line(GString *out, const char *heading, const ch
 	g_string_append_c(out, '\n');
 }
 
+static void add_clock(GString *out, struct store *store, const struct host_row *host)
+{
+	const struct host_row *outer = catalog_row(store->catalog, ROWS_HOSTS, host->runs_on);
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	if (outer)
+		line(out, "", "a virtual machine on %s", store_string_or(store, outer->name, "?"));
+	if (host->id || host->offset) {
+		g_string_printf(text, "offset %+.6f ms, drift %+.3f ppm, ",
+				(double)host->offset / MILLISECOND,
+				(double)host->drift / DRIFT_PARTS * 1e6);
+		if (host->accuracy == NONE)
+			g_string_append(text,
+					host->offset ? "accuracy unknown" : "not synchronised");
+		else
+			g_string_append_printf(text, "accuracy %s",
+					       format_duration(host->accuracy).text);
+		line(out, "", "%s", text->str);
+	}
+	if (host->packets)
+		line(out, "", "%s matched packets received; %s inverted before, %s after",
+		     format_count(host->packets).text, format_count(host->early_before).text,
+		     format_count(host->early_after).text);
+}
+
 static void add_hosts(GString *out, struct store *store)
 {
 	const struct host_row *host;
@@ -33,6 +58,7 @@ static void add_hosts(GString *out, struct store *store)
 			g_string_append_printf(text, ", %" PRId64 " CPU%s", host->cpus,
 					       text_plural(host->cpus));
 		line(out, "Host", "%s", text->str);
+		add_clock(out, store, host);
 	}
 }
 
@@ -131,7 +157,7 @@ static void add_needs(GString *out, const struct catalog *catalog)
 	bool first = true;
 
 	for (const struct need *need = needs; need->subject; need++) {
-		if (need_is_met(need, catalog))
+		if (need_is_met(need, catalog) || need->subject == SUBJECT_KVM)
 			continue;
 		if (first)
 			g_string_append(out, "\nThis trace cannot answer the following. Record "

@@ -183,8 +183,13 @@ void part_describe(GString *out, struct store *store, const struct part *part, i
 		stack_describe(out, store, stack_of_calls, row->head.thread,
 			       row->head.ts + row->head.dur / 2, ", at ");
 	} else if (row->state == PATH_INTERRUPTED) {
-		g_string_append_printf(out, " lost its CPU to interrupts (%s)",
-				       store_name_or(store, row->object, "?"));
+		const char *name = store_name_or(store, row->object, "?");
+
+		g_string_append_printf(out,
+				       g_str_equal(name, HYPERVISOR)
+					       ? " lost its CPU to the %s"
+					       : " lost its CPU to interrupts (%s)",
+				       name);
 	} else if (row->state == PATH_UNKNOWN) {
 		g_string_append(out, " did what the trace does not show");
 	} else {

@@ -12,6 +12,7 @@ static uint64_t key_of(struct store *store, const struct path_row *row)
 		row->state,
 		is_irq,
 		row->late > 0,
+		is_irq && g_str_equal(store_name_or(store, row->object, ""), HYPERVISOR),
 		get_comm(store, slots, SLOT_THREAD),
 		is_irq ? 0 : get_comm(store, slots, SLOT(path_row, culprit)),
 		/* Timers and requests differ in size from one to the next. */

@@ -4,6 +4,7 @@
  */
 #include "query/path.h"
 
+#include "base/intmap.h"
 #include "store/lane_reader.h"
 
 #define MAX_OPEN_LANES 2048
@@ -25,6 +26,7 @@ struct path {
 	struct store *store;
 	GArray *stack;
 	GHashTable *lanes;
+	struct intmap guest_cpus; /* for a vCPU thread, its CPU plus one */
 	int64_t now;
 	struct path_row pending, out;
 	struct lane_reader *last[LANE_KINDS]; /* spares most look-ups */
@@ -128,7 +130,12 @@ static bool follow_waker(struct path *path, struct frame frame, const struct int
 	if (!facts->peer || facts->peer == frame.thread || wait->end >= frame.woke_at ||
 	    !catalog_thread(path->store->catalog, facts->peer))
 		return false;
-	if (facts->source != WAKE_THREAD && facts->source != WAKE_FORK) {
+	int64_t flight = facts_detail(facts, WAKE_NETWORK), sent = wait->end - MAX(flight, 0);
+
+	if (sent <= path->now)
+		return false;
+	*until = MIN(*until, sent);
+	if (flight == NONE && facts->source != WAKE_THREAD && facts->source != WAKE_FORK) {
 		int64_t start =
 			relay_start(path, facts->peer, MAX(path->now, due_of(wait)), wait->end);
 
@@ -137,9 +144,8 @@ static bool follow_waker(struct path *path, struct frame frame, const struct int
 			return false;
 		}
 	}
-	push(path,
-	     (struct frame){ facts->peer, *until, wait->end, MAX(frame.evidence, facts->evidence),
-			     facts->object ? facts_object(facts) : frame.through });
+	push(path, (struct frame){ facts->peer, *until, sent, MAX(frame.evidence, facts->evidence),
+				   facts->object ? facts_object(facts) : frame.through });
 	return true;
 }
 
@@ -148,9 +154,22 @@ static void name_culprit(struct path *path, struct path_row *row, int64_t *until
 {
 	struct interval held = interval_at(path, LANE_CPU, row->cpu, path->now);
 
+	/* A guest's CPU may itself be waiting for one of its host's. */
+	if (held.facts.state == STATE_READY && held.facts.cpu >= 0) {
+		*until = MIN(*until, held.end);
+		held = interval_at(path, LANE_CPU, row->cpu = held.facts.cpu, path->now);
+	}
 	*until = MIN(*until, held.end);
 	row->culprit = held.facts.label == row->head.thread ? 0 : held.facts.label;
 	row->object = held.facts.object;
+
+	int64_t inner = (int64_t)intmap_get(&path->guest_cpus, (uint64_t)row->culprit) - 1;
+
+	if (inner >= 0) {
+		held = interval_at(path, LANE_CPU, inner, path->now);
+		*until = MIN(*until, held.end);
+		row->culprit = held.facts.label ? held.facts.label : row->culprit;
+	}
 }
 
 /* Takes one step: to another thread, or else over one stretch, which it puts in `row`. */
@@ -235,6 +254,12 @@ struct path *path_open(struct store *store, int64_t thread, int64_t from, int64_
 	path->stack = g_array_new(FALSE, FALSE, sizeof(struct frame));
 	path->lanes = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, reader_free);
 	path->now = from;
+	for (int64_t i = 0; i < (int64_t)catalog_count(store->catalog, ROWS_CPUS); i++) {
+		const struct cpu_row *cpu = catalog_row(store->catalog, ROWS_CPUS, i);
+
+		if (cpu->vcpu && cpu->id >= 0)
+			intmap_set(&path->guest_cpus, (uint64_t)cpu->vcpu, (uint64_t)cpu->id + 1);
+	}
 	if (catalog_thread(store->catalog, thread))
 		push(path, (struct frame){ thread, to, INT64_MAX });
 	return path;
@@ -244,6 +269,7 @@ void path_free(struct path *path)
 {
 	g_hash_table_unref(path->lanes);
 	g_array_unref(path->stack);
+	intmap_clear(&path->guest_cpus);
 	g_free(path);
 }
 

@@ -157,6 +157,28 @@ void stack_of_waker(struct store *store, int64_t thread, int64_t ts, GArray *sit
 	add_user_frames(store, wait.facts.peer, wait.end, 0, sites);
 }
 
+static bool is_interrupt_entry(const char *name)
+{
+	return g_regex_match_simple("^(asm_|apic_timer_interrupt|el[01]\\w*_irq$|__irq_(svc|usr))",
+				    name, G_REGEX_RAW, 0);
+}
+
+void stack_of_stall(struct store *store, const struct irq_off_record *stall, GArray *sites)
+{
+	int64_t end = stall->head.ts + stall->head.dur;
+
+	stack_unpack(store,
+		     stall->frames ? stall->frames
+				   : nearest(store, stall->head.thread, STACK_AT_EVENT, end, 0,
+					     NEARBY / 10),
+		     sites);
+	for (guint i = 0; i < sites->len && stall->evidence == EVIDENCE_INFERRED; i++)
+		if (is_interrupt_entry(site_name(store, g_array_index(sites, uint32_t, i)))) {
+			g_array_remove_range(sites, 0, i + 1);
+			break;
+		}
+}
+
 bool stack_render(struct store *store, const GArray *sites, enum notation notation, GString *out)
 {
 	for (guint i = 0; i < sites->len; i++) {

@@ -11,6 +11,8 @@ const struct table *const tables[] = {
 	&table_wakeups,
 	&table_syscalls,
 	&table_irqs,
+	&table_irq_off,
+	&table_vm_exits,
 	&table_file_ops,
 	&table_sockets,
 	&table_disk_requests,

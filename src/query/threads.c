@@ -154,4 +154,10 @@ void thread_describe(GString *out, struct store *store, int64_t id)
 				       thread->tid);
 	else
 		g_string_append(out, "an unknown thread");
+	if (thread && catalog_count(store->catalog, ROWS_HOSTS) > 1) {
+		const struct host_row *host = catalog_row(store->catalog, ROWS_HOSTS, thread->host);
+
+		g_string_append_printf(out, " on %s",
+				       store_string_or(store, host ? host->name : 0, "?"));
+	}
 }

@@ -46,5 +46,5 @@ const struct thread_entry *leader_of(const struct catalog *catalog,
 const struct thread_entry *thread_above(const struct catalog *catalog,
 					const struct thread_entry *thread);
 
-/* Appends "name 123", as it is in the trace. */
+/* Appends "name 123", and "on host" if there are several, as it is in the trace. */
 void thread_describe(GString *out, struct store *store, int64_t id);

@@ -51,7 +51,8 @@ size_t family_name_length(const struct thread_entry *thread, const char *name)
 bool is_tracer(struct store *store, const struct thread_entry *thread)
 {
 	return g_str_has_prefix(store_string_or(store, leader_of(store->catalog, thread)->name, ""),
-				"lttng");
+				"lttng") ||
+	       g_str_has_suffix(store_string_or(store, thread->name, ""), "-ust");
 }
 
 int64_t thread_interest(struct store *store, const struct thread_entry *thread)

@@ -54,7 +54,8 @@ static inline int64_t facts_object(const struct facts *facts)
 	return (int32_t)facts->object;
 }
 
-/* For a wait that `source` ended: how late its timer fired, or its request's sector. Or NONE. */
+/* For a wait that `source` ended: how late its timer fired, its request's sector, or how long its
+ * packet was on its way from another host. Or NONE. */
 static inline int64_t facts_detail(const struct facts *facts, enum wake_source source)
 {
 	return state_is_wait(facts->state) && facts->source == source && facts->value > 0

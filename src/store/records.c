@@ -28,6 +28,8 @@ static const struct layout {
 	[SERIES_MESSAGES] = { LAYOUT(message_record, host) },
 	[SERIES_EPISODES] = { LAYOUT(episode_record, kind) },
 	[SERIES_LINKS] = { LAYOUT(link_record, peer) },
+	[SERIES_IRQ_OFF] = { LAYOUT(irq_off_record, cpu) },
+	[SERIES_VM_EXITS] = { LAYOUT(vm_exit_record, vcpu) },
 	[SERIES_CALLS] = { LAYOUT(call_record, depth) },
 	[SERIES_STACKS] = { LAYOUT(stack_record, event) },
 	[SERIES_ALLOCATIONS] = { LAYOUT(allocation_record, bytes),

@@ -24,6 +24,8 @@ enum series {
 	SERIES_CALLS,
 	SERIES_STACKS,
 	SERIES_ALLOCATIONS,
+	SERIES_IRQ_OFF,
+	SERIES_VM_EXITS,
 	SERIES_COUNT,
 };
 
@@ -121,6 +123,7 @@ enum episode_kind {
 	EPISODE_MISS,       /* a cycle that outlasted its period; that period */
 	EPISODE_POLLING,    /* how many calls found nothing */
 	EPISODE_BOOST,      /* its own priority, while it had `prio` */
+	EPISODE_STOLEN,     /* its virtual CPU waited for the host's `cpu` */
 };
 
 struct episode_record {
@@ -162,6 +165,18 @@ struct allocation_record {
 	struct head head;
 	int64_t address;
 	int64_t bytes, caller, evidence;
+};
+
+struct irq_off_record {
+	struct head head;
+	int64_t cpu, evidence;
+	int64_t frames; /* see struct stack_record */
+};
+
+struct vm_exit_record {
+	struct head head;
+	int64_t ready, blocked;
+	int64_t vcpu, reason, code;
 };
 
 #define MAX_RECORD_WIDTH 20

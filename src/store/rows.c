@@ -9,7 +9,9 @@ const struct row_schema row_schemas[ROW_KINDS] = {
 			 "start, indexed_until, expected, events, lost_events, subjects, key, "
 			 "complete",
 			 WIDTH(trace_row) },
-	[ROWS_HOSTS] = { "hosts", "name, kernel, tracer, cpus, covered_from, covered_to",
+	[ROWS_HOSTS] = { "hosts",
+			 "name, kernel, tracer, cpus, covered_from, covered_to, clock_offset, "
+			 "drift, accuracy, packets, early_before, early_after, runs_on",
 			 WIDTH(host_row) },
 	[ROWS_SOURCES] = { "sources",
 			   "host, path, uuid, reader, tracer, kernel, machine, is_kernel, "
@@ -17,7 +19,7 @@ const struct row_schema row_schemas[ROW_KINDS] = {
 			   WIDTH(source_row) },
 	[ROWS_CHANNELS] = { "channels", "source, blob", WIDTH(channel_row) },
 	[ROWS_CLASSES] = { "classes", "channel, host, name, blob, events", WIDTH(class_row) },
-	[ROWS_CPUS] = { "cpus", "", WIDTH(cpu_row) },
+	[ROWS_CPUS] = { "cpus", "vcpu", WIDTH(cpu_row) },
 	[ROWS_THREADS] = { "threads",
 			   "host, tid, pid, ppid, pid_evidence, vtid, vpid, former_tid, retid_ts, "
 			   "parent, name, program, prio, flags, ts, end_ts, exit_ts, outer_calls, "

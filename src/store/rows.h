@@ -38,7 +38,11 @@ struct trace_row {
 struct host_row {
 	int64_t id, name, kernel, tracer, cpus;
 	int64_t covered_from, covered_to; /* the stretch that all its CPUs recorded */
+	int64_t offset, drift, accuracy;  /* at the trace's start; in parts of 10^15 */
+	int64_t packets, early_before, early_after, runs_on; /* see struct host_clock */
 };
+
+#define DRIFT_PARTS 1e15
 
 struct source_row {
 	int64_t id, host, path, uuid, reader, tracer, kernel, machine;
@@ -55,7 +59,8 @@ struct class_row {
 };
 
 struct cpu_row {
-	int64_t id; /* see cpu_id() */
+	int64_t id;   /* see cpu_id() */
+	int64_t vcpu; /* the thread that runs it, if it is a guest's; else 0 */
 };
 
 enum thread_flag {

@@ -43,6 +43,9 @@ enum irq_kind {
 	IRQ_VECTOR,
 };
 
+/* The name of what interrupts a guest's CPU from an exit until its thread enters it again. */
+#define HYPERVISOR "hypervisor"
+
 enum link_kind {
 	LINK_FORK,
 	LINK_SOCKET,
@@ -76,6 +79,8 @@ enum subject {
 	SUBJECT_STACKS = 1 << 11,
 	SUBJECT_SWITCH_STACKS = 1 << 12,
 	SUBJECT_HEAP = 1 << 13,
+	SUBJECT_IRQ_OFF = 1 << 14,
+	SUBJECT_KVM = 1 << 15,
 };
 
 /* Each ends with NULL. */

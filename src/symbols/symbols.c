@@ -166,7 +166,7 @@ static bool is_tracing_code(const struct symbol *symbol)
 	static const char *const prefixes[] = { "__traceiter_",     "__event_probe__",
 						"lttng_",           "perf_trace_",
 						"trace_event_raw_", "syscall_trace_enter",
-						"stack_trace_save" };
+						"stack_trace_save", "trace_hardirqs_" };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
 		if (g_str_has_prefix(symbol->name, prefixes[i]))

@@ -98,7 +98,8 @@ static bool add_line(struct symbol_table *table, char *line)
 	char *module = g_str_has_suffix(rest, "]") ? strstr(rest, "\t[") : NULL;
 
 	if (module) {
-		module[strlen(module) - 1] = *module = '\0';
+		module[strlen(module) - 1] = '\0';
+		*module = '\0';
 		symbol.module = module + 2;
 	}
 	symbol.name = strchr("tTwWi", rest[1]) ? rest + 3 : NULL;

@@ -75,11 +75,24 @@ static bool run_timeline(struct app *app, const char *text G_GNUC_UNUSED,
 	return true;
 }
 
+/* The view is made once, and keeps its place. */
+static void show_kept(struct app *app, const char *key, struct view *(*make)(struct stage *stage))
+{
+	if (!g_hash_table_contains(app->tables, key))
+		g_hash_table_insert(app->tables, g_strdup(key), make(&app->stage));
+	app_show_pane(app, g_hash_table_lookup(app->tables, key), TAB_MORE);
+}
+
 static bool run_flame(struct app *app, const char *text G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
 {
-	if (!g_hash_table_contains(app->tables, ":flame"))
-		g_hash_table_insert(app->tables, g_strdup(":flame"), flame_new(&app->stage));
-	app_show_pane(app, g_hash_table_lookup(app->tables, ":flame"), TAB_MORE);
+	show_kept(app, ":flame", flame_new);
+	return true;
+}
+
+static bool run_boot(struct app *app, const char *text G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+	show_kept(app, ":boot", boot_view_new);
+	app->is_maximised = true;
 	return true;
 }
 
@@ -154,6 +167,7 @@ static bool run_more(struct app *app, const char *text G_GNUC_UNUSED, GError **e
 		add_preset(items, &(struct preset){ views_name(i), "One of your own views" });
 	menu_items_add(items, "Flame graph", "F Time by call stack: wall, on a CPU or blocked",
 		       "flame");
+	menu_items_add(items, "Boot chart", "  Load, and processes as they were born", "boot");
 	menu_items_add(items, "Cycles", "  The current thread's cycles, slowest first", "cycles");
 	menu_items_add(items, "Info", "   Span, counts, damage, and what the trace lacks", "info");
 	for (const struct preset *preset = shipped_presets; preset->name; preset++)
@@ -209,6 +223,7 @@ static const struct command {
 	  { "thread [NAME]", "go to a thread, or describe the current one" } },
 	{ "timeline", run_timeline, { "timeline", "show the timeline alone" } },
 	{ "flame", run_flame, { "flame", "flame graph of the selection" } },
+	{ "boot", run_boot, { "boot", "boot chart of the range in view" } },
 	{ "cycles",
 	  causes_run_cycles,
 	  { "cycles [A B [ID]]", "this thread's, or from event A to B, paired by ID" } },

@@ -40,6 +40,7 @@ char *help_page(void)
 			      "  ┄               stopped or parked\n"
 			      "  · ╳             not recorded; lost or damaged\n"
 			      "  ◆               an event of the program's own\n"
+			      "  !               a CPU took no interrupts\n"
 			      "  ◂ ↑ ↓           this thread woke the current one");
 	return g_string_free(page, FALSE);
 }

@@ -11,6 +11,7 @@ struct view *timeline_new(struct stage *stage);
 struct view *path_lanes_new(struct stage *stage);
 
 struct view *flame_new(struct stage *stage);
+struct view *boot_view_new(struct stage *stage);
 
 /* The timeline that one of the user's SQL views defines. */
 struct view *tracks_view_new(struct stage *stage, const char *name);

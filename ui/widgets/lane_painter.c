@@ -155,6 +155,8 @@ static void draw_lane(const struct lane_list *list, const struct stage *stage,
 		return;
 	strip_paint(stage, area, thread ? STRIP_THREAD : STRIP_CPU, cells, count,
 		    row->type == ROW_ALL_CPUS ? (int)MAX(host->cpus, 1) : 1);
+	if (!thread)
+		strip_mark_stalls(stage, area, host->id, cpu);
 	strip_mark_gaps(stage, area, host->id, thread ? EVERY_CPU : cpu, thread != NULL);
 }
 

@@ -46,6 +46,8 @@ const struct preset shipped_presets[] = {
 	{ "Switches", "Each context switch, with its waker", '9', "switches" },
 	{ "Interrupts", "Interrupts and softirqs", '9', "irqs", .group = "name,cpu",
 	  .chart = "time" },
+	{ "Interrupts off", "Stalls in which a CPU took no interrupts", '9', "irq_off",
+	  .sort = "-dur" },
 	{ "Threads", "Each thread's time in each state", '9', "threads", .sort = "-executing" },
 
 	{ "Top threads", "CPU, ready time and I/O of what is in view", '5', "top", .sort = "-load",
@@ -76,6 +78,7 @@ const struct preset shipped_presets[] = {
 	  .group = "name" },
 	{ "Calls", "Every traced call", 0, "calls" },
 	{ "Stacks", "Every recorded call stack", 0, "stacks" },
+	{ "VM exits", "A KVM host's exits, by reason", 0, "vm_exits", .group = "reason,thread" },
 	{ "Messages", "What the kernel printed", 0, "messages" },
 	{ "Counters", "CPU frequency, idle states, memory, perf counters", 0, "counters" },
 	{ "CPUs", "Load and run queue of each CPU", 0, "cpus" },

@@ -4,30 +4,8 @@
 #include "query/export.h"
 
 #include "query/link_graph.h"
+#include "query/saving.h"
 #include "query/tables.h"
-#include <fcntl.h>
-#include <unistd.h>
-
-static bool check_place(const struct save_job *own, struct store *store, GError **error)
-{
-	g_autofree char *folder = g_path_get_dirname(own->path);
-	g_autofree char *real = realpath(folder, NULL);
-	const struct source_row *source;
-
-	if (!real)
-		return fail_errno(error, folder);
-	for (int64_t id = 0; (source = catalog_row(store->catalog, ROWS_SOURCES, id)); id++) {
-		const char *trace = store_string_or(store, source->path, "?");
-
-		if (g_str_has_prefix(real, trace) && strchr("/", real[strlen(trace)]))
-			return fail(error, ERROR_FAILED, "%s: ttop never writes inside a trace",
-				    own->path);
-	}
-	if (g_file_test(own->path, G_FILE_TEST_EXISTS) &&
-	    !(own->may_replace && g_file_test(own->path, G_FILE_TEST_IS_REGULAR)))
-		return fail(error, ERROR_FAILED, "%s exists; :save! replaces a file", own->path);
-	return true;
-}
 
 static bool write_graph(struct save_job *own, struct store *store, FILE *file, GError **error)
 {
@@ -73,27 +51,19 @@ bool save_rows(struct save_job *job, struct store *store, FILE *file, GError **e
 										error);
 }
 
+static bool write_file(void *job, struct store *store, FILE *file, GError **error)
+{
+	struct save_job *own = job;
+
+	return own->write(own, store, file, error) && (!progress_cancelled(&own->job.progress) ||
+						       fail(error, ERROR_CANCELLED, "cancelled"));
+}
+
 static void run(struct job *job, struct store *store)
 {
 	struct save_job *own = (struct save_job *)job;
-	g_autofree char *draft = g_strconcat(own->path, ".XXXXXX", NULL);
 
-	if (!check_place(own, store, &job->error))
-		return;
-	int fd = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
-	FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
-
-	if (!file) {
-		fail_errno(&job->error, own->path);
-		return;
-	}
-	bool good = own->write(own, store, file, &job->error) &&
-		    !progress_cancelled(&job->progress) && !ferror(file);
-
-	if (fclose(file) != 0 || !good || rename(draft, own->path) != 0) {
-		fail_errno(&job->error, own->path);
-		unlink(draft);
-	}
+	save_file(store, own->path, own->may_replace, write_file, own, &job->error);
 }
 
 static void clear(struct job *job)

@@ -1,6 +1,8 @@
 #include "ui/widgets/strip.h"
 
 #include "base/text.h"
+#include "query/tables.h"
+#include "query/thresholds.h"
 #include <math.h>
 
 /* Full blocks would fuse with the row above. */
@@ -106,6 +108,28 @@ void strip_mark_gaps(const struct stage *stage, struct canvas lane, int64_t host
 			if (!only_unknown || canvas_spot(lane, x, 0)->glyph == UNKNOWN_GLYPH)
 				canvas_put(lane, x, 0, u'╳', INK_WARNING);
 	}
+}
+
+void strip_mark_stalls(const struct stage *stage, struct canvas lane, int64_t host, int64_t cpu)
+{
+	struct grid grid = stage_grid(stage);
+	struct scan scan = scan_all();
+
+	scan.from = grid.from;
+	scan.to = grid.to;
+	scan.min_dur = thresholds.irq_off;
+
+	struct cursor *cursor = cursor_open(stage->store, &table_irq_off, &scan, NULL);
+
+	for (const struct irq_off_record *stall; (stall = (const void *)cursor_next(cursor));) {
+		int first = MAX(grid_column(grid, stall->head.ts), 0),
+		    last = grid_column(grid, stall->head.ts + stall->head.dur - 1);
+
+		if (cpu == EVERY_CPU ? cpu_host(stall->cpu) == host : stall->cpu == cpu)
+			canvas_fill(canvas_part(lane, first, 0, last - first + 1, 1), '!',
+				    INK_WARNING | LOOK_BOLD);
+	}
+	cursor_close(cursor, NULL);
 }
 
 void strip_overlay(const struct stage *stage, struct canvas lane, bool is_current)

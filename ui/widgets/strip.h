@@ -28,6 +28,9 @@ void strip_label(struct canvas lane, int from, int to, const char *text);
 void strip_mark_gaps(const struct stage *stage, struct canvas lane, int64_t host, int64_t cpu,
 		     bool only_unknown);
 
+/* Marks where a CPU, or any of a host's, took no interrupts. */
+void strip_mark_stalls(const struct stage *stage, struct canvas lane, int64_t host, int64_t cpu);
+
 void strip_overlay(const struct stage *stage, struct canvas lane, bool is_current);
 
 /* A name at the left and a number at the right, marked if the row is the current one. */

@@ -4,10 +4,10 @@
 #include "query/moment.h"
 #include "query/parts.h"
 #include "query/priority.h"
+#include "query/thresholds.h"
 #include "query/why.h"
 
 #define REAL_TIME_WEIGHT 100
-#define LONG_READY (10 * MILLISECOND)
 
 static bool is_delay(const struct episode_record *episode)
 {
@@ -27,6 +27,10 @@ static double weight_of(const struct survey *survey, const struct episode_record
 /* What counts as late, for a thread of this priority on this machine. */
 static int64_t bar_for(const struct survey *survey, int64_t prio)
 {
+	int64_t chosen = is_real_time(prio) ? thresholds.real_time : thresholds.late_wakeup;
+
+	if (chosen != NONE)
+		return chosen;
 	return is_real_time(prio)
 		       ? MIN(50 * survey->usual_latency, 10 * MILLISECOND)
 		       : CLAMP(200 * survey->usual_latency, 2 * MILLISECOND, 25 * MILLISECOND);
@@ -63,7 +67,7 @@ static uint64_t idle_key(const struct survey *survey G_GNUC_UNUSED,
 			 const struct episode_record *episode, const struct thread_entry *thread)
 {
 	return is_delay(episode) && !is_real_time(episode->prio) &&
-			       episode->head.dur - episode->value >= LONG_READY &&
+			       episode->head.dur - episode->value >= thresholds.ready_while_idle &&
 			       !(thread->flags & THREAD_KERNEL)
 		       ? key_by_name(thread)
 		       : 0;
@@ -142,7 +146,8 @@ static void report_idle(struct survey *survey, const struct fold *fold)
 	g_autoptr(GString) cpus = g_string_new(NULL);
 	struct part part;
 
-	if (!main_part(survey, &fold->worst.head, &part) || part.total < LONG_READY ||
+	if (!main_part(survey, &fold->worst.head, &part) ||
+	    part.total < thresholds.ready_while_idle ||
 	    !part_describe_idle_cpus(cpus, survey->store, &part))
 		return;
 

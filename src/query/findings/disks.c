@@ -2,8 +2,7 @@
 #include "base/units.h"
 #include "query/findings/finder.h"
 #include "query/tables.h"
-
-#define SLOW_REQUEST (50 * MILLISECOND)
+#include "query/thresholds.h"
 
 struct disk {
 	struct fold fold;
@@ -39,7 +38,7 @@ static void search(struct survey *survey)
 	g_autofree struct disk *disks = g_new0(struct disk, count);
 	struct scan scan = scan_within(survey->scan);
 
-	scan.min_dur = SLOW_REQUEST;
+	scan.min_dur = thresholds.slow_disk;
 	scan.threads = survey->scan->threads;
 	scan.host = survey->scan->host;
 

@@ -30,7 +30,8 @@ struct finder {
 
 extern const struct finder finder_real_time, finder_late_wakeups, finder_idle_cpus,
 	finder_inversions, finder_missed_periods, finder_disk_sleeps, finder_convoys,
-	finder_slow_disks, finder_fixed_sleeps, finder_spawns, finder_polling, finder_losses;
+	finder_slow_disks, finder_fixed_sleeps, finder_spawns, finder_polling, finder_losses,
+	finder_irq_off, finder_guests;
 
 /* A key for threads of one name on one host. */
 static inline uint64_t key_by_name(const struct thread_entry *thread)

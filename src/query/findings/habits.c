@@ -2,9 +2,9 @@
 #include "base/units.h"
 #include "query/findings/finder.h"
 #include "query/stacks.h"
+#include "query/thresholds.h"
 #include "query/tree.h"
 
-#define LEAST_SLEEP (50 * MILLISECOND)
 #define LEAST_POLLING (20 * MILLISECOND)
 #define POLL_SPACING (MILLISECOND / 2)
 
@@ -35,7 +35,7 @@ static void report_sleep(struct survey *survey, const struct fold *fold)
 {
 	const struct episode_record *worst = &fold->worst;
 
-	if (fold->values < LEAST_SLEEP || paces_recording(survey->store, worst))
+	if (fold->values < thresholds.fixed_sleep || paces_recording(survey->store, worst))
 		return;
 
 	struct finding finding = finding_from(FINDING_FIXED_SLEEP, fold, 0);

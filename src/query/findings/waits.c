@@ -4,9 +4,8 @@
 #include "query/parts.h"
 #include "query/priority.h"
 #include "query/stacks.h"
+#include "query/thresholds.h"
 
-#define LONG_DISK_SLEEP (100 * MILLISECOND)
-#define LEAST_CONVOY (20 * MILLISECOND)
 #define INVERSION_WEIGHT 100
 
 static void append_place(GString *text, struct store *store, const struct episode_record *episode)
@@ -71,7 +70,7 @@ static uint64_t disk_sleep_key(const struct survey *survey G_GNUC_UNUSED,
 			       const struct episode_record *episode,
 			       const struct thread_entry *thread)
 {
-	return episode->kind == EPISODE_DISK_SLEEP && episode->head.dur >= LONG_DISK_SLEEP
+	return episode->kind == EPISODE_DISK_SLEEP && episode->head.dur >= thresholds.disk_sleep
 		       ? key_by_name(thread)
 		       : 0;
 }
@@ -109,7 +108,8 @@ static void report_convoy(struct survey *survey, const struct fold *fold)
 {
 	int64_t span = MAX(fold->to - fold->from, 1);
 
-	if (!fold->has_several || fold->count < 3 || fold->total < MAX(LEAST_CONVOY, span / 5))
+	if (!fold->has_several || fold->count < 3 ||
+	    fold->total < MAX(thresholds.lock_convoy, span / 5))
 		return;
 
 	struct finding finding = finding_from(FINDING_LOCK_CONVOY, fold, 0);

@@ -34,7 +34,8 @@ static void build(struct store *store, const struct scan *scan, GArray *rows)
 	for (int64_t i = 0; (cpu = catalog_row(store->catalog, ROWS_CPUS, i)); i++) {
 		struct lane_totals totals =
 			lane_totals_over(store, lane_id(LANE_CPU, cpu->id), from, to);
-		int64_t busy = time_on_cpu(totals.time), known = busy + totals.time[STATE_IDLE];
+		int64_t busy = time_on_cpu(totals.time),
+			known = busy + totals.time[STATE_IDLE] + totals.time[STATE_READY];
 		struct row row = { { from, to - from, 0, i },
 				   cpu->id,
 				   ratio(100 * (double)busy, known),

@@ -2,7 +2,8 @@
 
 struct row {
 	struct head head;
-	int64_t name, kernel, tracer, cpus, offset, drift, accuracy;
+	int64_t name, kernel, tracer, cpus, offset, drift, accuracy, packets, early_before,
+		early_after, runs_on;
 };
 
 static const struct column columns[] = {
@@ -17,6 +18,14 @@ static const struct column columns[] = {
 	  "Added to its clock's rate" },
 	{ "accuracy", CELL_INT, UNIT_DURATION, SLOT(row, accuracy), RANK_EXTRA,
 	  "Of its times against the first host's; NULL if they are not synchronised" },
+	{ "packets", CELL_INT, UNIT_COUNT, SLOT(row, packets), RANK_EXTRA,
+	  "Those it received that another host was seen to send; a sample, if very many" },
+	{ "inverted_before", CELL_INT, UNIT_COUNT, SLOT(row, early_before), RANK_EXTRA,
+	  "Of those, how many came before they were sent, by the hosts' own clocks" },
+	{ "inverted_after", CELL_INT, UNIT_COUNT, SLOT(row, early_after), RANK_EXTRA,
+	  "The same on the common axis" },
+	{ "runs_on", CELL_STRING, UNIT_TEXT, SLOT(row, runs_on), RANK_EXTRA,
+	  "Its host, if it is a virtual machine", .get = get_host },
 	{ 0 },
 };
 
@@ -30,9 +39,13 @@ static void build(struct store *store, const struct scan *scan G_GNUC_UNUSED, GA
 				   host->kernel,
 				   host->tracer,
 				   host->cpus ? host->cpus : NONE,
-				   0,
-				   real_cell(0),
-				   id ? NONE : 0 };
+				   host->offset,
+				   real_cell((double)host->drift / DRIFT_PARTS),
+				   host->accuracy,
+				   host->packets,
+				   host->early_before,
+				   host->early_after,
+				   host->runs_on };
 
 		g_array_append_val(rows, row);
 	}

@@ -14,10 +14,6 @@ static bool render_label(struct store *store G_GNUC_UNUSED, const int64_t *row,
 static bool render_lane(struct store *store, const int64_t *row,
 			enum notation notation G_GNUC_UNUSED, GString *out)
 {
-	if (catalog_count(store->catalog, ROWS_HOSTS) > 1)
-		g_string_append_printf(
-			out, "%s ",
-			store_string_or(store, get_thread_host(store, row, SLOT_THREAD), "?"));
 	thread_describe(out, store, row[SLOT_THREAD]);
 	return true;
 }

@@ -12,6 +12,8 @@ ttop_SOURCES = \
 	src/cli/cache.c \
 	src/cli/chrome_trace.c \
 	src/cli/cli.h \
+	src/cli/config.c \
+	src/cli/config.h \
 	src/cli/cycles.c \
 	src/cli/export.c \
 	src/cli/flame.c \
@@ -38,6 +40,8 @@ libttop_a_SOURCES = \
 	src/base/error.h \
 	src/base/heap.c \
 	src/base/heap.h \
+	src/base/ini.c \
+	src/base/ini.h \
 	src/base/intmap.c \
 	src/base/intmap.h \
 	src/base/lines.c \
@@ -68,6 +72,8 @@ libttop_a_SOURCES = \
 	src/index/draft.h \
 	src/index/fit.c \
 	src/index/fit.h \
+	src/index/follower.c \
+	src/index/follower.h \
 	src/index/guests.c \
 	src/index/guests.h \
 	src/index/indexer.c \
@@ -345,6 +351,10 @@ libttop_a_SOURCES = \
 	ui/app/causes.c \
 	ui/app/commands.c \
 	ui/app/frame.c \
+	ui/app/journal.c \
+	ui/app/journal.h \
+	ui/app/keeping.c \
+	ui/app/mouse.c \
 	ui/app/pages.c \
 	ui/app/travel.c \
 	ui/browser.c \
@@ -353,10 +363,14 @@ libttop_a_SOURCES = \
 	ui/core/actions.h \
 	ui/core/jobs.c \
 	ui/core/jobs.h \
+	ui/core/places.c \
+	ui/core/places.h \
 	ui/core/stage.c \
 	ui/core/stage.h \
 	ui/core/view.c \
 	ui/core/view.h \
+	ui/term/appearance.c \
+	ui/term/appearance.h \
 	ui/term/canvas.c \
 	ui/term/canvas.h \
 	ui/term/keys.c \
@@ -419,7 +433,7 @@ dist_man_MANS = man/ttop.1
 dist_pkgdata_DATA = data/rt-inversion.tar.xz
 viewsdir = $(pkgdatadir)/views
 dist_views_DATA = data/views/mpi.sql data/views/php.sql
-EXTRA_DIST = bootstrap COPYING tests/data tests/support/tap.sh $(SHELL_TESTS)
+EXTRA_DIST = bootstrap COPYING tests/data tests/support/tap.sh tests/support/tmux.sh $(SHELL_TESTS)
 CLEANFILES =
 
 samples: samples/rt-inversion
@@ -464,9 +478,12 @@ SHELL_TESTS = \
 	tests/cli/usage.test \
 	tests/cli/views.test \
 	tests/cli/why.test \
+	tests/screen/follow.test \
+	tests/screen/keeping.test \
 	tests/screen/keys.test \
 	tests/screen/tables.test \
-	tests/screen/terminal.test
+	tests/screen/terminal.test \
+	tests/screen/terminals.test
 
 include src/record/record.am
 include tests/unit/unit.am

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/signals.h"
 #include "ui/app/app.h"
+#include "ui/core/places.h"
 #include "ui/term/terminal.h"
 
 #include "query/views.h"
@@ -14,6 +15,8 @@
 /* How long a frame waits for its queries, so that a key usually costs one frame and not two. */
 #define PATIENCE_MS 60
 #define PROGRESS_MS 100
+/* A dropped connection may give no signal for hours, so the place is saved at every pause. */
+#define PAUSE_MS 400
 #define OPEN_TRIES 8
 #define LARGE_ARRAY (512 << 10)
 
@@ -24,6 +27,7 @@ struct browser {
 	const char *path;
 	int commits;
 	keycode last_key;
+	bool resumes, is_unsaved;
 	struct canvas screen;
 };
 
@@ -75,7 +79,14 @@ static bool open_view(struct browser *browser, GError **error)
 static bool note_growth(struct browser *browser, GError **error)
 {
 	browser->app.stage.generation++;
-	return browser->app.is_touched || open_view(browser, error);
+	browser->app.stage.has_read_bookmarks = false;
+	if (browser->app.is_touched)
+		return true;
+	if (!open_view(browser, error))
+		return false;
+	if (browser->resumes)
+		keeping_resume(&browser->app);
+	return true;
 }
 
 static void detach(struct stage *stage)
@@ -195,27 +206,53 @@ static bool take_keys(struct browser *browser)
 			terminal_forget();
 		else if (key != K_RESIZE)
 			app_key(&browser->app, key);
+		browser->is_unsaved = true;
 	}
 	return any;
 }
 
+static void save_place(struct browser *browser)
+{
+	const struct app *app = &browser->app;
+
+	if (browser->is_unsaved && app->is_touched && app->stage.store)
+		last_place_save(&app->stage, app->tab);
+	browser->is_unsaved = false;
+}
+
+static void hand_over_clipboard(struct app *app)
+{
+	g_autofree char *text = g_steal_pointer(&app->clipboard);
+
+	if (text)
+		stage_say(
+			&app->stage,
+			terminal_copy(text)
+				? "Sent to the terminal's clipboard. :write FILE saves it instead."
+				: "This terminal has no clipboard; :write FILE saves the view.");
+}
+
 /* False if the terminal is gone. A signal that came just before is not missed. */
-static bool wait_for_news(const struct browser *browser, bool is_idle)
+static bool wait_for_news(struct browser *browser, bool is_idle)
 {
 	struct pollfd sources[] = {
 		{ STDIN_FILENO, POLLIN, 0 },
 		{ jobs_fd(browser->app.stage.jobs), POLLIN, 0 },
 		{ browser->feed ? browser->feed->fd : -1, POLLIN, 0 },
 	};
-	struct timespec tick = { 0, PROGRESS_MS * MILLISECOND };
+	bool is_busy = !is_idle || browser->app.index_permille >= 0;
+	struct timespec tick = { 0, (is_busy ? PROGRESS_MS : PAUSE_MS) * MILLISECOND };
+	int ready = -1;
 	sigset_t all, old;
 
 	sigfillset(&all);
 	pthread_sigmask(SIG_BLOCK, &all, &old);
 	if (!signals_stop_requested() && !terminal_has_resized())
-		ppoll(sources, G_N_ELEMENTS(sources), is_idle && !browser->feed ? NULL : &tick,
-		      &old);
+		ready = ppoll(sources, G_N_ELEMENTS(sources),
+			      is_busy || browser->feed || browser->is_unsaved ? &tick : NULL, &old);
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
+	if (!ready)
+		save_place(browser);
 	return !(sources[0].revents & (POLLHUP | POLLERR | POLLNVAL));
 }
 
@@ -227,6 +264,8 @@ static bool run(struct browser *browser, GError **error)
 	while (!app->is_done && !signals_stop_requested()) {
 		if (browser->feed && !follow_feed(browser, error))
 			return false;
+		hand_over_clipboard(app);
+
 		bool is_idle = settle(browser, PATIENCE_MS);
 		int caret = app_draw(app, browser->screen);
 
@@ -252,6 +291,7 @@ static void browser_init(struct browser *browser, const char *path, const struct
 	mallopt(M_MMAP_THRESHOLD, LARGE_ARRAY);
 #endif
 	app_init(&browser->app, opening->name);
+	browser->app.arguments = opening->arguments;
 	browser->app.opens_on_findings =
 		!opening->from && !opening->to && !opening->tid && !opening->has_views;
 }
@@ -268,8 +308,14 @@ bool browse(const char *path, const struct feed *feed, const struct opening *ope
 	struct browser browser;
 
 	browser_init(&browser, path, feed, opening);
+	browser.resumes = browser.app.opens_on_findings && opening->may_resume;
+	browser.app.is_following = opening->is_followed;
+	browser.app.opens_on_findings &= !opening->is_followed;
+
 	bool good =
 		(feed || attach(&browser, error)) && terminal_open(error) && run(&browser, error);
+
+	save_place(&browser);
 
 	terminal_close();
 	browser_clear(&browser);

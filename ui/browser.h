@@ -7,12 +7,16 @@
 struct opening {
 	const char *name; /* of the trace, for the first line */
 	const char *from, *to, *tid, *host;
-	bool has_views; /* the user has named a file of them, so it opens on its last */
+	bool has_views;        /* the user has named a file of them, so it opens on its last */
+	const char *arguments; /* with which `ttop screen` opens the same, quoted; never NULL */
+	bool may_resume;       /* at the last position, unless one of the above says where */
+	bool is_followed;      /* the feed never ends */
 };
 
 struct feed_news {
 	bool is_done;
-	int commits, permille;
+	int commits;
+	int permille; /* -1 while it waits for the trace to grow */
 };
 
 /* A store that is still being built. The browser knows nothing else of the indexer. */

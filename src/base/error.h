@@ -10,6 +10,7 @@ enum error_code {
 	ERROR_LIMIT,       /* input past one of the limits in the manual */
 	ERROR_CORRUPT,     /* a store that cannot be trusted */
 	ERROR_CANCELLED,
+	ERROR_OUTDATED, /* the input has changed, so the work must start again */
 };
 
 /* Sets *error unless it is set already, so that the first cause wins. Returns false. */

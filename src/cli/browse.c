@@ -1,9 +1,14 @@
 #include "base/error.h"
+#include "base/signals.h"
+#include "base/text.h"
 #include "cli/cli.h"
+#include "index/follower.h"
 #include "ui/browser.h"
 
 #include "cli/prose.h"
 #include <unistd.h>
+
+#define AWAIT_US 250000
 
 static bool poll_indexer(void *data, struct feed_news *news, GError **error)
 {
@@ -28,8 +33,9 @@ struct opening opening_of(const struct invocation *call, char **name)
 		g_canonicalize_filename(call->operands[0] ? call->operands[0] : "", NULL);
 
 	*name = g_path_get_basename(path);
-	return (struct opening){ *name,     call->from, call->to,
-				 call->tid, call->host, call->views != NULL };
+	return (struct opening){ *name,           call->from,    call->to,
+				 call->tid,       call->host,    call->views != NULL,
+				 call->arguments, !call->follow, call->follow };
 }
 
 static bool print_report(const struct invocation *call, struct workspace *space, GError **error)
@@ -40,30 +46,56 @@ static bool print_report(const struct invocation *call, struct workspace *space,
 	       (puts("\nFindings:") && print_findings(call, space, error));
 }
 
+/* A session that has only just started has written nothing. */
+static void await_events(const char *const *sources)
+{
+	for (const char *const *source = sources; *source; source++)
+		if (!g_file_test(*source, G_FILE_TEST_IS_DIR) || access(*source, R_OK | X_OK) != 0)
+			return;
+	if (!follower_sees_events(sources))
+		complain("waiting for events in %s", sources[0]);
+	while (!follower_sees_events(sources) && !signals_stop_requested())
+		g_usleep(AWAIT_US);
+}
+
 static bool run(const struct invocation *call, GError **error)
 {
-	if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
+	bool has_terminal = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+
+	if (call->follow && !has_terminal)
+		return fail(error, ERROR_USAGE, "--follow needs a terminal");
+	if (!has_terminal)
 		return with_workspace(call, call->operands, print_report, error);
+
 	g_autofree char *name = NULL;
 	struct opening opening = opening_of(call, &name);
 
-	for (bool rebuild = false;; rebuild = true) {
+	for (bool rebuild = call->follow;; rebuild = true) {
+		if (call->follow)
+			await_events(call->operands);
+
 		struct session *session = start_session(call, call->operands, true, rebuild, error);
 
 		if (!session)
 			return false;
+
 		struct feed feed = { session->child ? child_fd(session->child) : -1, poll_indexer,
 				     publish, session };
+
+		opening.is_followed = call->follow && session->child;
+
 		bool good = browse(session->path, session->child ? &feed : NULL, &opening, error);
-		bool is_stale = !good && session->was_reused && error_is(*error, ERROR_CORRUPT);
+		bool is_stale = !good && (error_is(*error, ERROR_OUTDATED) ||
+					  (session->was_reused && error_is(*error, ERROR_CORRUPT)));
 
 		session_free(session);
 		if (!is_stale)
 			return good;
 		g_clear_error(error);
+		opening.may_resume = true;
 	}
 }
 
 const struct command command_browse = { "", "SOURCE...",
 					"browse; with no terminal, print info and findings",
-					TAKES_RANGE, run };
+					TAKES_RANGE | TAKES_FOLLOW, run };

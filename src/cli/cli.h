@@ -19,7 +19,8 @@ enum option_group {
 	TAKES_WEIGHT = 1 << 7,
 	TAKES_OUTPUT = 1 << 8,
 	TAKES_PICTURES = 1 << 9, /* --format svg and perfetto */
-	TAKES_RECORD = 1 << 10,  /* those of struct record_options */
+	TAKES_FOLLOW = 1 << 13,
+	TAKES_RECORD = 1 << 10, /* those of struct record_options */
 };
 
 /* What --format may ask for besides rows. */
@@ -39,7 +40,8 @@ struct invocation {
 	const char *const *operands; /* after the command's name; ends with NULL */
 	char *store, *from, *to, *tid, *host, *where, *group, *sort, *limit, *keys, *size;
 	char *at, *begin, *end, *id;
-	gboolean summary, all_columns;
+	char *arguments; /* options and operands, quoted for a shell */
+	gboolean summary, all_columns, follow;
 	enum drawing drawing;
 	char *output, *irq_off, **offsets, **vcpus;
 	char *sysroot, **symbols, **views;

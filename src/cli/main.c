@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/cli.h"
+#include "cli/config.h"
+#include "ui/term/appearance.h"
 
 #include "index/clocks.h"
 #include "query/thresholds.h"
@@ -23,7 +25,7 @@ static const struct command *const commands[] = {
 };
 
 static struct invocation call;
-static char *format, *reader, *weight;
+static char *format, *reader, *weight, *config, *palette;
 static gboolean wants_help, wants_version;
 
 /* Values are taken as bytes, whatever the locale. */
@@ -46,6 +48,10 @@ static const struct option {
 	{ "vcpus", "GUEST=TIDS", "the host's threads that run a guest's CPUs", &call.vcpus,
 	  .may_repeat = true },
 	{ "irq-off", "TIME", "the shortest stall with interrupts off that counts", &call.irq_off },
+	{ "config", "FILE", "read this, not config.ini in ~/.config/ttop", &config },
+	{ "palette", "NAME", "default or colour-blind", &palette },
+	{ "follow", NULL, "browse a trace that is still being written", &call.follow,
+	  TAKES_FOLLOW },
 	{ "from", "TIME", "1.5s, 250ms, 30us, 14:03:07.250 or epoch nanoseconds", &call.from,
 	  TAKES_RANGE },
 	{ "to", "TIME", "the end of the range, which is left out", &call.to, TAKES_RANGE },
@@ -131,18 +137,6 @@ static bool parse_options(int *argc, char ***argv, GError **error)
 	       fail(error, ERROR_USAGE, "%s; see 'ttop --help'", cause->message);
 }
 
-static bool choose(const char *option, const char *text, const char *const *names, unsigned *index,
-		   GError **error)
-{
-	for (*index = 0; text && names[*index]; ++*index)
-		if (g_str_equal(text, names[*index]))
-			return true;
-	g_autofree char *list = g_strjoinv(", ", (char **)names);
-
-	return !text ||
-	       fail(error, ERROR_USAGE, "%s takes one of %s, not '%s'", option, list, text);
-}
-
 static bool choose_format(const struct command *command, GError **error)
 {
 	static const char *const pictures[] = { "svg", "perfetto", NULL };
@@ -175,7 +169,9 @@ static bool check_options(const struct command *command, GError **error)
 				    options[i].name,
 				    *command->name ? command->name : "ttop SOURCE");
 	}
-	if (!choose_format(command, error) ||
+	if (!config_load(config, error) ||
+	    (palette && !choose("--palette", palette, palette_names, &appearance.palette, error)) ||
+	    !choose_format(command, error) ||
 	    !clock_options_check(&(struct clock_options){ call.offsets, call.vcpus }, error) ||
 	    (call.irq_off && !parse_duration(call.irq_off, &thresholds.irq_off, error)) ||
 	    !choose("--reader", reader, (const char *[]){ "auto", "babeltrace", NULL },
@@ -189,6 +185,42 @@ static bool check_options(const struct command *command, GError **error)
 		if (!views_load(*path, error))
 			return false;
 	return check_range_options(&call, error);
+}
+
+static void append_argument(GString *line, const char *text)
+{
+	g_autofree char *quoted = g_regex_match_simple("^[\\w./:=,+@-]+\\z", text, G_REGEX_RAW, 0)
+					  ? g_strdup(text)
+					  : g_shell_quote(text);
+
+	g_string_append_printf(line, "%s%s", line->len ? " " : "", quoted);
+}
+
+/* The options and operands with which `ttop screen` would show what the browser does. */
+static char *quote_arguments(void)
+{
+	GString *line = g_string_new(NULL);
+
+	for (const struct option *option = options; option < options + G_N_ELEMENTS(options);
+	     option++) {
+		if (!option->value || option->group & TAKES_SCREEN || !*(void **)option->target)
+			continue;
+
+		char *const alone[] = { option->may_repeat ? NULL : *(char **)option->target,
+					NULL };
+
+		for (char *const *value = option->may_repeat ? *(char ***)option->target : alone;
+		     *value; value++) {
+			g_string_append_printf(line, "%s--%s", line->len ? " " : "", option->name);
+			append_argument(line, *value);
+		}
+	}
+	for (const char *const *operand = call.operands; *operand; operand++) {
+		g_autofree char *path = g_canonicalize_filename(*operand, NULL);
+
+		append_argument(line, path);
+	}
+	return g_string_free(line, FALSE);
 }
 
 /* GLib leaves the "--" in place if an operand after it starts with a dash. */
@@ -226,6 +258,7 @@ static bool run(int argc, char **argv, GError **error)
 		if (g_str_equal(call.operands[0], commands[i]->name))
 			command = commands[i];
 	call.operands += command != commands[0];
+	call.arguments = quote_arguments();
 	return check_options(command, error) && command->run(&call, error);
 }
 

@@ -27,7 +27,8 @@ struct session *start_session(const struct invocation *call, const char *const *
 					   rebuild,
 					   call->sysroot,
 					   call->symbols,
-					   .clocks = { call->offsets, call->vcpus } };
+					   .clocks = { call->offsets, call->vcpus },
+					   .followed = call->follow ? sources : NULL };
 
 	if (!sources[0]) {
 		fail(error, ERROR_USAGE, "name a trace folder or a store");

@@ -19,7 +19,7 @@ struct mailbox {
 	struct progress progress;
 	atomic_int commits;
 	int fd;
-	bool succeeded;
+	bool succeeded, is_outdated;
 	char message[2048];
 };
 
@@ -68,6 +68,7 @@ G_GNUC_NORETURN static void run(struct index_order *order, struct mailbox *mailb
 	order->on_commit = live ? announce_commit : NULL;
 	order->hook_data = mailbox;
 	mailbox->succeeded = index_traces(order, &error);
+	mailbox->is_outdated = error_is(error, ERROR_OUTDATED);
 	if (error)
 		g_strlcpy(mailbox->message, error->message, sizeof mailbox->message);
 	_exit(0);
@@ -138,7 +139,8 @@ static enum child_state conclude(struct child *child, GError **error)
 	if (child->mailbox->succeeded)
 		return CHILD_DONE;
 	if (child->mailbox->message[0])
-		fail(error, ERROR_FAILED, "%s", child->mailbox->message);
+		fail(error, child->mailbox->is_outdated ? ERROR_OUTDATED : ERROR_FAILED, "%s",
+		     child->mailbox->message);
 	else
 		fail(error, ERROR_FAILED, "%s: the indexer died at %d%%: %s", child->subject,
 		     child_permille(child) / 10,

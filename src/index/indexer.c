@@ -1,4 +1,5 @@
 #include "index/indexer.h"
+#include "index/follower.h"
 
 #include "model/model.h"
 
@@ -9,41 +10,88 @@
 #define FIRST_COMMIT_US 15000
 #define LONGEST_PAUSE_US 1000000
 
-static void index_events(const struct index_order *order, struct input *input,
-			 struct writer *writer)
+struct run {
+	const struct index_order *order;
+	struct input *input;
+	struct writer *writer;
+	struct model *model;
+	struct trace_row trace;
+	bool has_caught_up;
+};
+
+static void commit(struct run *run)
 {
-	struct symbol_sources sources = { order->discovery->sysroots, order->discovery->listings };
-	struct symbols *symbols =
-		symbols_new(&sources, input_roster(input)->warnings, input_start(input));
-	struct model *model =
-		model_new(input_roster(input), writer, input_lookahead(input), symbols);
-	struct gap_listener listener = model_listener(model);
-	struct trace_row trace = { .start = input_start(input),
-				   .expected = input_expected_end(input),
-				   .key = order->key };
-	int64_t pause = FIRST_COMMIT_US, due = g_get_monotonic_time() + pause;
-	unsigned count = 0;
+	run->trace.expected = MAX(run->trace.expected, run->trace.until);
+	model_save(run->model, &run->trace);
+	writer_commit(run->writer);
+}
+
+/* Reads all that the input has for now. Returns how many events that was. */
+static int64_t read_events(struct run *run)
+{
+	struct gap_listener listener = model_listener(run->model);
+	int64_t pause = FIRST_COMMIT_US, due = g_get_monotonic_time() + pause, count = 0;
+	struct input *input = run->input;
+	struct model *model = run->model;
 
 	for (const struct event *event; (event = input_next(input, &listener));) {
 		model_event(model, event);
-		trace.until = event->ts;
+		run->trace.until = event->ts;
 		if (G_LIKELY(++count % EVENTS_PER_CHECK))
 			continue;
-		input_report(input);
-		if (writer_failed(writer))
+		if (run->has_caught_up)
+			progress_beat(run->order->input.progress);
+		else
+			input_report(input);
+		if (writer_failed(run->writer))
 			break;
-		if (order->on_commit && g_get_monotonic_time() >= due) {
-			model_save(model, &trace);
-			writer_commit(writer);
+		if (run->order->on_commit && g_get_monotonic_time() >= due) {
+			commit(run);
 			pause = MIN(pause * 3, LONGEST_PAUSE_US);
 			due = g_get_monotonic_time() + pause;
 		}
 	}
-	trace.complete = true;
-	trace.expected = trace.until;
-	model_save(model, &trace);
-	model_free(model);
+	return count;
+}
+
+/* Goes on until the store cannot be written, which is true, or the trace cannot be extended. */
+static bool follow(struct run *run, struct follower *follower, GError **error)
+{
+	do {
+		if (read_events(run) || !run->has_caught_up)
+			commit(run);
+		run->has_caught_up = true;
+		run->order->input.progress->permille = -1;
+	} while (!writer_failed(run->writer) && follower_await(follower, run->input, error));
+	return writer_failed(run->writer);
+}
+
+static bool index_events(const struct index_order *order, struct input *input,
+			 struct writer *writer, struct follower *follower, GError **error)
+{
+	struct symbol_sources sources = { order->discovery->sysroots, order->discovery->listings };
+	struct symbols *symbols =
+		symbols_new(&sources, input_roster(input)->warnings, input_start(input));
+	struct run run = { order,
+			   input,
+			   writer,
+			   model_new(input_roster(input), writer, input_lookahead(input), symbols),
+			   { .start = input_start(input),
+			     .expected = input_expected_end(input),
+			     .key = order->key } };
+	bool good = true;
+
+	if (follower) {
+		good = follow(&run, follower, error);
+	} else {
+		read_events(&run);
+		run.trace.complete = true;
+		run.trace.expected = run.trace.until;
+		model_save(run.model, &run.trace);
+	}
+	model_free(run.model);
 	symbols_free(symbols);
+	return good;
 }
 
 /* Reads the input through, frees it, and opens it again with its hosts on one axis. */
@@ -81,8 +129,16 @@ bool index_traces(const struct index_order *order, GError **error)
 
 	struct writer *writer = writer_new(order->path, order->on_commit, order->hook_data, error);
 
-	if (writer)
-		index_events(order, input, writer);
+	struct follower *follower =
+		order->followed ? follower_new(order->followed, order->discovery, &order->input)
+				: NULL;
+
+	if (follower)
+		input_hold_back(input);
+
+	bool good = writer && index_events(order, input, writer, follower, error);
+
 	input_free(input);
-	return writer && writer_finish(writer, error);
+	follower_free(follower);
+	return writer && writer_finish(writer, good ? error : NULL) && good;
 }

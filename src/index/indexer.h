@@ -11,6 +11,9 @@ struct index_order {
 	struct clock_options clocks;
 	const char *path; /* an empty file */
 	int64_t key;
+	/* The sources of `discovery`, if it is to wait for them to grow. It then ends only by
+	 * failing. */
+	const char *const *followed;
 
 	/* If set, the store is committed often, and this is called, in another thread, each time.
 	 */

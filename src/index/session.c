@@ -126,10 +126,13 @@ static bool open_traces(struct session *session, const struct session_options *o
 		return false;
 	struct index_order order = {
 		.discovery = session->discovery,
-		.input = { .reader = options->reader, .scratch = session->draft->scratch },
+		.input = { .reader = options->reader,
+			   .is_followed = options->followed != NULL,
+			   .scratch = session->draft->scratch },
 		.clocks = options->clocks,
 		.path = session->draft->path,
 		.key = key,
+		.followed = options->followed,
 	};
 
 	session->path = g_strdup(order.path);

@@ -13,6 +13,8 @@ struct session_options {
 	const char *sysroot; /* these may be NULL */
 	char *const *listings;
 	struct clock_options clocks;
+	const char *const
+		*followed; /* the sources again, if the indexer is to wait for more; or NULL */
 };
 
 struct session {

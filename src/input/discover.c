@@ -64,6 +64,7 @@ static void fingerprint(struct discovery *discovery, const char *path, const str
 	const int64_t facts[] = { status->st_size, status->st_mtim.tv_sec, status->st_mtim.tv_nsec,
 				  status->st_ctim.tv_sec, status->st_ctim.tv_nsec };
 
+	discovery->written_at = MAX(discovery->written_at, status->st_mtim.tv_sec);
 	/* A sum does not depend on the order in which the paths were given. */
 	discovery->fingerprint +=
 		hash_bytes(hash_bytes(0, path, strlen(path)), facts, sizeof facts);
@@ -260,6 +261,7 @@ struct discovery *discover(const char *const *paths, GError **error)
 		discovery->identity += real ? hash_bytes(0, real, strlen(real)) : 0;
 	}
 	drop_repeats(discovery->folders);
+	discovery->files_fingerprint = discovery->fingerprint;
 	return discovery;
 }
 

@@ -20,6 +20,8 @@ struct discovery {
 	GPtrArray *warnings;
 	GPtrArray *sysroots, *listings; /* paths: where binaries are, and nm's output for some */
 	uint64_t fingerprint;           /* changes with any path, size or time of change */
+	uint64_t files_fingerprint;     /* the same, of the sources alone, without any option */
+	int64_t written_at;             /* the latest change to any file, in epoch seconds */
 	uint64_t identity;              /* changes only with the paths that were given */
 };
 

@@ -35,6 +35,9 @@ struct input {
 	int64_t next_gap; /* no gap opens or closes before this */
 	int64_t start, total_bytes, gap_count;
 	size_t ahead_bytes;
+	int64_t horizon; /* the epoch time after which a stream that is yet to grow may have events
+			  */
+	bool holds_back;
 };
 
 static int64_t saturating_add(int64_t a, int64_t b)
@@ -180,8 +183,9 @@ const struct event *input_next(struct input *input, const struct gap_listener *l
 			   lead - input->leads);
 	else if (lead)
 		heap_pop(&input->order);
-	if (G_UNLIKELY(!input->order.count)) {
-		finish_gaps(input, listener);
+	if (G_UNLIKELY(!input->order.count || input->order.entries->key > input->horizon)) {
+		if (!input->holds_back)
+			finish_gaps(input, listener);
 		return NULL;
 	}
 	int64_t own = since_start(input, input->order.entries->key);
@@ -323,26 +327,92 @@ static void stream_free(void *data)
 	stream->free(stream);
 }
 
-struct input *input_open(const struct discovery *discovery, const struct input_options *options,
-			 GError **error)
+static bool open_streams(struct intake *intake, const struct discovery *discovery,
+			 const struct input_options *options, GError **error)
 {
-	struct input *input = g_new0(struct input, 1);
-
-	input->intake = (struct intake){
+	*intake = (struct intake){
 		.roster = roster_new(),
 		.progress = options->progress,
 		.scratch = options->scratch,
 		.streams = g_ptr_array_new_with_free_func(stream_free),
 		.keepsakes = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
+		.is_followed = options->is_followed,
 	};
 	for (guint i = 0; i < discovery->warnings->len; i++)
-		roster_warn(input->intake.roster, "left out %s",
+		roster_warn(intake->roster, "left out %s",
 			    (const char *)discovery->warnings->pdata[i]);
-	if (ctf_open(discovery->folders, options->reader, &input->intake, error) &&
+	return ctf_open(discovery->folders, options->reader, intake, error);
+}
+
+static void close_streams(struct intake *intake)
+{
+	g_ptr_array_unref(intake->streams);
+	g_ptr_array_unref(intake->keepsakes);
+	roster_free(intake->roster);
+}
+
+struct input *input_open(const struct discovery *discovery, const struct input_options *options,
+			 GError **error)
+{
+	struct input *input = g_new0(struct input, 1);
+
+	input->horizon = INT64_MAX;
+	if (open_streams(&input->intake, discovery, options, error) &&
 	    (prime(input, options) || fail_without_events(input, discovery, error)))
 		return input;
 	input_free(input);
 	return NULL;
+}
+
+void input_hold_back(struct input *input)
+{
+	input->holds_back = true;
+	input->horizon = INT64_MAX;
+	for (guint i = 0; i < input->intake.streams->len; i++) {
+		const struct stream *stream = input->leads[i].stream;
+
+		if (stream->expected_end != NONE)
+			input->horizon =
+				MIN(input->horizon, epoch_time(stream, stream->expected_end));
+	}
+}
+
+void input_release(struct input *input)
+{
+	input->horizon = INT64_MAX;
+}
+
+/* False if one of the streams that had ended goes on too early. */
+static bool resume_leads(struct input *input)
+{
+	for (guint i = 0; i < input->intake.streams->len; i++) {
+		struct lead *lead = &input->leads[i];
+
+		lead->exhausted = false;
+		if (lead->has_event || !advance(input, lead))
+			continue;
+
+		int64_t epoch = epoch_time(lead->stream, lead->event.ts);
+
+		if (since_start(input, epoch) < input->now)
+			return false;
+		heap_push(&input->order, epoch, i, lead);
+	}
+	return true;
+}
+
+enum extension input_extend(struct input *input, const struct discovery *later,
+			    const struct input_options *options)
+{
+	struct intake intake;
+	bool fits = open_streams(&intake, later, options, NULL) &&
+		    intake_extend(&input->intake, &intake);
+
+	close_streams(&intake);
+	if (!fits)
+		return EXTENSION_REFUSED;
+	input_hold_back(input);
+	return resume_leads(input) ? EXTENSION_DONE : EXTENSION_LATE;
 }
 
 void input_free(struct input *input)
@@ -354,9 +424,7 @@ void input_free(struct input *input)
 	heap_clear(&input->order, NULL);
 	heap_clear(&input->opening, gap_free);
 	heap_clear(&input->closing, gap_free);
-	g_ptr_array_unref(input->intake.streams);
-	g_ptr_array_unref(input->intake.keepsakes);
-	roster_free(input->intake.roster);
+	close_streams(&input->intake);
 	g_free(input->leads);
 	g_free(input);
 }

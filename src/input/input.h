@@ -11,6 +11,7 @@ struct input_options {
 	struct progress *progress;
 	const struct host_clock *clocks; /* one for each host that an earlier pass found, or NULL */
 	size_t clock_count;
+	bool is_followed; /* the end of a file is not that of its stream */
 };
 
 struct input;
@@ -36,3 +37,21 @@ void input_report(const struct input *input);
 const struct event *input_next(struct input *input, const struct gap_listener *listener);
 
 struct lookahead input_lookahead(struct input *input);
+
+/* From now on, input_next() stops where the slowest stream does, and leaves the gaps open. */
+void input_hold_back(struct input *input);
+
+/* Lets it go on to the end of every stream, until it is next extended. */
+void input_release(struct input *input);
+
+enum extension {
+	EXTENSION_DONE,
+	EXTENSION_REFUSED, /* the input is as it was */
+	EXTENSION_LATE,    /* a new event belongs before those given out, so the input is of no more
+			      use */
+};
+
+/* Takes in what a later look at the sources found. Unless that is refused, it now reads from
+ * `later`. */
+enum extension input_extend(struct input *input, const struct discovery *later,
+			    const struct input_options *options);

@@ -14,6 +14,37 @@ void intake_keep(struct intake *intake, void *data, GDestroyNotify free)
 	g_ptr_array_add(intake->keepsakes, g_bytes_new_with_free_func("", 1, free, data));
 }
 
+/* What the kernel's trace declares decides how its events are understood. */
+static bool goes_on_in(const struct stream *stream, const struct stream *later)
+{
+	return stream->can_extend && stream->can_extend == later->can_extend &&
+	       stream->cpu == later->cpu && stream->channel->id == later->channel->id &&
+	       g_strcmp0(stream->source->uuid, later->source->uuid) == 0 &&
+	       (!stream->source->is_kernel ||
+		g_hash_table_size(stream->channel->declared) ==
+			g_hash_table_size(later->channel->declared)) &&
+	       stream->can_extend(stream, later);
+}
+
+bool intake_extend(struct intake *intake, struct intake *later)
+{
+	GPtrArray *keepsakes = intake->keepsakes;
+
+	if (intake->streams->len != later->streams->len)
+		return false;
+	for (guint i = 0; i < intake->streams->len; i++)
+		if (!goes_on_in(intake->streams->pdata[i], later->streams->pdata[i]))
+			return false;
+	for (guint i = 0; i < intake->streams->len; i++) {
+		struct stream *stream = intake->streams->pdata[i];
+
+		stream->extend(stream, later->streams->pdata[i]);
+	}
+	intake->keepsakes = later->keepsakes;
+	later->keepsakes = keepsakes;
+	return true;
+}
+
 struct gap *stream_gap(struct stream *stream, enum gap_kind kind, int64_t from, int64_t to,
 		       const char *format, ...)
 {

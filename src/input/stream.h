@@ -16,6 +16,7 @@ struct intake {
 	GPtrArray *streams;
 	GPtrArray *keepsakes; /* of GBytes, whose destructors free what the streams share */
 	int64_t bytes_read;
+	bool is_followed;
 };
 
 /* Times here are ns of the stream's own clock. */
@@ -34,6 +35,10 @@ struct stream {
 	const struct host_clock *correction; /* set by the merge; or NULL */
 
 	GArray *gaps; /* of struct gap: those found since the merge last took them, or NULL */
+
+	/* `later` is the same stream, opened again and unread. NULL if this kind cannot grow. */
+	bool (*can_extend)(const struct stream *stream, const struct stream *later);
+	void (*extend)(struct stream *stream, struct stream *later);
 };
 
 /* Takes `stream`, whose next() and free() are set. */
@@ -41,6 +46,9 @@ void intake_add(struct intake *intake, struct stream *stream, struct source *sou
 
 /* Has `free` called on `data` once all streams are gone. */
 void intake_keep(struct intake *intake, void *data, GDestroyNotify free);
+
+/* If `later` has the same streams, only longer, moves what is new from it to `intake`. */
+bool intake_extend(struct intake *intake, struct intake *later);
 
 /* Reports a gap. Its counts are NONE, and may be set until the next gap is added. */
 struct gap *stream_gap(struct stream *stream, enum gap_kind kind, int64_t from, int64_t to,

@@ -37,6 +37,8 @@ void cache_make(void)
 	if (!cache)
 		die("%s", error->message);
 	g_setenv("XDG_CACHE_HOME", cache, TRUE);
+	/* No run may start where the last one left off. */
+	g_setenv("XDG_STATE_HOME", "/dev/null", TRUE);
 	atexit(cache_remove);
 }
 

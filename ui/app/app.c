@@ -8,6 +8,7 @@ void app_init(struct app *app, const char *name)
 
 	*app = (struct app){ .name = name, .tab = TAB_TIMELINE, .index_permille = -1 };
 	stage_init(&app->stage);
+	journal_init(&app->journal);
 	app->focus = app->timeline = timeline_new(&app->stage);
 	app->path_lanes = path_lanes_new(&app->stage);
 	causes_init(app);
@@ -32,6 +33,8 @@ void app_clear(struct app *app)
 	view_free(app->why);
 	view_free(app->timeline);
 	g_free(app->last_search);
+	g_free(app->clipboard);
+	journal_clear(&app->journal);
 	stage_clear(&app->stage);
 }
 
@@ -122,7 +125,7 @@ void app_show_path(struct app *app)
 	app_show_preset(app, preset_for(app, TAB_PATH, false), false);
 }
 
-static void choose_tab(struct app *app, char tab)
+void app_choose_tab(struct app *app, char tab)
 {
 	bool is_again = tab == app->tab && !app->overlays->len && app->table != app->why;
 
@@ -230,6 +233,10 @@ static bool act_anywhere(struct app *app, enum action action)
 	case ACT_HELP:
 		commands_run(app, "help");
 		return true;
+	case ACT_COPY:
+		journal_drop_prompt(&app->journal);
+		commands_run(app, "copy");
+		return true;
 	case ACT_COMMAND:
 	case ACT_SEARCH:
 		start_prompt(app, action == ACT_COMMAND ? PROMPT_COMMAND : PROMPT_SEARCH, "");
@@ -260,6 +267,12 @@ static void act_on_panes(struct app *app, enum action action)
 		break;
 	case ACT_PATH:
 		app_show_path(app);
+		break;
+	case ACT_MARK:
+		start_prompt(app, PROMPT_COMMAND, "mark ");
+		break;
+	case ACT_MARKS:
+		commands_run(app, "marks");
 		break;
 	case ACT_FLAME:
 		commands_run(app, "flame");
@@ -305,6 +318,10 @@ static void act(struct app *app, enum action action)
 
 static void accept(struct app *app, enum prompt_kind kind, const char *text)
 {
+	static const keycode openers[PROMPTS] = { ':', '/', '\\' };
+
+	if (kind != PROMPT_COMMAND || !commands_is_outward(text))
+		journal_line(&app->journal, openers[kind], text);
 	if (kind == PROMPT_COMMAND) {
 		commands_run(app, text);
 	} else if (kind == PROMPT_FILTER) {
@@ -340,6 +357,7 @@ static void type(struct app *app, keycode key)
 	g_autofree char *text = g_strstrip(g_strdup(prompt->text->str));
 
 	app->prompt = NULL;
+	journal_drop_prompt(&app->journal);
 	if (result == PROMPT_ACCEPTED)
 		accept(app, (enum prompt_kind)(prompt - app->prompts), text);
 }
@@ -373,12 +391,20 @@ void app_key(struct app *app, keycode key)
 		app->is_done |= action_for(key) == ACT_QUIT;
 		return;
 	}
+	if (app->prompt && key & K_MOUSE)
+		return;
+	if (!app->is_touched)
+		keeping_begin(app);
+	if (!app->prompt)
+		journal_key(&app->journal, key, app->overlays->len);
 	app->is_touched = true;
 	g_clear_pointer(&app->stage.message, g_free);
 	if (app->prompt)
 		type(app, key);
+	else if (key & K_MOUSE)
+		mouse_act(app, mouse_of_key(key));
 	else if (key >= '0' && key <= '9')
-		choose_tab(app, (char)key);
+		app_choose_tab(app, (char)key);
 	else
 		act(app, action_for(key));
 	while (app->stage.wish)

@@ -1,6 +1,8 @@
 /* The browser's own state: which views are on the screen, and what is being typed. */
 #pragma once
 
+#include "base/error.h"
+#include "ui/app/journal.h"
 #include "ui/views/views.h"
 #include "ui/widgets/cell_cache.h"
 #include "ui/widgets/prompt.h"
@@ -50,12 +52,18 @@ struct app {
 	struct woken_job *woken_job;
 
 	bool has_asked_findings, opens_on_findings;
-	struct view *before_why; /* the lower pane that Esc brings back */
+	unsigned findings_generation; /* of the stage, when they were asked for */
+	struct view *before_why;      /* the lower pane that Esc brings back */
 	char tab_before_why;
 	const struct view *cycles; /* the table of `cycle_scan`, or NULL */
 	struct scan cycle_scan;
 
-	const char *name;   /* of the trace */
+	const char *name;      /* of the trace */
+	const char *arguments; /* of the command line, quoted */
+	int width, height;
+	struct journal journal;
+	char *clipboard; /* text that the terminal is yet to be given */
+	bool is_following, has_resumed;
 	int index_permille; /* or -1 when it is all indexed */
 	bool is_touched, is_done;
 };
@@ -65,6 +73,7 @@ void app_clear(struct app *app);
 
 /* app.c: keys */
 void app_key(struct app *app, keycode key);
+void app_choose_tab(struct app *app, char tab);
 void app_show_timeline(struct app *app);
 /* Unless `is_fresh`, a table that was shown before is as it was left. */
 void app_show_preset(struct app *app, const struct preset *preset, bool is_fresh);
@@ -81,6 +90,24 @@ struct view *app_table(const struct app *app);
 /* frame.c: lays the panes out, lets each refresh, and paints. app_draw() gives the caret, or -1. */
 void app_refresh(struct app *app, int width, int height);
 int app_draw(struct app *app, struct canvas screen);
+/* The digit of the tab in a column of the first line, or 0. */
+char app_tab_at(const struct app *app, int column);
+
+/* mouse.c */
+void mouse_act(struct app *app, struct mouse mouse);
+
+/* keeping.c: bookmarks, the last position, and views as text. */
+void keeping_refresh(struct app *app);
+void keeping_resume(struct app *app);
+/* Call it before the first key. */
+void keeping_begin(struct app *app);
+bool keeping_run_mark(struct app *app, const char *note, GError **error);
+bool keeping_run_unmark(struct app *app, const char *text, GError **error);
+bool keeping_run_marks(struct app *app, const char *text, GError **error);
+bool keeping_run_place(struct app *app, const char *text, GError **error);
+bool keeping_run_copy(struct app *app, const char *text, GError **error);
+bool keeping_run_write(struct app *app, const char *name, GError **error);
+bool keeping_run_overwrite(struct app *app, const char *name, GError **error);
 
 /* travel.c: the keys that move the cursor or the thread, whichever pane has the focus. */
 bool travel_act(struct app *app, enum action action);
@@ -100,6 +127,8 @@ bool causes_run_cycles(struct app *app, const char *text, GError **error);
 /* commands.c */
 void commands_run(struct app *app, const char *line);
 
+/* Whether the command has an effect outside the screen. */
+bool commands_is_outward(const char *line);
 /* One of the user's SQL views: as a timeline if it has the columns, else as a table. */
 void commands_show_view(struct app *app, const char *name);
 

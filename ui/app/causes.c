@@ -52,11 +52,14 @@ static void ask_findings(struct app *app)
 				     .if_none = findings_none_text(stage_catalog(&app->stage)) };
 	remarks_view_ask(app->findings, job);
 	app->has_asked_findings = true;
+	app->findings_generation = app->stage.generation;
 }
 
 void causes_show_findings(struct app *app)
 {
-	if (app->has_asked_findings && remarks_view_count(app->findings) < 0 &&
+	if (app->has_asked_findings &&
+	    (remarks_view_count(app->findings) < 0 ||
+	     app->findings_generation != app->stage.generation) &&
 	    !remarks_view_is_busy(app->findings))
 		ask_findings(app);
 	app_show_pane(app, app->findings, TAB_FINDINGS);
@@ -66,7 +69,7 @@ void causes_show_findings(struct app *app)
 void causes_refresh(struct app *app)
 {
 	if (!app->has_asked_findings && app->index_permille < 0 &&
-	    stage_catalog(&app->stage)->trace.complete)
+	    (app->is_following || stage_catalog(&app->stage)->trace.complete))
 		ask_findings(app);
 	if (app->opens_on_findings && !app->is_touched && remarks_view_count(app->findings) > 0) {
 		app->opens_on_findings = false;

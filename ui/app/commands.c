@@ -215,6 +215,7 @@ static const struct command {
 	const char *name;
 	bool (*run)(struct app *app, const char *text, GError **error);
 	struct command_help help;
+	bool is_outward;
 } commands[] = {
 	{ "goto", run_goto, { "goto TIME", "1.5s, 250ms, 14:03:07.250 or epoch ns" } },
 	{ "range", run_range, { "range FROM TO", "select a range and show it" } },
@@ -237,9 +238,27 @@ static const struct command {
 	{ "columns", run_columns, { "columns", "list a table's columns, to show or hide one" } },
 	{ "show", NULL, { "show COLS", "show these columns" } },
 	{ "hide", NULL, { "hide COLS", "hide them" } },
-	{ "save", NULL, { "save FILE", "save all rows as CSV, JSON (.json) or Graphviz (.dot)" } },
-	{ "save!", NULL, { "save! FILE", "the same, replacing the file" } },
-	{ "preset", NULL, { "preset NAME", "keep this way of looking at the table" } },
+	{ "save",
+	  NULL,
+	  { "save FILE", "save all rows as CSV, JSON (.json) or Graphviz (.dot)" },
+	  true },
+	{ "save!", NULL, { "save! FILE", "the same, replacing the file" }, true },
+	{ "preset", NULL, { "preset NAME", "keep this way of looking at the table" }, true },
+	{ "mark", keeping_run_mark, { "mark [NOTE]", "set a bookmark" }, true },
+	{ "marks", keeping_run_marks, { "marks", "list the bookmarks" } },
+	{ "unmark", keeping_run_unmark, { "unmark", "remove the bookmark at the cursor" }, true },
+	{ "place",
+	  keeping_run_place,
+	  { "place NUMBERS", "go to an exact place, as :copy writes it" } },
+	{ "copy",
+	  keeping_run_copy,
+	  { "copy", "copy the view, with the command that gives it" },
+	  true },
+	{ "write", keeping_run_write, { "write FILE", "save the same text" }, true },
+	{ "write!",
+	  keeping_run_overwrite,
+	  { "write! FILE", "the same, replacing the file" },
+	  true },
 	{ "more", run_more, { "more", "list every table and preset" } },
 	{ "info", run_info, { "info", "span, counts, damage, and what the trace lacks" } },
 	{ "help", run_help, { "help", "list the keys and commands" } },
@@ -249,6 +268,16 @@ static const struct command {
 const struct command_help *commands_help(size_t index)
 {
 	return index < G_N_ELEMENTS(commands) ? &commands[index].help : NULL;
+}
+
+bool commands_is_outward(const char *line)
+{
+	g_autofree char *name = g_strndup(line, strcspn(line, " "));
+
+	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+		if (g_str_equal(commands[i].name, name))
+			return commands[i].is_outward;
+	return false;
 }
 
 static bool dispatch(struct app *app, const char *line, const char *name, const char *argument,

@@ -7,6 +7,7 @@
 
 #define ROWS_ABOVE 2
 #define ROWS_BELOW 3
+#define FIRST_TAB_COLUMN 6
 
 /* From this height on, the timeline has room beside the path and its summary. */
 #define TALL 30
@@ -90,6 +91,8 @@ void app_refresh(struct app *app, int width, int height)
 {
 	struct stage *stage = &app->stage;
 
+	app->width = width;
+	app->height = height;
 	if (!stage->store)
 		return;
 	width = MAX(width, MIN_WIDTH);
@@ -98,6 +101,7 @@ void app_refresh(struct app *app, int width, int height)
 	stage_show(stage, stage->place.view);
 	causes_refresh(app);
 	travel_refresh(app);
+	keeping_refresh(app);
 	axis_refresh(stage, app->overview);
 	refresh_panes(app, width, MAX(height, MIN_HEIGHT));
 	lay_out(app, MAX(height, MIN_HEIGHT));
@@ -142,6 +146,10 @@ static void draw_status(const struct app *app, struct canvas line, int x)
 			      app->index_permille >= 0 ? app->index_permille : MAX(working, 0));
 		return;
 	}
+	if (app->is_following)
+		rest.width = canvas_right(rest, 0, rest.width < 9 ? "live" : "following",
+					  INK_READY | LOOK_BOLD) -
+			     2;
 	if (has_damage(catalog, GAP_DAMAGED) || has_damage(catalog, GAP_LOST))
 		rest.width =
 			canvas_right(rest, 0,
@@ -166,24 +174,41 @@ static char *tab_name(const struct app *app, size_t index, int width)
 			    : g_strdup(tabs[index].name);
 }
 
+/* Returns the column after it. */
+static int draw_tab(const struct app *app, size_t index, struct canvas line, int x)
+{
+	g_autofree char *name = tab_name(app, index, line.width);
+
+	if (tabs[index].key == app->tab)
+		return canvas_printf(line, x, 0, INK_ACCENT | LOOK_REVERSE, "[%c %s]", app->tab,
+				     name);
+	if (line.width < tabs[index].min_width)
+		return x;
+	x = canvas_printf(line, x + 1, 0, INK_ACCENT | LOOK_BOLD, "%c", tabs[index].key);
+	return canvas_printf(line, x, 0, INK_PLAIN, "%s%s ", *name ? " " : "", name);
+}
+
 static void draw_tabs(const struct app *app, struct canvas line)
 {
-	int x = canvas_text(line, 1, 0, "ttop", LOOK_BOLD) + 1;
+	int x = FIRST_TAB_COLUMN;
 
-	for (size_t i = 0; i < G_N_ELEMENTS(tabs); i++) {
-		g_autofree char *name = tab_name(app, i, line.width);
-
-		if (line.width < tabs[i].min_width && tabs[i].key != app->tab)
-			continue;
-		if (tabs[i].key == app->tab) {
-			x = canvas_printf(line, x, 0, INK_ACCENT | LOOK_REVERSE, "[%c %s]",
-					  tabs[i].key, name);
-			continue;
-		}
-		x = canvas_printf(line, x + 1, 0, INK_ACCENT | LOOK_BOLD, "%c", tabs[i].key);
-		x = canvas_printf(line, x, 0, INK_PLAIN, "%s%s ", *name ? " " : "", name);
-	}
+	canvas_text(line, 1, 0, "ttop", LOOK_BOLD);
+	for (size_t i = 0; i < G_N_ELEMENTS(tabs); i++)
+		x = draw_tab(app, i, line, x);
 	draw_status(app, line, x);
+}
+
+char app_tab_at(const struct app *app, int column)
+{
+	const struct canvas nowhere = { .width = app->width };
+	int x = FIRST_TAB_COLUMN;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(tabs) && column >= x; i++) {
+		x = draw_tab(app, i, nowhere, x);
+		if (column < x)
+			return tabs[i].key;
+	}
+	return 0;
 }
 
 static void draw_pane(const struct pane *pane, struct canvas screen)

@@ -10,6 +10,7 @@ void stage_init(struct stage *stage)
 	stage->place.view.to = 1;
 	stage->history = g_array_new(FALSE, FALSE, sizeof(struct place));
 	stage->pins = g_array_new(FALSE, FALSE, sizeof(int64_t));
+	stage->bookmarks = g_array_new(FALSE, FALSE, sizeof(int64_t));
 }
 
 void stage_clear(struct stage *stage)
@@ -19,6 +20,7 @@ void stage_clear(struct stage *stage)
 	stage_set_only(stage, NULL, NULL);
 	g_array_unref(stage->history);
 	g_array_unref(stage->pins);
+	g_array_unref(stage->bookmarks);
 	g_free(stage->message);
 	g_free(stage->wish_text);
 }

@@ -50,6 +50,8 @@ struct stage {
 	GArray *pins;  /* lane ids */
 	guint spotlit; /* how many of the first are not the user's own */
 	unsigned pin_changes;
+	GArray *bookmarks; /* their times */
+	bool has_read_bookmarks;
 
 	int label_width, columns; /* of every lane */
 	bool is_wall_clock;

@@ -32,6 +32,9 @@ struct view_ops {
 	int (*wanted_height)(struct view *view);
 	/* The lane of its current row, or NONE. */
 	int64_t (*lane)(struct view *view);
+	/* How many rows down from the current one is that on line `y`. */
+	int (*rows_to)(const struct view *view, int y);
+	bool has_lanes; /* under the axis */
 };
 
 struct view {

@@ -1,4 +1,5 @@
 #include "ui/term/terminal.h"
+#include "ui/term/appearance.h"
 
 #include "base/error.h"
 
@@ -10,23 +11,15 @@
 #include <unistd.h>
 
 #define ESCAPE_DELAY_MS 100
-
-/* The first reads on both black and white. The second is for terminals with eight colours. */
-static const struct {
-	short rich, basic;
-} palette[INKS] = {
-	[INK_PLAIN] = { -1, -1 },           [INK_DIM] = { 244, -1 },
-	[INK_ACCENT] = { 38, COLOR_CYAN },  [INK_WARNING] = { 196, COLOR_RED },
-	[INK_USER] = { 34, COLOR_GREEN },   [INK_KERNEL] = { 33, COLOR_BLUE },
-	[INK_IRQ] = { 170, COLOR_MAGENTA }, [INK_READY] = { 172, COLOR_YELLOW },
-	[INK_SLEEP] = { 242, -1 },          [INK_DISK] = { 167, COLOR_RED },
-	[INK_TIMER] = { 37, COLOR_CYAN },   [INK_NETWORK] = { 99, COLOR_MAGENTA },
-};
+#define NCV_UNDERLINE 2
+#define MOUSE_OFF "\033[?1006;1000l"
 
 static SCREEN *screen;
 static struct termios saved_modes;
 static char farewell[256]; /* what leaves the full screen, ready for a signal handler */
-static bool has_colour, is_rich, is_unicode;
+static bool has_colour, is_rich, uses_mouse;
+static enum glyph_set glyphs;
+static attr_t shading; /* what marks the selection where no background can */
 
 static void die_cleanly(int number)
 {
@@ -50,7 +43,7 @@ static void guard_against_crashes(void)
 				    .sa_flags = (int)SA_RESETHAND | SA_NODEFER },
 			 old;
 
-	g_snprintf(farewell, sizeof farewell, "%s%s%s%s",
+	g_snprintf(farewell, sizeof farewell, "%s%s%s%s%s", uses_mouse ? MOUSE_OFF : "",
 		   strchr(capability("sgr0"), '$') ? "" : capability("sgr0"), capability("rmkx"),
 		   capability("cnorm"), capability("rmcup"));
 	for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
@@ -61,21 +54,9 @@ static void guard_against_crashes(void)
 /* Terminals with direct colour take 0xRRGGBB in place of an index. */
 static int colour(short index)
 {
-	static const int levels[] = { 0, 95, 135, 175, 215, 255 };
-
-	if (index < 16 || COLORS <= 256)
+	if (COLORS <= 256 || index < 8)
 		return index;
-	if (index >= 232)
-		return (8 + 10 * (index - 232)) * 0x010101;
-	return levels[(index - 16) / 36] << 16 | levels[(index - 16) / 6 % 6] << 8 |
-	       levels[(index - 16) % 6];
-}
-
-static bool is_light(void)
-{
-	const char *colours = g_getenv("COLORFGBG");
-
-	return colours && (g_str_has_suffix(colours, ";15") || g_str_has_suffix(colours, ";7"));
+	return index < 16 ? index - 8 : colour_as_rgb(index);
 }
 
 static void set_up_colours(void)
@@ -85,14 +66,19 @@ static void set_up_colours(void)
 	has_colour = !(refusal && *refusal) && has_colors() && start_color() == OK &&
 		     use_default_colors() == OK;
 	is_rich = has_colour && COLORS >= 256;
+	/* The Linux console cannot underline what it colours. */
+	shading = !(termattrs() & A_UNDERLINE) || (has_colour && tigetnum("ncv") > 0 &&
+						   tigetnum("ncv") & NCV_UNDERLINE)
+			  ? A_REVERSE
+			  : A_UNDERLINE;
 	for (int ink = 0; has_colour && ink < INKS; ink++) {
-		int front = is_rich ? colour(palette[ink].rich) : palette[ink].basic;
-		int on_shade = front >= 0 ? front : colour(is_light() ? 232 : 254);
+		int front = colour(appearance_colour(ink, is_rich));
+		int on_shade = front >= 0 ? front : colour(appearance_is_light() ? 232 : 254);
 
 		init_extended_pair(1 + ink, front, -1);
 		if (is_rich)
 			init_extended_pair(1 + INKS + ink, on_shade,
-					   colour(is_light() ? 254 : 237));
+					   colour(appearance_is_light() ? 254 : 237));
 	}
 }
 
@@ -126,8 +112,13 @@ bool terminal_open(GError **error)
 			    "the terminal '%s' cannot move its cursor; try 'ttop info' or 'ttop "
 			    "screen'",
 			    name ? name : "");
+	uses_mouse = appearance.mouse == MOUSE_YES &&
+		     g_str_has_prefix(capability("kmous"), "\033[") &&
+		     !strstr(termname(), "linux") &&
+		     mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+	mouseinterval(0);
 	guard_against_crashes();
-	is_unicode = g_get_charset(NULL);
+	glyphs = appearance_glyphs();
 	cbreak();
 	noecho();
 	nonl();
@@ -165,6 +156,20 @@ bool terminal_has_resized(void)
 	return resizeterm(size.ws_row, size.ws_col) == OK;
 }
 
+static keycode read_mouse(void)
+{
+	MEVENT event;
+
+	if (getmouse(&event) != OK ||
+	    !(event.bstate & (BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED)))
+		return K_NONE;
+
+	enum mouse_kind wheel = event.bstate & BUTTON4_PRESSED ? MOUSE_WHEEL_UP : MOUSE_WHEEL_DOWN;
+
+	return key_of_mouse((struct mouse){ event.bstate & BUTTON1_PRESSED ? MOUSE_CLICK : wheel,
+					    event.x, event.y });
+}
+
 static keycode special_key(wint_t code)
 {
 	static const struct {
@@ -181,7 +186,7 @@ static keycode special_key(wint_t code)
 	for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
 		if (keys[i].code == code)
 			return keys[i].key;
-	return K_NONE;
+	return code == KEY_MOUSE ? read_mouse() : K_NONE;
 }
 
 keycode terminal_key(void)
@@ -203,12 +208,14 @@ static void show_spot(struct spot spot)
 {
 	unsigned ink = spot.style & INK_MASK;
 	bool is_shaded = spot.style & LOOK_SHADED;
-	wchar_t glyph[] = { (wchar_t)(is_unicode ? spot.glyph : glyph_in_ascii(spot.glyph)), 0 };
+	wchar_t glyph[] = { (wchar_t)glyph_in(glyphs, spot.glyph), 0 };
 	attr_t looks = (spot.style & LOOK_BOLD ? A_BOLD : 0) |
 		       (spot.style & LOOK_REVERSE ? A_REVERSE : 0) |
-		       ((spot.style & LOOK_UNDERLINE) || (is_shaded && !is_rich) ? A_UNDERLINE : 0);
+		       (spot.style & LOOK_UNDERLINE ? A_UNDERLINE : 0);
 	cchar_t cell;
 
+	if (is_shaded && !is_rich)
+		looks ^= shading;
 	if (!is_rich && (ink == INK_DIM || ink == INK_SLEEP))
 		looks |= A_DIM;
 	setcchar(&cell, glyph, looks,
@@ -222,7 +229,7 @@ void terminal_show(struct canvas canvas, int caret)
 		for (int x = 0; x < canvas.width; x++) {
 			struct spot spot = *canvas_spot(canvas, x, y);
 
-			if (spot.glyph == WIDE_TAIL && is_unicode)
+			if (spot.glyph == WIDE_TAIL && glyphs != GLYPHS_ASCII)
 				continue;
 			move(y, x);
 			show_spot(spot);
@@ -236,4 +243,14 @@ void terminal_show(struct canvas canvas, int caret)
 void terminal_forget(void)
 {
 	clearok(curscr, TRUE);
+}
+
+bool terminal_copy(const char *text)
+{
+	g_autofree char *encoded = g_base64_encode((const guchar *)text, strlen(text));
+
+	/* Of the others, some would print the sequence. */
+	if (!*capability("Ms") && tigetflag("XT") <= 0 && !g_getenv("TMUX"))
+		return false;
+	return printf("\033]52;c;%s\a", encoded) > 0 && fflush(stdout) == 0;
 }

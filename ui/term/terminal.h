@@ -22,3 +22,6 @@ void terminal_show(struct canvas canvas, int caret);
 
 /* Makes the next frame a whole one. */
 void terminal_forget(void);
+
+/* Offers text to the clipboard of the user's own machine. False if the terminal has no such way. */
+bool terminal_copy(const char *text);

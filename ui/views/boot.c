@@ -184,6 +184,13 @@ static void point_at_row(const struct boot_view *own)
 		stage_set_cursor(own->view.stage, MAX(row->from, place->view.from));
 }
 
+static int rows_to(const struct view *view, int y)
+{
+	const struct boot_view *own = (const struct boot_view *)view;
+
+	return y < load_rows(own) ? 0 : own->top + y - load_rows(own) - own->current;
+}
+
 static bool act(struct view *view, enum action action)
 {
 	struct boot_view *own = (struct boot_view *)view;
@@ -255,8 +262,10 @@ static void boot_free(struct view *view)
 
 struct view *boot_view_new(struct stage *stage)
 {
-	static const struct view_ops ops = { refresh, draw,     act,        boot_free,
-					     title,   describe, draw_hints, search };
+	static const struct view_ops ops = { refresh,          draw,   act,
+					     boot_free,        title,  describe,
+					     draw_hints,       search, .rows_to = rows_to,
+					     .has_lanes = true };
 	struct boot_view *own = g_new0(struct boot_view, 1);
 
 	own->view = (struct view){ &ops, stage };

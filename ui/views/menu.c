@@ -68,6 +68,13 @@ static void draw(struct view *view, struct canvas canvas)
 		canvas_put(canvas, canvas.width - 1, canvas.height - 1, u'▼', INK_DIM);
 }
 
+static int rows_to(const struct view *view, int y)
+{
+	const struct menu *menu = (const struct menu *)view;
+
+	return menu->top + y - menu->current;
+}
+
 static bool act(struct view *view, enum action action)
 {
 	struct menu *menu = (struct menu *)view;
@@ -115,8 +122,8 @@ static void menu_free(struct view *view)
 
 struct view *menu_new(struct stage *stage, const char *text, GArray *items)
 {
-	static const struct view_ops ops = { refresh, draw, act,        menu_free,
-					     title,   NULL, draw_hints, search };
+	static const struct view_ops ops = { refresh, draw,       act,    menu_free,         title,
+					     NULL,    draw_hints, search, .rows_to = rows_to };
 	struct menu *menu = g_new0(struct menu, 1);
 
 	*menu = (struct menu){ { &ops, stage }, g_strdup(text), items };

@@ -188,6 +188,13 @@ static void follow_path(struct stage *stage)
 	stage->place.thread = thread ? thread : stage->place.thread;
 }
 
+static int rows_to(const struct view *view, int y)
+{
+	const struct path_view *own = (const struct path_view *)view;
+
+	return own->top + y - own->current;
+}
+
 static bool act(struct view *view, enum action action)
 {
 	struct path_view *own = (struct path_view *)view;
@@ -280,10 +287,16 @@ static void path_view_free(struct view *view)
 
 struct view *path_lanes_new(struct stage *stage)
 {
-	static const struct view_ops ops = {
-		refresh, draw,     act,        path_view_free,
-		title,   describe, draw_hints, .wanted_height = wanted_height,
-	};
+	static const struct view_ops ops = { refresh,
+					     draw,
+					     act,
+					     path_view_free,
+					     title,
+					     describe,
+					     draw_hints,
+					     .wanted_height = wanted_height,
+					     .rows_to = rows_to,
+					     .has_lanes = true };
 	struct path_view *own = g_new0(struct path_view, 1);
 
 	own->view = (struct view){ &ops, stage };

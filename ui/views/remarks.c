@@ -176,6 +176,18 @@ bool remarks_view_step(struct view *view, int step)
 	return true;
 }
 
+static int rows_to(const struct view *view, int y)
+{
+	const struct remarks_view *own = (const struct remarks_view *)view;
+	const struct canvas nowhere = { .width = view->width };
+	int index = own->top;
+
+	for (int end = 0;
+	     remark_at(own, index) && (end = draw_remark(own, index, nowhere, end)) <= y;)
+		index++;
+	return remark_at(own, index) ? index - own->current : 0;
+}
+
 static bool act(struct view *view, enum action action)
 {
 	struct remarks_view *own = (struct remarks_view *)view;
@@ -219,8 +231,8 @@ static void remarks_free(struct view *view)
 
 struct view *remarks_view_new(struct stage *stage, const struct remarks_style *style)
 {
-	static const struct view_ops ops = { refresh, draw,     act,       remarks_free,
-					     title,   describe, draw_hints };
+	static const struct view_ops ops = { refresh, draw,     act,        remarks_free,
+					     title,   describe, draw_hints, .rows_to = rows_to };
 	struct remarks_view *own = g_new0(struct remarks_view, 1);
 
 	*own = (struct remarks_view){ { &ops, stage }, style };

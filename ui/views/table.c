@@ -276,6 +276,17 @@ static bool act_on_pane(struct table_view *own, struct sheet *sheet, enum action
 	}
 }
 
+static int rows_to(const struct view *view, int y)
+{
+	const struct sheet *sheet = top_sheet((const struct table_view *)view);
+
+	if (!sheet || y <= sheet->chart_height)
+		return 0;
+	return y - sheet->chart_height - 1 +
+	       (question_is_pivot(&sheet->question) ? sheet->pivot.top - sheet->pivot.current
+						    : sheet->window.top - sheet->window.current);
+}
+
 static bool act(struct view *view, enum action action)
 {
 	struct table_view *own = (struct table_view *)view;
@@ -440,8 +451,9 @@ const struct table *table_view_table(const struct view *view)
 struct view *table_view_new(struct stage *stage, const struct preset *preset)
 {
 	static const struct view_ops ops = {
-		refresh,  draw,       act,    table_view_free, title,
-		describe, draw_hints, search, table_filter,    table_command,
+		refresh,           draw,       act,    table_view_free, title,
+		describe,          draw_hints, search, table_filter,    table_command,
+		.rows_to = rows_to
 	};
 	struct table_view *own = g_new0(struct table_view, 1);
 	g_autoptr(GError) error = NULL;

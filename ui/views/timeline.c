@@ -456,6 +456,13 @@ static bool act_on_rows(struct timeline *timeline, enum action action)
 	}
 }
 
+static int rows_to(const struct view *view, int y)
+{
+	const struct timeline *timeline = (const struct timeline *)view;
+
+	return index_at(timeline, y) - timeline->current;
+}
+
 static bool act(struct view *view, enum action action)
 {
 	struct timeline *timeline = (struct timeline *)view;
@@ -592,10 +599,18 @@ static void timeline_free(struct view *view)
 
 struct view *timeline_new(struct stage *stage)
 {
-	static const struct view_ops ops = {
-		refresh,  draw,       act,    timeline_free, title,
-		describe, draw_hints, search, filter,        .lane = current_lane,
-	};
+	static const struct view_ops ops = { refresh,
+					     draw,
+					     act,
+					     timeline_free,
+					     title,
+					     describe,
+					     draw_hints,
+					     search,
+					     filter,
+					     .lane = current_lane,
+					     .rows_to = rows_to,
+					     .has_lanes = true };
 	struct timeline *timeline = g_new0(struct timeline, 1);
 
 	timeline->view = (struct view){ &ops, stage };

@@ -203,6 +203,13 @@ static void step_piece(const struct tracks_view *own, bool forward)
 		stage_set_cursor(stage, g_array_index(track->pieces, struct piece, index - 1).ts);
 }
 
+static int rows_to(const struct view *view, int y)
+{
+	const struct tracks_view *own = (const struct tracks_view *)view;
+
+	return y < lane_rows(own) ? own->top + y - own->current : 0;
+}
+
 static bool act(struct view *view, enum action action)
 {
 	struct tracks_view *own = (struct tracks_view *)view;
@@ -275,8 +282,10 @@ static void tracks_view_free(struct view *view)
 
 struct view *tracks_view_new(struct stage *stage, const char *name)
 {
-	static const struct view_ops ops = { refresh, draw,     act,        tracks_view_free,
-					     title,   describe, draw_hints, search };
+	static const struct view_ops ops = { refresh,          draw,   act,
+					     tracks_view_free, title,  describe,
+					     draw_hints,       search, .rows_to = rows_to,
+					     .has_lanes = true };
 	struct tracks_view *own = g_new0(struct tracks_view, 1);
 
 	*own = (struct tracks_view){ { &ops, stage }, g_intern_string(name) };

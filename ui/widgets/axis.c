@@ -88,5 +88,10 @@ void axis_draw(const struct stage *stage, const struct cell_cache *overview, str
 
 	draw_overview(stage, overview, canvas_part(line, 0, 0, stage->label_width - 1, 1));
 	draw_ticks(stage, lane);
+	for (guint i = 0; i < stage->bookmarks->len; i++)
+		canvas_put(
+			lane,
+			grid_column(stage_grid(stage), g_array_index(stage->bookmarks, int64_t, i)),
+			0, u'▼', INK_READY | LOOK_BOLD);
 	strip_overlay(stage, lane, false);
 }

@@ -1,5 +1,6 @@
 /* The user's presets: one section for each in presets.ini, in the configuration folder. */
 #include "base/error.h"
+#include "base/ini.h"
 #include "ui/widgets/preset.h"
 
 static const struct {
@@ -34,37 +35,10 @@ static char *file_path(void)
 	return g_build_filename(g_get_user_config_dir(), "ttop", "presets.ini", NULL);
 }
 
-/* Editors on Windows may save it as UTF-16, or with a mark at the start. */
-static char *read_text(const char *path, GError **error)
-{
-	g_autofree char *data = NULL;
-	size_t len;
-
-	if (!g_file_get_contents(path, &data, &len, error))
-		return NULL;
-	if (g_str_has_prefix(data, "\xff\xfe") || g_str_has_prefix(data, "\xfe\xff"))
-		return g_convert(data, (gssize)len, "UTF-8", "UTF-16", NULL, NULL, error);
-	return g_strdup(data + (g_str_has_prefix(data, "\xef\xbb\xbf") ? 3 : 0));
-}
-
-static GKeyFile *read_file(const char *path, GError **error)
-{
-	g_autoptr(GKeyFile) file = g_key_file_new();
-	g_autoptr(GError) cause = NULL;
-	g_autofree char *text =
-		g_file_test(path, G_FILE_TEST_EXISTS) ? read_text(path, &cause) : g_strdup("");
-
-	if (text &&
-	    g_key_file_load_from_data(file, text, strlen(text), G_KEY_FILE_KEEP_COMMENTS, &cause))
-		return g_steal_pointer(&file);
-	fail(error, ERROR_FAILED, "%s: %s", path, cause ? cause->message : "cannot be read");
-	return NULL;
-}
-
 GArray *presets_load(GError **error)
 {
 	g_autofree char *path = file_path();
-	g_autoptr(GKeyFile) file = read_file(path, error);
+	g_autoptr(GKeyFile) file = ini_read(path, error);
 
 	if (!file)
 		return NULL;
@@ -90,9 +64,7 @@ GArray *presets_load(GError **error)
 bool preset_save(const struct preset *preset, GError **error)
 {
 	g_autofree char *path = file_path();
-	g_autofree char *folder = g_path_get_dirname(path);
-	g_autofree char *target = realpath(path, NULL);
-	g_autoptr(GKeyFile) file = read_file(path, error);
+	g_autoptr(GKeyFile) file = ini_read(path, error);
 	struct preset own = *preset;
 
 	if (!file)
@@ -104,7 +76,5 @@ bool preset_save(const struct preset *preset, GError **error)
 			g_key_file_set_string(file, own.name, keys[i].key, *text_at(&own, i));
 		else
 			g_key_file_remove_key(file, own.name, keys[i].key, NULL);
-	if (g_mkdir_with_parents(folder, 0700) != 0)
-		return fail_errno(error, folder);
-	return g_key_file_save_to_file(file, target ? target : path, error);
+	return ini_write(file, path, G_FILE_SET_CONTENTS_CONSISTENT, error);
 }

@@ -72,16 +72,20 @@ static void clear(struct job *job)
 	g_free(((struct save_job *)job)->path);
 }
 
+char *save_path(const char *typed)
+{
+	return g_str_has_prefix(typed, "~/") ? g_build_filename(g_get_home_dir(), typed + 2, NULL)
+					     : g_strdup(typed);
+}
+
 struct save_job *save_start(struct stage *stage, const struct question *question, const char *path,
 			    bool may_replace, save_writer write, int64_t detail)
 {
 	struct save_job *job = g_new0(struct save_job, 1);
-	char *full = g_str_has_prefix(path, "~/")
-			     ? g_build_filename(g_get_home_dir(), path + 2, NULL)
-			     : g_strdup(path);
 
-	*job = (struct save_job){ { run, clear }, question_copy(question), full, may_replace, write,
-				  detail };
+	*job = (struct save_job){ { run, clear },  question_copy(question),
+				  save_path(path), may_replace,
+				  write,           detail };
 	stage_submit(stage, PACE_SLOW, &job->job);
 	return job;
 }

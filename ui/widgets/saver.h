@@ -20,6 +20,9 @@ struct save_job {
 /* The question's rows: JSON if the name ends in .json, a graph for .dot, else CSV. */
 bool save_rows(struct save_job *job, struct store *store, FILE *file, GError **error);
 
+/* With "~/" expanded. The caller frees it. */
+char *save_path(const char *typed);
+
 /* No half-written file is ever left under that name. */
 struct save_job *save_start(struct stage *stage, const struct question *question, const char *path,
 			    bool may_replace, save_writer write, int64_t detail);

@@ -230,6 +230,11 @@ static bool has_cpu(const struct channel *channel, int32_t cpu)
 static void add_list(struct assembly *assembly, GArray *packets)
 {
 	order_packets(packets);
+	/* The tracer is still writing that one. */
+	if (assembly->intake->is_followed && packets->len > 1 &&
+	    g_array_index(packets, struct packet, packets->len - 1).own == FLAW_TORN)
+		g_array_set_size(packets, packets->len - 1);
+
 	const struct packet *first = &g_array_index(packets, struct packet, 0);
 	struct channel *channel = channel_for(assembly, first->stream);
 	struct stream *stream = add_stream(assembly, packets, channel, first->cpu);

@@ -187,6 +187,8 @@ static void finish_packet(struct direct *direct)
 		report_damage(direct, packet, direct->last, resumes_at(direct), direct->failure);
 		return;
 	}
+	if (direct->started == direct->packets->len && direct->stream.intake->is_followed)
+		return;
 	if (direct->started == direct->packets->len && !packet->after)
 		stream_ends(&direct->stream, direct->last, end);
 	/* A packet's end may lie just past the next one's start, and so past its first event. */
@@ -402,12 +404,62 @@ static void direct_free(struct stream *stream)
 	g_free(direct);
 }
 
+/* How many of the later stream's packets have been started, or -1 if it lacks the latest of them.
+ */
+static int started_in(const struct direct *direct, const struct direct *later)
+{
+	const struct packet *own = packet_at(direct, direct->started - 1);
+
+	for (guint i = later->packets->len; own && i--;) {
+		const struct packet *packet = packet_at(later, i);
+
+		if (packet->begin == own->begin && packet->sequence == own->sequence &&
+		    packet->content_bits == own->content_bits)
+			return (int)i + 1;
+	}
+	return direct->packets->len || later->packets->len ? -1 : 0;
+}
+
+static bool direct_can_extend(const struct stream *stream, const struct stream *later)
+{
+	const struct direct *direct = (const struct direct *)stream;
+	bool has_ended_badly = direct->failure && direct->started == direct->packets->len;
+
+	return !has_ended_badly && started_in(direct, (const struct direct *)later) >= 0;
+}
+
+static void direct_extend(struct stream *stream, struct stream *later)
+{
+	struct direct *direct = (struct direct *)stream, *longer = (struct direct *)later;
+	GArray *old = direct->packets;
+
+	direct->started = (guint)started_in(direct, longer);
+	direct->packets = longer->packets;
+	longer->packets = old;
+	stream->expected_end = later->expected_end;
+
+	const struct packet *packet = packet_at(direct, direct->started - 1);
+
+	if (!packet)
+		return;
+	direct->plan = packet->stream;
+	if (direct->packet)
+		direct->packet = packet;
+	else if (direct->started < direct->packets->len)
+		direct->last =
+			MAX(direct->last, MIN(to_ns(packet, packet->end), resumes_at(direct)));
+}
+
 struct stream *direct_stream_new(GArray *packets)
 {
 	struct direct *direct = g_new0(struct direct, 1);
 
-	direct->stream =
-		(struct stream){ direct_next, direct_free, .cpu = NO_CPU, .expected_end = NONE };
+	direct->stream = (struct stream){ direct_next,
+					  direct_free,
+					  .cpu = NO_CPU,
+					  .expected_end = NONE,
+					  .can_extend = direct_can_extend,
+					  .extend = direct_extend };
 	direct->packets = packets;
 	direct->last = SINCE_EVER;
 	if (packets->len) {

@@ -1,0 +1,132 @@
+#include "cli/config.h"
+
+#include "base/lines.h"
+#include "base/units.h"
+#include "query/thresholds.h"
+#include "ui/term/appearance.h"
+
+bool choose(const char *what, const char *text, const char *const *names, unsigned *index,
+	    GError **error)
+{
+	for (*index = 0; text && names[*index]; ++*index)
+		if (g_str_equal(text, names[*index]))
+			return true;
+	*index = 0;
+
+	g_autofree char *list = g_strjoinv(", ", (char **)names);
+
+	return !text || fail(error, ERROR_USAGE, "%s takes one of %s, not '%s'", what, list, text);
+}
+
+static bool set_terminal(const char *key, const char *value, GError **error)
+{
+	static const char *const keys[] = { "palette", "background", "glyphs", "mouse", NULL };
+	const char *const *const names[] = { palette_names, background_names, glyph_set_names,
+					     mouse_use_names };
+	unsigned *const targets[] = { &appearance.palette, &appearance.background,
+				      &appearance.glyphs, &appearance.mouse };
+	unsigned index;
+
+	return choose("[terminal]", key, keys, &index, error) &&
+	       choose(key, g_str_equal(value, "color-blind") ? "colour-blind" : value, names[index],
+		      targets[index], error);
+}
+
+static bool set_colour(const char *key, const char *value, GError **error)
+{
+	static const char *const names[] = { "default", "black",   "red",  "green", "yellow",
+					     "blue",    "magenta", "cyan", "white", NULL };
+	unsigned ink, name;
+	gint64 number;
+
+	if (!choose("[colours]", key, ink_names, &ink, error))
+		return false;
+	if (!g_ascii_string_to_signed(value, 10, 0, 255, &number, NULL)) {
+		if (!choose("a colour that is no number from 0 to 255", value, names, &name, error))
+			return false;
+		number = (gint64)name - 1;
+	}
+	appearance.has_colour[ink] = true;
+	appearance.colours[ink] = (short)number;
+	return true;
+}
+
+static bool set_threshold(const char *key, const char *value, GError **error)
+{
+	static const char *const keys[] = { "late_wakeup", "real_time",   "ready_while_idle",
+					    "lock_convoy", "fixed_sleep", "disk_sleep",
+					    "slow_disk",   "irq_off",     NULL };
+	int64_t *const targets[] = { &thresholds.late_wakeup,      &thresholds.real_time,
+				     &thresholds.ready_while_idle, &thresholds.lock_convoy,
+				     &thresholds.fixed_sleep,      &thresholds.disk_sleep,
+				     &thresholds.slow_disk,        &thresholds.irq_off };
+	unsigned index;
+
+	return choose("[thresholds]", key, keys, &index, error) &&
+	       parse_duration(value, targets[index], error);
+}
+
+static const struct section {
+	const char *name;
+	bool (*set)(const char *key, const char *value, GError **error);
+} sections[] = {
+	{ "terminal", set_terminal },
+	{ "colours", set_colour },
+	{ "colors", set_colour },
+	{ "thresholds", set_threshold },
+};
+
+static const struct section *find_section(const char *name, GError **error)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
+		if (g_str_equal(name, sections[i].name))
+			return &sections[i];
+	fail(error, ERROR_USAGE,
+	     "the sections are [terminal], [colours] and [thresholds], not [%s]", name);
+	return NULL;
+}
+
+/* GKeyFile would do this, but its errors have no line. */
+static bool read_line(char *line, const struct section **section, GError **error)
+{
+	line[strcspn(line, "#;")] = '\0';
+	g_strstrip(line);
+
+	char *value = strchr(line, '=');
+
+	if (!*line)
+		return true;
+	if (*line == '[' && g_str_has_suffix(line, "]")) {
+		line[strlen(line) - 1] = '\0';
+		*section = find_section(g_strstrip(line + 1), error);
+		return *section != NULL;
+	}
+	if (!value)
+		return fail(error, ERROR_USAGE, "expected [SECTION] or KEY = VALUE, not '%s'",
+			    line);
+	if (!*section)
+		return fail(error, ERROR_USAGE, "a section, such as [thresholds], must come first");
+	*value++ = '\0';
+	return (*section)->set(g_strstrip(line), g_strstrip(value), error);
+}
+
+bool config_load(const char *path, GError **error)
+{
+	g_autofree char *usual =
+		g_build_filename(g_get_user_config_dir(), "ttop", "config.ini", NULL);
+	const struct section *section = NULL;
+	g_autoptr(GError) cause = NULL;
+
+	if (!path && !g_file_test(usual, G_FILE_TEST_EXISTS))
+		return true;
+	path = path ? path : usual;
+
+	g_autofree char *text = lines_read_all(path, error);
+	g_auto(GStrv) lines =
+		text ? g_regex_split_simple("\r\n|\r|\n", text, G_REGEX_RAW, 0) : NULL;
+
+	for (size_t i = 0; lines && lines[i]; i++)
+		if (!read_line(lines[i], &section, &cause))
+			return fail(error, ERROR_FAILED, "%s:%zu: %s", path, i + 1, cause->message);
+	return text != NULL;
+}

@@ -1,0 +1,11 @@
+/* The user's configuration file, which sets the thresholds and the terminal's appearance. */
+#pragma once
+
+#include "base/error.h"
+
+/* With no `path`, reads config.ini in the configuration folder, if it is there. */
+bool config_load(const char *path, GError **error);
+
+/* Finds `text` among `names`, which end with NULL, or says what `what` takes. NULL is the first. */
+bool choose(const char *what, const char *text, const char *const *names, unsigned *index,
+	    GError **error);

@@ -1,0 +1,38 @@
+# shellcheck shell=bash
+# Runs the real browser on a real terminal: a private tmux. Source it in place of tap.sh.
+. "$(dirname "${BASH_SOURCE[0]}")/tap.sh"
+
+# No window starts where another left off, unless a test asks for that.
+export XDG_STATE_HOME=/dev/null
+
+term() {
+	tmux -u -f /dev/null -S "$work/socket" "$@"
+}
+
+before_exit() {
+	term kill-server 2>/dev/null
+}
+
+# start [VARIABLE=VALUE...]: runs ttop in a new window, then reports how it left the terminal.
+start() {
+	local script="stty -g >before; env $* sh -c 'echo \$\$ >pid; exec ttop ${trace:-rt-inversion}'"
+	script+="; s=\$?; stty -g | cmp -s - before && echo restored; echo status \$s; read -r _"
+	term new-session -d -x "${columns:-80}" -y "${lines:-24}" -s "s$test_count" bash -c "trap : INT; $script"
+	window=s$test_count
+}
+
+# awaits NAME PATTERN...: polls until the screen matches them all.
+awaits() {
+	local screen pattern deadline=$((SECONDS + ${TTOP_TEST_PATIENCE:-30}))
+	for pattern in "${@:2}"; do
+		[[ $pattern == '!'* ]] && continue
+		until screen=$(term capture-pane -p -t "$window") && grep -Eq -- "$pattern" <<<"$screen"; do
+			[ $SECONDS -lt $deadline ] || break
+		done
+	done
+	has "$1" "$screen" "${@:2}"
+}
+
+press() {
+	term send-keys -t "$window" "$@"
+}

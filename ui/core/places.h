@@ -1,0 +1,25 @@
+/*
+ * Bookmarks and the last position. They are kept apart from the stores, by the trace's UUID and
+ * the raw time of its clock, so they outlive the cache and hold when the trace gains older parts.
+ */
+#pragma once
+
+#include "ui/core/stage.h"
+
+struct bookmark {
+	struct place place;
+	char *note;
+};
+
+/* In time order, as an array of struct bookmark. NULL if a file of them cannot be read. */
+GArray *bookmarks_load(const struct stage *stage, GError **error);
+
+/* Keeps the stage's place, instead of any bookmark at the same instant. */
+bool bookmark_save(const struct stage *stage, const char *note, GError **error);
+
+/* Removes the bookmark at the cursor. Fails if there is none. */
+bool bookmark_remove(const struct stage *stage, GError **error);
+
+/* A failure is no loss worth a message. `tab` is the digit of the view. */
+void last_place_save(const struct stage *stage, char tab);
+bool last_place_load(const struct stage *stage, struct place *place, char *tab);

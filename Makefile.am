@@ -13,6 +13,7 @@ ttop_SOURCES = \
 	src/cli/chrome_trace.c \
 	src/cli/cli.h \
 	src/cli/cycles.c \
+	src/cli/diff.c \
 	src/cli/export.c \
 	src/cli/flame.c \
 	src/cli/index.c \
@@ -187,6 +188,15 @@ libttop_a_SOURCES = \
 	src/query/cycle_contrast.c \
 	src/query/cycles.c \
 	src/query/cycles.h \
+	src/query/diff.c \
+	src/query/diff.h \
+	src/query/diff_families.c \
+	src/query/diff_families.h \
+	src/query/diff_rank.c \
+	src/query/diff_rank.h \
+	src/query/diff_tally.c \
+	src/query/diff_tally.h \
+	src/query/diff_words.c \
 	src/query/export.c \
 	src/query/export.h \
 	src/query/findings.c \
@@ -364,6 +374,7 @@ libttop_a_SOURCES = \
 	ui/term/terminal.c \
 	ui/term/terminal.h \
 	ui/views/boot.c \
+	ui/views/diff.c \
 	ui/views/flame.c \
 	ui/views/menu.c \
 	ui/views/page.c \
@@ -448,6 +459,7 @@ SHELL_TESTS = \
 	tests/cli/charts.test \
 	tests/cli/commands.test \
 	tests/cli/damage.test \
+	tests/cli/diff.test \
 	tests/cli/files.test \
 	tests/cli/findings.test \
 	tests/cli/functions.test \

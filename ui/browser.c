@@ -68,6 +68,8 @@ static bool open_view(struct browser *browser, GError **error)
 	for (size_t i = 0; opening->has_views && views_name(i); i++)
 		if (!views_name(i + 1))
 			commands_show_view(&browser->app, views_name(i));
+	if (opening->baseline)
+		commands_run(&browser->app, "diff");
 	/* A thread may be yet to come. */
 	return choose_thread(stage, opening, trace->complete ? error : NULL) || !trace->complete;
 }
@@ -252,8 +254,9 @@ static void browser_init(struct browser *browser, const char *path, const struct
 	mallopt(M_MMAP_THRESHOLD, LARGE_ARRAY);
 #endif
 	app_init(&browser->app, opening->name);
-	browser->app.opens_on_findings =
-		!opening->from && !opening->to && !opening->tid && !opening->has_views;
+	browser->app.opens_on_findings = !opening->from && !opening->to && !opening->tid &&
+					 !opening->has_views && !opening->baseline;
+	browser->app.baseline = opening->baseline;
 }
 
 static void browser_clear(struct browser *browser)

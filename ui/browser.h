@@ -3,11 +3,14 @@
 
 #include "base/base.h"
 
+struct baseline;
+
 /* Where to start. Each may be NULL. */
 struct opening {
 	const char *name; /* of the trace, for the first line */
 	const char *from, *to, *tid, *host;
 	bool has_views; /* the user has named a file of them, so it opens on its last */
+	const struct baseline *baseline; /* an earlier trace, so it opens on what changed */
 };
 
 struct feed_news {

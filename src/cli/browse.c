@@ -28,12 +28,19 @@ struct opening opening_of(const struct invocation *call, char **name)
 		g_canonicalize_filename(call->operands[0] ? call->operands[0] : "", NULL);
 
 	*name = g_path_get_basename(path);
-	return (struct opening){ *name,     call->from, call->to,
-				 call->tid, call->host, call->views != NULL };
+	return (struct opening){ *name,
+				 call->from,
+				 call->to,
+				 call->tid,
+				 call->host,
+				 call->views != NULL,
+				 .baseline = call->baseline };
 }
 
 static bool print_report(const struct invocation *call, struct workspace *space, GError **error)
 {
+	if (call->baseline)
+		return print_diff(call, space, error);
 	if (!print_info(call, space, error))
 		return false;
 	return call->format != FORMAT_TEXT ||
@@ -66,4 +73,4 @@ static bool run(const struct invocation *call, GError **error)
 
 const struct command command_browse = { "", "SOURCE...",
 					"browse; with no terminal, print info and findings",
-					TAKES_RANGE, run };
+					TAKES_RANGE | TAKES_BEFORE, run };

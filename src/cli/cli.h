@@ -10,9 +10,11 @@
 /* Options that only some commands take. */
 enum option_group {
 	TAKES_RANGE = 1 << 0,  /* --from --to --tid --host */
-	TAKES_TABLE = 1 << 1,  /* --where --group --sort --limit --all-columns */
+	TAKES_TABLE = 1 << 1,  /* --where --group --sort --all-columns */
 	TAKES_SCREEN = 1 << 2, /* --keys --size */
 	TAKES_SUMMARY = 1 << 3,
+	TAKES_LIMIT = 1 << 14,
+	TAKES_BEFORE = 1 << 15,
 	TAKES_INSTANT = 1 << 4, /* --at */
 	TAKES_EVENTS = 1 << 5,  /* --begin --end --id */
 	TAKES_DOT = 1 << 6,     /* --format dot */
@@ -43,6 +45,8 @@ struct invocation {
 	enum drawing drawing;
 	char *output, *irq_off, **offsets, **vcpus;
 	char *sysroot, **symbols, **views;
+	char *before;
+	const struct baseline *baseline; /* its store, within with_baseline() */
 	enum flame_weight weight;
 	enum format format;
 	enum reader_choice reader;
@@ -57,7 +61,7 @@ struct command {
 
 extern const struct command command_browse, command_index, command_info, command_table, command_sql,
 	command_path, command_why, command_cycles, command_links, command_flame, command_screen,
-	command_cache, command_record, command_export;
+	command_cache, command_record, command_export, command_diff;
 
 /* A finished store, and the scan that the shared options ask for. */
 struct workspace {
@@ -73,6 +77,14 @@ typedef bool (*workspace_task)(const struct invocation *call, struct workspace *
 /* Indexes `sources` if need be, and runs `task`. A cached store that proves damaged is rebuilt. */
 bool with_workspace(const struct invocation *call, const char *const *sources, workspace_task task,
 		    GError **error);
+
+typedef bool (*command_body)(const struct invocation *call, GError **error);
+
+/* Runs `body`. With --before, it first indexes that trace, which takes --tid for itself. */
+bool with_baseline(const struct invocation *call, command_body body, GError **error);
+
+/* What changed from the invocation's baseline to this store. */
+bool print_diff(const struct invocation *call, struct workspace *space, GError **error);
 
 /* Starts a session for `sources`, and prints its warning if it has one. */
 struct session *start_session(const struct invocation *call, const char *const *sources, bool live,

@@ -19,7 +19,7 @@ enum {
 static const struct command *const commands[] = {
 	&command_browse, &command_index,  &command_info,   &command_table, &command_sql,
 	&command_path,   &command_why,    &command_cycles, &command_links, &command_flame,
-	&command_screen, &command_export, &command_record, &command_cache,
+	&command_screen, &command_export, &command_record, &command_cache, &command_diff,
 };
 
 static struct invocation call;
@@ -55,9 +55,11 @@ static const struct option {
 	{ "group", "COLS", "table: count and measure by these columns", &call.group, TAKES_TABLE },
 	{ "sort", "[-]COL", "table: order by a column; - for greatest first", &call.sort,
 	  TAKES_TABLE },
-	{ "limit", "N", "table: at most N rows", &call.limit, TAKES_TABLE },
+	{ "limit", "N", "table, diff: at most N rows", &call.limit, TAKES_LIMIT },
 	{ "all-columns", NULL, "table: in text too, show every column", &call.all_columns,
 	  TAKES_TABLE },
+	{ "before", "SOURCE", "browse what changed since this earlier run", &call.before,
+	  TAKES_BEFORE },
 	{ "summary", NULL, "path: only the summary", &call.summary, TAKES_SUMMARY },
 	{ "at", "TIME", "why: an instant within the delay", &call.at, TAKES_INSTANT },
 	{ "begin", "EVENT", "cycles: the event that starts one", &call.begin, TAKES_EVENTS },
@@ -226,7 +228,7 @@ static bool run(int argc, char **argv, GError **error)
 		if (g_str_equal(call.operands[0], commands[i]->name))
 			command = commands[i];
 	call.operands += command != commands[0];
-	return check_options(command, error) && command->run(&call, error);
+	return check_options(command, error) && with_baseline(&call, command->run, error);
 }
 
 int main(int argc, char **argv)

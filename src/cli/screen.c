@@ -43,4 +43,4 @@ static bool run(const struct invocation *call, GError **error)
 
 const struct command command_screen = { "screen", "SOURCE...",
 					"the browser's screen as text, after --keys",
-					TAKES_RANGE | TAKES_SCREEN, run };
+					TAKES_RANGE | TAKES_SCREEN | TAKES_BEFORE, run };

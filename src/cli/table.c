@@ -84,4 +84,4 @@ static bool run(const struct invocation *call, GError **error)
 
 const struct command command_table = { "table", "[NAME SOURCE...]",
 				       "print a table; with no NAME, list them",
-				       TAKES_RANGE | TAKES_TABLE, run };
+				       TAKES_RANGE | TAKES_TABLE | TAKES_LIMIT, run };

@@ -54,6 +54,7 @@ struct app {
 	char tab_before_why;
 	const struct view *cycles; /* the table of `cycle_scan`, or NULL */
 	struct scan cycle_scan;
+	const struct baseline *baseline; /* what :diff compares with, or NULL */
 
 	const char *name;   /* of the trace */
 	int index_permille; /* or -1 when it is all indexed */

@@ -96,6 +96,19 @@ static bool run_boot(struct app *app, const char *text G_GNUC_UNUSED, GError **e
 	return true;
 }
 
+static bool run_diff(struct app *app, const char *text G_GNUC_UNUSED, GError **error)
+{
+	if (!app->baseline)
+		return fail(error, ERROR_USAGE,
+			    "there is no earlier trace; start with 'ttop --before BEFORE AFTER'");
+	if (!g_hash_table_contains(app->tables, ":diff"))
+		g_hash_table_insert(app->tables, g_strdup(":diff"),
+				    diff_view_new(&app->stage, app->baseline));
+	app_show_pane(app, g_hash_table_lookup(app->tables, ":diff"), TAB_MORE);
+	app->is_maximised = true;
+	return true;
+}
+
 void commands_show_view(struct app *app, const char *name)
 {
 	char *sql = sqlite3_mprintf("SELECT * FROM \"%w\"", name);
@@ -158,6 +171,8 @@ static bool run_more(struct app *app, const char *text G_GNUC_UNUSED, GError **e
 	g_autoptr(GArray) saved = presets_load(error);
 	GArray *items = menu_items_new();
 
+	if (app->baseline)
+		menu_items_add(items, "Diff", "   What changed since the earlier trace", "diff");
 	for (const struct preset *preset = shipped_presets; preset->name; preset++)
 		if (preset->is_featured)
 			add_preset(items, preset);
@@ -224,6 +239,7 @@ static const struct command {
 	{ "timeline", run_timeline, { "timeline", "show the timeline alone" } },
 	{ "flame", run_flame, { "flame", "flame graph of the selection" } },
 	{ "boot", run_boot, { "boot", "boot chart of the range in view" } },
+	{ "diff", run_diff, { "diff", "what changed since the trace given with --before" } },
 	{ "cycles",
 	  causes_run_cycles,
 	  { "cycles [A B [ID]]", "this thread's, or from event A to B, paired by ID" } },

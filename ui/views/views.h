@@ -13,6 +13,11 @@ struct view *path_lanes_new(struct stage *stage);
 struct view *flame_new(struct stage *stage);
 struct view *boot_view_new(struct stage *stage);
 
+struct baseline;
+
+/* What changed since an earlier trace. `baseline` must outlive the stage's jobs. */
+struct view *diff_view_new(struct stage *stage, const struct baseline *baseline);
+
 /* The timeline that one of the user's SQL views defines. */
 struct view *tracks_view_new(struct stage *stage, const char *name);
 

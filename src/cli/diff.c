@@ -1,0 +1,199 @@
+#include "query/diff.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/cli.h"
+
+#define LISTED 30
+
+static struct value text(const char *string)
+{
+	return (struct value){ string ? VALUE_TEXT : VALUE_NULL, .text = string };
+}
+
+static struct value number(int64_t integer)
+{
+	return (struct value){ integer == NONE ? VALUE_NULL : VALUE_INT, .integer = integer };
+}
+
+static void put_record(struct exporter *exporter, const struct diff_row *row)
+{
+	int64_t before = row->values[BEFORE], after = row->values[AFTER];
+	const struct value values[] = {
+		text(row->aspect),
+		text(row->subject),
+		text(row->item),
+		text(row->unit == UNIT_DURATION ? "ns"
+		     : row->unit == UNIT_BYTES  ? "bytes"
+						: "count"),
+		number(before),
+		number(after),
+		number(diff_change(row)),
+		before ? (struct value){ VALUE_REAL, .real = (double)after / (double)before }
+		       : number(NONE),
+		text(diff_status(row)),
+		number(row->weight),
+		text(row->ancestry),
+		number(row->threads[BEFORE]),
+		number(row->threads[AFTER]),
+		number(row->tids[BEFORE]),
+		number(row->tids[AFTER]),
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
+		exporter_value(exporter, values[i]);
+}
+
+static void export_records(const struct diff *diff, enum format format, guint count)
+{
+	static const char *const names[] = { "aspect",        "subject",    "item",
+					     "unit",          "before",     "after",
+					     "change",        "ratio",      "status",
+					     "weight",        "ancestry",   "threads_before",
+					     "threads_after", "tid_before", "tid_after" };
+	struct exporter *exporter = exporter_new(stdout, format);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+		exporter_column(exporter, names[i], UNIT_TEXT);
+	for (guint i = 0; i < count && !exporter_failed(exporter); i++)
+		put_record(exporter, &g_array_index(diff->rows, struct diff_row, i));
+	exporter_finish(exporter, true);
+}
+
+/* The exporter aligns a column by one unit, and here each row has its own. The item comes last,
+ * since a path may be of any length. */
+static void print_line(const struct diff_figures *figures, const char *aspect, const char *subject,
+		       int subject_width, const char *item)
+{
+	const char *const amounts[] = { figures->change.text, figures->before.text,
+					figures->after.text };
+	g_autofree char *safe_item = text_safe(item);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(amounts); i++)
+		printf("%*s%s ", MAX(10 - text_width(amounts[i]), 0), "", amounts[i]);
+	printf("%7s  %-8s  %s%*s  %s\n", figures->ratio.text, aspect, subject,
+	       subject_width - text_width(subject), "", safe_item);
+}
+
+static void print_rows(const struct diff *diff, guint count)
+{
+	static const struct diff_figures titles = {
+		{ "before" }, { "after" }, { "change" }, { "ratio" }
+	};
+	g_autoptr(GPtrArray) subjects = g_ptr_array_new_with_free_func(g_free);
+	int width = text_width("subject");
+
+	for (guint i = 0; i < count; i++) {
+		const struct diff_row *row = &g_array_index(diff->rows, struct diff_row, i);
+		g_autofree char *own = diff_subject(row);
+		g_autofree char *full = g_strjoin(" < ", own, row->parent, NULL);
+
+		g_ptr_array_add(subjects, text_safe(full));
+		width = MAX(width, text_width(subjects->pdata[i]));
+	}
+	print_line(&titles, "aspect", "subject", width, "item");
+	for (guint i = 0; i < count; i++) {
+		const struct diff_row *row = &g_array_index(diff->rows, struct diff_row, i);
+		struct diff_figures figures = diff_figures(row);
+
+		print_line(&figures, row->aspect, subjects->pdata[i], width, row->item);
+	}
+}
+
+static void print_text(const struct diff *diff, guint count)
+{
+	g_autofree char *summary = text_safe(diff->summary);
+	guint rest = diff->rows->len - count;
+
+	printf("%s.\n\n", summary);
+	if (!diff->rows->len)
+		puts(diff_none_text(diff));
+	if (count)
+		print_rows(diff, count);
+	if (rest)
+		printf("%s%s smaller change%s; --limit N shows more.\n", count ? "\n" : "",
+		       format_count(rest).text, text_plural(rest));
+}
+
+static bool read_limit(const struct invocation *call, int64_t *limit, GError **error)
+{
+	*limit = call->format == FORMAT_TEXT ? LISTED : INT64_MAX;
+	return !call->limit || read_count("--limit", call->limit, limit, error);
+}
+
+bool print_diff(const struct invocation *call, struct workspace *space, GError **error)
+{
+	int64_t limit;
+	struct diff *diff = read_limit(call, &limit, error) ? diff_new(call->baseline, space->store,
+								       space->scan.progress, error)
+							    : NULL;
+
+	if (!diff)
+		return false;
+	guint count = (guint)MIN(limit, diff->rows->len);
+
+	for (guint i = 0; i < diff->notes->len; i++)
+		complain("%s", (const char *)diff->notes->pdata[i]);
+	if (call->format == FORMAT_TEXT)
+		print_text(diff, count);
+	else
+		export_records(diff, call->format, count);
+	diff_free(diff);
+	return true;
+}
+
+/* with_workspace() hands its task only the invocation, so the rest travels behind it. */
+struct errand {
+	struct invocation call;
+	const struct invocation *original;
+	command_body body;
+};
+
+static bool run_errand(const struct invocation *call, struct workspace *space, GError **error)
+{
+	const struct errand *errand = (const struct errand *)call;
+	g_autofree char *path = g_canonicalize_filename(call->before, NULL);
+	g_autofree char *name = g_path_get_basename(path);
+	struct baseline baseline = { space->session->path, name,      call->from, call->to,
+				     call->host,           space->tid };
+	struct invocation rest = *errand->original;
+
+	if (call->tid &&
+	    !resolve_thread(space->store, space->scan.host, space->tid, space->scan.from, error)) {
+		g_prefix_error(error, "%s: ", name);
+		return false;
+	}
+	rest.baseline = &baseline;
+	rest.tid = NULL;
+	return errand->body(&rest, error);
+}
+
+bool with_baseline(const struct invocation *call, command_body body, GError **error)
+{
+	struct errand errand = { *call, call, body };
+
+	if (!call->before)
+		return body(call, error);
+	/* One file cannot hold both stores, and it is the later trace that is browsed. */
+	errand.call.store = NULL;
+	return with_workspace(&errand.call, (const char *[]){ call->before, NULL }, run_errand,
+			      error);
+}
+
+static bool run_after(const struct invocation *call, GError **error)
+{
+	return with_workspace(call, call->operands, print_diff, error);
+}
+
+static bool run(const struct invocation *call, GError **error)
+{
+	struct invocation own = *call;
+	int64_t limit;
+
+	if (g_strv_length((char **)call->operands) != SIDES)
+		return fail(error, ERROR_USAGE, "name two traces, as in 'ttop diff BEFORE AFTER'");
+	own.before = (char *)*own.operands++;
+	return read_limit(call, &limit, error) && with_baseline(&own, run_after, error);
+}
+
+const struct command command_diff = { "diff", "BEFORE AFTER", "what changed between two runs",
+				      TAKES_RANGE | TAKES_LIMIT, run };

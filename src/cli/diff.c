@@ -81,6 +81,7 @@ static void print_rows(const struct diff *diff, guint count)
 	};
 	g_autoptr(GPtrArray) subjects = g_ptr_array_new_with_free_func(g_free);
 	int width = text_width("subject");
+	bool has_demoted = false;
 
 	for (guint i = 0; i < count; i++) {
 		const struct diff_row *row = &g_array_index(diff->rows, struct diff_row, i);
@@ -94,9 +95,15 @@ static void print_rows(const struct diff *diff, guint count)
 	for (guint i = 0; i < count; i++) {
 		const struct diff_row *row = &g_array_index(diff->rows, struct diff_row, i);
 		struct diff_figures figures = diff_figures(row);
+		g_autofree char *item =
+			g_strconcat(row->item, diff_is_demoted(row) ? " *" : "", NULL);
 
-		print_line(&figures, row->aspect, subjects->pdata[i], width, row->item);
+		print_line(&figures, row->aspect, subjects->pdata[i], width, item);
+		has_demoted |= diff_is_demoted(row);
 	}
+	if (has_demoted)
+		puts("\n* Ranked lower: mostly the sleep of a thread that is older than the "
+		     "traces.");
 }
 
 static void print_text(const struct diff *diff, guint count)

@@ -52,6 +52,9 @@ static inline int64_t diff_change(const struct diff_row *row)
 /* "new" or "gone" if only one trace has the row's threads, else NULL. */
 const char *diff_status(const struct diff_row *row);
 
+/* Whether a time is ranked well below its size, being mostly an old thread's sleep. */
+bool diff_is_demoted(const struct diff_row *row);
+
 /* A row's numbers, for people to read. */
 struct diff_figures {
 	struct short_text before, after, change, ratio;

@@ -98,7 +98,7 @@ static void add_side(struct matcher *matcher, const struct run *run, enum side s
 		place(matcher, run->store, of, thread, line);
 		if (!run_has(run, thread))
 			continue;
-		struct family *family = of[id];
+		struct family *family = of[thread->id];
 
 		family->has_births |= (thread->flags & THREAD_FORKED) != 0;
 		if (!family->count[side]++ ||

@@ -18,7 +18,7 @@ static const struct {
 	[ASPECT_CALLS] = { "function", true },
 	[ASPECT_FILES] = { "file" },
 	[ASPECT_DISK] = { "disk", true },
-	[ASPECT_WAKEUPS] = { "latency", true },
+	[ASPECT_WAKEUPS] = { "latency" },
 	[ASPECT_DELAYS] = { "latency" },
 };
 

@@ -10,6 +10,11 @@ const char *diff_status(const struct diff_row *row)
 	return row->threads[AFTER] ? "new" : "gone";
 }
 
+bool diff_is_demoted(const struct diff_row *row)
+{
+	return row->unit == UNIT_DURATION && row->weight < ABS(diff_change(row)) / 2;
+}
+
 static struct short_text format_amount(int64_t amount, enum unit unit)
 {
 	if (amount && unit == UNIT_DURATION)

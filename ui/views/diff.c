@@ -317,6 +317,8 @@ static void describe(struct view *view, GString *what, GString *why)
 	g_autofree char *subject = diff_subject(row);
 
 	g_string_append_printf(what, "%s: %s", row->aspect, row->item);
+	if (diff_is_demoted(row))
+		g_string_append(what, " · ranked lower, as an old thread's sleep");
 	g_string_append(why, subject);
 	if (row->tids[BEFORE] != NONE)
 		g_string_append_printf(why, " · was tid %" PRId64, row->tids[BEFORE]);

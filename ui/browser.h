@@ -3,6 +3,8 @@
 
 #include "base/base.h"
 
+struct baseline;
+
 /* Where to start. Each may be NULL. */
 struct opening {
 	const char *name; /* of the trace, for the first line */
@@ -11,6 +13,7 @@ struct opening {
 	const char *arguments; /* with which `ttop screen` opens the same, quoted; never NULL */
 	bool may_resume;       /* at the last position, unless one of the above says where */
 	bool is_followed;      /* the feed never ends */
+	const struct baseline *baseline; /* an earlier trace, so it opens on what changed */
 };
 
 struct feed_news {

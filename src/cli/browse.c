@@ -33,13 +33,15 @@ struct opening opening_of(const struct invocation *call, char **name)
 		g_canonicalize_filename(call->operands[0] ? call->operands[0] : "", NULL);
 
 	*name = g_path_get_basename(path);
-	return (struct opening){ *name,           call->from,    call->to,
-				 call->tid,       call->host,    call->views != NULL,
-				 call->arguments, !call->follow, call->follow };
+	return (struct opening){ *name,        call->from,          call->to,        call->tid,
+				 call->host,   call->views != NULL, call->arguments, !call->follow,
+				 call->follow, call->baseline };
 }
 
 static bool print_report(const struct invocation *call, struct workspace *space, GError **error)
 {
+	if (call->baseline)
+		return print_diff(call, space, error);
 	if (!print_info(call, space, error))
 		return false;
 	return call->format != FORMAT_TEXT ||
@@ -62,6 +64,9 @@ static bool run(const struct invocation *call, GError **error)
 {
 	bool has_terminal = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
 
+	if (call->follow && call->baseline)
+		return fail(error, ERROR_USAGE,
+			    "--before needs a finished trace, and so excludes --follow");
 	if (call->follow && !has_terminal)
 		return fail(error, ERROR_USAGE, "--follow needs a terminal");
 	if (!has_terminal)
@@ -98,4 +103,4 @@ static bool run(const struct invocation *call, GError **error)
 
 const struct command command_browse = { "", "SOURCE...",
 					"browse; with no terminal, print info and findings",
-					TAKES_RANGE | TAKES_FOLLOW, run };
+					TAKES_RANGE | TAKES_FOLLOW | TAKES_BEFORE, run };

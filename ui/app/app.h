@@ -57,6 +57,7 @@ struct app {
 	char tab_before_why;
 	const struct view *cycles; /* the table of `cycle_scan`, or NULL */
 	struct scan cycle_scan;
+	const struct baseline *baseline; /* what :diff compares with, or NULL */
 
 	const char *name;      /* of the trace */
 	const char *arguments; /* of the command line, quoted */

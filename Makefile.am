@@ -26,6 +26,8 @@ ttop_SOURCES = \
 	src/cli/workspace.c
 
 libttop_a_SOURCES = \
+	src/base/aliases.c \
+	src/base/aliases.h \
 	src/base/base.h \
 	src/base/bytes.c \
 	src/base/bytes.h \
@@ -93,12 +95,41 @@ libttop_a_SOURCES = \
 	src/input/ctf/tsdl_types.h \
 	src/input/discover.c \
 	src/input/discover.h \
+	src/input/files.c \
+	src/input/files.h \
+	src/input/format.c \
+	src/input/format.h \
+	src/input/formats/archive.c \
+	src/input/formats/ftrace.c \
+	src/input/formats/ftrace_fields.c \
+	src/input/formats/ftrace_fields.h \
+	src/input/formats/function_graph.c \
+	src/input/formats/kernel_names.h \
+	src/input/formats/logs.c \
+	src/input/formats/perf_data.c \
+	src/input/formats/sysak.c \
+	src/input/formats/trace_dat.c \
+	src/input/formats/trace_text.c \
+	src/input/formats/trace_text.h \
 	src/input/hosts.c \
 	src/input/hosts.h \
 	src/input/input.c \
 	src/input/input.h \
+	src/input/log.c \
+	src/input/log.h \
+	src/input/log_align.c \
+	src/input/recording.c \
+	src/input/recording.h \
+	src/input/spool.c \
+	src/input/spool.h \
+	src/input/stamp.c \
+	src/input/stamp.h \
 	src/input/stream.c \
 	src/input/stream.h \
+	src/input/survey.c \
+	src/input/survey.h \
+	src/input/unpack.c \
+	src/input/unpack.h \
 	src/model/abi.c \
 	src/model/abi.h \
 	src/model/calls.c \

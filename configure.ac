@@ -38,6 +38,27 @@ AS_IF([test "$with_libdw" != no],
 		[AS_IF([test "$with_libdw" = yes], [AC_MSG_ERROR([libdw was not found])],
 			[AC_MSG_WARN([without libdw, only nm listings and kallsyms name functions])])])])
 
+AC_ARG_WITH([libarchive],
+	[AS_HELP_STRING([--without-libarchive], [do not open archives])],
+	[], [with_libarchive=check])
+AS_IF([test "$with_libarchive" != no],
+	[PKG_CHECK_MODULES([LIBARCHIVE], [libarchive],
+		[AC_DEFINE([HAVE_LIBARCHIVE], [1], [Whether libarchive is there to read archives.])],
+		[AS_IF([test "$with_libarchive" = yes], [AC_MSG_ERROR([libarchive was not found])],
+			[AC_MSG_WARN([without libarchive, archives must be unpacked first])])])])
+
+AC_ARG_WITH([libtracecmd],
+	[AS_HELP_STRING([--without-libtracecmd], [do not read trace.dat])],
+	[], [with_libtracecmd=check])
+AS_IF([test "$with_libtracecmd" != no],
+	[PKG_CHECK_MODULES([LIBTRACECMD], [libtracecmd libtraceevent libtracefs],
+		[AC_DEFINE([HAVE_LIBTRACECMD], [1], [Whether libtracecmd is there to read trace.dat.])],
+		[AS_IF([test "$with_libtracecmd" = yes], [AC_MSG_ERROR([libtracecmd was not found])],
+			[AC_MSG_WARN([without libtracecmd, trace.dat must be turned into text first])])])])
+
+DEPS_CFLAGS="$DEPS_CFLAGS $LIBARCHIVE_CFLAGS $LIBTRACECMD_CFLAGS"
+DEPS_LIBS="$DEPS_LIBS $LIBARCHIVE_LIBS $LIBTRACECMD_LIBS"
+
 # The libraries' own headers are not held to ttop's warnings.
 DEPS_CFLAGS=`echo " $DEPS_CFLAGS $JSON_C_CFLAGS $LIBDW_CFLAGS" | sed 's/ -I/ -isystem /g'`
 

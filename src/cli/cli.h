@@ -29,6 +29,7 @@ struct invocation {
 	enum flame_weight weight;
 	enum format format;
 	enum reader_choice reader;
+	struct file_options files;
 };
 
 struct command {

@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "cli/cli.h"
 
+#include "input/stamp.h"
 #include "query/views.h"
 #include <locale.h>
 
@@ -21,7 +22,7 @@ static const struct command *const commands[] = {
 };
 
 static struct invocation call;
-static char *format, *reader, *weight;
+static char *format, *reader, *weight, *unpack_limit;
 static gboolean wants_help, wants_version;
 
 /* Values are taken as bytes, whatever the locale. */
@@ -37,6 +38,13 @@ static const struct option {
 	{ "sysroot", "DIR", "where the traced machine's binaries are", &call.sysroot },
 	{ "symbols", "FILE", "nm's listing of one; may be repeated", &call.symbols,
 	  .may_repeat = true },
+	{ "timezone", "ZONE", "of logs that state none: UTC, +02:00, Europe/Paris",
+	  &call.files.timezone },
+	{ "boot-time", "TIME", "for times since boot: '2024-05-09 20:02:30'",
+	  &call.files.boot_time },
+	{ "machine", "KIND", "for ftrace's syscalls: x86_64, i386, arm64 or arm",
+	  &call.files.machine },
+	{ "unpack-limit", "MIB", "the most that archives may unpack to", &unpack_limit },
 	{ "views", "FILE", "SQL views, such as timelines; may be repeated", &call.views,
 	  .may_repeat = true },
 	{ "from", "TIME", "1.5s, 250ms, 30us, 14:03:07.250 or epoch nanoseconds", &call.from,
@@ -73,7 +81,8 @@ static void print_help(void)
 
 		printf("  ttop %-26s %s\n", form, commands[i]->help);
 	}
-	puts("\nA SOURCE is a trace, any folder above traces, or a store.\n\nOptions:");
+	puts("\nA SOURCE is a trace, a log, an archive, any folder above them, or a "
+	     "store.\n\nOptions:");
 	for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
 		g_autofree char *form = g_strjoin(" ", options[i].name, options[i].value, NULL);
 
@@ -113,6 +122,16 @@ static bool choose(const char *option, const char *text, const char *const *name
 	       fail(error, ERROR_USAGE, "%s takes one of %s, not '%s'", option, list, text);
 }
 
+static bool check_file_options(GError **error)
+{
+	int64_t mib = DEFAULT_UNPACK_MIB;
+
+	if (unpack_limit && !read_count("--unpack-limit", unpack_limit, &mib, error))
+		return false;
+	call.files.unpack_limit = MIN(mib, INT32_MAX) << 20;
+	return file_options_check(&call.files, error);
+}
+
 static bool check_options(const struct command *command, GError **error)
 {
 	unsigned format_index, reader_index, weight_index;
@@ -142,7 +161,7 @@ static bool check_options(const struct command *command, GError **error)
 	for (char **path = call.views; path && *path; path++)
 		if (!views_load(*path, error))
 			return false;
-	return check_range_options(&call, error);
+	return check_file_options(error) && check_range_options(&call, error);
 }
 
 /* GLib leaves the "--" in place if an operand after it starts with a dash. */

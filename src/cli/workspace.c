@@ -21,8 +21,8 @@ static bool has_printed(void)
 struct session *start_session(const struct invocation *call, const char *const *sources, bool live,
 			      bool rebuild, GError **error)
 {
-	struct session_options options = { call->store, call->reader,  live,
-					   rebuild,     call->sysroot, call->symbols };
+	struct session_options options = { call->store,   call->reader,  live,       rebuild,
+					   call->sysroot, call->symbols, call->files };
 
 	if (!sources[0]) {
 		fail(error, ERROR_USAGE, "name a trace folder or a store");

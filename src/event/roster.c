@@ -40,6 +40,7 @@ struct roster *roster_new(void)
 	roster->channels = g_ptr_array_new_with_free_func(channel_free);
 	roster->classes = g_ptr_array_new_with_free_func((GDestroyNotify)event_class_free);
 	roster->warnings = g_ptr_array_new_with_free_func(g_free);
+	roster->aliases = g_ptr_array_new_with_free_func(g_free);
 	roster->class_index = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
 						    (GDestroyNotify)g_bytes_unref, NULL);
 	return roster;
@@ -48,6 +49,7 @@ struct roster *roster_new(void)
 void roster_free(struct roster *roster)
 {
 	g_hash_table_unref(roster->class_index);
+	g_ptr_array_unref(roster->aliases);
 	g_ptr_array_unref(roster->warnings);
 	g_ptr_array_unref(roster->classes);
 	g_ptr_array_unref(roster->channels);

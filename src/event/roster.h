@@ -1,6 +1,7 @@
 /* Where events come from: hosts, their traces, the channels of those, and what they miss. */
 #pragma once
 
+#include "base/aliases.h"
 #include "event/event.h"
 
 /* One boot of one machine. */
@@ -17,6 +18,7 @@ struct source {
 	char *hostname, *kernel, *machine, *tracer;
 	const char *reader;
 	bool is_kernel;
+	bool is_placed;       /* `clock_offset` was worked out for it, and is final */
 	int64_t clock_offset; /* epoch time less raw clock time */
 	int64_t bytes;
 };
@@ -50,6 +52,7 @@ struct gap {
 struct roster {
 	GPtrArray *hosts, *sources, *channels, *classes;
 	GPtrArray *warnings; /* strings for the user */
+	GPtrArray *aliases;  /* for paths and warnings, before the user sees them */
 	GHashTable *class_index;
 };
 

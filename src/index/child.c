@@ -69,7 +69,9 @@ G_GNUC_NORETURN static void run(struct index_order *order, struct mailbox *mailb
 	order->hook_data = mailbox;
 	mailbox->succeeded = index_traces(order, &error);
 	if (error)
-		g_strlcpy(mailbox->message, error->message, sizeof mailbox->message);
+		g_strlcpy(mailbox->message,
+			  aliases_apply(order->discovery->aliases, error->message),
+			  sizeof mailbox->message);
 	_exit(0);
 }
 
@@ -93,12 +95,12 @@ struct child *child_start(struct index_order order, bool live, GError **error)
 		run(&order, mailbox, live);
 	}
 	close(ends[1]);
-	const struct trace_folder *first = order.discovery->folders->pdata[0];
 	struct child *child = g_new0(struct child, 1);
 
-	*child = (struct child){
-		.pid = pid, .fd = ends[0], .mailbox = mailbox, .subject = g_strdup(first->path)
-	};
+	*child = (struct child){ .pid = pid,
+				 .fd = ends[0],
+				 .mailbox = mailbox,
+				 .subject = g_strdup(order.discovery->subject) };
 	return child;
 }
 

@@ -1,5 +1,6 @@
 #include "index/indexer.h"
 
+#include "input/unpack.h"
 #include "model/model.h"
 
 /* How often the clock and the writer are looked at. */
@@ -48,6 +49,8 @@ static void index_events(const struct index_order *order, struct input *input,
 
 bool index_traces(const struct index_order *order, GError **error)
 {
+	if (!unpack_all(order->discovery, &order->input, error))
+		return false;
 	struct input *input = input_open(order->discovery, &order->input, error);
 
 	if (!input)

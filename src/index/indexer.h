@@ -5,7 +5,7 @@
 #include "store/scribe.h"
 
 struct index_order {
-	const struct discovery *discovery;
+	struct discovery *discovery; /* gains what its archives hold */
 	struct input_options input;
 	const char *path; /* an empty file */
 	int64_t key;

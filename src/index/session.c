@@ -107,10 +107,23 @@ static bool draft_in_cache(struct session *session, GError **error)
 	return session->draft != NULL;
 }
 
+static int64_t key_of(const struct discovery *discovery, const struct session_options *options)
+{
+	/* This machine's zone stands in for one that is not given. */
+	const char *const texts[] = { options->files.timezone, options->files.boot_time,
+				      options->files.machine,
+				      discovery->files->len ? g_getenv("TZ") : NULL };
+	uint64_t key = hash_step(discovery->fingerprint, options->reader);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+		key = texts[i] ? hash_bytes(hash_step(key, i), texts[i], strlen(texts[i])) : key;
+	return (int64_t)(key >> 1);
+}
+
 static bool open_traces(struct session *session, const struct session_options *options,
 			GError **error)
 {
-	int64_t key = (int64_t)(hash_step(session->discovery->fingerprint, options->reader) >> 1);
+	int64_t key = key_of(session->discovery, options);
 
 	if (options->store && !check_chosen_place(session, options->store, error))
 		return false;
@@ -126,7 +139,9 @@ static bool open_traces(struct session *session, const struct session_options *o
 		return false;
 	struct index_order order = {
 		.discovery = session->discovery,
-		.input = { .reader = options->reader, .scratch = session->draft->scratch },
+		.input = { .reader = options->reader,
+			   .scratch = session->draft->scratch,
+			   .files = options->files },
 		.path = session->draft->path,
 		.key = key,
 	};

@@ -11,6 +11,7 @@ struct session_options {
 	bool rebuild;        /* even if there is one that looks right */
 	const char *sysroot; /* these may be NULL */
 	char *const *listings;
+	struct file_options files;
 };
 
 struct session {

@@ -11,11 +11,13 @@
 #include <unistd.h>
 
 #define MAX_DEPTH 64
+#define NAMED_STRANGERS 5
 
 struct search {
 	struct discovery *discovery;
 	GHashTable *visited; /* by device and inode, so that links cannot loop */
 	guint traces;        /* under the current path, those seen before too */
+	int enclosing;       /* how many traces the current folder lies in */
 	bool saw_file;
 	GError *obstacle; /* the first folder that could not be read */
 };
@@ -24,6 +26,12 @@ static void file_free(void *data)
 {
 	g_free(((struct trace_file *)data)->path);
 	g_free(data);
+}
+
+void found_file_free(void *file)
+{
+	g_free(((struct found_file *)file)->path);
+	g_free(file);
 }
 
 static void folder_free(void *data)
@@ -137,6 +145,26 @@ static void add_path(struct discovery *discovery, GPtrArray *list, const char *p
 	fingerprint(discovery, list->pdata[list->len - 1], status);
 }
 
+static bool add_file(struct discovery *discovery, const char *path, const struct stat *status)
+{
+	const struct file_format *format = format_of(path);
+
+	if (!format)
+		return false;
+	g_autofree char *real = realpath(path, NULL);
+	struct found_file file = { g_strdup(real ? real : path), format };
+
+	fingerprint(discovery, file.path, status);
+	g_ptr_array_add(discovery->files, g_memdup2(&file, sizeof file));
+	return true;
+}
+
+/* Views and stores are ttop's own, though not sources. */
+static bool is_own(const char *path)
+{
+	return g_regex_match(compiled("\\.(sql|db|db-wal|db-shm)$"), path, 0, NULL);
+}
+
 /* A file that is not one of a CTF trace's own. */
 static void consider_file(struct search *search, const char *path, const struct stat *status)
 {
@@ -144,6 +172,10 @@ static void consider_file(struct search *search, const char *path, const struct 
 		fingerprint(search->discovery, "kallsyms", status);
 	else if (is_listing(path))
 		add_path(search->discovery, search->discovery->listings, path, status);
+	else if (add_file(search->discovery, path, status))
+		search->traces++;
+	else if (!search->enclosing && !is_own(path))
+		g_ptr_array_add(search->discovery->strangers, g_strdup(path));
 }
 
 static void walk(struct search *search, const char *path, int depth, bool in_trace)
@@ -179,11 +211,13 @@ static void walk(struct search *search, const char *path, int depth, bool in_tra
 	}
 	if (is_trace)
 		add_folder(search->discovery, path, names);
+	search->enclosing += is_trace;
 	for (guint i = 0; i < names->len; i++) {
 		g_autofree char *inner = g_build_filename(path, names->pdata[i], NULL);
 
 		walk(search, inner, depth + 1, is_trace);
 	}
+	search->enclosing -= is_trace;
 }
 
 static bool search_folder(struct search *search, const char *path, GError **error)
@@ -202,7 +236,9 @@ static bool search_folder(struct search *search, const char *path, GError **erro
 	if (!search->saw_file)
 		return fail(error, ERROR_FAILED, "%s: the folder is empty", path);
 	return fail(error, ERROR_FAILED,
-		    "%s: no trace found: no folder in it has a 'metadata' file", path);
+		    "%s: no trace found: no folder in it has a 'metadata' file, and no file is of "
+		    "a known format",
+		    path);
 }
 
 static bool search_path(struct search *search, const char *path, GError **error)
@@ -218,11 +254,14 @@ static bool search_path(struct search *search, const char *path, GError **error)
 
 	if (g_str_equal(name, "metadata"))
 		return search_folder(search, folder, error);
+	if (S_ISREG(status.st_mode) && add_file(search->discovery, path, &status))
+		return true;
 	if (holds_metadata(folder))
 		return fail(error, ERROR_FAILED, "%s: one file of a trace; give its folder, %s",
 			    path, folder);
-	return fail(error, ERROR_FAILED, "%s: %s", path,
-		    status.st_size ? "neither a trace folder nor a ttop store"
+	g_ptr_array_add(search->discovery->strangers, g_strdup(path));
+	return fail(error, ERROR_UNSUPPORTED, "%s: %s", path,
+		    status.st_size ? "neither a trace, a log, an archive nor a ttop store"
 				   : "the file is empty");
 }
 
@@ -232,13 +271,39 @@ static int compare_folders(const void *a, const void *b)
 			  (*(struct trace_folder *const *)b)->path);
 }
 
-/* One trace may lie under several of the paths. */
-static void drop_repeats(GPtrArray *folders)
+static int compare_files(const void *a, const void *b)
 {
-	g_ptr_array_sort(folders, compare_folders);
-	for (guint i = folders->len; i-- > 1;)
-		if (compare_folders(&folders->pdata[i - 1], &folders->pdata[i]) == 0)
-			g_ptr_array_remove_index(folders, i);
+	return strverscmp((*(struct found_file *const *)a)->path,
+			  (*(struct found_file *const *)b)->path);
+}
+
+/* One trace may lie under several of the paths. */
+static void drop_repeats(GPtrArray *list, GCompareFunc compare)
+{
+	g_ptr_array_sort(list, compare);
+	for (guint i = list->len; i-- > 1;)
+		if (compare(&list->pdata[i - 1], &list->pdata[i]) == 0)
+			g_ptr_array_remove_index(list, i);
+}
+
+/* A file that is not recognised is an error only if nothing else was given. */
+static bool search_paths(struct search *search, const char *const *paths, GError **error)
+{
+	struct discovery *discovery = search->discovery;
+	g_autoptr(GError) stranger = NULL;
+
+	for (; *paths; paths++) {
+		g_autofree char *real = realpath(*paths, NULL);
+		g_autoptr(GError) cause = NULL;
+
+		if (!search_path(search, *paths, &cause) && !error_is(cause, ERROR_UNSUPPORTED))
+			return fail(error, ERROR_FAILED, "%s", cause->message);
+		if (!stranger)
+			stranger = g_steal_pointer(&cause);
+		discovery->identity += real ? hash_bytes(0, real, strlen(real)) : 0;
+	}
+	return discovery->folders->len || discovery->files->len ||
+	       fail(error, ERROR_FAILED, "%s", stranger ? stranger->message : "no trace found");
 }
 
 struct discovery *discover(const char *const *paths, GError **error)
@@ -250,17 +315,43 @@ struct discovery *discover(const char *const *paths, GError **error)
 	discovery->warnings = g_ptr_array_new_with_free_func(g_free);
 	discovery->sysroots = g_ptr_array_new_with_free_func(g_free);
 	discovery->listings = g_ptr_array_new_with_free_func(g_free);
-	for (; *paths; paths++) {
-		g_autofree char *real = realpath(*paths, NULL);
-
-		if (!search_path(&search, *paths, error)) {
-			discovery_free(discovery);
-			return NULL;
-		}
-		discovery->identity += real ? hash_bytes(0, real, strlen(real)) : 0;
+	discovery->files = g_ptr_array_new_with_free_func(found_file_free);
+	discovery->strangers = g_ptr_array_new_with_free_func(g_free);
+	discovery->aliases = g_ptr_array_new_with_free_func(g_free);
+	if (!search_paths(&search, paths, error)) {
+		discovery_free(discovery);
+		return NULL;
 	}
-	drop_repeats(discovery->folders);
+	drop_repeats(discovery->folders, compare_folders);
+	drop_repeats(discovery->files, compare_files);
+	discovery->subject =
+		g_strdup(discovery->folders->len
+				 ? ((const struct trace_folder *)discovery->folders->pdata[0])->path
+				 : ((const struct found_file *)discovery->files->pdata[0])->path);
 	return discovery;
+}
+
+void discovery_extend(struct discovery *discovery, const char *folder)
+{
+	search_folder(&(struct search){ .discovery = discovery }, folder, NULL);
+}
+
+char *discovery_name_strangers(const struct discovery *discovery)
+{
+	const GPtrArray *paths = discovery->strangers;
+
+	if (!paths->len)
+		return NULL;
+	GString *names = g_string_new(NULL);
+
+	for (guint i = 0; i < MIN(paths->len, NAMED_STRANGERS); i++)
+		g_string_append_printf(names, "%s%s", i ? ", " : "",
+				       strrchr(paths->pdata[i], '/')
+					       ? strrchr(paths->pdata[i], '/') + 1
+					       : (const char *)paths->pdata[i]);
+	if (paths->len > NAMED_STRANGERS)
+		g_string_append_printf(names, " and %u more", paths->len - NAMED_STRANGERS);
+	return g_string_free(names, FALSE);
 }
 
 void discovery_free(struct discovery *discovery)
@@ -271,6 +362,10 @@ void discovery_free(struct discovery *discovery)
 	g_ptr_array_unref(discovery->warnings);
 	g_ptr_array_unref(discovery->sysroots);
 	g_ptr_array_unref(discovery->listings);
+	g_ptr_array_unref(discovery->files);
+	g_ptr_array_unref(discovery->strangers);
+	g_ptr_array_unref(discovery->aliases);
+	g_free(discovery->subject);
 	g_free(discovery);
 }
 

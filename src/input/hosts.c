@@ -18,6 +18,7 @@ static int by_name_then_kernel(const void *a, const void *b)
 	const struct source *left = *(struct source *const *)a, *right = *(struct source *const *)b;
 	int order = strcmp(name_of(left), name_of(right));
 
+	order = order ? order : left->is_placed - right->is_placed;
 	return order ? order : right->is_kernel - left->is_kernel;
 }
 
@@ -52,13 +53,16 @@ void hosts_assign(struct intake *intake)
 	for (guint i = 0; i < sources->len; i++) {
 		struct source *source = sources->pdata[i];
 
+		if (!source->clock_offset && !source->is_placed)
+			adopt_offset(intake, source, intake->boot_time);
 		for (guint j = 0; j < i && !source->host; j++) {
 			const struct source *earlier = sources->pdata[j];
 
 			if (!same_machine(source, earlier))
 				continue;
 			source->host = earlier->host;
-			if (earlier->is_kernel && earlier->clock_uuid && source->clock_uuid)
+			if (earlier->is_kernel && earlier->clock_uuid && source->clock_uuid &&
+			    !source->is_placed)
 				adopt_offset(intake, source, earlier->clock_offset);
 		}
 		if (!source->host)

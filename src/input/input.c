@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/heap.h"
+#include "input/files.h"
 #include "input/hosts.h"
 
 /* For the look-ahead: per stream, and for all together. */
@@ -263,7 +264,7 @@ struct lookahead input_lookahead(struct input *input)
 static bool fail_without_events(const struct input *input, const struct discovery *discovery,
 				GError **error)
 {
-	const char *path = ((const struct trace_folder *)discovery->folders->pdata[0])->path;
+	const char *path = discovery->subject;
 
 	for (guint i = 0; i < input->intake.streams->len; i++) {
 		const GArray *gaps = input->leads[i].stream->gaps;
@@ -310,34 +311,34 @@ static bool prime(struct input *input)
 	return true;
 }
 
-static void stream_free(void *data)
+static void *copy_text(const void *text, void *data G_GNUC_UNUSED)
 {
-	struct stream *stream = data;
-
-	for (guint i = 0; stream->gaps && i < stream->gaps->len; i++)
-		g_free(g_array_index(stream->gaps, struct gap, i).detail);
-	g_clear_pointer(&stream->gaps, g_array_unref);
-	stream->free(stream);
+	return g_strdup(text);
 }
 
 struct input *input_open(const struct discovery *discovery, const struct input_options *options,
 			 GError **error)
 {
 	struct input *input = g_new0(struct input, 1);
+	g_autoptr(GError) failure = NULL;
 
-	input->intake = (struct intake){
-		.roster = roster_new(),
-		.progress = options->progress,
-		.scratch = options->scratch,
-		.streams = g_ptr_array_new_with_free_func(stream_free),
-		.keepsakes = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
-	};
+	input->intake = intake_new(options->progress, options->scratch);
+	g_ptr_array_extend(input->intake.roster->aliases, discovery->aliases, copy_text, NULL);
 	for (guint i = 0; i < discovery->warnings->len; i++)
 		roster_warn(input->intake.roster, "left out %s",
 			    (const char *)discovery->warnings->pdata[i]);
-	if (ctf_open(discovery->folders, options->reader, &input->intake, error) &&
-	    (prime(input) || fail_without_events(input, discovery, error)))
+	g_autofree char *strangers = discovery_name_strangers(discovery);
+
+	if (strangers)
+		roster_warn(input->intake.roster, "not recognised: %s", strangers);
+	ctf_open(discovery->folders, options->reader, &input->intake, &failure);
+	files_open(discovery, options, &input->intake, &failure);
+	if (prime(input))
 		return input;
+	if (failure)
+		g_propagate_error(error, g_steal_pointer(&failure));
+	else
+		fail_without_events(input, discovery, error);
 	input_free(input);
 	return NULL;
 }
@@ -351,9 +352,7 @@ void input_free(struct input *input)
 	heap_clear(&input->order, NULL);
 	heap_clear(&input->opening, gap_free);
 	heap_clear(&input->closing, gap_free);
-	g_ptr_array_unref(input->intake.streams);
-	g_ptr_array_unref(input->intake.keepsakes);
-	roster_free(input->intake.roster);
+	intake_clear(&input->intake);
 	g_free(input->leads);
 	g_free(input);
 }

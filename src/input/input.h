@@ -9,6 +9,7 @@ struct input_options {
 	const char
 		*scratch; /* a folder that may be made for temporary files; the caller removes it */
 	struct progress *progress;
+	struct file_options files;
 };
 
 struct input;

@@ -2,6 +2,34 @@
 
 #include "base/text.h"
 
+static void stream_free(void *data)
+{
+	struct stream *stream = data;
+
+	for (guint i = 0; stream->gaps && i < stream->gaps->len; i++)
+		g_free(g_array_index(stream->gaps, struct gap, i).detail);
+	g_clear_pointer(&stream->gaps, g_array_unref);
+	stream->free(stream);
+}
+
+struct intake intake_new(struct progress *progress, const char *scratch)
+{
+	return (struct intake){
+		.roster = roster_new(),
+		.progress = progress,
+		.scratch = scratch,
+		.streams = g_ptr_array_new_with_free_func(stream_free),
+		.keepsakes = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
+	};
+}
+
+void intake_clear(struct intake *intake)
+{
+	g_ptr_array_unref(intake->streams);
+	g_ptr_array_unref(intake->keepsakes);
+	roster_free(intake->roster);
+}
+
 void intake_add(struct intake *intake, struct stream *stream, struct source *source)
 {
 	stream->intake = intake;

@@ -16,6 +16,7 @@ struct intake {
 	GPtrArray *streams;
 	GPtrArray *keepsakes; /* of GBytes, whose destructors free what the streams share */
 	int64_t bytes_read;
+	int64_t boot_time; /* epoch time, for traces that have no wall clock; or 0 */
 };
 
 /* Times here are ns of the stream's own clock. */
@@ -34,6 +35,9 @@ struct stream {
 
 	GArray *gaps; /* of struct gap: those found since the merge last took them, or NULL */
 };
+
+struct intake intake_new(struct progress *progress, const char *scratch);
+void intake_clear(struct intake *intake);
 
 /* Takes `stream`, whose next() and free() are set. */
 void intake_add(struct intake *intake, struct stream *stream, struct source *source);

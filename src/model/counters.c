@@ -138,16 +138,28 @@ static struct slice message_text(struct slice text, const char **level)
 	return (struct slice){ text.text + start, text.len - start };
 }
 
+static uint32_t log_level(const struct moment *m)
+{
+	const struct field *field = event_class_field(m->event->class, "level");
+
+	return field && field_is_text(field)
+		       ? writer_slice(m->model->writer, event_text(m->event, field))
+		       : 0;
+}
+
 void counters_on_message(const struct moment *m)
 {
-	struct counter *marks = counter_for(m, COUNTER_MESSAGES, "printk", NO_CPU, 0);
+	struct slice origin = get_text(m, F_OTHER_NAME), words = get_text(m, F_NAME);
+	g_autofree char *source =
+		origin.len ? g_strndup(origin.text, origin.len) : g_strdup("printk");
+	struct counter *marks = counter_for(m, COUNTER_MESSAGES, source, NO_CPU, 0);
 	struct writer *writer = m->model->writer;
 	const char *level = NULL;
-	uint32_t text = writer_slice(writer, message_text(get_text(m, F_NAME), &level));
+	uint32_t text = writer_slice(writer, origin.len ? words : message_text(words, &level));
 	struct message_record record = { { m->ts, INSTANT, thread_id(m->thread), 0 },
 					 m->machine->host->id,
 					 marks->row.name,
-					 writer_string(writer, level),
+					 origin.len ? log_level(m) : writer_string(writer, level),
 					 text };
 
 	writer_record(writer, SERIES_MESSAGES, &record.head);
@@ -203,4 +215,14 @@ void counters_save(struct model *model, int64_t ts, bool is_final)
 		writer_row(model->writer, ROWS_COUNTERS, &counter->row);
 		counter->is_dirty = false;
 	}
+}
+
+bool counters_have_samples(const struct model *model)
+{
+	size_t logs = 0;
+
+	for (guint i = 0; i < model->counters->len; i++)
+		logs += ((const struct counter *)model->counters->pdata[i])->row.kind ==
+			COUNTER_MESSAGES;
+	return model->counter_index.count > logs;
 }

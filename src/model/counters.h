@@ -35,3 +35,6 @@ void counters_on_contexts(const struct moment *m);
 
 void counters_save(struct model *model, int64_t ts, bool is_final);
 void counter_free(void *counter);
+
+/* Whether anything has been counted besides messages. */
+bool counters_have_samples(const struct model *model);

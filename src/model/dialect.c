@@ -120,6 +120,7 @@ static const struct spelling spellings[] = {
 	  { [F_NUMBER] = "?page", [F_SIZE] = "?order" } },
 	{ EVENT_PAGE_FREE, "kmem_mm_page_free mm_page_free", { [F_SIZE] = "?order" } },
 	{ EVENT_MESSAGE, "printk_console console", { [F_NAME] = "msg" } },
+	{ EVENT_MESSAGE, "ttop:message", { [F_NAME] = "msg", [F_OTHER_NAME] = "source" } },
 	{ EVENT_SAMPLE,
 	  "cpu-clock* task-clock* cycles* cpu-cycles*",
 	  { [F_TIME] = "perf_period" } },

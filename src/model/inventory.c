@@ -23,12 +23,20 @@ const struct source *inventory_main_source(const struct roster *roster, const st
 	return best;
 }
 
-static void write_source(struct writer *writer, const struct source *source)
+static uint32_t write_shown(const struct model *model, const char *text)
 {
+	g_autofree char *shown = aliases_apply(model->roster->aliases, text);
+
+	return writer_string(model->writer, shown);
+}
+
+static void write_source(const struct model *model, const struct source *source)
+{
+	struct writer *writer = model->writer;
 	struct source_row row = {
 		.id = source->id,
 		.host = source->host->id,
-		.path = writer_string(writer, source->path),
+		.path = write_shown(model, source->path),
 		.uuid = writer_string(writer, source->uuid),
 		.reader = writer_string(writer, source->reader),
 		.tracer = writer_string(writer, source->tracer),
@@ -63,7 +71,7 @@ static void write_channel(struct writer *writer, const struct channel *channel)
 void inventory_write_sources(struct model *model)
 {
 	for (guint i = 0; i < model->roster->sources->len; i++)
-		write_source(model->writer, model->roster->sources->pdata[i]);
+		write_source(model, model->roster->sources->pdata[i]);
 	for (guint i = 0; i < model->roster->channels->len; i++)
 		write_channel(model->writer, model->roster->channels->pdata[i]);
 }
@@ -94,7 +102,7 @@ void inventory_write_counts(struct model *model)
 		writer_row(model->writer, ROWS_CLASSES,
 			   &((const struct binding *)model->bindings->pdata[i])->row);
 	for (guint i = 0; i < warnings->len; i++, note.id++) {
-		note.text = writer_string(model->writer, warnings->pdata[i]);
+		note.text = write_shown(model, warnings->pdata[i]);
 		writer_row(model->writer, ROWS_NOTES, &note);
 	}
 	note.kind = NOTE_ANOMALY;

@@ -363,10 +363,7 @@ void model_save(struct model *model, struct trace_row *trace)
 	trace->subjects |= subjects_seen(model);
 	counters_save(model, trace->until, trace->complete);
 	inventory_write_counts(model);
-	trace->subjects |=
-		model->counter_index.count > (trace->subjects & SUBJECT_MESSAGES ? 1U : 0U)
-			? SUBJECT_COUNTERS
-			: 0;
+	trace->subjects |= counters_have_samples(model) ? SUBJECT_COUNTERS : 0;
 	trace->events = model->event_count;
 	trace->lost_events = model->lost_events;
 	writer_row(model->writer, ROWS_TRACE, trace);

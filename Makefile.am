@@ -95,6 +95,8 @@ libttop_a_SOURCES = \
 	src/input/ctf/tsdl_types.h \
 	src/input/discover.c \
 	src/input/discover.h \
+	src/input/extent.c \
+	src/input/extent.h \
 	src/input/files.c \
 	src/input/files.h \
 	src/input/format.c \
@@ -113,6 +115,8 @@ libttop_a_SOURCES = \
 	src/input/formats/trace_text.h \
 	src/input/hosts.c \
 	src/input/hosts.h \
+	src/input/initcalls.c \
+	src/input/initcalls.h \
 	src/input/input.c \
 	src/input/input.h \
 	src/input/log.c \
@@ -424,6 +428,7 @@ RECORDER = tests/support/recorder.c tests/support/recorder.h
 tests_support_mktrace_SOURCES = tests/support/mktrace.c $(RECORDER)
 
 SHELL_TESTS = \
+	tests/cli/archives.test \
 	tests/cli/commands.test \
 	tests/cli/damage.test \
 	tests/cli/files.test \
@@ -431,12 +436,14 @@ SHELL_TESTS = \
 	tests/cli/functions.test \
 	tests/cli/layers.test \
 	tests/cli/limits.test \
+	tests/cli/logs.test \
 	tests/cli/path.test \
 	tests/cli/readers.test \
 	tests/cli/reports.test \
 	tests/cli/scenarios.test \
 	tests/cli/store.test \
 	tests/cli/threads.test \
+	tests/cli/tracers.test \
 	tests/cli/usage.test \
 	tests/cli/views.test \
 	tests/cli/why.test \

@@ -47,6 +47,14 @@ static bool choose_thread(struct stage *stage, const struct opening *opening, GE
 	return thread != NULL;
 }
 
+/* Logs alone have no threads to draw. */
+static void show_messages(struct app *app)
+{
+	for (const struct preset *preset = shipped_presets; preset->name; preset++)
+		if (g_strcmp0(preset->table, "messages") == 0)
+			app_show_preset(app, preset, false);
+}
+
 /* Until a key is pressed, the view follows what has been indexed. */
 static bool open_view(struct browser *browser, GError **error)
 {
@@ -65,6 +73,8 @@ static bool open_view(struct browser *browser, GError **error)
 	view = stage->place.view;
 	stage->place.cursor = (view.from + CLAMP(trace->until, view.from, view.to)) / 2;
 
+	if (trace->subjects == SUBJECT_MESSAGES && !opening->has_views)
+		show_messages(&browser->app);
 	for (size_t i = 0; opening->has_views && views_name(i); i++)
 		if (!views_name(i + 1))
 			commands_show_view(&browser->app, views_name(i));

@@ -54,6 +54,7 @@ struct roster {
 	GPtrArray *warnings; /* strings for the user */
 	GPtrArray *aliases;  /* for paths and warnings, before the user sees them */
 	GHashTable *class_index;
+	int64_t traced_from; /* the first event that is not a log's */
 };
 
 struct roster *roster_new(void);

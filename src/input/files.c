@@ -103,6 +103,10 @@ static void drop_repeats(GPtrArray *recordings)
 
 static void read_recordings(struct gathering *g, const GPtrArray *files)
 {
+	struct initcalls *initcalls = initcalls_new();
+
+	for (guint i = 0; i < g->logs->len; i++)
+		initcalls_learn(initcalls, g->logs->pdata[i]);
 	for (guint i = 0; i < files->len; i++) {
 		const struct found_file *file = files->pdata[i];
 		g_autoptr(GError) cause = NULL;
@@ -112,8 +116,10 @@ static void read_recordings(struct gathering *g, const GPtrArray *files)
 		struct recording *recording =
 			recording_new(file->path, file->format, g->intake, &cause);
 
-		if (recording)
+		if (recording) {
 			recording->zone = g->zone;
+			recording->initcalls = initcalls;
+		}
 		if (recording && file->format->read(recording, &cause) &&
 		    recording_seal(recording, &cause)) {
 			g_ptr_array_add(g->recordings, recording);
@@ -122,6 +128,7 @@ static void read_recordings(struct gathering *g, const GPtrArray *files)
 		recording_free(recording);
 		leave_out(g, cause);
 	}
+	initcalls_free(initcalls);
 	drop_repeats(g->recordings);
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/heap.h"
+#include "input/extent.h"
 #include "input/files.h"
 #include "input/hosts.h"
 
@@ -81,6 +82,8 @@ static NEVER_INLINE void take_gaps(struct input *input, struct stream *stream)
 		input->next_gap = 0;
 		gap->from = gap_time(input, stream, gap->from);
 		gap->to = gap_time(input, stream, gap->to);
+		if (leads)
+			gap->to = MAX(gap->to, input->intake.roster->traced_from);
 		if (gap->kind == GAP_UNRECORDED && gap->from == gap->to)
 			gap_free(gap);
 		else /* It follows the events of its own instant, unless there can be none before
@@ -280,6 +283,17 @@ static bool fail_without_events(const struct input *input, const struct discover
 		    path);
 }
 
+static int64_t first_traced(const struct input *input)
+{
+	int64_t first = FOREVER;
+
+	for (size_t i = 0; i < input->order.count; i++)
+		if (!source_is_log(
+			    ((const struct lead *)input->order.entries[i].item)->stream->source))
+			first = MIN(first, since_start(input, input->order.entries[i].key));
+	return first == FOREVER ? 0 : first;
+}
+
 /* Reads each stream's first event, which tells what the trace is and when it starts. */
 static bool prime(struct input *input)
 {
@@ -303,6 +317,8 @@ static bool prime(struct input *input)
 	if (!input->order.count)
 		return false;
 	input->start = MAX(input->order.entries->key, -INT64_MAX);
+	input->intake.roster->traced_from = first_traced(input);
+	extent_end_conversions(&input->intake);
 	for (guint i = 0; i < streams->len; i++)
 		take_gaps(input, streams->pdata[i]);
 	for (guint i = 0; i < input->intake.roster->sources->len; i++)

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "input/initcalls.h"
 #include "input/survey.h"
 
 #include <stdio.h>
@@ -12,6 +13,7 @@ struct recording {
 	const char *path;
 	const struct file_format *format;
 	struct intake *intake;
+	struct initcalls *initcalls;
 	GTimeZone *zone; /* for times of day that state none */
 
 	/* For the reader to set, where the file tells. The recording frees the strings. */

@@ -130,6 +130,7 @@ static void add_machine(struct model *model, const struct host *host)
 		.name = writer_string(model->writer, host->name),
 		.kernel = writer_string(model->writer, source->kernel),
 		.tracer = writer_string(model->writer, source->tracer),
+		.covered_from = model->roster->traced_from,
 		.covered_to = FOREVER,
 	};
 	machine->cpus = g_ptr_array_new_with_free_func((GDestroyNotify)cpu_free);

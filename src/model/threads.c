@@ -72,7 +72,9 @@ struct thread *thread_get(struct model *model, struct machine *machine, int64_t 
 	struct thread *thread = thread_find_any(machine, tid);
 
 	if (G_UNLIKELY(!thread || thread->row.flags & THREAD_DEAD))
-		return thread_new(model, machine, tid, thread ? thread->row.end : 0);
+		return thread_new(model, machine, tid,
+				  thread ? thread->row.end
+					 : MIN(model->roster->traced_from, model->now));
 	if (G_LIKELY(thread->row.tid == tid))
 		*shortcut_for(machine, tid) = thread;
 	return thread;

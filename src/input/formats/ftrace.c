@@ -49,6 +49,19 @@ static bool add_graph(struct recording *recording, const GMatchInfo *head, const
 	return recording_end(recording, ts + MAX(match_time(match, "dur", MICROSECOND), 0), cpu);
 }
 
+static void add_initcall(struct recording *recording, const GMatchInfo *head, const char *text)
+{
+	const char *function = text + strlen("func="), *result = strstr(text, " ret=");
+	g_autofree char *name = g_strndup(function, strcspn(function, "+ "));
+
+	recording_text(recording, "name",
+		       initcalls_name(recording->initcalls, name, !result,
+				      match_int(head, "tid", 0), match_time(head, "ts", SECOND)));
+	if (result)
+		recording_int(recording, "ret",
+			      g_ascii_strtoll(result + strlen(" ret="), NULL, 10));
+}
+
 static char *name_of(const GMatchInfo *body, const char *text)
 {
 	g_autofree char *event = match_text(body, "event");
@@ -94,6 +107,8 @@ static bool read_line(void *data, const char *line, bool is_cut)
 		ftrace_add_arguments(recording, text);
 	else if (g_str_has_prefix(name, "syscall_exit_"))
 		recording_int(recording, "ret", (int64_t)g_ascii_strtoull(text, NULL, 16));
+	else if (g_str_has_prefix(name, "initcall_") && g_str_has_prefix(text, "func="))
+		add_initcall(recording, head, text);
 	else if (!ftrace_add_fields(recording, name, text))
 		return false;
 	watch_for_exec(reader, tid, name, text);

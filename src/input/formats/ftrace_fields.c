@@ -32,8 +32,6 @@ static const struct form {
 	{ " sys_enter ", "^NR (?<id>" NUMBER ") \\((?<args>.*)\\)" },
 	{ " sys_exit ", "^NR (?<id>" NUMBER ") = (?<ret>" NUMBER ")" },
 	{ " softirq_raise softirq_entry softirq_exit ", "^vec=(?<vec>\\d+)" },
-	{ " initcall_start ", "^func=(?<name>[^+ ]+)" },
-	{ " initcall_finish ", "^func=(?<name>[^+ ]+).* ret=(?<ret>" NUMBER ")" },
 	{ " block_rq_insert block_rq_issue ",
 	  DEVICE "(?<bytes>\\d+) \\(.*\\) " SECTORS "\\[(?<comm>.*)\\]" },
 	{ " block_rq_complete ", DEVICE "\\(.*\\) " SECTORS "\\[(?<error>" NUMBER ")\\]" },

@@ -92,19 +92,29 @@ static size_t numbers_in(const struct reader *reader, struct slice bytes, size_t
 	return count;
 }
 
-static void add_function(const struct reader *reader, const char *name, int64_t address)
+static void add_function(const struct reader *reader, const struct tep_format_field *field,
+			 int64_t address, const struct tep_record *record)
 {
 	const char *function = tep_find_function(reader->tep, (uint64_t)address);
 	g_autofree char *number =
 		function ? NULL : g_strdup_printf("0x%" PRIx64, (uint64_t)address);
 
-	recording_text(reader->recording, name, function ? function : number);
+	function = function ? function : number;
+	if (g_str_has_prefix(field->event->name, "initcall_"))
+		function = initcalls_name(reader->recording->initcalls, function,
+					  g_str_equal(field->event->name, "initcall_start"),
+					  tep_data_pid(reader->tep, (struct tep_record *)record),
+					  (int64_t)record->ts);
+	recording_text(reader->recording, g_str_equal(field->name, "func") ? "name" : field->name,
+		       function);
 }
 
 static void add_field(const struct reader *reader, const struct tep_format_field *field,
 		      const struct tep_record *record)
 {
-	static const char *const code[] = { "function", "ip", "parent_ip", "call_site", NULL };
+	static const char *const code[] = {
+		"func", "function", "ip", "parent_ip", "call_site", NULL
+	};
 	struct slice bytes = locate(reader, field, record);
 	int64_t values[MAX_ELEMENTS];
 
@@ -122,10 +132,8 @@ static void add_field(const struct reader *reader, const struct tep_format_field
 	int64_t value =
 		number_in(reader, bytes.text, bytes.len, field->flags & TEP_FIELD_IS_SIGNED);
 
-	if (g_str_equal(field->name, "func"))
-		add_function(reader, "name", value);
-	else if (g_strv_contains(code, field->name))
-		add_function(reader, field->name, value);
+	if (g_strv_contains(code, field->name))
+		add_function(reader, field, value, record);
 	else if (field->flags & TEP_FIELD_IS_POINTER)
 		recording_hex(reader->recording, field->name, value);
 	else

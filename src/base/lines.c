@@ -131,6 +131,9 @@ char *lines_next(struct lines *lines)
 				append_unit(lines, unit);
 		lines->is_cut = unit == EOF;
 		strip_escapes(line);
+		/* Text pasted from a web page has no-break spaces. */
+		if (strstr(line->str, "\xc2\xa0"))
+			g_string_replace(line, "\xc2\xa0", " ", 0);
 		/* Files that were joined have a mark at each seam. */
 		if (g_str_has_prefix(line->str, "\xef\xbb\xbf"))
 			g_string_erase(line, 0, 3);

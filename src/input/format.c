@@ -24,7 +24,8 @@ const GRegex *compiled(const char *pattern)
 	GRegex *regex = g_hash_table_lookup(known, pattern);
 
 	if (!regex) {
-		regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+		/* By default 0x85 ends a line too, and UTF-8 is full of it. */
+		regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_NEWLINE_LF, 0, NULL);
 		g_assert(regex);
 		g_hash_table_insert(known, (char *)pattern, regex);
 	}

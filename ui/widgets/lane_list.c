@@ -182,7 +182,9 @@ void lane_list_arrange(struct lane_list *list, const struct stage *stage, int he
 	if ((int)list->rows->len < height && may_fix)
 		list->fixed = (int)list->rows->len;
 	if (!list->ranking && !list->filter.text && !stage->only)
-		add_counters(list, stage_catalog(stage), height / 9);
+		add_counters(list, stage_catalog(stage),
+			     stage_catalog(stage)->trace.subjects == SUBJECT_MESSAGES ? height
+										      : height / 9);
 	for (guint i = 0; i < list->nodes->len;
 	     i = lane_list_is_folded(list, node_at(list, i)) ? node_at(list, i)->end : i + 1)
 		add_node(list, stage_catalog(stage), i);

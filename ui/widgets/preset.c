@@ -76,7 +76,7 @@ const struct preset shipped_presets[] = {
 	  .group = "name" },
 	{ "Calls", "Every traced call", 0, "calls" },
 	{ "Stacks", "Every recorded call stack", 0, "stacks" },
-	{ "Messages", "What the kernel printed", 0, "messages" },
+	{ "Messages", "What the kernel and the logs say", 0, "messages" },
 	{ "Counters", "CPU frequency, idle states, memory, perf counters", 0, "counters" },
 	{ "CPUs", "Load and run queue of each CPU", 0, "cpus" },
 	{ "States", "Each stretch that a thread spent in one state", 0, "states" },

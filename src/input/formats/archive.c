@@ -10,8 +10,7 @@
 static bool has_magic(const uint8_t *head, size_t len)
 {
 	static const char *const magics[] = { "\x1f\x8b\x08",
-					      "\xfd"
-					      "7zXZ",
+					      "\3757zXZ",
 					      "\x28\xb5\x2f\xfd",
 					      "\x50\x2a\x4d\x18",
 					      "PK\x03\x04",

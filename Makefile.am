@@ -7,18 +7,23 @@ bin_PROGRAMS = ttop
 noinst_LIBRARIES = libttop.a
 
 ttop_SOURCES = \
+	src/cli/boot_svg.c \
 	src/cli/browse.c \
 	src/cli/cache.c \
+	src/cli/chrome_trace.c \
 	src/cli/cli.h \
 	src/cli/cycles.c \
+	src/cli/export.c \
 	src/cli/flame.c \
 	src/cli/index.c \
 	src/cli/info.c \
 	src/cli/links.c \
 	src/cli/main.c \
 	src/cli/path.c \
+	src/cli/pictures.h \
 	src/cli/prose.c \
 	src/cli/prose.h \
+	src/cli/record.c \
 	src/cli/screen.c \
 	src/cli/sql.c \
 	src/cli/table.c \
@@ -59,10 +64,18 @@ libttop_a_SOURCES = \
 	src/event/roster.h \
 	src/index/child.c \
 	src/index/child.h \
+	src/index/clocks.c \
+	src/index/clocks.h \
 	src/index/draft.c \
 	src/index/draft.h \
+	src/index/fit.c \
+	src/index/fit.h \
+	src/index/guests.c \
+	src/index/guests.h \
 	src/index/indexer.c \
 	src/index/indexer.h \
+	src/index/matches.c \
+	src/index/matches.h \
 	src/index/session.c \
 	src/index/session.h \
 	src/input/babeltrace/graph.c \
@@ -162,6 +175,10 @@ libttop_a_SOURCES = \
 	src/model/inventory.h \
 	src/model/irq.c \
 	src/model/irq.h \
+	src/model/irq_off.c \
+	src/model/irq_off.h \
+	src/model/kvm.c \
+	src/model/kvm.h \
 	src/model/leaving.c \
 	src/model/leaving.h \
 	src/model/links.c \
@@ -170,6 +187,8 @@ libttop_a_SOURCES = \
 	src/model/model.h \
 	src/model/objects.c \
 	src/model/objects.h \
+	src/model/packets.c \
+	src/model/packets.h \
 	src/model/process.c \
 	src/model/process.h \
 	src/model/sched.c \
@@ -191,6 +210,9 @@ libttop_a_SOURCES = \
 	src/model/waits.c \
 	src/model/waits.h \
 	src/model/world.h \
+	src/query/boot.c \
+	src/query/boot.h \
+	src/query/boot_tree.c \
 	src/query/cells.c \
 	src/query/cells.h \
 	src/query/charts.c \
@@ -207,7 +229,9 @@ libttop_a_SOURCES = \
 	src/query/findings/delays.c \
 	src/query/findings/disks.c \
 	src/query/findings/finder.h \
+	src/query/findings/guests.c \
 	src/query/findings/habits.c \
+	src/query/findings/irq_off.c \
 	src/query/findings/losses.c \
 	src/query/findings/spawns.c \
 	src/query/findings/waits.c \
@@ -243,6 +267,8 @@ libttop_a_SOURCES = \
 	src/query/remarks.h \
 	src/query/rowset.c \
 	src/query/rowset.h \
+	src/query/saving.c \
+	src/query/saving.h \
 	src/query/series.c \
 	src/query/spans.c \
 	src/query/spans.h \
@@ -270,6 +296,7 @@ libttop_a_SOURCES = \
 	src/query/tables/findings.c \
 	src/query/tables/gaps.c \
 	src/query/tables/hosts.c \
+	src/query/tables/irq_off.c \
 	src/query/tables/irqs.c \
 	src/query/tables/links.c \
 	src/query/tables/messages.c \
@@ -283,9 +310,12 @@ libttop_a_SOURCES = \
 	src/query/tables/top.c \
 	src/query/tables/trace.c \
 	src/query/tables/usage.c \
+	src/query/tables/vm_exits.c \
 	src/query/tables/wakeups.c \
 	src/query/threads.c \
 	src/query/threads.h \
+	src/query/thresholds.c \
+	src/query/thresholds.h \
 	src/query/tracks.c \
 	src/query/tracks.h \
 	src/query/tree.c \
@@ -296,6 +326,27 @@ libttop_a_SOURCES = \
 	src/query/vtab.h \
 	src/query/why.c \
 	src/query/why.h \
+	src/record/assets.c \
+	src/record/assets.h \
+	src/record/environment.c \
+	src/record/environment.h \
+	src/record/folder.c \
+	src/record/folder.h \
+	src/record/lttng.c \
+	src/record/lttng.h \
+	src/record/profile.c \
+	src/record/profile.h \
+	src/record/record.c \
+	src/record/record.h \
+	src/record/request.h \
+	src/record/tool.c \
+	src/record/tool.h \
+	src/record/tracing.c \
+	src/record/tracing.h \
+	src/record/watch.c \
+	src/record/watch.h \
+	src/record/workload.c \
+	src/record/workload.h \
 	src/store/catalog.c \
 	src/store/catalog.h \
 	src/store/lane.c \
@@ -347,6 +398,7 @@ libttop_a_SOURCES = \
 	ui/term/keys.h \
 	ui/term/terminal.c \
 	ui/term/terminal.h \
+	ui/views/boot.c \
 	ui/views/flame.c \
 	ui/views/menu.c \
 	ui/views/page.c \
@@ -429,16 +481,19 @@ tests_support_mktrace_SOURCES = tests/support/mktrace.c $(RECORDER)
 
 SHELL_TESTS = \
 	tests/cli/archives.test \
+	tests/cli/charts.test \
 	tests/cli/commands.test \
 	tests/cli/damage.test \
 	tests/cli/files.test \
 	tests/cli/findings.test \
 	tests/cli/functions.test \
+	tests/cli/hosts.test \
 	tests/cli/layers.test \
 	tests/cli/limits.test \
 	tests/cli/logs.test \
 	tests/cli/path.test \
 	tests/cli/readers.test \
+	tests/cli/record.test \
 	tests/cli/reports.test \
 	tests/cli/scenarios.test \
 	tests/cli/store.test \
@@ -451,6 +506,7 @@ SHELL_TESTS = \
 	tests/screen/tables.test \
 	tests/screen/terminal.test
 
+include src/record/record.am
 include tests/unit/unit.am
 include tests/fuzz/fuzz.am
 include tests/bench/bench.am

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "index/child.h"
+#include "index/clocks.h"
 #include "index/draft.h"
 
 struct session_options {
@@ -12,6 +13,7 @@ struct session_options {
 	const char *sysroot; /* these may be NULL */
 	char *const *listings;
 	struct file_options files;
+	struct clock_options clocks;
 };
 
 struct session {

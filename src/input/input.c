@@ -50,7 +50,9 @@ static int64_t saturating_add(int64_t a, int64_t b)
 
 static int64_t epoch_time(const struct stream *stream, int64_t ns)
 {
-	return saturating_add(ns, stream->clock_offset);
+	int64_t own = saturating_add(ns, stream->clock_offset);
+
+	return G_UNLIKELY(stream->correction) ? clock_correct(stream->correction, own) : own;
 }
 
 static int64_t since_start(const struct input *input, int64_t epoch)
@@ -295,7 +297,7 @@ static int64_t first_traced(const struct input *input)
 }
 
 /* Reads each stream's first event, which tells what the trace is and when it starts. */
-static bool prime(struct input *input)
+static bool prime(struct input *input, const struct input_options *options)
 {
 	const GPtrArray *streams = input->intake.streams;
 
@@ -309,6 +311,7 @@ static bool prime(struct input *input)
 		progress_beat(input->intake.progress);
 	}
 	hosts_assign(&input->intake);
+	hosts_correct(&input->intake, options->clocks, options->clock_count);
 	for (guint i = 0; i < streams->len; i++)
 		if (input->leads[i].has_event)
 			heap_push(&input->order,
@@ -349,7 +352,7 @@ struct input *input_open(const struct discovery *discovery, const struct input_o
 		roster_warn(input->intake.roster, "not recognised: %s", strangers);
 	ctf_open(discovery->folders, options->reader, &input->intake, &failure);
 	files_open(discovery, options, &input->intake, &failure);
-	if (prime(input))
+	if (prime(input, options))
 		return input;
 	if (failure)
 		g_propagate_error(error, g_steal_pointer(&failure));

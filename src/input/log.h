@@ -30,7 +30,7 @@ struct log {
 /* Fails if it has no entry. `path` must outlive it. */
 struct log *log_read(const char *path, const struct file_format *format, struct progress *progress,
 		     GError **error);
-void log_free(void *log);
+void log_free(void *data);
 
 /* Gives a zone to times without one. True if that took `zone`, which wins only if `is_forced`. */
 bool log_set_zone(struct log *log, GTimeZone *zone, bool is_forced);

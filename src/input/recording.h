@@ -33,7 +33,7 @@ struct recording {
 /* `path` must outlive it. */
 struct recording *recording_new(const char *path, const struct file_format *format,
 				struct intake *intake, GError **error);
-void recording_free(void *recording);
+void recording_free(void *data);
 
 /* An event is a name, its contexts if any, its fields, and an end. Beginning anew drops it. */
 void recording_begin(struct recording *recording, const char *name);

@@ -19,7 +19,7 @@ struct landmark {
 };
 
 struct landmark *landmark_new(const struct source *source);
-void landmark_free(void *landmark);
+void landmark_free(void *data);
 
 /* Keeps the event's text if it is a kernel message. */
 void landmark_note(struct landmark *landmark, const struct event *event);

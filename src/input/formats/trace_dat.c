@@ -10,10 +10,14 @@ static bool has_magic(const uint8_t *head, size_t len)
 #ifdef HAVE_LIBTRACECMD
 #include "input/formats/kernel_names.h"
 
+#include <errno.h>
+#include <sys/wait.h>
 #include <trace-cmd.h>
+#include <unistd.h>
 
 #define MAX_ELEMENTS 256
 #define UNAME_OPTION 5
+#define PROBE_SECONDS 120
 /* Options come before the events in version 6, and may come after them in version 7. */
 #define OPTIONS_WITHIN ((size_t)32 << 20)
 
@@ -218,9 +222,28 @@ static void save_kallsyms(struct recording *recording, const GString *kallsyms)
 	recording->about.path = g_steal_pointer(&folder);
 }
 
+/* The library crashes on some files that are cut short, so another process opens it first. */
+static bool is_safe_to_open(const char *path)
+{
+	pid_t pid = fork();
+	int status = 0;
+
+	if (pid == 0) {
+		alarm(PROBE_SECONDS);
+		tracecmd_open(path, TRACECMD_FL_LOAD_NO_PLUGINS);
+		_exit(0);
+	}
+	while (pid > 0 && waitpid(pid, &status, 0) < 0 && errno == EINTR)
+		continue;
+	return status == 0;
+}
+
 static bool read_file(struct recording *recording, GError **error)
 {
-	struct tracecmd_input *input = tracecmd_open(recording->path, TRACECMD_FL_LOAD_NO_PLUGINS);
+	struct tracecmd_input *input =
+		is_safe_to_open(recording->path)
+			? tracecmd_open(recording->path, TRACECMD_FL_LOAD_NO_PLUGINS)
+			: NULL;
 
 	if (!input)
 		return fail(error, ERROR_FAILED,

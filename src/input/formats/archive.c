@@ -9,12 +9,8 @@
 
 static bool has_magic(const uint8_t *head, size_t len)
 {
-	static const char *const magics[] = { "\x1f\x8b\x08",
-					      "\3757zXZ",
-					      "\x28\xb5\x2f\xfd",
-					      "\x50\x2a\x4d\x18",
-					      "PK\x03\x04",
-					      "BZh9" };
+	static const char *const magics[] = { "\x1f\x8b\x08",     "\3757zXZ",   "\x28\xb5\x2f\xfd",
+					      "\x50\x2a\x4d\x18", "PK\x03\x04", "BZh9" };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(magics); i++)
 		if (len >= strlen(magics[i]) && memcmp(head, magics[i], strlen(magics[i])) == 0)

@@ -34,6 +34,8 @@ ttop_SOURCES = \
 	src/cli/workspace.c
 
 libttop_a_SOURCES = \
+	src/base/aliases.c \
+	src/base/aliases.h \
 	src/base/base.h \
 	src/base/bytes.c \
 	src/base/bytes.h \
@@ -113,12 +115,45 @@ libttop_a_SOURCES = \
 	src/input/ctf/tsdl_types.h \
 	src/input/discover.c \
 	src/input/discover.h \
+	src/input/extent.c \
+	src/input/extent.h \
+	src/input/files.c \
+	src/input/files.h \
+	src/input/format.c \
+	src/input/format.h \
+	src/input/formats/archive.c \
+	src/input/formats/ftrace.c \
+	src/input/formats/ftrace_fields.c \
+	src/input/formats/ftrace_fields.h \
+	src/input/formats/function_graph.c \
+	src/input/formats/kernel_names.h \
+	src/input/formats/logs.c \
+	src/input/formats/perf_data.c \
+	src/input/formats/sysak.c \
+	src/input/formats/trace_dat.c \
+	src/input/formats/trace_text.c \
+	src/input/formats/trace_text.h \
 	src/input/hosts.c \
 	src/input/hosts.h \
+	src/input/initcalls.c \
+	src/input/initcalls.h \
 	src/input/input.c \
 	src/input/input.h \
+	src/input/log.c \
+	src/input/log.h \
+	src/input/log_align.c \
+	src/input/recording.c \
+	src/input/recording.h \
+	src/input/spool.c \
+	src/input/spool.h \
+	src/input/stamp.c \
+	src/input/stamp.h \
 	src/input/stream.c \
 	src/input/stream.h \
+	src/input/survey.c \
+	src/input/survey.h \
+	src/input/unpack.c \
+	src/input/unpack.h \
 	src/model/abi.c \
 	src/model/abi.h \
 	src/model/calls.c \
@@ -470,6 +505,7 @@ RECORDER = tests/support/recorder.c tests/support/recorder.h
 tests_support_mktrace_SOURCES = tests/support/mktrace.c $(RECORDER)
 
 SHELL_TESTS = \
+	tests/cli/archives.test \
 	tests/cli/charts.test \
 	tests/cli/commands.test \
 	tests/cli/damage.test \
@@ -480,6 +516,7 @@ SHELL_TESTS = \
 	tests/cli/hosts.test \
 	tests/cli/layers.test \
 	tests/cli/limits.test \
+	tests/cli/logs.test \
 	tests/cli/path.test \
 	tests/cli/readers.test \
 	tests/cli/record.test \
@@ -487,6 +524,7 @@ SHELL_TESTS = \
 	tests/cli/scenarios.test \
 	tests/cli/store.test \
 	tests/cli/threads.test \
+	tests/cli/tracers.test \
 	tests/cli/usage.test \
 	tests/cli/views.test \
 	tests/cli/why.test \

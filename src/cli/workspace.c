@@ -28,6 +28,7 @@ struct session *start_session(const struct invocation *call, const char *const *
 					   call->sysroot,
 					   call->symbols,
 					   .clocks = { call->offsets, call->vcpus },
+					   .files = call->files,
 					   .followed = call->follow ? sources : NULL };
 
 	if (!sources[0]) {

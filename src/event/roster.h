@@ -1,6 +1,7 @@
 /* Where events come from: hosts, their traces, the channels of those, and what they miss. */
 #pragma once
 
+#include "base/aliases.h"
 #include "event/event.h"
 
 /* How a host's clock is brought onto the common axis. All zeros leaves it as it is. */
@@ -37,6 +38,7 @@ struct source {
 	char *hostname, *kernel, *machine, *tracer;
 	const char *reader;
 	bool is_kernel;
+	bool is_placed;       /* `clock_offset` was worked out for it, and is final */
 	int64_t clock_offset; /* epoch time less raw clock time */
 	int64_t bytes;
 };
@@ -70,7 +72,9 @@ struct gap {
 struct roster {
 	GPtrArray *hosts, *sources, *channels, *classes;
 	GPtrArray *warnings; /* strings for the user */
+	GPtrArray *aliases;  /* for paths and warnings, before the user sees them */
 	GHashTable *class_index;
+	int64_t traced_from; /* the first event that is not a log's */
 };
 
 struct roster *roster_new(void);

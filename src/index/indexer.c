@@ -1,6 +1,7 @@
 #include "index/indexer.h"
 #include "index/follower.h"
 
+#include "input/unpack.h"
 #include "model/model.h"
 
 /* How often the clock and the writer are looked at. */
@@ -118,6 +119,8 @@ static struct input *synchronise(const struct index_order *order, struct input *
 
 bool index_traces(const struct index_order *order, GError **error)
 {
+	if (!unpack_all(order->discovery, &order->input, error))
+		return false;
 	g_autoptr(GArray) clocks = NULL;
 	struct input *input = input_open(order->discovery, &order->input, error);
 

@@ -6,7 +6,7 @@
 #include "store/scribe.h"
 
 struct index_order {
-	const struct discovery *discovery;
+	struct discovery *discovery; /* gains what its archives hold */
 	struct input_options input;
 	struct clock_options clocks;
 	const char *path; /* an empty file */

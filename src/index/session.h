@@ -12,6 +12,7 @@ struct session_options {
 	bool rebuild;        /* even if there is one that looks right */
 	const char *sysroot; /* these may be NULL */
 	char *const *listings;
+	struct file_options files;
 	struct clock_options clocks;
 	const char *const
 		*followed; /* the sources again, if the indexer is to wait for more; or NULL */

@@ -6,6 +6,8 @@
 
 #include "base/error.h"
 #include "base/heap.h"
+#include "input/extent.h"
+#include "input/files.h"
 #include "input/hosts.h"
 
 /* For the look-ahead: per stream, and for all together. */
@@ -85,6 +87,8 @@ static NEVER_INLINE void take_gaps(struct input *input, struct stream *stream)
 		input->next_gap = 0;
 		gap->from = gap_time(input, stream, gap->from);
 		gap->to = gap_time(input, stream, gap->to);
+		if (leads)
+			gap->to = MAX(gap->to, input->intake.roster->traced_from);
 		if (gap->kind == GAP_UNRECORDED && gap->from == gap->to)
 			gap_free(gap);
 		else /* It follows the events of its own instant, unless there can be none before
@@ -269,7 +273,7 @@ struct lookahead input_lookahead(struct input *input)
 static bool fail_without_events(const struct input *input, const struct discovery *discovery,
 				GError **error)
 {
-	const char *path = ((const struct trace_folder *)discovery->folders->pdata[0])->path;
+	const char *path = discovery->subject;
 
 	for (guint i = 0; i < input->intake.streams->len; i++) {
 		const GArray *gaps = input->leads[i].stream->gaps;
@@ -283,6 +287,17 @@ static bool fail_without_events(const struct input *input, const struct discover
 		    "%s: the trace has no events; if it is still being recorded, 'lttng stop' "
 		    "writes them out",
 		    path);
+}
+
+static int64_t first_traced(const struct input *input)
+{
+	int64_t first = FOREVER;
+
+	for (size_t i = 0; i < input->order.count; i++)
+		if (!source_is_log(
+			    ((const struct lead *)input->order.entries[i].item)->stream->source))
+			first = MIN(first, since_start(input, input->order.entries[i].key));
+	return first == FOREVER ? 0 : first;
 }
 
 /* Reads each stream's first event, which tells what the trace is and when it starts. */
@@ -309,6 +324,8 @@ static bool prime(struct input *input, const struct input_options *options)
 	if (!input->order.count)
 		return false;
 	input->start = MAX(input->order.entries->key, -INT64_MAX);
+	input->intake.roster->traced_from = first_traced(input);
+	extent_end_conversions(&input->intake);
 	for (guint i = 0; i < streams->len; i++)
 		take_gaps(input, streams->pdata[i]);
 	for (guint i = 0; i < input->intake.roster->sources->len; i++)
@@ -317,49 +334,43 @@ static bool prime(struct input *input, const struct input_options *options)
 	return true;
 }
 
-static void stream_free(void *data)
+static void *copy_text(const void *text, void *data G_GNUC_UNUSED)
 {
-	struct stream *stream = data;
-
-	for (guint i = 0; stream->gaps && i < stream->gaps->len; i++)
-		g_free(g_array_index(stream->gaps, struct gap, i).detail);
-	g_clear_pointer(&stream->gaps, g_array_unref);
-	stream->free(stream);
+	return g_strdup(text);
 }
 
-static bool open_streams(struct intake *intake, const struct discovery *discovery,
-			 const struct input_options *options, GError **error)
+static struct intake start_intake(const struct discovery *discovery,
+				  const struct input_options *options)
 {
-	*intake = (struct intake){
-		.roster = roster_new(),
-		.progress = options->progress,
-		.scratch = options->scratch,
-		.streams = g_ptr_array_new_with_free_func(stream_free),
-		.keepsakes = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
-		.is_followed = options->is_followed,
-	};
+	struct intake intake = intake_new(options->progress, options->scratch);
+	g_autofree char *strangers = discovery_name_strangers(discovery);
+
+	intake.is_followed = options->is_followed;
+	g_ptr_array_extend(intake.roster->aliases, discovery->aliases, copy_text, NULL);
 	for (guint i = 0; i < discovery->warnings->len; i++)
-		roster_warn(intake->roster, "left out %s",
+		roster_warn(intake.roster, "left out %s",
 			    (const char *)discovery->warnings->pdata[i]);
-	return ctf_open(discovery->folders, options->reader, intake, error);
-}
-
-static void close_streams(struct intake *intake)
-{
-	g_ptr_array_unref(intake->streams);
-	g_ptr_array_unref(intake->keepsakes);
-	roster_free(intake->roster);
+	if (strangers)
+		roster_warn(intake.roster, "not recognised: %s", strangers);
+	return intake;
 }
 
 struct input *input_open(const struct discovery *discovery, const struct input_options *options,
 			 GError **error)
 {
 	struct input *input = g_new0(struct input, 1);
+	g_autoptr(GError) failure = NULL;
 
 	input->horizon = INT64_MAX;
-	if (open_streams(&input->intake, discovery, options, error) &&
-	    (prime(input, options) || fail_without_events(input, discovery, error)))
+	input->intake = start_intake(discovery, options);
+	ctf_open(discovery->folders, options->reader, &input->intake, &failure);
+	files_open(discovery, options, &input->intake, &failure);
+	if (prime(input, options))
 		return input;
+	if (failure)
+		g_propagate_error(error, g_steal_pointer(&failure));
+	else
+		fail_without_events(input, discovery, error);
 	input_free(input);
 	return NULL;
 }
@@ -371,7 +382,7 @@ void input_hold_back(struct input *input)
 	for (guint i = 0; i < input->intake.streams->len; i++) {
 		const struct stream *stream = input->leads[i].stream;
 
-		if (stream->expected_end != NONE)
+		if (stream->extend && stream->expected_end != NONE)
 			input->horizon =
 				MIN(input->horizon, epoch_time(stream, stream->expected_end));
 	}
@@ -404,11 +415,12 @@ static bool resume_leads(struct input *input)
 enum extension input_extend(struct input *input, const struct discovery *later,
 			    const struct input_options *options)
 {
-	struct intake intake;
-	bool fits = open_streams(&intake, later, options, NULL) &&
+	struct intake intake = start_intake(later, options);
+	bool fits = !later->files->len &&
+		    ctf_open(later->folders, options->reader, &intake, NULL) &&
 		    intake_extend(&input->intake, &intake);
 
-	close_streams(&intake);
+	intake_clear(&intake);
 	if (!fits)
 		return EXTENSION_REFUSED;
 	input_hold_back(input);
@@ -424,7 +436,7 @@ void input_free(struct input *input)
 	heap_clear(&input->order, NULL);
 	heap_clear(&input->opening, gap_free);
 	heap_clear(&input->closing, gap_free);
-	close_streams(&input->intake);
+	intake_clear(&input->intake);
 	g_free(input->leads);
 	g_free(input);
 }

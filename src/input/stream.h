@@ -17,6 +17,7 @@ struct intake {
 	GPtrArray *keepsakes; /* of GBytes, whose destructors free what the streams share */
 	int64_t bytes_read;
 	bool is_followed;
+	int64_t boot_time; /* epoch time, for traces that have no wall clock; or 0 */
 };
 
 /* Times here are ns of the stream's own clock. */
@@ -40,6 +41,9 @@ struct stream {
 	bool (*can_extend)(const struct stream *stream, const struct stream *later);
 	void (*extend)(struct stream *stream, struct stream *later);
 };
+
+struct intake intake_new(struct progress *progress, const char *scratch);
+void intake_clear(struct intake *intake);
 
 /* Takes `stream`, whose next() and free() are set. */
 void intake_add(struct intake *intake, struct stream *stream, struct source *source);

@@ -1,6 +1,6 @@
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir) $(DEPS_CFLAGS)
 AM_CFLAGS = -std=c11 $(WARNINGS) $(LTO)
-LDADD = libttop.a $(DEPS_LIBS) $(JSON_C_LIBS) $(LIBDW_LIBS)
+LDADD = libttop.a $(DEPS_LIBS)
 ARFLAGS = cr
 
 bin_PROGRAMS = ttop
@@ -416,10 +416,9 @@ libttop_a_SOURCES = \
 	ui/widgets/window.h
 
 dist_man_MANS = man/ttop.1
-dist_pkgdata_DATA = data/rt-inversion.tar.xz
 viewsdir = $(pkgdatadir)/views
 dist_views_DATA = data/views/mpi.sql data/views/php.sql
-EXTRA_DIST = bootstrap COPYING tests/data tests/support/tap.sh $(SHELL_TESTS)
+EXTRA_DIST = bootstrap COPYING tests/data tests/support/tap.sh tests/support/tmux.sh $(SHELL_TESTS)
 CLEANFILES =
 
 samples: samples/rt-inversion
@@ -427,7 +426,7 @@ samples/rt-inversion: data/rt-inversion.tar.xz
 	$(AM_V_GEN)$(MKDIR_P) samples && tar -xmf $(srcdir)/data/rt-inversion.tar.xz -C samples
 
 clean-local:
-	rm -rf samples
+	rm -rf samples deb
 
 .PHONY: samples
 
@@ -447,6 +446,7 @@ tests_support_mktrace_SOURCES = tests/support/mktrace.c $(RECORDER)
 SHELL_TESTS = \
 	tests/cli/charts.test \
 	tests/cli/commands.test \
+	tests/cli/completion.test \
 	tests/cli/damage.test \
 	tests/cli/files.test \
 	tests/cli/findings.test \
@@ -454,6 +454,7 @@ SHELL_TESTS = \
 	tests/cli/hosts.test \
 	tests/cli/layers.test \
 	tests/cli/limits.test \
+	tests/cli/optional.test \
 	tests/cli/path.test \
 	tests/cli/readers.test \
 	tests/cli/record.test \
@@ -468,6 +469,7 @@ SHELL_TESTS = \
 	tests/screen/tables.test \
 	tests/screen/terminal.test
 
+include data/install.am
 include src/record/record.am
 include tests/unit/unit.am
 include tests/fuzz/fuzz.am

@@ -20,38 +20,39 @@ PKG_CHECK_MODULES([DEPS],
 AC_SEARCH_LIBS([ceil], [m])
 AC_SEARCH_LIBS([dlsym], [dl])
 
-AC_ARG_WITH([json-c],
-	[AS_HELP_STRING([--without-json-c], [leave CTF 2 to libbabeltrace2 2.1])],
-	[], [with_json_c=check])
-AS_IF([test "$with_json_c" != no],
-	[PKG_CHECK_MODULES([JSON_C], [json-c >= 0.14],
-		[AC_DEFINE([HAVE_JSON_C], [1], [Whether json-c is there to read CTF 2 metadata.])],
-		[AS_IF([test "$with_json_c" = yes], [AC_MSG_ERROR([json-c was not found])],
-			[AC_MSG_WARN([without json-c, CTF 2 traces need libbabeltrace2 2.1])])])])
+# TTOP_OPTIONAL(NAME, PREFIX, MODULES, WHAT IT GIVES, [A FURTHER TEST, WHICH MAY SET found=no])
+# Makes --without-NAME, HAVE_PREFIX for C and Automake, PREFIX_CFLAGS and PREFIX_LIBS,
+# and a line for the summary and for ttop --version.
+AC_DEFUN([TTOP_OPTIONAL], [
+	AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [leave out $4])],
+		[wanted=$withval], [wanted=check])
+	found=no
+	AS_IF([test "$wanted" != no], [PKG_CHECK_MODULES([$2], [$3], [found=yes; $5], [:])])
+	AS_IF([test "$found" = yes],
+		[AC_DEFINE([HAVE_$2], [1], [Whether $1 is there, for $4.])
+		optional_parts="${optional_parts}with $1: $4\\n"],
+		[test "$wanted" = yes], [AC_MSG_ERROR([--with-$1 needs $3])],
+		[optional_parts="${optional_parts}without $1: lacks $4\\n"])
+	AM_CONDITIONAL([HAVE_$2], [test "$found" = yes])])
 
-AC_ARG_WITH([libdw],
-	[AS_HELP_STRING([--without-libdw], [name functions from listings only])],
-	[], [with_libdw=check])
-AS_IF([test "$with_libdw" != no],
-	[PKG_CHECK_MODULES([LIBDW], [libdw libelf],
-		[AC_DEFINE([HAVE_LIBDW], [1], [Whether libdw is there to read symbols from binaries.])],
-		[AS_IF([test "$with_libdw" = yes], [AC_MSG_ERROR([libdw was not found])],
-			[AC_MSG_WARN([without libdw, only nm listings and kallsyms name functions])])])])
+# TTOP_LIBRARY takes the same, for a library that ttop itself links with.
+AC_DEFUN([TTOP_LIBRARY], [
+	TTOP_OPTIONAL($@)
+	AS_IF([test "$found" = yes],
+		[DEPS_CFLAGS="$DEPS_CFLAGS $$2_CFLAGS" DEPS_LIBS="$DEPS_LIBS $$2_LIBS"])])
+
+TTOP_LIBRARY([json-c], [JSON_C], [json-c >= 0.14], [the direct decoder for CTF 2])
+TTOP_LIBRARY([libdw], [LIBDW], [libdw libelf], [function names from binaries])
+
+# LLVM's libunwind has the same name, but not this function.
+TTOP_OPTIONAL([preload], [PRELOAD], [lttng-ust >= 2.13 libunwind],
+	[ttop record --stacks and --python],
+	[AC_CHECK_LIB([unwind], [unw_backtrace], [:], [found=no], [$PRELOAD_LIBS])])
+
+AC_DEFINE_UNQUOTED([OPTIONAL_PARTS], ["$optional_parts"], [What this build has and lacks.])
 
 # The libraries' own headers are not held to ttop's warnings.
-DEPS_CFLAGS=`echo " $DEPS_CFLAGS $JSON_C_CFLAGS $LIBDW_CFLAGS" | sed 's/ -I/ -isystem /g'`
-
-AC_ARG_WITH([preload],
-	[AS_HELP_STRING([--without-preload], [leave out ttop record's --stacks and --python])],
-	[], [with_preload=check])
-AS_IF([test "$with_preload" != no], [
-	PKG_CHECK_MODULES([PRELOAD], [lttng-ust >= 2.13 libunwind],
-		[# LLVM's libunwind has the same name, but not this function.
-		AC_CHECK_LIB([unwind], [unw_backtrace], [have_preload=yes], [], [$PRELOAD_LIBS])], [:])
-	AS_IF([test "$have_preload" = yes], [],
-		[test "$with_preload" = yes], [AC_MSG_ERROR([liblttng-ust 2.13 or libunwind was not found])],
-		[AC_MSG_WARN([without liblttng-ust 2.13 and libunwind, ttop record lacks --stacks and --python])])])
-AM_CONDITIONAL([HAVE_PRELOAD], [test "$have_preload" = yes])
+DEPS_CFLAGS=`echo " $DEPS_CFLAGS" | sed 's/ -I/ -isystem /g'`
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARNINGS="-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes"
@@ -72,3 +73,7 @@ AC_SUBST([LTO])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
+
+# Even a quiet run says what is missing.
+AS_IF([test "$silent" = yes], [shown='^without'], [shown=.])
+printf '%b' "$optional_parts" | sed -n "/$shown/s/^/ttop: /p"

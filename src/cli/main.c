@@ -213,7 +213,7 @@ static bool run(int argc, char **argv, GError **error)
 	if (wants_help)
 		print_help();
 	else if (wants_version)
-		puts("ttop " PACKAGE_VERSION);
+		fputs("ttop " PACKAGE_VERSION "\n" OPTIONAL_PARTS, stdout);
 	if (wants_help || wants_version)
 		return true;
 	g_autoptr(GPtrArray) operands = collect_operands(argc, argv);

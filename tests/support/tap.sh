@@ -87,3 +87,8 @@ sample() {
 shows() {
 	has "$1" "$(ttop screen --keys "$2" --size "${size:-80x24}" "${trace:?}" 2>&1)" "${@:3}"
 }
+
+# built_with NAME: whether this build has that optional part.
+built_with() {
+	ttop --version | grep -q "^with $1:"
+}

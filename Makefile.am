@@ -74,6 +74,10 @@ libttop_a_SOURCES = \
 	src/index/indexer.h \
 	src/index/matches.c \
 	src/index/matches.h \
+	src/index/replay.c \
+	src/index/replay.h \
+	src/index/restore.c \
+	src/index/restore.h \
 	src/index/session.c \
 	src/index/session.h \
 	src/input/babeltrace/graph.c \
@@ -318,6 +322,8 @@ libttop_a_SOURCES = \
 	src/store/lane.h \
 	src/store/lane_reader.c \
 	src/store/lane_reader.h \
+	src/store/legacy.c \
+	src/store/legacy.h \
 	src/store/records.c \
 	src/store/records.h \
 	src/store/rows.c \
@@ -428,7 +434,15 @@ samples/rt-inversion: data/rt-inversion.tar.xz
 clean-local:
 	rm -rf samples deb
 
-.PHONY: samples
+# Keeps a store in today's format, which tests/cli/upgrade.test then holds every later ttop to.
+fixture: ttop$(EXEEXT)
+	$(AM_V_GEN)work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && \
+	version=$$(sed -n 's/^#define STORE_VERSION //p' $(srcdir)/src/store/schema.h) && \
+	tar -xf $(srcdir)/tests/data/fileio.tar.xz -C "$$work" && \
+	./ttop index --store "$$work/store.db" "$$work/fileio" && \
+	xz -9e <"$$work/store.db" >$(srcdir)/tests/data/store-$$version.db.xz
+
+.PHONY: fixture samples
 
 # Tests speak TAP. Programs are unit tests; scripts drive the real binary.
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
@@ -462,6 +476,7 @@ SHELL_TESTS = \
 	tests/cli/scenarios.test \
 	tests/cli/store.test \
 	tests/cli/threads.test \
+	tests/cli/upgrade.test \
 	tests/cli/usage.test \
 	tests/cli/views.test \
 	tests/cli/why.test \

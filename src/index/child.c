@@ -93,11 +93,14 @@ struct child *child_start(struct index_order order, bool live, GError **error)
 		run(&order, mailbox, live);
 	}
 	close(ends[1]);
-	const struct trace_folder *first = order.discovery->folders->pdata[0];
+	const char *subject =
+		order.input.store
+			? order.input.store
+			: ((const struct trace_folder *)order.discovery->folders->pdata[0])->path;
 	struct child *child = g_new0(struct child, 1);
 
 	*child = (struct child){
-		.pid = pid, .fd = ends[0], .mailbox = mailbox, .subject = g_strdup(first->path)
+		.pid = pid, .fd = ends[0], .mailbox = mailbox, .subject = g_strdup(subject)
 	};
 	return child;
 }

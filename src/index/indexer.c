@@ -73,7 +73,7 @@ bool index_traces(const struct index_order *order, GError **error)
 	g_autoptr(GArray) clocks = NULL;
 	struct input *input = input_open(order->discovery, &order->input, error);
 
-	if (input &&
+	if (input && !order->input.replay &&
 	    (input_roster(input)->hosts->len > 1 || order->clocks.offsets || order->clocks.vcpus))
 		input = synchronise(order, input, &clocks, error);
 	if (!input)

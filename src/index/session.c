@@ -1,6 +1,7 @@
 #include "index/session.h"
 
 #include "base/error.h"
+#include "index/replay.h"
 #include "store/schema.h"
 #include "store/store.h"
 
@@ -14,13 +15,11 @@ char *cache_folder(void)
 
 static bool check_version(const char *path, uint32_t version, GError **error)
 {
-	if (version == STORE_VERSION)
-		return true;
-	return fail(error, ERROR_FAILED,
-		    "%s: the store was written by %s ttop (format %u, not %d); %s", path,
-		    version > STORE_VERSION ? "a newer" : "another", version, STORE_VERSION,
-		    version > STORE_VERSION ? "upgrade ttop, or index the trace again"
-					    : "index the trace again");
+	return version <= STORE_VERSION ||
+	       fail(error, ERROR_FAILED,
+		    "%s: the store was written by a newer ttop (format %u, not %d); "
+		    "upgrade ttop, or index the trace again",
+		    path, version, STORE_VERSION);
 }
 
 static bool open_saved_store(struct session *session, const char *path, uint32_t version,
@@ -73,7 +72,7 @@ static bool check_chosen_place(const struct session *session, const char *path, 
 		return fail(error, ERROR_FAILED,
 			    "%s: not a ttop store, so it is left as it is; choose another --store",
 			    path);
-	return version <= STORE_VERSION || check_version(path, version, error);
+	return check_version(path, version, error);
 }
 
 /* A changed trace replaces its old store, so the name leaves out what the key has. */
@@ -132,6 +131,8 @@ static bool open_traces(struct session *session, const struct session_options *o
 		.key = key,
 	};
 
+	order.input.store = session->older_store;
+	order.input.replay = session->older_store ? replay_open : NULL;
 	session->path = g_strdup(order.path);
 	session->child = child_start(order, options->live, error);
 	return session->child != NULL;
@@ -146,6 +147,26 @@ static void add_to_key(struct discovery *discovery, uint64_t seed, char *const *
 	}
 }
 
+/* It has no traces, but gives the upgraded store its key and its place in the cache. */
+static struct discovery *discover_store(const char *path, GError **error)
+{
+	g_autofree char *real = realpath(path, NULL);
+	struct stat status;
+
+	if (!real || stat(real, &status) != 0) {
+		fail_errno(error, path);
+		return NULL;
+	}
+	struct discovery *found = discover((const char *[]){ NULL }, error);
+
+	if (found) {
+		found->identity = hash_bytes(0, real, strlen(real));
+		found->fingerprint = hash_bytes(found->identity + (uint64_t)status.st_size,
+						&status.st_mtim, sizeof status.st_mtim);
+	}
+	return found;
+}
+
 static bool open_sources(struct session *session, const char *const *sources,
 			 const struct session_options *options, GError **error)
 {
@@ -158,9 +179,12 @@ static bool open_sources(struct session *session, const char *const *sources,
 			return fail(error, ERROR_FAILED,
 				    "%s: a store cannot be opened together with anything else",
 				    *source);
-		return open_saved_store(session, *source, version, error);
+		if (version >= STORE_VERSION)
+			return open_saved_store(session, *source, version, error);
+		session->older_store = g_strdup(*source);
 	}
-	session->discovery = discover(sources, error);
+	session->discovery = session->older_store ? discover_store(session->older_store, error)
+						  : discover(sources, error);
 	struct discovery *found = session->discovery;
 
 	if (!found || (options->sysroot &&
@@ -205,6 +229,7 @@ void session_free(struct session *session)
 	draft_free(session->draft);
 	discovery_free(session->discovery);
 	g_free(session->destination);
+	g_free(session->older_store);
 	g_free(session->warning);
 	g_free(session->path);
 	g_free(session);

@@ -24,6 +24,7 @@ struct session {
 	char *destination; /* NULL if the store is temporary */
 	struct draft *draft;
 	struct discovery *discovery;
+	char *older_store; /* if that is the source, and is indexed again */
 };
 
 /* `sources` ends with NULL. Starts an indexer if need be, and does not wait for it. */

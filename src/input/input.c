@@ -195,12 +195,13 @@ const struct event *input_next(struct input *input, const struct gap_listener *l
 	return &lead->event;
 }
 
-static bool gap_opens_before(const struct input *input, const struct stream *stream, int64_t ts)
+static bool gap_opens_before(const struct input *input, const struct channel *channel, int32_t cpu,
+			     int64_t ts)
 {
 	for (size_t i = 0; i < input->opening.count; i++) {
 		const struct gap *gap = input->opening.entries[i].item;
 
-		if (gap->channel == stream->channel && gap->cpu == stream->cpu && gap->from < ts &&
+		if (gap->channel == channel && gap->cpu == cpu && gap->from < ts &&
 		    gap->to > gap->from)
 			return true;
 	}
@@ -241,17 +242,19 @@ static const struct event *find_ahead(void *data, const struct channel *channel,
 	g_assert(!input->current);
 	for (guint i = 0; i < input->intake.streams->len; i++) {
 		struct lead *lead = &input->leads[i];
+		struct stream *stream = lead->stream;
 
-		if (lead->stream->channel != channel || lead->stream->cpu != cpu ||
-		    !lead->has_event)
+		if (!lead->has_event ||
+		    (!stream->find && (stream->channel != channel || stream->cpu != cpu)))
 			continue;
-		const struct event *found = search_ahead(input, lead, name);
+		const struct event *found = stream->find ? stream->find(stream, channel, cpu, name)
+							 : search_ahead(input, lead, name);
 
 		if (!found)
 			return NULL;
 		input->peeked = *found;
 		input->peeked.ts = since_start(input, epoch_time(lead->stream, found->ts));
-		return gap_opens_before(input, lead->stream, input->peeked.ts) ? NULL
+		return gap_opens_before(input, channel, cpu, input->peeked.ts) ? NULL
 									       : &input->peeked;
 	}
 	return NULL;
@@ -338,9 +341,13 @@ struct input *input_open(const struct discovery *discovery, const struct input_o
 	for (guint i = 0; i < discovery->warnings->len; i++)
 		roster_warn(input->intake.roster, "left out %s",
 			    (const char *)discovery->warnings->pdata[i]);
-	if (ctf_open(discovery->folders, options->reader, &input->intake, error) &&
-	    (prime(input, options) || fail_without_events(input, discovery, error)))
+	if (options->replay) {
+		if (options->replay(options->store, &input->intake, error) && prime(input, options))
+			return input;
+	} else if (ctf_open(discovery->folders, options->reader, &input->intake, error) &&
+		   (prime(input, options) || fail_without_events(input, discovery, error))) {
 		return input;
+	}
 	input_free(input);
 	return NULL;
 }

@@ -3,6 +3,7 @@
 
 #include "event/feed.h"
 #include "input/ctf/trace.h"
+#include "input/stream.h"
 
 struct input_options {
 	enum reader_choice reader;
@@ -11,6 +12,10 @@ struct input_options {
 	struct progress *progress;
 	const struct host_clock *clocks; /* one for each host that an earlier pass found, or NULL */
 	size_t clock_count;
+
+	/* If set, all events come from this store, and their clocks are fitted already. */
+	const char *store;
+	bool (*replay)(const char *store, struct intake *intake, GError **error);
 };
 
 struct input;

@@ -23,6 +23,9 @@ struct stream {
 	/* False at the end. The event is valid until the next call. */
 	bool (*next)(struct stream *stream, struct event *event);
 	void (*free)(struct stream *stream);
+	/* Only for a stream that mixes channels and CPUs, which must do the look-ahead itself. */
+	const struct event *(*find)(struct stream *stream, const struct channel *channel,
+				    int32_t cpu, const char *name);
 
 	struct intake *intake;
 	struct source *source;

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "event/block.h"
-#include "store/schema.h"
+#include "store/legacy.h"
 
 static void catalog_clear(void *data)
 {
@@ -88,11 +88,14 @@ static bool take_row(void *data, enum row_kind kind, const int64_t *row)
 /* One transaction, so that all rows are of the same commit. */
 static int read_rows(sqlite3 *db, struct catalog *catalog)
 {
-
 	int status = sqlite3_exec(db, "BEGIN", NULL, NULL, NULL);
+	bool is_older = legacy_is_older(db);
 
+	if (is_older && !legacy_is_sealed(db, &catalog->digest))
+		status = SQLITE_CORRUPT;
 	for (enum row_kind kind = 0; kind < ROW_KINDS && status == SQLITE_OK; kind++)
-		status = schema_read_rows(db, kind, take_row, catalog, &catalog->digest);
+		status = is_older ? legacy_read_rows(db, kind, take_row, catalog)
+				  : schema_read_rows(db, kind, take_row, catalog, &catalog->digest);
 	if (status == SQLITE_OK && catalog_count(catalog, ROWS_TRACE) != 1)
 		status = SQLITE_CORRUPT;
 	if (status == SQLITE_OK) {

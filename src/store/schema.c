@@ -29,19 +29,21 @@ bool schema_create(sqlite3 *db)
 	return sqlite3_exec(db, sql->str, NULL, NULL, NULL) == SQLITE_OK;
 }
 
-int schema_read_rows(sqlite3 *db, enum row_kind kind, row_taker take, void *data, uint64_t *digest)
+int schema_select_rows(sqlite3 *db, const char *sql, enum row_kind kind, row_taker take, void *data,
+		       uint64_t *digest)
 {
-	const struct row_schema *schema = &row_schemas[kind];
-	g_autofree char *sql = g_strdup_printf("SELECT * FROM %s ORDER BY id", schema->table);
 	sqlite3_stmt *select;
 	int status = sqlite3_prepare_v2(db, sql, -1, &select, NULL);
 
 	if (status != SQLITE_OK)
 		return status;
+	size_t width = take ? row_schemas[kind].width
+			    : MIN((size_t)sqlite3_column_count(select), MAX_ROW_WIDTH);
+
 	while ((status = sqlite3_step(select)) == SQLITE_ROW) {
 		int64_t row[MAX_ROW_WIDTH];
 
-		for (size_t i = 0; i < schema->width; i++) {
+		for (size_t i = 0; i < width; i++) {
 			sqlite3_value *value = sqlite3_column_value(select, (int)i);
 
 			row[i] = sqlite3_value_type(value) == SQLITE_NULL
@@ -56,6 +58,14 @@ int schema_read_rows(sqlite3 *db, enum row_kind kind, row_taker take, void *data
 	}
 	sqlite3_finalize(select);
 	return status == SQLITE_DONE ? SQLITE_OK : status;
+}
+
+int schema_read_rows(sqlite3 *db, enum row_kind kind, row_taker take, void *data, uint64_t *digest)
+{
+	g_autofree char *sql =
+		g_strdup_printf("SELECT * FROM %s ORDER BY id", row_schemas[kind].table);
+
+	return schema_select_rows(db, sql, kind, take, data, digest);
 }
 
 int64_t schema_string_check(int64_t id, const void *text, size_t len)

@@ -18,6 +18,10 @@ typedef bool (*row_taker)(void *data, enum row_kind kind, const int64_t *row);
 /* Folds every row of one kind into *digest, in id order, and passes it to `take` if given. */
 int schema_read_rows(sqlite3 *db, enum row_kind kind, row_taker take, void *data, uint64_t *digest);
 
+/* The same for the rows of any query. `kind` matters only to `take`. */
+int schema_select_rows(sqlite3 *db, const char *sql, enum row_kind kind, row_taker take, void *data,
+		       uint64_t *digest);
+
 /* Guards a string against damage that SQLite would not notice. */
 int64_t schema_string_check(int64_t id, const void *text, size_t len);
 

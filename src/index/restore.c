@@ -1,0 +1,162 @@
+#include "index/restore.h"
+
+static void clock_free(void *data)
+{
+	struct host_clock *clock = data;
+
+	g_clear_pointer(&clock->vcpus, g_array_unref);
+	g_free(clock);
+}
+
+static GArray *vcpus_of(const struct catalog *catalog, const struct host_row *host)
+{
+	GArray *tids = g_array_new(FALSE, FALSE, sizeof(int64_t));
+	const struct cpu_row *cpu;
+
+	for (int64_t i = 0; (cpu = catalog_row(catalog, ROWS_CPUS, i)); i++) {
+		const struct thread_entry *thread = catalog_thread(catalog, cpu->vcpu);
+
+		if (thread && cpu->id == cpu_id((uint32_t)host->id, (int32_t)tids->len))
+			g_array_append_vals(tids, &(int64_t){ thread->tid }, 1);
+	}
+	return tids;
+}
+
+/* The fit is kept, since the stored times have had it applied. */
+static struct host_clock *clock_of(const struct catalog *catalog, const struct host_row *host)
+{
+	struct host_clock *clock = g_new0(struct host_clock, 1);
+	bool is_guest =
+		host->runs_on >= 0 && (size_t)host->runs_on < catalog_count(catalog, ROWS_HOSTS);
+
+	*clock = (struct host_clock){
+		.anchor = wrapping_sub(catalog->trace.start, host->offset),
+		.offset = host->offset,
+		.drift = (double)host->drift / DRIFT_PARTS,
+		.accuracy = host->accuracy,
+		.group = host->accuracy != NONE || host->offset ? 0 : (uint32_t)host->id,
+		.packets = host->packets,
+		.early_before = host->early_before,
+		.early_after = host->early_after,
+		.runs_on = is_guest ? (uint32_t)host->runs_on : 0,
+		.vcpus = is_guest ? vcpus_of(catalog, host) : NULL,
+	};
+	return clock;
+}
+
+static bool restore_hosts(struct store *store, struct intake *intake)
+{
+	const struct host_row *row;
+
+	for (int64_t id = 0; (row = catalog_row(store->catalog, ROWS_HOSTS, id)); id++) {
+		struct host *host =
+			roster_add_host(intake->roster, store_string_or(store, row->name, "host"));
+		struct host_clock *clock = clock_of(store->catalog, row);
+
+		intake_keep(intake, clock, clock_free);
+		host->clock = clock;
+	}
+	return intake->roster->hosts->len > 0;
+}
+
+static bool restore_sources(struct store *store, struct roster *roster)
+{
+	g_autoptr(GHashTable) hosts = g_hash_table_new(NULL, NULL);
+	const struct source_row *row;
+
+	for (int64_t id = 0; (row = catalog_row(store->catalog, ROWS_SOURCES, id)); id++) {
+		if (row->host < 0 || row->host >= roster->hosts->len)
+			return false;
+		struct source *source =
+			roster_add_source(roster, store_string_or(store, row->path, ""));
+
+		g_hash_table_add(hosts, roster->hosts->pdata[row->host]);
+		source->host = roster->hosts->pdata[row->host];
+		source->hostname = g_strdup(source->host->name);
+		source->uuid = g_strdup(store_string(store, row->uuid));
+		source->kernel = g_strdup(store_string(store, row->kernel));
+		source->machine = g_strdup(store_string(store, row->machine));
+		source->tracer = g_strdup(store_string(store, row->tracer));
+		source->reader = "an older store";
+		source->is_kernel = row->is_kernel;
+		source->clock_offset = row->clock_offset;
+		source->bytes = row->bytes;
+	}
+	return g_hash_table_size(hosts) == roster->hosts->len;
+}
+
+static bool restore_channel(struct store *store, struct roster *roster,
+			    const struct channel_row *row)
+{
+	struct scanner blob;
+
+	if (row->source < 0 || row->source >= roster->sources->len ||
+	    !store_blob(store, row->blob, &blob))
+		return false;
+	struct channel *channel = roster_add_channel(roster, roster->sources->pdata[row->source]);
+
+	for (uint64_t left = scan_varint(&blob); left && !blob.bad; left--) {
+		uint64_t cpu = scan_varint(&blob);
+
+		if (cpu >= MAX_CPUS)
+			return false;
+		g_array_append_vals(channel->cpus, &(int32_t){ (int32_t)cpu }, 1);
+	}
+	while (blob.at < blob.end && !blob.bad) {
+		struct scanner name = scan_counted(&blob);
+
+		if (!blob.bad)
+			g_hash_table_add(
+				channel->declared,
+				g_strndup((const char *)name.at, (size_t)(name.end - name.at)));
+	}
+	return !blob.bad;
+}
+
+static bool restore_classes(struct store *store, struct roster *roster, GPtrArray *classes)
+{
+	const struct class_row *row;
+	struct scanner blob;
+
+	for (int64_t id = 0; (row = catalog_row(store->catalog, ROWS_CLASSES, id)); id++) {
+		if (row->channel < 0 || row->channel >= roster->channels->len ||
+		    !store_blob(store, row->blob, &blob))
+			return false;
+		struct event_class *class =
+			event_class_decode(blob.at, (size_t)(blob.end - blob.at));
+
+		if (!class)
+			return false;
+		g_ptr_array_add(classes,
+				(void *)roster_add_class(
+					roster, roster->channels->pdata[row->channel], class));
+	}
+	return true;
+}
+
+static void restore_warnings(struct store *store, struct roster *roster)
+{
+	const struct note_row *note;
+	const struct site_row *site;
+
+	for (int64_t id = 0; (note = catalog_row(store->catalog, ROWS_NOTES, id)); id++)
+		if (note->kind == NOTE_WARNING)
+			roster_warn(roster, "%s", store_string_or(store, note->text, ""));
+	for (int64_t id = 1; (site = catalog_site(store->catalog, id)); id++)
+		if ((site->flags & (SITE_NAMED | SITE_PYTHON)) == SITE_NAMED) {
+			roster_warn(roster, "this store is from an older ttop, so naming its "
+					    "functions takes --sysroot or --symbols again");
+			return;
+		}
+}
+
+bool restore_roster(struct store *store, struct intake *intake, GPtrArray *classes)
+{
+	bool good = restore_hosts(store, intake) && restore_sources(store, intake->roster);
+	const struct channel_row *row;
+
+	for (int64_t id = 0; good && (row = catalog_row(store->catalog, ROWS_CHANNELS, id)); id++)
+		good = restore_channel(store, intake->roster, row);
+	restore_warnings(store, intake->roster);
+	return good && restore_classes(store, intake->roster, classes);
+}

@@ -468,6 +468,7 @@ SHELL_TESTS = \
 	tests/cli/hosts.test \
 	tests/cli/layers.test \
 	tests/cli/limits.test \
+	tests/cli/manual.test \
 	tests/cli/optional.test \
 	tests/cli/path.test \
 	tests/cli/readers.test \
@@ -485,6 +486,7 @@ SHELL_TESTS = \
 	tests/screen/terminal.test
 
 include data/install.am
+include man/man.am
 include src/record/record.am
 include tests/unit/unit.am
 include tests/fuzz/fuzz.am

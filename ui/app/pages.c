@@ -11,11 +11,7 @@ static void add_keys(GString *page)
 		if (binding->section)
 			g_string_append_printf(page, "%s\n%s:", binding == bindings ? "" : "\n",
 					       binding->section);
-		g_string_truncate(keys, 0);
-		for (size_t i = 0; i < KEYS_PER_ACTION && binding->keys[i]; i++) {
-			g_string_append(keys, i ? " " : "");
-			key_describe(keys, binding->keys[i]);
-		}
+		binding_describe(g_string_truncate(keys, 0), binding);
 		g_string_append_printf(page, "\n  %-15s %s", keys->str, binding->help);
 	}
 	g_string_append_printf(page, "\n  %-15s %s", "digits",

@@ -66,6 +66,14 @@ enum action action_for(keycode key)
 	return ACT_NONE;
 }
 
+void binding_describe(GString *out, const struct binding *binding)
+{
+	for (size_t i = 0; i < KEYS_PER_ACTION && binding->keys[i]; i++) {
+		g_string_append(out, i ? " " : "");
+		key_describe(out, binding->keys[i]);
+	}
+}
+
 int action_step(enum action action, int page)
 {
 	switch (action) {

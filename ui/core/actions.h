@@ -74,6 +74,9 @@ extern const struct binding bindings[];
 
 enum action action_for(keycode key);
 
+/* Appends the names of its keys. */
+void binding_describe(GString *out, const struct binding *binding);
+
 /* How far an action moves through a list with `page` rows in view, or 0 if it is no such move. */
 int action_step(enum action action, int page);
 

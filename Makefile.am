@@ -469,6 +469,7 @@ SHELL_TESTS = \
 	tests/cli/layers.test \
 	tests/cli/limits.test \
 	tests/cli/manual.test \
+	tests/cli/monkey.test \
 	tests/cli/optional.test \
 	tests/cli/path.test \
 	tests/cli/readers.test \

@@ -17,6 +17,7 @@
 #define g_array_index(array, type, index) (((type *)(void *)(array)->data)[index])
 #define json_object_object_foreachC(object, entry) while (next_entry(object, &(entry)))
 #define PACKAGE_VERSION "0"
+#define OPTIONAL_PARTS ""
 #define PRId64 "ld"
 #define PRIu64 "lu"
 #define PRIx64 "lx"

@@ -109,7 +109,10 @@ static bool draft_in_cache(struct session *session, GError **error)
 static bool open_traces(struct session *session, const struct session_options *options,
 			GError **error)
 {
-	int64_t key = (int64_t)(hash_step(session->discovery->fingerprint, options->reader) >> 1);
+	/* A build with more libraries can make more of the same trace. */
+	uint64_t inputs =
+		hash_bytes(session->discovery->fingerprint, OPTIONAL_PARTS, sizeof OPTIONAL_PARTS);
+	int64_t key = (int64_t)(hash_step(inputs, options->reader) >> 1);
 
 	if (options->store && !check_chosen_place(session, options->store, error))
 		return false;

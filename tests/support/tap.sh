@@ -92,3 +92,10 @@ shows() {
 built_with() {
 	ttop --version | grep -q "^with $1:"
 }
+
+# needs NAME: the same, but reports a skipped test if not.
+needs() {
+	built_with "$1" && return
+	verdict 0 "what needs $1 # SKIP built without it"
+	return 1
+}

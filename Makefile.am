@@ -1,6 +1,6 @@
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src -I$(srcdir) $(DEPS_CFLAGS)
 AM_CFLAGS = -std=c11 $(WARNINGS) $(LTO)
-LDADD = libttop.a $(DEPS_LIBS) $(JSON_C_LIBS) $(LIBDW_LIBS)
+LDADD = libttop.a $(DEPS_LIBS)
 ARFLAGS = cr
 
 bin_PROGRAMS = ttop
@@ -83,6 +83,10 @@ libttop_a_SOURCES = \
 	src/index/indexer.h \
 	src/index/matches.c \
 	src/index/matches.h \
+	src/index/replay.c \
+	src/index/replay.h \
+	src/index/restore.c \
+	src/index/restore.h \
 	src/index/session.c \
 	src/index/session.h \
 	src/input/babeltrace/graph.c \
@@ -369,6 +373,8 @@ libttop_a_SOURCES = \
 	src/store/lane.h \
 	src/store/lane_reader.c \
 	src/store/lane_reader.h \
+	src/store/legacy.c \
+	src/store/legacy.h \
 	src/store/records.c \
 	src/store/records.h \
 	src/store/rows.c \
@@ -476,7 +482,6 @@ libttop_a_SOURCES = \
 	ui/widgets/window.h
 
 dist_man_MANS = man/ttop.1
-dist_pkgdata_DATA = data/rt-inversion.tar.xz
 viewsdir = $(pkgdatadir)/views
 dist_views_DATA = data/views/mpi.sql data/views/php.sql
 EXTRA_DIST = bootstrap COPYING tests/data tests/support/tap.sh tests/support/tmux.sh $(SHELL_TESTS)
@@ -487,9 +492,17 @@ samples/rt-inversion: data/rt-inversion.tar.xz
 	$(AM_V_GEN)$(MKDIR_P) samples && tar -xmf $(srcdir)/data/rt-inversion.tar.xz -C samples
 
 clean-local:
-	rm -rf samples
+	rm -rf samples deb
 
-.PHONY: samples
+# Keeps a store in today's format, which tests/cli/upgrade.test then holds every later ttop to.
+fixture: ttop$(EXEEXT)
+	$(AM_V_GEN)work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && \
+	version=$$(sed -n 's/^#define STORE_VERSION //p' $(srcdir)/src/store/schema.h) && \
+	tar -xf $(srcdir)/tests/data/fileio.tar.xz -C "$$work" && \
+	./ttop index --store "$$work/store.db" "$$work/fileio" && \
+	xz -9e <"$$work/store.db" >$(srcdir)/tests/data/store-$$version.db.xz
+
+.PHONY: fixture samples
 
 # Tests speak TAP. Programs are unit tests; scripts drive the real binary.
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
@@ -508,6 +521,7 @@ SHELL_TESTS = \
 	tests/cli/archives.test \
 	tests/cli/charts.test \
 	tests/cli/commands.test \
+	tests/cli/completion.test \
 	tests/cli/damage.test \
 	tests/cli/diff.test \
 	tests/cli/files.test \
@@ -517,6 +531,9 @@ SHELL_TESTS = \
 	tests/cli/layers.test \
 	tests/cli/limits.test \
 	tests/cli/logs.test \
+	tests/cli/manual.test \
+	tests/cli/monkey.test \
+	tests/cli/optional.test \
 	tests/cli/path.test \
 	tests/cli/readers.test \
 	tests/cli/record.test \
@@ -525,6 +542,7 @@ SHELL_TESTS = \
 	tests/cli/store.test \
 	tests/cli/threads.test \
 	tests/cli/tracers.test \
+	tests/cli/upgrade.test \
 	tests/cli/usage.test \
 	tests/cli/views.test \
 	tests/cli/why.test \
@@ -535,6 +553,8 @@ SHELL_TESTS = \
 	tests/screen/terminal.test \
 	tests/screen/terminals.test
 
+include data/install.am
+include man/man.am
 include src/record/record.am
 include tests/unit/unit.am
 include tests/fuzz/fuzz.am

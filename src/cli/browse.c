@@ -87,7 +87,7 @@ static bool run(const struct invocation *call, GError **error)
 		struct feed feed = { session->child ? child_fd(session->child) : -1, poll_indexer,
 				     publish, session };
 
-		opening.is_followed = call->follow && session->child;
+		opening.is_followed = call->follow && session->child && !session->older_store;
 
 		bool good = browse(session->path, session->child ? &feed : NULL, &opening, error);
 		bool is_stale = !good && (error_is(*error, ERROR_OUTDATED) ||

@@ -307,10 +307,9 @@ static bool search_paths(struct search *search, const char *const *paths, GError
 	       fail(error, ERROR_FAILED, "%s", stranger ? stranger->message : "no trace found");
 }
 
-struct discovery *discover(const char *const *paths, GError **error)
+struct discovery *discovery_new(void)
 {
 	struct discovery *discovery = g_new0(struct discovery, 1);
-	struct search search = { .discovery = discovery };
 
 	discovery->folders = g_ptr_array_new_with_free_func(folder_free);
 	discovery->warnings = g_ptr_array_new_with_free_func(g_free);
@@ -319,6 +318,14 @@ struct discovery *discover(const char *const *paths, GError **error)
 	discovery->files = g_ptr_array_new_with_free_func(found_file_free);
 	discovery->strangers = g_ptr_array_new_with_free_func(g_free);
 	discovery->aliases = g_ptr_array_new_with_free_func(g_free);
+	return discovery;
+}
+
+struct discovery *discover(const char *const *paths, GError **error)
+{
+	struct discovery *discovery = discovery_new();
+	struct search search = { .discovery = discovery };
+
 	if (!search_paths(&search, paths, error)) {
 		discovery_free(discovery);
 		return NULL;

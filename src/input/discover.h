@@ -40,6 +40,8 @@ struct discovery {
 
 /* Fails if one of the paths holds nothing that ttop reads. */
 struct discovery *discover(const char *const *paths, GError **error);
+/* One that holds nothing. */
+struct discovery *discovery_new(void);
 void discovery_free(struct discovery *discovery);
 
 /* Adds what is in a folder that was unpacked. */

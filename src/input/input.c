@@ -203,12 +203,13 @@ const struct event *input_next(struct input *input, const struct gap_listener *l
 	return &lead->event;
 }
 
-static bool gap_opens_before(const struct input *input, const struct stream *stream, int64_t ts)
+static bool gap_opens_before(const struct input *input, const struct channel *channel, int32_t cpu,
+			     int64_t ts)
 {
 	for (size_t i = 0; i < input->opening.count; i++) {
 		const struct gap *gap = input->opening.entries[i].item;
 
-		if (gap->channel == stream->channel && gap->cpu == stream->cpu && gap->from < ts &&
+		if (gap->channel == channel && gap->cpu == cpu && gap->from < ts &&
 		    gap->to > gap->from)
 			return true;
 	}
@@ -249,17 +250,19 @@ static const struct event *find_ahead(void *data, const struct channel *channel,
 	g_assert(!input->current);
 	for (guint i = 0; i < input->intake.streams->len; i++) {
 		struct lead *lead = &input->leads[i];
+		struct stream *stream = lead->stream;
 
-		if (lead->stream->channel != channel || lead->stream->cpu != cpu ||
-		    !lead->has_event)
+		if (!lead->has_event ||
+		    (!stream->find && (stream->channel != channel || stream->cpu != cpu)))
 			continue;
-		const struct event *found = search_ahead(input, lead, name);
+		const struct event *found = stream->find ? stream->find(stream, channel, cpu, name)
+							 : search_ahead(input, lead, name);
 
 		if (!found)
 			return NULL;
 		input->peeked = *found;
 		input->peeked.ts = since_start(input, epoch_time(lead->stream, found->ts));
-		return gap_opens_before(input, lead->stream, input->peeked.ts) ? NULL
+		return gap_opens_before(input, channel, cpu, input->peeked.ts) ? NULL
 									       : &input->peeked;
 	}
 	return NULL;
@@ -363,9 +366,12 @@ struct input *input_open(const struct discovery *discovery, const struct input_o
 
 	input->horizon = INT64_MAX;
 	input->intake = start_intake(discovery, options);
-	ctf_open(discovery->folders, options->reader, &input->intake, &failure);
-	files_open(discovery, options, &input->intake, &failure);
-	if (prime(input, options))
+	if (!options->replay) {
+		ctf_open(discovery->folders, options->reader, &input->intake, &failure);
+		files_open(discovery, options, &input->intake, &failure);
+	}
+	if ((!options->replay || options->replay(options->store, &input->intake, &failure)) &&
+	    prime(input, options))
 		return input;
 	if (failure)
 		g_propagate_error(error, g_steal_pointer(&failure));

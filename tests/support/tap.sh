@@ -87,3 +87,15 @@ sample() {
 shows() {
 	has "$1" "$(ttop screen --keys "$2" --size "${size:-80x24}" "${trace:?}" 2>&1)" "${@:3}"
 }
+
+# built_with NAME: whether this build has that optional part.
+built_with() {
+	ttop --version | grep -q "^with $1:"
+}
+
+# needs NAME: the same, but reports a skipped test if not.
+needs() {
+	built_with "$1" && return
+	verdict 0 "what needs $1 # SKIP built without it"
+	return 1
+}

@@ -192,7 +192,9 @@ void write_boot_svg(FILE *file, struct store *store, const struct scan *scan)
 {
 	const struct trace_row *trace = &store->catalog->trace;
 	const struct host_row *host = catalog_row(store->catalog, ROWS_HOSTS, MAX(scan->host, 0));
-	int64_t from = CLAMP(scan->from, 0, trace->until),
+	/* A log may reach back long before the trace. */
+	int64_t start = scan->from == scan_all().from && host ? host->covered_from : scan->from;
+	int64_t from = CLAMP(start, 0, trace->until),
 		to = MAX(MIN(scan->to, trace->until), from + COLUMNS);
 	struct boot_chart *chart = boot_chart_new(store, scan, (struct grid){ from, to, COLUMNS });
 	int rows = (int)(chart->initcalls->len + chart->processes->len),

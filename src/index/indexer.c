@@ -119,7 +119,7 @@ static struct input *synchronise(const struct index_order *order, struct input *
 
 bool index_traces(const struct index_order *order, GError **error)
 {
-	if (!unpack_all(order->discovery, &order->input, error))
+	if (!order->input.replay && !unpack_all(order->discovery, &order->input, error))
 		return false;
 	g_autoptr(GArray) clocks = NULL;
 	struct input *input = input_open(order->discovery, &order->input, error);

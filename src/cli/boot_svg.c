@@ -188,6 +188,18 @@ static int put_rows(FILE *file, const struct boot_chart *chart, const GArray *ro
 	return y;
 }
 
+/* A trace with no time of day counts from its boot, and so seems to be from 1970. */
+static void put_title(FILE *file, const char *host, int64_t epoch, int64_t dur)
+{
+	const int64_t year = SECOND * 3600 * 24 * 365;
+	bool is_dated = epoch > year;
+
+	put_text(file, 10, 20, " font-size=\"15\" font-weight=\"bold\"", "%s: %s from %s %s", host,
+		 format_duration(dur).text,
+		 (is_dated ? format_date(epoch) : format_duration(epoch)).text,
+		 is_dated ? format_clock(epoch, 3).text : "after boot");
+}
+
 void write_boot_svg(FILE *file, struct store *store, const struct scan *scan)
 {
 	const struct trace_row *trace = &store->catalog->trace;
@@ -207,11 +219,8 @@ void write_boot_svg(FILE *file, struct store *store, const struct scan *scan)
 		"font-family=\"sans-serif\" font-size=\"12\">\n",
 		width, height);
 	put_box(file, 0, 0, width, height, "#fff");
-	put_text(file, 10, 20, " font-size=\"15\" font-weight=\"bold\"", "%s: %s from %s %s",
-		 host ? store_string_or(store, host->name, "") : "",
-		 format_duration(to - from).text,
-		 format_date(wrapping_add(trace->start, from)).text,
-		 format_clock(wrapping_add(trace->start, from), 3).text);
+	put_title(file, host ? store_string_or(store, host->name, "") : "",
+		  wrapping_add(trace->start, from), to - from);
 	put_legend(file);
 	put_axis(file, chart, height);
 

@@ -105,7 +105,7 @@ void thread_rename(struct model *model, struct thread *thread, struct slice name
 	static const char *const kernel_threads[] = { "kworker/", "migration/", "rcu_",
 						      "rcuc/",    "jbd2/",      "kswapd",
 						      "cpuhp/",   "kcompactd",  "khugepaged",
-						      "kthreadd", NULL };
+						      "kthreadd", "swapper/",   NULL };
 	size_t len = MIN(name.len, COMM_SIZE);
 
 	if (is_idle(thread))

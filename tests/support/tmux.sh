@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Runs the real browser on a real terminal: a private tmux. Source it in place of tap.sh.
+# shellcheck source=tap.sh
 . "$(dirname "${BASH_SOURCE[0]}")/tap.sh"
 
 # No window starts where another left off, unless a test asks for that.

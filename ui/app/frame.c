@@ -160,11 +160,12 @@ static void draw_status(const struct app *app, struct canvas line, int x)
 		canvas_right(rest, 0, app->name, INK_DIM);
 }
 
-/* The last tabs give up their names to the mark of a trace that is not whole. */
+/* The last tabs give up their names to the mark of a trace that is not whole, or still grows. */
 static char *tab_name(const struct app *app, size_t index, int width)
 {
 	int findings = tabs[index].key == TAB_FINDINGS ? remarks_view_count(app->findings) : -1;
-	bool is_marked = app->stage.store && (has_damage(stage_catalog(&app->stage), GAP_DAMAGED) ||
+	bool is_marked = app->stage.store && (app->is_following ||
+					      has_damage(stage_catalog(&app->stage), GAP_DAMAGED) ||
 					      has_damage(stage_catalog(&app->stage), GAP_LOST));
 
 	if (tabs[index].key != app->tab &&

@@ -204,7 +204,7 @@ keycode terminal_key(void)
 	return K_NONE;
 }
 
-static void show_spot(struct spot spot)
+static void show_spot(struct spot spot, attr_t shade)
 {
 	unsigned ink = spot.style & INK_MASK;
 	bool is_shaded = spot.style & LOOK_SHADED;
@@ -215,7 +215,7 @@ static void show_spot(struct spot spot)
 	cchar_t cell;
 
 	if (is_shaded && !is_rich)
-		looks ^= shading;
+		looks ^= shade;
 	if (!is_rich && (ink == INK_DIM || ink == INK_SLEEP))
 		looks |= A_DIM;
 	setcchar(&cell, glyph, looks,
@@ -225,6 +225,8 @@ static void show_spot(struct spot spot)
 
 void terminal_show(struct canvas canvas, int caret)
 {
+	int first_shaded = canvas.height;
+
 	for (int y = 0; y < canvas.height; y++)
 		for (int x = 0; x < canvas.width; x++) {
 			struct spot spot = *canvas_spot(canvas, x, y);
@@ -232,7 +234,11 @@ void terminal_show(struct canvas canvas, int caret)
 			if (spot.glyph == WIDE_TAIL && glyphs != GLYPHS_ASCII)
 				continue;
 			move(y, x);
-			show_spot(spot);
+			if (spot.style & LOOK_SHADED)
+				first_shaded = MIN(first_shaded, y);
+			/* Reversed, a low bar would read as a high one, so only the axis is. */
+			show_spot(spot,
+				  shading == A_REVERSE && y > first_shaded ? A_NORMAL : shading);
 		}
 	leaveok(stdscr, caret < 0);
 	move(canvas.height - 1, MAX(caret, 0));

@@ -47,6 +47,17 @@ static enum extension extend(struct follower *follower, struct input *input,
 	return result;
 }
 
+/* CPUs move to a session's next chunk one by one, so the last one's end overlaps the next's start.
+ */
+static bool is_rotated(const struct discovery *found)
+{
+	for (guint i = 0; i < found->folders->len; i++)
+		if (strstr(((const struct trace_folder *)found->folders->pdata[i])->path,
+			   "/archives/"))
+			return true;
+	return false;
+}
+
 bool follower_await(struct follower *follower, struct input *input, GError **error)
 {
 	for (int misfits = 0; misfits < MAX_MISFITS; g_usleep(POLL_US)) {
@@ -63,7 +74,8 @@ bool follower_await(struct follower *follower, struct input *input, GError **err
 		}
 
 		bool is_quiet = ABS(g_get_real_time() / G_USEC_PER_SEC - found->written_at) >=
-				QUIET_SECONDS;
+					QUIET_SECONDS &&
+				!is_rotated(found);
 
 		discovery_free(found);
 		if (is_quiet && !follower->is_settled) {

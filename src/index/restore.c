@@ -15,9 +15,10 @@ static GArray *vcpus_of(const struct catalog *catalog, const struct host_row *ho
 
 	for (int64_t i = 0; (cpu = catalog_row(catalog, ROWS_CPUS, i)); i++) {
 		const struct thread_entry *thread = catalog_thread(catalog, cpu->vcpu);
+		int64_t tid = thread ? thread->tid : 0;
 
 		if (thread && cpu->id == cpu_id((uint32_t)host->id, (int32_t)tids->len))
-			g_array_append_vals(tids, &(int64_t){ thread->tid }, 1);
+			g_array_append_val(tids, tid);
 	}
 	return tids;
 }
@@ -100,7 +101,9 @@ static bool restore_channel(struct store *store, struct roster *roster,
 
 		if (cpu >= MAX_CPUS)
 			return false;
-		g_array_append_vals(channel->cpus, &(int32_t){ (int32_t)cpu }, 1);
+		int32_t number = (int32_t)cpu;
+
+		g_array_append_val(channel->cpus, number);
 	}
 	while (blob.at < blob.end && !blob.bad) {
 		struct scanner name = scan_counted(&blob);

@@ -191,9 +191,10 @@ static bool take_keys(struct browser *browser)
 		else if (any)
 			refresh(browser);
 		browser->last_key = key;
-		if (key == K_CONTROL('l'))
+		/* A terminal that shrank and grew back has the same size, but not the same text. */
+		if (key == K_CONTROL('l') || key == K_RESIZE)
 			terminal_forget();
-		else if (key != K_RESIZE)
+		else
 			app_key(&browser->app, key);
 	}
 	return any;

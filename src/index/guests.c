@@ -326,7 +326,9 @@ bool guests_fit(const struct guests *guests, uint32_t guest, const GArray *chose
 	if (!best.thread || !(chosen || is_convincing(&best)))
 		return false;
 	fit->host = best.thread->host;
-	fit->rival = score_of(&second) * 10 >= score_of(&best) * 9 ? second.thread->number : 0;
+	fit->rival = second.thread && score_of(&second) * 10 >= score_of(&best) * 9
+			     ? second.thread->number
+			     : 0;
 	for (guint i = 0; i < guests->cpus->len; i++)
 		if (((const struct runner *)guests->cpus->pdata[i])->host == guest)
 			tie_cpu(guests, guests->cpus->pdata[i], &best, chosen, fit);

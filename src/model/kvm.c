@@ -140,14 +140,12 @@ static void follow(struct model *model, struct guest_cpu *tie, const struct thre
 		   int64_t ts)
 {
 	struct cpu *cpu = tie->cpu;
-	bool is_known =
-		vcpu && vcpu->now.state != STATE_UNKNOWN && !vcpu->is_in_guest && vcpu->vm_exit;
-	struct absence away = { !is_known                        ? STATE_UNKNOWN
-				: vcpu->now.state == STATE_READY ? STATE_READY
-								 : STATE_IRQ,
-				NO_CPU, ts };
+	struct absence away = { STATE_UNKNOWN, NO_CPU, ts };
 
-	away.host_cpu = away.state == STATE_READY ? vcpu->now.cpu : NO_CPU;
+	if (vcpu && vcpu->now.state != STATE_UNKNOWN && !vcpu->is_in_guest && vcpu->vm_exit) {
+		away.state = vcpu->now.state == STATE_READY ? STATE_READY : STATE_IRQ;
+		away.host_cpu = away.state == STATE_READY ? vcpu->now.cpu : NO_CPU;
+	}
 	if (vcpu && !tie->is_written) {
 		tie->is_written = true;
 		writer_row(model->writer, ROWS_CPUS, &(struct cpu_row){ cpu->id, vcpu->row.id });

@@ -83,11 +83,12 @@ static uint32_t timer_name(struct model *model, const struct thread *thread, int
 	g_autofree char *object = object_text(thread, thread->now.state);
 	int64_t unit = asked >= SECOND ? SECOND : asked >= MILLISECOND ? MILLISECOND : MICROSECOND;
 
-	return *name = writer_printf(model->writer, "%g %s timer%s%s", (double)asked / (double)unit,
-				     unit == SECOND        ? "s"
-				     : unit == MILLISECOND ? "ms"
-							   : "us",
-				     object ? " on " : "", object ? object : "");
+	*name = writer_printf(model->writer, "%g %s timer%s%s", (double)asked / (double)unit,
+			      unit == SECOND        ? "s"
+			      : unit == MILLISECOND ? "ms"
+						    : "us",
+			      object ? " on " : "", object ? object : "");
+	return *name;
 }
 
 static uint32_t request_name(struct model *model, const struct thread *thread,
@@ -104,8 +105,9 @@ static uint32_t request_name(struct model *model, const struct thread *thread,
 	g_autofree char *size =
 		done->bytes ? g_strdup_printf("%g KiB ", (double)done->bytes / 1024) : g_strdup("");
 
-	return *name = writer_printf(model->writer, "%s%s on %s%s%s", size, disk_op_names[done->op],
-				     done->disk, object ? ", " : "", object ? object : "");
+	*name = writer_printf(model->writer, "%s%s on %s%s%s", size, disk_op_names[done->op],
+			      done->disk, object ? ", " : "", object ? object : "");
+	return *name;
 }
 
 /* A call such as poll names no file, but that of the thread that ends it does. */

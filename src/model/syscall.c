@@ -34,8 +34,8 @@ static enum call_kind kind_of(struct slice name)
 		[CALL_FUTEX] = " futex futex_time64 ",
 		[CALL_FILE_LOCK] = " flock fcntl fcntl64 ",
 		[CALL_WAIT] = " wait4 waitid waitpid ",
-		[CALL_POLL] = " poll ppoll select pselect6 epoll_wait epoll_pwait epoll_pwait2 "
-			      "sched_yield ",
+		[CALL_POLL] = (" poll ppoll select pselect6 epoll_wait epoll_pwait epoll_pwait2 "
+			       "sched_yield "),
 		[CALL_KILL] = " kill tkill tgkill ",
 	};
 	g_autofree char *word = g_strdup_printf(" %.*s ", (int)name.len, name.text);

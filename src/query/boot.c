@@ -34,9 +34,12 @@ static void add_cpus(struct boot_chart *chart, struct store *store, const struct
 	g_autofree struct cell *cells = g_new(struct cell, (size_t)chart->grid.columns);
 	const struct cpu_row *cpu;
 
-	for (int64_t i = 0; (cpu = catalog_row(store->catalog, ROWS_CPUS, i)); i++)
+	for (int64_t i = 0; (cpu = catalog_row(store->catalog, ROWS_CPUS, i)); i++) {
+		int64_t lane = lane_id(LANE_CPU, cpu->id);
+
 		if (scan->host == ANY_HOST || scan->host == cpu_host(cpu->id))
-			g_array_append_vals(lanes, &(int64_t){ lane_id(LANE_CPU, cpu->id) }, 1);
+			g_array_append_val(lanes, lane);
+	}
 	cells_of_lanes(store, (const void *)lanes->data, lanes->len, chart->grid, cells,
 		       scan->progress);
 	for (int x = 0; x < chart->grid.columns; x++) {

@@ -169,7 +169,7 @@ void cells_of_lanes(struct store *store, const int64_t *lanes, size_t count, str
 		    struct cell *cells, struct progress *progress)
 {
 	g_autofree struct lane_totals *sums = g_new0(struct lane_totals, (size_t)grid.columns);
-	g_autofree int64_t *edges = g_new(int64_t, (size_t)grid.columns + 1);
+	g_autofree int64_t *edges = g_new0(int64_t, (size_t)grid.columns + 1);
 
 	memset(cells, 0, (size_t)grid.columns * sizeof *cells);
 	for (int column = 0; column <= grid.columns; column++)

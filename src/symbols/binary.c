@@ -10,13 +10,14 @@
 char *demangle(const char *name)
 {
 	static char *(*demangler)(const char *, char *, size_t *, int *);
+	static void *library;
 	static bool has_looked;
 	int status;
 
 	if (!g_str_has_prefix(name, "_Z"))
 		return g_strdup(name);
 	if (!has_looked) {
-		void *library = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_LOCAL);
+		library = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_LOCAL);
 
 		has_looked = true;
 		*(void **)&demangler = library ? dlsym(library, "__cxa_demangle") : NULL;

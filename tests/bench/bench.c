@@ -184,9 +184,13 @@ static void measure_causes(const struct subject *subject, int runs)
 
 	g_auto(GStrv) tids = g_strsplit(g_strstrip(text), "\n", -1);
 
-	for (char **tid = tids; *tid && tid[1]; tid++) {
+	for (char **tid = tids; *tid; tid++) {
+		/* The header, or a warning. */
+		if (!g_ascii_isdigit(**tid))
+			continue;
+
 		g_autofree char *query =
-			g_strdup_printf("SELECT count(*) FROM critical_path(%s)", tid[1]);
+			g_strdup_printf("SELECT count(*) FROM critical_path(%s)", *tid);
 
 		times_add(paths, time_command(subject, "sql", query));
 	}

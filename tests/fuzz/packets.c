@@ -62,8 +62,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t len)
 	struct trace_file files[G_N_ELEMENTS(names)];
 	int fds[G_N_ELEMENTS(names)];
 	g_autoptr(GPtrArray) streams = g_ptr_array_new();
-	g_autoptr(GPtrArray) folders = g_ptr_array_new();
-	g_autoptr(GPtrArray) warnings = g_ptr_array_new();
 
 	for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
 		files[i].name = names[i];
@@ -72,9 +70,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t len)
 			g_ptr_array_add(streams, &files[i]);
 	}
 	struct trace_folder folder = { "/proc/self/fd", files[0].path, streams };
+	struct discovery *discovery = discovery_new();
 
-	g_ptr_array_add(folders, &folder);
-	read_events(&(struct discovery){ folders, warnings });
+	discovery->subject = g_strdup(folder.path);
+	g_ptr_array_add(discovery->folders, &folder);
+	read_events(discovery);
+	g_ptr_array_steal_index(discovery->folders, 0);
+	discovery_free(discovery);
 	for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
 		close(fds[i]);
 		g_free(files[i].path);

@@ -325,11 +325,12 @@ static void accept(struct app *app, enum prompt_kind kind, const char *text)
 	if (kind == PROMPT_COMMAND) {
 		commands_run(app, text);
 	} else if (kind == PROMPT_FILTER) {
-		if (!app->focus->ops->filter && !app_table(app))
+		struct view *view = app->focus->ops->filter ? app->focus : app_table(app);
+
+		if (!view) {
 			app_show_timeline(app);
-
-		struct view *view = app->focus->ops->filter ? app->focus : app->table;
-
+			view = app->timeline;
+		}
 		view->ops->filter(view, text);
 	} else {
 		if (*text) {

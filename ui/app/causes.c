@@ -154,7 +154,7 @@ void causes_explain(struct app *app)
 		app->before_why = app->table;
 		app->tab_before_why = app->tab;
 	}
-	app_show_pane(app, app->why, app->tab == TAB_PATH ? TAB_TIMELINE : app->tab);
+	app_show_pane(app, app->why, (char)(app->tab == TAB_PATH ? TAB_TIMELINE : app->tab));
 }
 
 bool causes_run_cycles(struct app *app, const char *text, GError **error)

@@ -192,6 +192,10 @@ static void step_piece(const struct tracks_view *own, bool forward)
 {
 	struct stage *stage = own->view.stage;
 	const struct track *track = lane_at(own, own->current);
+
+	if (!track)
+		return;
+
 	const struct piece *here = piece_after(own, stage->place.cursor - !forward);
 	guint index = track_find(track, stage->place.cursor - 1);
 

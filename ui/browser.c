@@ -90,8 +90,7 @@ static bool open_view(struct browser *browser, GError **error)
 
 static bool note_growth(struct browser *browser, GError **error)
 {
-	browser->app.stage.generation++;
-	browser->app.stage.has_read_bookmarks = false;
+	stage_note_growth(&browser->app.stage);
 	if (browser->app.is_touched)
 		return true;
 	if (!open_view(browser, error))

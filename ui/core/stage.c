@@ -1,6 +1,8 @@
 #include "ui/core/stage.h"
 
 #include "query/path.h"
+#include "query/tables.h"
+#include "query/thresholds.h"
 
 #define MAX_HISTORY 256
 
@@ -11,6 +13,7 @@ void stage_init(struct stage *stage)
 	stage->history = g_array_new(FALSE, FALSE, sizeof(struct place));
 	stage->pins = g_array_new(FALSE, FALSE, sizeof(int64_t));
 	stage->bookmarks = g_array_new(FALSE, FALSE, sizeof(int64_t));
+	stage->stalls = g_array_new(FALSE, FALSE, sizeof(struct irq_off_record));
 }
 
 void stage_clear(struct stage *stage)
@@ -21,8 +24,25 @@ void stage_clear(struct stage *stage)
 	g_array_unref(stage->history);
 	g_array_unref(stage->pins);
 	g_array_unref(stage->bookmarks);
+	g_array_unref(stage->stalls);
 	g_free(stage->message);
 	g_free(stage->wish_text);
+}
+
+void stage_note_growth(struct stage *stage)
+{
+	struct scan scan = scan_all();
+
+	scan.min_dur = thresholds.irq_off;
+
+	struct cursor *cursor = cursor_open(stage->store, &table_irq_off, &scan, NULL);
+
+	g_array_set_size(stage->stalls, 0);
+	for (const int64_t *row; (row = cursor_next(cursor));)
+		g_array_append_vals(stage->stalls, row, 1);
+	cursor_close(cursor, NULL);
+	stage->has_read_bookmarks = false;
+	stage->generation++;
 }
 
 struct range stage_extent(const struct stage *stage)

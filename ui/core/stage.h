@@ -52,6 +52,7 @@ struct stage {
 	unsigned pin_changes;
 	GArray *bookmarks; /* their times */
 	bool has_read_bookmarks;
+	GArray *stalls; /* of struct irq_off_record: those long enough to be marked */
 
 	int label_width, columns; /* of every lane */
 	bool is_wall_clock;
@@ -73,6 +74,9 @@ static inline struct grid stage_grid(const struct stage *stage)
 {
 	return (struct grid){ stage->place.view.from, stage->place.view.to, stage->columns };
 }
+
+/* Call it whenever the store has gained rows. */
+void stage_note_growth(struct stage *stage);
 
 /* The whole trace, with the part that is still to be indexed. */
 struct range stage_extent(const struct stage *stage);

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "query/tables.h"
-#include "query/thresholds.h"
 #include <math.h>
 
 /* Full blocks would fuse with the row above. */
@@ -113,15 +112,14 @@ void strip_mark_gaps(const struct stage *stage, struct canvas lane, int64_t host
 void strip_mark_stalls(const struct stage *stage, struct canvas lane, int64_t host, int64_t cpu)
 {
 	struct grid grid = stage_grid(stage);
-	struct scan scan = scan_all();
 
-	scan.from = grid.from;
-	scan.to = grid.to;
-	scan.min_dur = thresholds.irq_off;
+	for (guint i = 0; i < stage->stalls->len; i++) {
+		const struct irq_off_record *stall =
+			&g_array_index(stage->stalls, struct irq_off_record, i);
 
-	struct cursor *cursor = cursor_open(stage->store, &table_irq_off, &scan, NULL);
+		if (stall->head.ts >= grid.to || stall->head.ts + stall->head.dur <= grid.from)
+			continue;
 
-	for (const struct irq_off_record *stall; (stall = (const void *)cursor_next(cursor));) {
 		int first = MAX(grid_column(grid, stall->head.ts), 0),
 		    last = grid_column(grid, stall->head.ts + stall->head.dur - 1);
 
@@ -129,7 +127,6 @@ void strip_mark_stalls(const struct stage *stage, struct canvas lane, int64_t ho
 			canvas_fill(canvas_part(lane, first, 0, last - first + 1, 1), '!',
 				    INK_WARNING | LOOK_BOLD);
 	}
-	cursor_close(cursor, NULL);
 }
 
 void strip_overlay(const struct stage *stage, struct canvas lane, bool is_current)

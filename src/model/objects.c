@@ -76,9 +76,10 @@ static int64_t rounded(int64_t ns)
 static uint32_t timer_name(struct model *model, const struct thread *thread, int64_t asked)
 {
 	uint32_t *name = recall(model, TOPIC_TIMER, thread->now.object, (uint64_t)asked);
+	uint32_t known = *name;
 
-	if (*name)
-		return *name;
+	if (known)
+		return known;
 
 	g_autofree char *object = object_text(thread, thread->now.state);
 	int64_t unit = asked >= SECOND ? SECOND : asked >= MILLISECOND ? MILLISECOND : MICROSECOND;
@@ -97,9 +98,10 @@ static uint32_t request_name(struct model *model, const struct thread *thread,
 	uint32_t *name = recall(model, TOPIC_DISK,
 				hash_step(hash_step(1, thread->now.object), (uintptr_t)done->disk),
 				(uint64_t)done->bytes * (DISK_OTHER + 1) + done->op);
+	uint32_t known = *name;
 
-	if (*name)
-		return *name;
+	if (known)
+		return known;
 
 	g_autofree char *object = object_text(thread, thread->now.state);
 	g_autofree char *size =

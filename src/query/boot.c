@@ -61,9 +61,11 @@ static void add_disks(struct boot_chart *chart, struct store *store, const struc
 	for (int64_t id = 0; (counter = catalog_row(store->catalog, ROWS_COUNTERS, id)); id++) {
 		if (!counter->subject || (scan->host != ANY_HOST && scan->host != counter->host))
 			continue;
+
+		int64_t lane = lane_id(LANE_COUNTER, id);
+
 		chart->has_disks = true;
-		cells_of_lanes(store, &(int64_t){ lane_id(LANE_COUNTER, id) }, 1, chart->grid,
-			       cells, scan->progress);
+		cells_of_lanes(store, &lane, 1, chart->grid, cells, scan->progress);
 		for (int x = 0; x < chart->grid.columns; x++) {
 			struct boot_load *load = &chart->loads[x];
 

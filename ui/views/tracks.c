@@ -198,13 +198,15 @@ static void step_piece(const struct tracks_view *own, bool forward)
 
 	const struct piece *here = piece_after(own, stage->place.cursor - !forward);
 	guint index = track_find(track, stage->place.cursor - 1);
+	const struct piece *earlier =
+		index ? &g_array_index(track->pieces, struct piece, index - 1) : NULL;
 
 	if (forward && here)
 		stage_set_cursor(stage, here->ts > stage->place.cursor ? here->ts : here->end);
 	else if (!forward && here && here->ts < stage->place.cursor)
 		stage_set_cursor(stage, here->ts);
-	else if (!forward && index)
-		stage_set_cursor(stage, g_array_index(track->pieces, struct piece, index - 1).ts);
+	else if (!forward && earlier)
+		stage_set_cursor(stage, earlier->ts);
 }
 
 static int rows_to(const struct view *view, int y)

@@ -55,10 +55,15 @@ static inline uint8_t *put_long_varint(uint8_t *out, uint64_t value)
 		store_le64(out + 1, value);
 		return out + VARINT_MAX;
 	}
-	unsigned more = (63 ^ (unsigned)__builtin_clzll(value | 1)) * 37 >> 8; /* top bit / 7 */
+	/* How many bytes follow the first, by the highest bit of `odd`. */
+	static const uint8_t more[] = { 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2,
+					2, 2, 2, 3, 3, 3, 3, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 5, 5,
+					5, 5, 5, 5, 5, 6, 6, 6, 6, 6, 6, 6, 7, 7, 7, 7, 7, 7, 7 };
+	uint64_t odd = value * 2 + 1;
+	size_t shift = more[63 ^ (unsigned)__builtin_clzll(odd)];
 
-	store_le64(out, ((value * 2 + 1) << more) - 1);
-	return out + more + 1;
+	store_le64(out, (odd << shift) - 1);
+	return out + shift + 1;
 }
 
 /* The same, and faster where most values are small. */
@@ -209,8 +214,10 @@ static inline struct scanner scan_counted(struct scanner *in)
 /* A fast hash that is the same on every machine, so stores can hold it. */
 uint64_t hash_bytes(uint64_t seed, const void *data, size_t len);
 
+#define HASH_FACTOR UINT64_C(0x9e3779b97f4a7c15)
+
 static inline uint64_t hash_step(uint64_t hash, uint64_t word)
 {
-	hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+	hash = (hash ^ word) * HASH_FACTOR;
 	return hash ^ (hash >> 29);
 }

@@ -11,6 +11,7 @@
 #include "query/thresholds.h"
 #include "query/views.h"
 #include <locale.h>
+#include <sqlite3.h>
 
 enum {
 	EXIT_DONE,
@@ -291,6 +292,8 @@ int main(int argc, char **argv)
 	setlocale(LC_CTYPE, "");
 	units_use_unicode(g_get_charset(NULL));
 	signals_catch();
+	/* Counting its memory has SQLite take a lock for each allocation. */
+	sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 	bool good = run(argc, argv, &error);
 
 	if ((fflush(stdout) != 0 || ferror(stdout)) && good)

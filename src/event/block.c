@@ -2,6 +2,43 @@
 
 #define RECENT_BITS 11
 
+/* How an event waits to be encoded: this, and then its bytes, padded with zeros to 8. */
+struct staged_event {
+	int64_t ts;
+	int64_t skew;
+	uint32_t class, thread;
+	int32_t cpu;
+	uint32_t size;
+};
+
+static size_t staged_size(uint32_t size)
+{
+	return sizeof(struct staged_event) + (((size_t)size + 7) & ~(size_t)7);
+}
+
+NEVER_INLINE void block_stage(struct bytes *staged, const struct event *events,
+			      const uint32_t *threads, size_t count)
+{
+	size_t room = 0;
+
+	for (size_t i = 0; i < count; i++)
+		room += staged_size(events[i].size);
+
+	uint8_t *at = bytes_reserve(staged, room);
+
+	staged->len += room;
+	for (const struct event *event = events; count--; event++, threads++) {
+		struct staged_event *head = (struct staged_event *)(void *)at;
+
+		__builtin_prefetch(at + STAGING_LEAD, 1);
+		at += staged_size(event->size);
+		store_le64(at - sizeof(uint64_t), 0);
+		*head = (struct staged_event){ event->ts, event->skew, event->class->id,
+					       *threads,  event->cpu,  event->size };
+		memcpy(head + 1, event->data, event->size);
+	}
+}
+
 /* The last event with some hash: where it is staged, and which of the block's heads it is. */
 struct recent {
 	uint32_t offset, pick;
@@ -16,7 +53,7 @@ static size_t hash_event(const struct staged_event *event)
 
 	hash = hash * 513 + load_le64(first);
 	hash = hash * 33 + load_le64(first + (last - first) / 2);
-	return (size_t)(hash_step(hash * 129, load_le64(last)) >> (64 - RECENT_BITS));
+	return (size_t)((hash * 129 + load_le64(last)) * HASH_FACTOR >> (64 - RECENT_BITS));
 }
 
 static bool repeats(const struct staged_event *event, const struct staged_event *earlier)

@@ -19,34 +19,9 @@
 /* Staging buffers pass between two cores, so each asks for their lines this far ahead. */
 #define STAGING_LEAD 512
 
-/* How an event waits to be encoded: this, and then its bytes, padded with zeros to 8. */
-struct staged_event {
-	int64_t ts;
-	int64_t skew;
-	uint32_t class, thread;
-	int32_t cpu;
-	uint32_t size;
-};
-
-static inline size_t staged_size(uint32_t size)
-{
-	return sizeof(struct staged_event) + (((size_t)size + 7) & ~(size_t)7);
-}
-
-/* `thread` is the model's id for the event's thread, or 0. */
-static inline void block_stage(struct bytes *staged, const struct event *event, uint32_t thread)
-{
-	size_t size = staged_size(event->size);
-	uint8_t *at = bytes_reserve(staged, size);
-	struct staged_event *head = (struct staged_event *)(void *)at;
-
-	__builtin_prefetch(at + STAGING_LEAD, 1);
-	memset(at + size - sizeof(uint64_t), 0, sizeof(uint64_t));
-	*head = (struct staged_event){ event->ts, event->skew, event->class->id,
-				       thread,    event->cpu,  event->size };
-	memcpy(head + 1, event->data, event->size);
-	staged->len += size;
-}
+/* `threads` has the model's id for the thread of each event, or 0. */
+void block_stage(struct bytes *staged, const struct event *events, const uint32_t *threads,
+		 size_t count);
 
 /* Working space, which is worth keeping between blocks. All zeros is valid. */
 struct block_encoder {

@@ -44,7 +44,8 @@ const uint8_t *event_after(const struct event *event, const struct field *field)
 /* Where a member of the event's layout starts. */
 static inline const uint8_t *event_at(const struct event *event, const struct field *field)
 {
-	return (field->after ? event_after(event, field->after) : event->data) + field->offset;
+	return (G_UNLIKELY(field->after) ? event_after(event, field->after) : event->data) +
+	       field->offset;
 }
 
 /* An integer member, or `absent` if `field` is NULL. */

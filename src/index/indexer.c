@@ -32,14 +32,17 @@ static int64_t read_events(struct run *run)
 {
 	struct gap_listener listener = model_listener(run->model);
 	int64_t pause = FIRST_COMMIT_US, due = g_get_monotonic_time() + pause, count = 0;
+	int64_t next_check = EVENTS_PER_CHECK;
 	struct input *input = run->input;
-	struct model *model = run->model;
+	struct event events[MODEL_BATCH];
 
-	for (const struct event *event; (event = input_next(input, &listener));) {
-		model_event(model, event);
-		run->trace.until = event->ts;
-		if (G_LIKELY(++count % EVENTS_PER_CHECK))
+	for (size_t got; (got = input_read(input, &listener, events, MODEL_BATCH));) {
+		model_events(run->model, events, got);
+		run->trace.until = events[got - 1].ts;
+		count += (int64_t)got;
+		if (G_LIKELY(count < next_check))
 			continue;
+		next_check = count + EVENTS_PER_CHECK;
 		if (run->has_caught_up)
 			progress_beat(run->order->input.progress);
 		else

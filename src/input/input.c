@@ -203,6 +203,41 @@ const struct event *input_next(struct input *input, const struct gap_listener *l
 	return &lead->event;
 }
 
+size_t input_read(struct input *input, const struct gap_listener *listener, struct event *events,
+		  size_t room)
+{
+	const struct event *first = input_next(input, listener);
+	size_t count = 0;
+
+	if (!first)
+		return 0;
+	events[count++] = *first;
+
+	struct lead *lead = input->current;
+	const struct heap_entry *top = input->order.entries;
+
+	/* It stops where a stream would have to read, or where a gap or the horizon is next. */
+	while (count < room && !lead->held && stream_has_ready(lead->stream)) {
+		lead->event = *lead->stream->ready++;
+		heap_rekey(&input->order, epoch_time(lead->stream, lead->event.ts),
+			   lead - input->leads);
+
+		int64_t ts = since_start(input, top->key);
+
+		if (G_UNLIKELY(top->key > input->horizon || ts < input->now ||
+			       input->next_gap <= ts)) {
+			lead = NULL;
+			break;
+		}
+		lead = top->item;
+		events[count] = lead->event;
+		events[count].skew = 0;
+		events[count++].ts = input->now = ts;
+	}
+	input->current = lead;
+	return count;
+}
+
 static bool gap_opens_before(const struct input *input, const struct channel *channel, int32_t cpu,
 			     int64_t ts)
 {

@@ -42,6 +42,10 @@ void input_report(const struct input *input);
  */
 const struct event *input_next(struct input *input, const struct gap_listener *listener);
 
+/* The same for as many as are at hand, up to `room`. All stay valid until the next call. */
+size_t input_read(struct input *input, const struct gap_listener *listener, struct event *events,
+		  size_t room);
+
 struct lookahead input_lookahead(struct input *input);
 
 /* From now on, input_next() stops where the slowest stream does, and leaves the gaps open. */

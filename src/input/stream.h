@@ -29,6 +29,10 @@ struct stream {
 	const struct event *(*find)(struct stream *stream, const struct channel *channel,
 				    int32_t cpu, const char *name);
 
+	/* Events decoded ahead, which next() gives first. Taking one here leaves the others valid.
+	 */
+	const struct event *ready, *ready_end;
+
 	struct intake *intake;
 	struct source *source;
 	/* These are known once next() has been called. `channel` stays NULL if nothing was found.
@@ -44,6 +48,11 @@ struct stream {
 	bool (*can_extend)(const struct stream *stream, const struct stream *later);
 	void (*extend)(struct stream *stream, struct stream *later);
 };
+
+static inline bool stream_has_ready(const struct stream *stream)
+{
+	return stream->ready != stream->ready_end;
+}
 
 struct intake intake_new(struct progress *progress, const char *scratch);
 void intake_clear(struct intake *intake);

@@ -57,64 +57,72 @@ static const struct context *interruption(const struct cpu *cpu)
 
 void cpu_refresh(struct model *model, struct cpu *cpu, int64_t ts)
 {
-	const struct context *context = interruption(cpu);
+	const struct context *context = G_UNLIKELY(cpu->depth) ? interruption(cpu) : NULL;
 	const struct thread *thread = cpu->current;
-	struct facts facts = { .cpu = cpu->id, .value = cpu->queued };
+	uint8_t state = context           ? STATE_IRQ
+			: !thread         ? STATE_UNKNOWN
+			: is_idle(thread) ? STATE_IDLE
+					  : STATE_USER;
+	uint32_t label = is_task(thread) ? thread_id(thread) : 0,
+		 object = context ? context->name : 0;
+	int32_t place = cpu->id;
 
-	if (thread) {
-		facts.state = is_idle(thread) ? STATE_IDLE : STATE_USER;
-		facts.label = is_idle(thread) ? 0 : thread_id(thread);
-		facts.evidence = cpu->has_switch ? EVIDENCE_SEEN : EVIDENCE_INFERRED;
-	} else {
-		facts.evidence = EVIDENCE_UNKNOWN;
-	}
-	if (context) {
-		facts.state = STATE_IRQ;
-		facts.object = context->name;
-	}
 	/* An idle guest has halted, so its absence only counts while its host keeps it waiting. */
 	if (G_UNLIKELY(cpu->away.state) && thread &&
-	    (facts.state != STATE_IDLE || cpu->away.state == STATE_READY)) {
-		facts.state = cpu->away.state;
-		facts.object = cpu->away.name;
-		facts.cpu = cpu->away.state == STATE_READY ? cpu->away.host_cpu : cpu->id;
+	    (state != STATE_IDLE || cpu->away.state == STATE_READY)) {
+		state = cpu->away.state;
+		object = cpu->away.name;
+		place = cpu->away.state == STATE_READY ? cpu->away.host_cpu : cpu->id;
 	}
-	if (facts.cpu == cpu->now.cpu && facts.state == cpu->now.state &&
-	    facts.label == cpu->now.label && facts.object == cpu->now.object &&
-	    facts.value == cpu->now.value)
+	if (cpu->queued == cpu->now.value && state == cpu->now.state && place == cpu->now.cpu &&
+	    label == cpu->now.label && object == cpu->now.object)
 		return;
 	writer_interval(model->writer, &cpu->lane, &cpu->now, ts);
-	cpu->now = facts;
+
+	uint8_t evidence = !thread           ? EVIDENCE_UNKNOWN
+			   : cpu->has_switch ? EVIDENCE_SEEN
+					     : EVIDENCE_INFERRED;
+
+	cpu->now = (struct facts){ state,          evidence,         .cpu = place,
+				   .label = label, .object = object, .value = cpu->queued };
+}
+
+/* While an interrupt, the hypervisor or the host has the thread's CPU. */
+static NEVER_INLINE void note_intruder(struct thread *thread)
+{
+	const struct context *context = interruption(thread->cpu);
+	const struct absence *away = &thread->cpu->away;
+	struct facts *facts = &thread->now;
+
+	if (away->state) {
+		facts->state = away->state;
+		facts->object = away->name;
+		facts->cpu = away->state == STATE_READY ? away->host_cpu : facts->cpu;
+	} else if (context) {
+		facts->state = STATE_IRQ;
+		facts->object = context->name;
+		if (context->kind == IRQ_SOFT && context->cause.peer == thread_id(thread))
+			facts->source = WAKE_THREAD;
+	}
 }
 
 void running_refresh(struct model *model, struct thread *thread, int64_t ts, enum evidence evidence)
 {
-	const struct context *context = thread->cpu->depth ? interruption(thread->cpu) : NULL;
-	bool in_kernel = thread->mode == MODE_KERNEL || (thread->row.flags & THREAD_KERNEL);
-	struct facts facts = {
-		.state = in_kernel ? STATE_SYSCALL : STATE_USER,
-		.evidence = (uint8_t)evidence,
-		.cpu = thread->cpu->id,
-		.label = thread->in_call ? thread->call.name : 0,
-	};
-
 	if (is_idle(thread))
 		return;
-	if (context) {
-		facts.state = STATE_IRQ;
-		facts.object = context->name;
-		if (context->kind == IRQ_SOFT && context->cause.peer == thread_id(thread))
-			facts.source = WAKE_THREAD;
-	}
-	if (G_UNLIKELY(thread->cpu->away.state)) {
-		const struct absence *away = &thread->cpu->away;
+	thread_close_interval(model, thread, ts);
 
-		facts = (struct facts){ away->state, facts.evidence,
-					.cpu = away->state == STATE_READY ? away->host_cpu
-									  : facts.cpu,
-					.label = facts.label, .object = away->name };
-	}
-	thread_become(model, thread, ts, facts);
+	const struct cpu *cpu = thread->cpu;
+	bool in_kernel = thread->mode == MODE_KERNEL || (thread->row.flags & THREAD_KERNEL);
+
+	thread->now = (struct facts){
+		.state = in_kernel ? STATE_SYSCALL : STATE_USER,
+		.evidence = (uint8_t)evidence,
+		.cpu = cpu->id,
+		.label = thread->in_call ? thread->call.name : 0,
+	};
+	if (G_UNLIKELY(cpu->depth || cpu->away.state))
+		note_intruder(thread);
 }
 
 void cpu_enqueue(struct model *model, struct thread *thread, struct cpu *queue, int64_t ts)

@@ -22,6 +22,10 @@
 #include "model/twins.h"
 #include "model/waits.h"
 
+static void ignore(const struct moment *m G_GNUC_UNUSED)
+{
+}
+
 static void on_wakeup(const struct moment *m)
 {
 	coverage_on_cpu_named(m);
@@ -215,6 +219,10 @@ static void bind(struct model *model, const struct event_class *class)
 		binding->has_stack |= binding->meaning.fields[role] != NULL;
 	binding->perf_counters = counters_bind(class);
 	syscall_classify(binding, class);
+	binding->handler =
+		handlers[binding->meaning.kind] ? handlers[binding->meaning.kind] : ignore;
+	binding->is_plain = !binding->has_twin && !binding->names_thread && !binding->has_stack &&
+			    !binding->perf_counters && !binding->machine->guest_cpus;
 	g_ptr_array_add(model->bindings, binding);
 }
 
@@ -224,50 +232,81 @@ static NEVER_INLINE void bind_new_classes(struct model *model)
 		bind(model, model->roster->classes->pdata[model->bindings->len]);
 }
 
-void model_event(struct model *model, const struct event *event)
+/* Returns the id of the thread that the event is stored under. */
+static ALWAYS_INLINE uint32_t handle(const struct moment *m)
 {
-	struct event placed;
+	const struct binding *binding = m->binding;
+	uint32_t thread = thread_id(m->thread);
 
-	model->now = event->ts;
+	binding->handler(m);
+	return binding->meaning.kind == EVENT_SWITCH && m->cpu
+		       ? (uint32_t)m->cpu->last_switch.old_thread
+		       : thread;
+}
 
-	if (G_UNLIKELY(event->class->id >= model->bindings->len))
-		bind_new_classes(model);
-	struct binding *binding = model->bindings->pdata[event->class->id];
-	struct moment m = { model, event, binding, binding->machine, .ts = event->ts };
+static NEVER_INLINE uint32_t follow_any_event(struct moment *m, struct event *event)
+{
+	const struct binding *binding = m->binding;
 
-	if (G_UNLIKELY(event->cpu == NO_CPU)) {
-		int64_t number = get_int(&m, F_OWN_CPU, NO_CPU);
+	if (event->cpu == NO_CPU) {
+		int64_t number = get_int(m, F_OWN_CPU, NO_CPU);
 
-		placed = *event;
-		placed.cpu = number >= 0 && number < MAX_CPUS ? (int32_t)number : NO_CPU;
-		m.event = &placed;
+		event->cpu = number >= 0 && number < MAX_CPUS ? (int32_t)number : NO_CPU;
 	}
-	m.cpu = cpu_get(model, m.machine, m.event->cpu);
-	bool is_repeat = binding->has_twin && m.cpu && twins_is_repeat(&m);
+	m->cpu = cpu_get(m->model, m->machine, event->cpu);
+	m->thread = NULL;
+	bool is_repeat = binding->has_twin && m->cpu && twins_is_repeat(m);
 
-	if (G_UNLIKELY(is_repeat) && binding->meaning.kind == EVENT_SWITCH)
-		m.thread = thread_find_any(m.machine, get_int(&m, F_TID, 0));
+	if (is_repeat && binding->meaning.kind == EVENT_SWITCH)
+		m->thread = thread_find_any(m->machine, get_int(m, F_TID, 0));
 	else if (binding->names_thread)
-		m.thread = process_identify(&m);
-	else if (m.cpu)
-		m.thread = m.cpu->current;
-	uint32_t thread = thread_id(m.thread);
+		m->thread = process_identify(m);
+	else if (m->cpu)
+		m->thread = m->cpu->current;
+	if (binding->perf_counters)
+		counters_on_contexts(m);
+	if (binding->has_stack)
+		stacks_on_event(m);
 
-	if (G_UNLIKELY(binding->perf_counters))
-		counters_on_contexts(&m);
-	if (G_UNLIKELY(binding->has_stack))
-		stacks_on_event(&m);
+	uint32_t thread = is_repeat ? thread_id(m->thread) : handle(m);
 
-	if (handlers[binding->meaning.kind] && !is_repeat) {
-		handlers[binding->meaning.kind](&m);
-		if (binding->meaning.kind == EVENT_SWITCH && m.cpu)
-			thread = (uint32_t)m.cpu->last_switch.old_thread;
+	if (m->machine->guest_cpus)
+		kvm_follow(m);
+	return thread;
+}
+
+static inline uint32_t follow_event(struct moment *m, struct event *event,
+				    const struct binding *binding)
+{
+	const GPtrArray *cpus = binding->machine->cpus;
+
+	m->event = event;
+	m->binding = binding;
+	m->machine = binding->machine;
+	m->ts = m->model->now = event->ts;
+	if (!binding->is_plain || (guint)event->cpu >= cpus->len || !cpus->pdata[event->cpu])
+		return follow_any_event(m, event);
+	m->cpu = cpus->pdata[event->cpu];
+	m->thread = m->cpu->current;
+	return handle(m);
+}
+
+/* Each step has a loop of its own, in which the processor can work on several events at once. */
+void model_events(struct model *model, struct event *events, size_t count)
+{
+	struct binding *bindings[MODEL_BATCH];
+	uint32_t threads[MODEL_BATCH];
+	struct moment m = { model };
+
+	for (size_t i = 0; i < count; i++) {
+		if (G_UNLIKELY(events[i].class->id >= model->bindings->len))
+			bind_new_classes(model);
+		bindings[i] = model->bindings->pdata[events[i].class->id];
+		bindings[i]->row.events++;
 	}
-	if (G_UNLIKELY(m.machine->guest_cpus))
-		kvm_follow(&m);
-	writer_event(model->writer, m.event, thread);
-	binding->row.events++;
-	model->event_count++;
+	for (size_t i = 0; i < count; i++, model->event_count++)
+		threads[i] = follow_event(&m, &events[i], bindings[i]);
+	writer_events(model->writer, events, threads, count);
 }
 
 static int compare_threads(const void *a, const void *b)

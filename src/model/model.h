@@ -14,8 +14,11 @@ void model_free(struct model *model);
 
 struct gap_listener model_listener(struct model *model);
 
-/* Takes the next event. Times never go back. */
-void model_event(struct model *model, const struct event *event);
+#define MODEL_BATCH 64
+
+/* Takes up to MODEL_BATCH events, and fills in CPUs that only a context names. Times never go back.
+ */
+void model_events(struct model *model, struct event *events, size_t count);
 
 /*
  * Writes all that is known up to `trace->until`, and then `trace` itself with its counts filled

@@ -6,10 +6,6 @@
 #include "model/syscall.h"
 #include "model/waits.h"
 
-static const struct switch_record blank_switch = {
-	.old_state = STATE_READY, .prev_state = NONE, .away = NONE, .source = NONE, .ready = NONE
-};
-
 void sched_lose_track(struct model *model, struct cpu *cpu, int64_t ts)
 {
 	struct thread *thread = cpu->current;
@@ -88,13 +84,14 @@ static struct thread *correct_previous(const struct moment *m, int64_t tid)
 
 static void close_switch(struct model *model, struct cpu *cpu, int64_t ts, bool by_switch)
 {
-	struct switch_record *record = &cpu->last_switch;
+	const struct switch_record *record = &cpu->last_switch;
 
 	if (!record->head.thread)
 		return;
-	record->head.dur = ts - record->head.ts;
-	record->closed = by_switch;
-	writer_record(model->writer, SERIES_SWITCHES, &record->head);
+	struct switch_record *closed = writer_record(model->writer, SERIES_SWITCHES, &record->head);
+
+	closed->head.dur = ts - record->head.ts;
+	closed->closed = by_switch;
 }
 
 void sched_finish(struct model *model, struct cpu *cpu, int64_t ts)
@@ -162,11 +159,21 @@ void sched_on_switch(const struct moment *m)
 	irq_switch(m->model, cpu, previous, next, m->ts);
 	cpu_set_current(cpu, next);
 	cpu->has_switch = true;
-	cpu->last_switch = blank_switch;
-	cpu->last_switch.head = (struct head){ m->ts, 0, next->row.id, 0 };
-	cpu->last_switch.cpu = cpu->id;
-	cpu->last_switch.prio = get_prio(m, F_OTHER_PRIO);
-	cpu->last_switch.old_thread = previous->row.id;
+	/* Every member is named, or else GCC clears the record with an instruction that is slow. */
+	cpu->last_switch = (struct switch_record){
+		.head = { m->ts, 0, next->row.id, 0 },
+		.away = NONE,
+		.ready = NONE,
+		.cpu = cpu->id,
+		.prio = get_prio(m, F_OTHER_PRIO),
+		.old_thread = previous->row.id,
+		.old_state = STATE_READY,
+		.prev_state = NONE,
+		.waker = 0,
+		.source = NONE,
+		.evidence = EVIDENCE_SEEN,
+		.closed = false,
+	};
 	if (next != previous) {
 		cpu->last_switch.old_state = switch_out(m, previous);
 		switch_in(m, next, &cpu->last_switch);

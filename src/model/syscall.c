@@ -55,12 +55,8 @@ void syscall_classify(struct binding *binding, const struct event_class *class)
 	binding->file_call = file_call_bind(class, binding->meaning.subject);
 }
 
-/* A call's name as a string, and its kind, by the event's class or else its raw number. */
-static uint32_t identify(const struct moment *m, enum call_kind *kind)
+static NEVER_INLINE uint32_t identify_raw(const struct moment *m, enum call_kind *kind)
 {
-	*kind = m->binding->call_kind;
-	if (G_LIKELY(!m->binding->meaning.fields[F_NUMBER]))
-		return m->binding->subject;
 	int64_t number = get_int(m, F_NUMBER, 0);
 	uint64_t known = intmap_get(&m->machine->raw_calls, (uint64_t)number);
 
@@ -78,7 +74,15 @@ static uint32_t identify(const struct moment *m, enum call_kind *kind)
 	return (uint32_t)known;
 }
 
-static void begin_call(const struct moment *m, int64_t entry, struct call *call)
+/* A call's name as a string, and its kind, by the event's class or else its raw number. */
+static inline uint32_t identify(const struct moment *m, enum call_kind *kind)
+{
+	*kind = m->binding->call_kind;
+	return G_UNLIKELY(m->binding->meaning.fields[F_NUMBER]) ? identify_raw(m, kind)
+								: m->binding->subject;
+}
+
+static inline void begin_call(const struct moment *m, int64_t entry, struct call *call)
 {
 	call->ts = m->ts;
 	call->entry = entry;
@@ -87,12 +91,15 @@ static void begin_call(const struct moment *m, int64_t entry, struct call *call)
 	call->is_early = call->is_inferred && !m->cpu->last_switch.head.thread;
 }
 
-static inline void describe_call(const struct thread *thread, const struct call *call,
-				 struct syscall_record *record)
+/* The record is in the store's hands already, and is to be finished before the next is made. */
+static ALWAYS_INLINE struct syscall_record *
+record_call(struct model *model, const struct thread *thread, const struct call *call)
 {
+	struct syscall_record *record = writer_new_record(model->writer, SERIES_SYSCALLS, call->ts);
+
 	/* Every member is named, or else GCC clears the record with an instruction that is slow. */
 	*record = (struct syscall_record){
-		.head = { call->ts, INSTANT, thread_id(thread), 0 },
+		.head = { call->ts, INSTANT, thread_id(thread), record->head.id },
 		.entry = call->entry,
 		.exit = NONE,
 		.ready = NONE,
@@ -107,21 +114,20 @@ static inline void describe_call(const struct thread *thread, const struct call 
 		.path = 0,
 		.old_path = 0,
 	};
+	return record;
 }
 
 static void record_open_call(struct model *model, const struct thread *thread,
 			     const struct call *call, int64_t ts)
 {
-	struct syscall_record record;
+	struct syscall_record *record = record_call(model, thread, call);
 
-	describe_call(thread, call, &record);
-	record.head.dur = open_dur(MAX(ts - call->ts, 0));
+	record->head.dur = open_dur(MAX(ts - call->ts, 0));
 	if (thread && call->use.how) {
-		record.op = files_op(call);
-		record.fd = call->use.fd;
-		record.path = call->use.name;
+		record->op = files_op(call);
+		record->fd = call->use.fd;
+		record->path = call->use.name;
 	}
-	writer_record(model->writer, SERIES_SYSCALLS, &record.head);
 }
 
 void syscall_abandon(struct model *model, struct thread *thread, int64_t ts)
@@ -133,7 +139,7 @@ void syscall_abandon(struct model *model, struct thread *thread, int64_t ts)
 }
 
 /* No interrupt can be under way when a thread enters or leaves the kernel. */
-static void cross_boundary(const struct moment *m, enum mode mode)
+static ALWAYS_INLINE void cross_boundary(const struct moment *m, enum mode mode)
 {
 	struct thread *thread = m->thread;
 	struct cpu *cpu = thread->cpu;
@@ -229,8 +235,8 @@ static void read_result(const struct moment *m, struct syscall_record *record)
 	record->error = names[-record->ret];
 }
 
-/* False if the thread's open call is not the one that ends here. */
-static bool complete(const struct moment *m, struct thread *thread, struct syscall_record *record)
+/* NULL if the thread's open call is not the one that ends here. */
+static struct syscall_record *complete(const struct moment *m, struct thread *thread)
 {
 	const struct call *call = &thread->call;
 	bool is_doubtful = call->doubts != thread->doubts + m->machine->doubts;
@@ -239,9 +245,10 @@ static bool complete(const struct moment *m, struct thread *thread, struct sysca
 	/* Across a gap, the exit may be a later call's. */
 	if (G_UNLIKELY(is_doubtful) && identify(m, &kind) != call->name) {
 		syscall_abandon(m->model, thread, call->ts);
-		return false;
+		return NULL;
 	}
-	describe_call(thread, call, record);
+	struct syscall_record *record = record_call(m->model, thread, call);
+
 	record->head.dur = m->ts - call->ts;
 	if (is_doubtful) {
 		record->evidence = EVIDENCE_UNKNOWN;
@@ -250,7 +257,7 @@ static bool complete(const struct moment *m, struct thread *thread, struct sysca
 		record->blocked = thread->blocked - call->blocked;
 	}
 	thread->in_call = false;
-	return true;
+	return record;
 }
 
 /* Calls that return 0 for success, such as those that read a clock, neither count nor end a run. */
@@ -267,27 +274,26 @@ static void watch_for_polling(const struct moment *m, struct thread *thread, int
 void syscall_on_exit(const struct moment *m)
 {
 	struct thread *thread = is_task(m->thread) ? m->thread : NULL;
-	struct syscall_record record;
+	struct syscall_record *record = thread && thread->in_call ? complete(m, thread) : NULL;
 
-	if (G_UNLIKELY(!thread || !thread->in_call || !complete(m, thread, &record))) {
+	if (G_UNLIKELY(!record)) {
 		struct call lone;
 
 		begin_call(m, NONE, &lone);
-		describe_call(thread, &lone, &record);
+		record = record_call(m->model, thread, &lone);
 	}
-	read_result(m, &record);
+	read_result(m, record);
 	if (thread && thread->call.use.how)
-		files_on_exit(m, &thread->call, &record);
-	writer_record(m->model->writer, SERIES_SYSCALLS, &record.head);
+		files_on_exit(m, &thread->call, record);
 	if (!thread)
 		return;
 	if (G_UNLIKELY(thread->now.state == STATE_USER)) {
 		thread->now.state = STATE_SYSCALL;
 		thread->now.evidence = MAX(thread->now.evidence, EVIDENCE_INFERRED);
 	}
-	if (record.entry != NONE)
-		watch_for_polling(m, thread, record.ret);
+	if (record->entry != NONE)
+		watch_for_polling(m, thread, record->ret);
 	if (m->binding->call_kind == CALL_GETPID && thread->row.vtid == NONE)
-		thread_set_pid(thread, record.ret, EVIDENCE_INFERRED);
+		thread_set_pid(thread, record->ret, EVIDENCE_INFERRED);
 	cross_boundary(m, MODE_USER);
 }

@@ -31,13 +31,19 @@ void thread_set_pid(struct thread *thread, int64_t pid, enum evidence evidence);
 /* Exec from a thread that does not lead its process: it takes the leader's tid. */
 void thread_take_tid(struct thread *thread, int64_t tid, int64_t ts);
 
-/* Ends the current interval at `ts`, and starts one with `facts`. */
+/* Ends the current interval at `ts`. The caller then sets `now`. */
+static inline void thread_close_interval(struct model *model, struct thread *thread, int64_t ts)
+{
+	thread->is_dirty = true;
+	writer_interval(model->writer, &thread->lane, &thread->now, ts);
+}
+
+/* The same, and starts one with `facts`. */
 static inline void thread_become(struct model *model, struct thread *thread, int64_t ts,
 				 struct facts facts)
 {
-	writer_interval(model->writer, &thread->lane, &thread->now, ts);
+	thread_close_interval(model, thread, ts);
 	thread->now = facts;
-	thread->is_dirty = true;
 }
 
 /* Stores what is known so far. If `is_final`, the lane ends at `ts`. */

@@ -262,18 +262,22 @@ enum anomaly {
 	ANOMALIES,
 };
 
+struct moment;
+
 /* What the model keeps for one event class. */
 struct binding {
-	struct meaning meaning;
-	struct machine *machine;
-	const struct channel *channel;
 	struct class_row row;
+	const struct channel *channel;
+	struct machine *machine;
+	void (*handler)(const struct moment *m);
 	uint32_t subject; /* as a string */
+	bool is_plain;    /* its CPU's thread is its own, and the handler is all that it needs */
 	bool names_thread, is_userspace, has_twin, has_stack;
 	bool is_timer; /* a vector that only runs timers */
 	enum call_kind call_kind;
 	struct file_call *file_call;
 	GPtrArray *perf_counters;
+	struct meaning meaning;
 };
 
 struct model {

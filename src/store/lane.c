@@ -86,19 +86,19 @@ static ALWAYS_INLINE uint8_t *put_changes(uint8_t *out, const struct facts *fact
 	return changes ? out : mask;
 }
 
-static ALWAYS_INLINE void put_interval(struct bytes *chunk, const struct facts *facts,
-				       struct facts *last, int64_t dur, unsigned flags)
+/* `head` has room for INTERVAL_MAX bytes. */
+static ALWAYS_INLINE uint8_t *put_interval(uint8_t *head, const struct facts *facts,
+					   struct facts *last, int64_t dur, unsigned flags)
 {
-	uint8_t *head = bytes_reserve(chunk, INTERVAL_MAX);
 	uint8_t *changes = put_long_varint(head + 1, (uint64_t)dur);
-	const uint8_t *end = put_changes(changes, facts, last);
+	uint8_t *end = put_changes(changes, facts, last);
 
 	*head = (uint8_t)(facts->state | (unsigned)facts->evidence << EVIDENCE_SHIFT | flags |
 			  (end > changes ? HAS_CHANGES : 0));
-	bytes_commit(chunk, end);
+	return end;
 }
 
-static NEVER_INLINE void begin_chunk(struct lane_builder *lane)
+static void begin_chunk(struct lane_builder *lane)
 {
 	struct lane_totals *totals = &lane->codec.totals;
 
@@ -109,17 +109,34 @@ static NEVER_INLINE void begin_chunk(struct lane_builder *lane)
 	lane->start = lane->end;
 }
 
-void lane_append(struct lane_builder *restrict lane, const struct facts *restrict facts,
-		 int64_t until)
+static ALWAYS_INLINE void append(struct lane_builder *restrict lane,
+				 const struct facts *restrict facts, int64_t until)
 {
 	int64_t dur = until - lane->end;
 
-	if (G_UNLIKELY(!lane->chunk.len))
-		begin_chunk(lane);
 	lane->end = until;
 	note_label(&lane->codec, facts->label);
 	add_time(&lane->codec.totals, facts, dur);
-	put_interval(&lane->chunk, facts, &lane->codec.last[facts->state], dur, 0);
+	bytes_commit(&lane->chunk, put_interval(lane->chunk.data + lane->chunk.len, facts,
+						&lane->codec.last[facts->state], dur, 0));
+}
+
+static NEVER_INLINE void make_room_and_append(struct lane_builder *lane, const struct facts *facts,
+					      int64_t until)
+{
+	if (!lane->chunk.len)
+		begin_chunk(lane);
+	bytes_reserve(&lane->chunk, INTERVAL_MAX);
+	append(lane, facts, until);
+}
+
+void lane_append(struct lane_builder *restrict lane, const struct facts *restrict facts,
+		 int64_t until)
+{
+	if (G_LIKELY(lane->chunk.len && lane->chunk.capacity - lane->chunk.len > INTERVAL_MAX))
+		append(lane, facts, until);
+	else
+		make_room_and_append(lane, facts, until);
 }
 
 static uint32_t checksum(int64_t id, int64_t start, const uint8_t *data, size_t len)
@@ -138,7 +155,8 @@ void lane_seal(const struct lane_builder *lane, const struct facts *open, struct
 	else
 		bytes_append(out, lane->chunk.data, lane->chunk.len);
 	if (open)
-		put_interval(out, open, &last, 0, IS_OPEN);
+		bytes_commit(out, put_interval(bytes_reserve(out, INTERVAL_MAX), open, &last, 0,
+					       IS_OPEN));
 	bytes_little(out,
 		     checksum(lane->id, is_new ? lane->end : lane->start, out->data + from,
 			      out->len - from),

@@ -8,40 +8,32 @@
  */
 #include "store/records.h"
 
-#define WIDTH(type) (sizeof(struct type) / sizeof(int64_t))
 #define BIT(type, member) (UINT64_C(1) << SLOT(type, member))
-#define LAYOUT(type, first_trait) WIDTH(type), SLOT(type, first_trait)
 #define RECENT_BITS 11
 
 static const struct layout {
-	size_t width, first_trait;
+	size_t first_trait;
 	uint64_t rising; /* columns that are stored as the change from the previous record */
 } layouts[SERIES_COUNT] = {
-	[SERIES_SYSCALLS] = { LAYOUT(syscall_record, name), BIT(syscall_record, entry) },
-	[SERIES_SWITCHES] = { LAYOUT(switch_record, cpu) },
-	[SERIES_WAKEUPS] = { LAYOUT(wakeup_record, cpu) },
-	[SERIES_IRQS] = { LAYOUT(irq_record, cpu) },
-	[SERIES_FILE_OPS] = { LAYOUT(syscall_record, name), BIT(syscall_record, entry) },
-	[SERIES_SOCKETS] = { LAYOUT(socket_record, fd) },
-	[SERIES_DISK] = { LAYOUT(disk_record, device) },
-	[SERIES_COUNTERS] = { LAYOUT(counter_record, host), BIT(counter_record, value) },
-	[SERIES_MESSAGES] = { LAYOUT(message_record, host) },
-	[SERIES_EPISODES] = { LAYOUT(episode_record, kind) },
-	[SERIES_LINKS] = { LAYOUT(link_record, peer) },
-	[SERIES_IRQ_OFF] = { LAYOUT(irq_off_record, cpu) },
-	[SERIES_VM_EXITS] = { LAYOUT(vm_exit_record, vcpu) },
-	[SERIES_CALLS] = { LAYOUT(call_record, depth) },
-	[SERIES_STACKS] = { LAYOUT(stack_record, event) },
-	[SERIES_ALLOCATIONS] = { LAYOUT(allocation_record, bytes),
-				 BIT(allocation_record, address) },
+	[SERIES_SYSCALLS] = { SLOT(syscall_record, name), BIT(syscall_record, entry) },
+	[SERIES_SWITCHES] = { SLOT(switch_record, cpu) },
+	[SERIES_WAKEUPS] = { SLOT(wakeup_record, cpu) },
+	[SERIES_IRQS] = { SLOT(irq_record, cpu) },
+	[SERIES_FILE_OPS] = { SLOT(syscall_record, name), BIT(syscall_record, entry) },
+	[SERIES_SOCKETS] = { SLOT(socket_record, fd) },
+	[SERIES_DISK] = { SLOT(disk_record, device) },
+	[SERIES_COUNTERS] = { SLOT(counter_record, host), BIT(counter_record, value) },
+	[SERIES_MESSAGES] = { SLOT(message_record, host) },
+	[SERIES_EPISODES] = { SLOT(episode_record, kind) },
+	[SERIES_LINKS] = { SLOT(link_record, peer) },
+	[SERIES_IRQ_OFF] = { SLOT(irq_off_record, cpu) },
+	[SERIES_VM_EXITS] = { SLOT(vm_exit_record, vcpu) },
+	[SERIES_CALLS] = { SLOT(call_record, depth) },
+	[SERIES_STACKS] = { SLOT(stack_record, event) },
+	[SERIES_ALLOCATIONS] = { SLOT(allocation_record, bytes), BIT(allocation_record, address) },
 };
 
-G_STATIC_ASSERT(WIDTH(syscall_record) <= MAX_RECORD_WIDTH);
-
-size_t series_width(enum series series)
-{
-	return layouts[series].width;
-}
+G_STATIC_ASSERT(sizeof(struct syscall_record) <= MAX_RECORD_WIDTH * sizeof(int64_t));
 
 static bool is_trait(const struct layout *layout, size_t slot)
 {
@@ -67,11 +59,22 @@ static void end_column(struct bytes *out, const uint8_t *end)
 	bytes_commit(out, end);
 }
 
-/* Puts the first record with each set of traits in `firsts`, and gives their count. */
-static size_t encode_picks(const struct layout *layout, const int64_t *record, size_t count,
-			   const int64_t **firsts, struct bytes *out)
+static ALWAYS_INLINE bool same_traits(const int64_t *a, const int64_t *b, size_t first,
+				      size_t width)
 {
-	const size_t width = layout->width, first = layout->first_trait;
+	int64_t differences = a[SLOT_THREAD] ^ b[SLOT_THREAD];
+
+#pragma GCC unroll 16
+	for (size_t slot = first; slot < width; slot++)
+		differences |= a[slot] ^ b[slot];
+	return !differences;
+}
+
+/* Puts the first record with each set of traits in `firsts`, and gives their count. */
+static ALWAYS_INLINE size_t encode_picks_of(enum series series, const int64_t *record, size_t count,
+					    const int64_t **firsts, struct bytes *out)
+{
+	const size_t width = series_width(series), first = layouts[series].first_trait;
 	uint16_t recent[1 << RECENT_BITS] = { 0 }, sets = 0;
 	uint8_t *at = begin_column(out, count);
 
@@ -79,73 +82,88 @@ static size_t encode_picks(const struct layout *layout, const int64_t *record, s
 		uint64_t hash = (uint64_t)record[SLOT_THREAD];
 
 		__builtin_prefetch(record + 8 * width);
+#pragma GCC unroll 16
 		for (size_t slot = first; slot < width; slot++)
 			hash = hash * 9 + (uint64_t)record[slot];
-		uint16_t *pick = &recent[hash_step(0, hash) >> (64 - RECENT_BITS)];
-		const int64_t *earlier = *pick ? firsts[*pick - 1] : NULL;
+		uint16_t *pick = &recent[hash * HASH_FACTOR >> (64 - RECENT_BITS)];
 
-		if (earlier && earlier[SLOT_THREAD] == record[SLOT_THREAD] &&
-		    memcmp(earlier + first, record + first, (width - first) * sizeof *record) ==
-			    0) {
+		if (*pick && same_traits(firsts[*pick - 1], record, first, width)) {
 			at = put_long_varint(at, *pick);
 		} else {
 			*at++ = 0;
-			firsts[sets] = record;
-			*pick = ++sets;
+			firsts[sets++] = record;
+			*pick = sets;
 		}
 	}
 	end_column(out, at);
 	return sets;
 }
 
-static uint8_t *encode_plain(uint8_t *out, const int64_t *const *records, size_t slot, size_t count)
+/* The commonest series get a copy each, whose loops the compiler unrolls. */
+static size_t encode_picks(enum series series, const int64_t *records, size_t count,
+			   const int64_t **firsts, struct bytes *out)
 {
-	size_t same = 1;
+	if (series == SERIES_SYSCALLS)
+		return encode_picks_of(SERIES_SYSCALLS, records, count, firsts, out);
+	if (series == SERIES_SWITCHES)
+		return encode_picks_of(SERIES_SWITCHES, records, count, firsts, out);
+	return encode_picks_of(series, records, count, firsts, out);
+}
 
-	while (same < count && records[same][slot] == records[0][slot])
-		same++;
-	if (same == count)
-		count = 1;
-	for (size_t i = 0; i < count && slot == SLOT_DUR; i++)
-		out = put_long_varint(out, to_code(records[i][slot]));
-	for (size_t i = 0; i < count && slot != SLOT_DUR; i++)
-		out = put_varint(out, to_code(records[i][slot]));
+/* Every `stride`-th value, up to `end`. */
+struct column {
+	const int64_t *at, *end;
+	size_t stride;
+};
+
+static uint8_t *encode_plain(uint8_t *out, struct column column, bool is_long)
+{
+	const int64_t *other = column.at;
+
+	while (other < column.end && *other == *column.at)
+		other += column.stride;
+	if (other >= column.end)
+		return put_varint(out, to_code(*column.at));
+	for (; is_long && column.at < column.end; column.at += column.stride)
+		out = put_long_varint(out, to_code(*column.at));
+	for (; column.at < column.end; column.at += column.stride)
+		out = put_varint(out, to_code(*column.at));
 	return out;
 }
 
-static uint8_t *encode_rising(uint8_t *out, const int64_t *const *records, size_t slot,
-			      size_t count)
+static uint8_t *encode_rising(uint8_t *out, struct column column, bool is_long)
 {
 	int64_t previous = 0;
 
-	for (size_t i = 0; i < count; i++) {
-		uint64_t code = to_code(wrapping_sub(records[i][slot], previous));
-
-		out = slot == SLOT_TS ? put_long_varint(out, code) : put_varint(out, code);
-		previous = records[i][slot];
-	}
+	for (; is_long && column.at < column.end; previous = *column.at, column.at += column.stride)
+		out = put_long_varint(out, to_code(wrapping_sub(*column.at, previous)));
+	for (; column.at < column.end; previous = *column.at, column.at += column.stride)
+		out = put_varint(out, to_code(wrapping_sub(*column.at, previous)));
 	return out;
 }
 
 void records_encode(enum series series, const int64_t *records, size_t count, struct bytes *out)
 {
 	const struct layout *layout = &layouts[series];
-	const int64_t *all[CHUNK_RECORDS], *firsts[CHUNK_RECORDS];
+	const size_t width = series_width(series);
+	const int64_t *firsts[CHUNK_RECORDS];
+	int64_t traits[CHUNK_RECORDS];
 
 	g_assert(count && count <= CHUNK_RECORDS);
-	size_t sets = encode_picks(layout, records, count, firsts, out);
+	size_t sets = encode_picks(series, records, count, firsts, out);
 
-	for (size_t i = 0; i < count; i++)
-		all[i] = records + i * layout->width;
-	for (size_t slot = 0; slot < layout->width; slot++) {
+	for (size_t slot = 0; slot < width; slot++) {
+		struct column column = { records + slot, records + count * width, width };
 		uint8_t *at = begin_column(out, count);
 
-		if (is_trait(layout, slot))
-			end_column(out, encode_plain(at, firsts, slot, sets));
-		else if (is_rising(layout, slot))
-			end_column(out, encode_rising(at, all, slot, count));
-		else
-			end_column(out, encode_plain(at, all, slot, count));
+		if (is_trait(layout, slot)) {
+			for (size_t i = 0; i < sets; i++)
+				traits[i] = firsts[i][slot];
+			column = (struct column){ traits, traits + sets, 1 };
+		}
+		end_column(out, !is_trait(layout, slot) && is_rising(layout, slot)
+					? encode_rising(at, column, slot == SLOT_TS)
+					: encode_plain(at, column, slot == SLOT_DUR));
 	}
 }
 
@@ -202,7 +220,7 @@ bool records_decode(enum series series, struct scanner *in, uint64_t slots, int6
 		    size_t count)
 {
 	const struct layout *layout = &layouts[series];
-	const size_t width = layout->width;
+	const size_t width = series_width(series);
 	uint16_t picks[CHUNK_RECORDS];
 	int64_t traits[CHUNK_RECORDS];
 	size_t sets = count <= CHUNK_RECORDS ? decode_picks(scan_column(in), picks, count) : 0;

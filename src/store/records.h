@@ -200,7 +200,34 @@ static inline uint64_t slot_bit(size_t slot)
 	return UINT64_C(1) << slot;
 }
 
-size_t series_width(enum series series);
+static inline size_t series_size(enum series series)
+{
+	static const uint8_t sizes[SERIES_COUNT] = {
+		[SERIES_SYSCALLS] = sizeof(struct syscall_record),
+		[SERIES_SWITCHES] = sizeof(struct switch_record),
+		[SERIES_WAKEUPS] = sizeof(struct wakeup_record),
+		[SERIES_IRQS] = sizeof(struct irq_record),
+		[SERIES_FILE_OPS] = sizeof(struct syscall_record),
+		[SERIES_SOCKETS] = sizeof(struct socket_record),
+		[SERIES_DISK] = sizeof(struct disk_record),
+		[SERIES_COUNTERS] = sizeof(struct counter_record),
+		[SERIES_MESSAGES] = sizeof(struct message_record),
+		[SERIES_EPISODES] = sizeof(struct episode_record),
+		[SERIES_LINKS] = sizeof(struct link_record),
+		[SERIES_CALLS] = sizeof(struct call_record),
+		[SERIES_STACKS] = sizeof(struct stack_record),
+		[SERIES_ALLOCATIONS] = sizeof(struct allocation_record),
+		[SERIES_IRQ_OFF] = sizeof(struct irq_off_record),
+		[SERIES_VM_EXITS] = sizeof(struct vm_exit_record),
+	};
+
+	return sizes[series];
+}
+
+static inline size_t series_width(enum series series)
+{
+	return series_size(series) / sizeof(int64_t);
+}
 
 /* Appends `count` records, one column after another, so that readers can skip columns. */
 void records_encode(enum series series, const int64_t *records, size_t count, struct bytes *out);

@@ -9,6 +9,9 @@
 
 #define QUEUE_SIZE 16
 
+/* Waking the thread costs the sender as much as a small task does, so tasks gather first. */
+#define WAKE_AT 3
+
 /* Negative levels skip entropy coding: stores are 7% larger, and quicker to write and to scan. */
 #define COMPRESSION_LEVEL (-1)
 
@@ -77,10 +80,11 @@ static void bind_bytes(sqlite3_stmt *insert, int index, struct scanner data)
 	sqlite3_bind_blob64(insert, index, data.at, (size_t)(data.end - data.at), SQLITE_STATIC);
 }
 
-static void bind_row(sqlite3_stmt *insert, size_t width, struct scanner *in)
+static void write_row(struct scribe *scribe, enum row_kind kind, const void *data)
 {
+	sqlite3_stmt *insert = scribe->inserts[kind];
+	size_t width = row_schemas[kind].width;
 	int64_t row[MAX_ROW_WIDTH];
-	const uint8_t *data = scan_bytes(in, width * sizeof *row);
 
 	g_assert(data);
 	memcpy(row, data, width * sizeof *row);
@@ -89,10 +93,12 @@ static void bind_row(sqlite3_stmt *insert, size_t width, struct scanner *in)
 			sqlite3_bind_null(insert, (int)i + 1);
 		else
 			sqlite3_bind_int64(insert, (int)i + 1, row[i]);
+	run(scribe, insert);
 }
 
-static void bind_entry(sqlite3_stmt *insert, uint8_t kind, struct scanner *in)
+static void write_entry(struct scribe *scribe, uint8_t kind, struct scanner *in)
 {
+	sqlite3_stmt *insert = scribe->inserts[kind];
 	int64_t id = (int64_t)scan_varint(in);
 	int64_t start = kind == ENTRY_LANE ? (int64_t)scan_varint(in) : 0;
 	struct scanner data = scan_counted(in);
@@ -103,6 +109,7 @@ static void bind_entry(sqlite3_stmt *insert, uint8_t kind, struct scanner *in)
 					      : schema_string_check(id, data.at,
 								    (size_t)(data.end - data.at)));
 	bind_bytes(insert, 3, data);
+	run(scribe, insert);
 }
 
 static void write_batch(struct scribe *scribe, struct scanner in)
@@ -111,11 +118,27 @@ static void write_batch(struct scribe *scribe, struct scanner in)
 		uint8_t kind = scan_byte(&in);
 
 		if (kind < ROW_KINDS)
-			bind_row(scribe->inserts[kind], row_schemas[kind].width, &in);
+			write_row(scribe, kind,
+				  scan_bytes(&in, row_schemas[kind].width * sizeof(int64_t)));
 		else
-			bind_entry(scribe->inserts[kind], kind, &in);
-		run(scribe, scribe->inserts[kind]);
+			write_entry(scribe, kind, &in);
 	}
+}
+
+static struct chunk_row summarise(const struct task *task)
+{
+	struct chunk_row row = { .id = task->blob, .series = task->series, .first_ts = INT64_MAX };
+
+	for (size_t at = 0; at < task->data.len; at += series_size(task->series), row.count++) {
+		const struct head *head = (const void *)(task->data.data + at);
+
+		row.first_ts = MIN(row.first_ts, head->ts);
+		row.last_ts = MAX(row.last_ts, head->ts);
+		row.end = MAX(row.end, head->ts + dur_extent(head->dur));
+		row.longest = MAX(row.longest, head->dur);
+		row.threads |= thread_bit(head->thread);
+	}
+	return row;
 }
 
 /* Turns a task that needs compressing into one that does not. */
@@ -124,14 +147,15 @@ static void pack(struct packer *packer, struct task *task)
 	const struct bytes *plain = task->kind == TASK_BLOB ? &task->data : &packer->encoded;
 
 	packer->encoded.len = 0;
-	if (task->kind == TASK_EVENTS)
+	if (task->kind == TASK_EVENTS) {
 		block_encode(&packer->blocks, &task->data, &packer->encoded);
-	else if (task->kind == TASK_RECORDS)
+	} else if (task->kind == TASK_RECORDS) {
 		records_encode(task->series, (const int64_t *)(const void *)task->data.data,
-			       task->data.len / sizeof(int64_t) / series_width(task->series),
-			       &packer->encoded);
-	else if (task->kind != TASK_BLOB)
+			       task->data.len / series_size(task->series), &packer->encoded);
+		task->row = summarise(task);
+	} else if (task->kind != TASK_BLOB) {
 		return;
+	}
 	size_t room = ZSTD_compressBound(plain->len);
 	size_t len = ZSTD_compress2(packer->zstd, bytes_reserve(&packer->packed, room), room,
 				    plain->data, plain->len);
@@ -175,6 +199,8 @@ static void perform(struct scribe *scribe, struct task *task)
 		bind_bytes(scribe->inserts[INSERT_BLOB], 2,
 			   scanner_over(task->data.data, task->data.len));
 		run(scribe, scribe->inserts[INSERT_BLOB]);
+		if (task->row.count)
+			write_row(scribe, ROWS_CHUNKS, &task->row);
 	}
 }
 
@@ -191,8 +217,8 @@ static struct task receive(struct scribe *scribe, struct bytes *used)
 	struct task task = scribe->queue[scribe->first];
 
 	scribe->first = (scribe->first + 1) % QUEUE_SIZE;
-	scribe->waiting--;
-	g_cond_signal(&scribe->changed);
+	if (scribe->waiting-- == QUEUE_SIZE)
+		g_cond_signal(&scribe->changed);
 	g_mutex_unlock(&scribe->lock);
 	return task;
 }
@@ -232,7 +258,8 @@ void scribe_send(struct scribe *scribe, struct task task)
 	while (scribe->waiting == QUEUE_SIZE)
 		g_cond_wait(&scribe->changed, &scribe->lock);
 	scribe->queue[(scribe->first + scribe->waiting++) % QUEUE_SIZE] = task;
-	g_cond_signal(&scribe->changed);
+	if (scribe->waiting == WAKE_AT || task.kind == TASK_COMMIT || task.kind == TASK_FINISH)
+		g_cond_signal(&scribe->changed);
 	g_mutex_unlock(&scribe->lock);
 }
 

@@ -25,6 +25,7 @@ struct task {
 	enum series series;
 	int64_t blob;
 	struct bytes data;
+	struct chunk_row row; /* the scribe's summary of records */
 };
 
 typedef void (*commit_hook)(void *data);

@@ -7,20 +7,14 @@
 #define CACHE_LINE 64
 #define BATCH_BYTES ((size_t)64 << 10)
 
-struct pending {
-	struct bytes records;
-	struct chunk_row row;
-};
-
 /*
  * A chunk is as wide in time as its longest record, and readers must open every chunk that
  * overlaps their range. So records that outlast a whole chunk are kept with each other.
  */
 struct series_writer {
-	struct pending usual, lengthy;
+	struct bytes usual, lengthy;
 	int64_t next_id;
 	int64_t last_full_at, lengthy_before;
-	size_t record_size;
 };
 
 struct writer {
@@ -42,8 +36,6 @@ struct writer *writer_new(const char *path, commit_hook hook, void *hook_data, G
 	struct writer *writer = g_new0(struct writer, 1);
 
 	writer->scribe = scribe;
-	for (enum series series = 0; series < SERIES_COUNT; series++)
-		writer->series[series].record_size = series_width(series) * sizeof(int64_t);
 	/* These are read together with the syscalls, so their ids must differ. */
 	writer->series[SERIES_FILE_OPS].next_id = FOREVER;
 	return writer;
@@ -140,53 +132,64 @@ static NEVER_INLINE void flush_block(struct writer *writer)
 	*row = (struct chunk_row){ .first_id = row->first_id + row->count };
 }
 
-void writer_event(struct writer *writer, const struct event *event, uint32_t thread)
+void writer_events(struct writer *writer, const struct event *events, const uint32_t *threads,
+		   size_t count)
 {
 	struct chunk_row *row = &writer->block_row;
 
-	if (!row->count++)
-		row->first_ts = event->ts;
-	row->last_ts = event->ts;
-	row->threads |= thread_bit(thread);
-	block_stage(&writer->staged, event, thread);
+	if (!row->count)
+		row->first_ts = events[0].ts;
+	row->count += (int64_t)count;
+	row->last_ts = events[count - 1].ts;
+	for (size_t i = 0; i < count; i++)
+		row->threads |= thread_bit(threads[i]);
+	block_stage(&writer->staged, events, threads, count);
 	if (writer->staged.len >= BLOCK_BYTES)
 		flush_block(writer);
 }
 
-static NEVER_INLINE void flush_records(struct writer *writer, enum series series,
-				       struct pending *pending)
+static void flush_records(struct writer *writer, enum series series, struct bytes *pending)
 {
-	if (!pending->row.count)
+	if (!pending->len)
 		return;
-	pending->row.series = series;
-	pending->row.id = send_blob(writer, TASK_RECORDS, series, pending->records);
-	writer_row(writer, ROWS_CHUNKS, &pending->row);
-	*pending = (struct pending){ .records = scribe_buffer(writer->scribe) };
+	send_blob(writer, TASK_RECORDS, series, *pending);
+	*pending = scribe_buffer(writer->scribe);
 }
 
-void writer_record(struct writer *writer, enum series series, struct head *head)
+static NEVER_INLINE void make_room(struct writer *writer, enum series series, struct bytes *pending)
 {
 	struct series_writer *out = &writer->series[series];
-	struct pending *pending = head->ts < out->lengthy_before ? &out->lengthy : &out->usual;
-	struct chunk_row *row = &pending->row;
+	size_t size = series_size(series);
 
-	head->id = out->next_id++;
-	bytes_append(&pending->records, head, out->record_size);
-	for (size_t line = 0; line < out->record_size; line += CACHE_LINE)
-		__builtin_prefetch(
-			pending->records.data + pending->records.len + STAGING_LEAD + line, 1);
-	row->first_ts = row->count++ ? MIN(row->first_ts, head->ts) : head->ts;
-	row->last_ts = MAX(row->last_ts, head->ts);
-	row->end = MAX(row->end, head->ts + dur_extent(head->dur));
-	row->longest = MAX(row->longest, head->dur);
-	row->threads |= thread_bit(head->thread);
-	if (row->count < CHUNK_RECORDS)
-		return;
-	if (pending == &out->usual) {
-		out->lengthy_before = out->last_full_at;
-		out->last_full_at = row->end;
+	if (pending->len == CHUNK_RECORDS * size) {
+		const struct head *last = (const void *)(pending->data + pending->len - size);
+
+		if (pending == &out->usual) {
+			out->lengthy_before = out->last_full_at;
+			out->last_full_at = last->ts + dur_extent(last->dur);
+		}
+		flush_records(writer, series, pending);
 	}
-	flush_records(writer, series, pending);
+	bytes_reserve(pending, size);
+}
+
+void *writer_new_record(struct writer *writer, enum series series, int64_t ts)
+{
+	struct series_writer *out = &writer->series[series];
+	struct bytes *pending = ts < out->lengthy_before ? &out->lengthy : &out->usual;
+	size_t size = series_size(series);
+
+	if (G_UNLIKELY(pending->len == CHUNK_RECORDS * size ||
+		       pending->capacity - pending->len < size))
+		make_room(writer, series, pending);
+
+	uint8_t *place = pending->data + pending->len;
+
+	for (size_t line = 0; line < size; line += CACHE_LINE)
+		__builtin_prefetch(place + STAGING_LEAD + line, 1);
+	pending->len += size;
+	((struct head *)(void *)place)->id = out->next_id++;
+	return place;
 }
 
 static void flush(struct writer *writer)
@@ -216,8 +219,8 @@ bool writer_finish(struct writer *writer, GError **error)
 	bool good = scribe_finish(writer->scribe, error);
 
 	for (size_t i = 0; i < SERIES_COUNT; i++) {
-		bytes_clear(&writer->series[i].usual.records);
-		bytes_clear(&writer->series[i].lengthy.records);
+		bytes_clear(&writer->series[i].usual);
+		bytes_clear(&writer->series[i].lengthy);
 	}
 	bytes_clear(&writer->staged);
 	intmap_clear(&writer->strings);

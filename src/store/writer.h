@@ -20,11 +20,24 @@ void writer_row(struct writer *writer, enum row_kind kind, const void *row);
 /* Stores bytes, and gives the id to read them by. */
 int64_t writer_blob(struct writer *writer, const struct bytes *data);
 
-/* Adds the next event, whose number is the count of those before it. */
-void writer_event(struct writer *writer, const struct event *event, uint32_t thread);
+/* Adds the next few events, at least one. An event's number is the count of those before it. */
+void writer_events(struct writer *writer, const struct event *events, const uint32_t *threads,
+		   size_t count);
 
-/* Adds a record as it closes, and sets its id. `head` begins that series' struct. */
-void writer_record(struct writer *writer, enum series series, struct head *head);
+/* The next record of a series, with only its id set. It must be filled before the next is made. */
+void *writer_new_record(struct writer *writer, enum series series, int64_t ts);
+
+/* The same with a copy of a record that has closed. `head` begins that series' struct. */
+static inline void *writer_record(struct writer *writer, enum series series,
+				  const struct head *head)
+{
+	struct head *record = writer_new_record(writer, series, head->ts);
+	int64_t id = record->id;
+
+	memcpy(record, head, series_size(series));
+	record->id = id;
+	return record;
+}
 
 /* Stores a lane's unfinished chunk, in place of any earlier form of it. See lane_seal(). */
 void writer_lane(struct writer *writer, const struct lane_builder *lane, const struct facts *open);

@@ -28,8 +28,7 @@ static void sow_block(const char *corpus, const struct event *event)
 	event_class_encode(event->class, &part);
 	bytes_counted(&seed, part.data, part.len);
 	part.len = 0;
-	block_stage(&part, event, 1);
-	block_stage(&part, event, 1);
+	block_stage(&part, (struct event[]){ *event, *event }, (uint32_t[]){ 1, 1 }, 2);
 	block_encode(&encoder, &part, &seed);
 	save(corpus, "chunks", &seed);
 	block_encoder_clear(&encoder);

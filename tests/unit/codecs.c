@@ -60,7 +60,7 @@ static void check_block(struct block_encoder *encoder, const uint8_t *pool, guin
 		struct event event = want[i].event;
 
 		event.class = &class;
-		block_stage(&staged, &event, want[i].thread);
+		block_stage(&staged, &event, &want[i].thread, 1);
 	}
 	block_encode(encoder, &staged, &block);
 	g_assert_true(block_decode(block.data, block.len, got));

@@ -18,8 +18,11 @@
 /* Some tracers stamp a packet's end just before its last event. */
 #define END_SLACK MILLISECOND
 
-/* The most that read_usual_event() takes, with its header. */
+/* The most that an event of read_usual_events() has, with its header. */
 #define USUAL_SIZE 256
+
+/* How many of those are decoded in one go. */
+#define BATCH 32
 
 struct direct {
 	struct stream stream;
@@ -34,7 +37,8 @@ struct direct {
 	int64_t latest; /* that the packet's events may have */
 	bool watch_zeros, went_back;
 	const char *failure;  /* why the packet was not read to its end */
-	uint64_t usual_until; /* the bit up to which read_usual_event() may start */
+	uint64_t usual_until; /* the bit up to which a usual event may start */
+	struct event batch[BATCH];
 };
 
 static const struct packet *packet_at(const struct direct *direct, guint index)
@@ -327,44 +331,67 @@ static void allow_usual_events(struct direct *direct)
 	const uint64_t margin = (uint64_t)(USUAL_SIZE + ZERO_RUN) * 8;
 
 	if (direct->plan->shape != HEADER_OTHER && direct->frequency == SECOND &&
-	    direct->decoder.at % 8 == 0 && direct->decoder.end > margin && direct->last >= 0)
+	    direct->decoder.at % 8 == 0 && direct->decoder.end > margin &&
+	    (uint64_t)direct->last == direct->decoder.clock &&
+	    load_le64(decoder_byte(&direct->decoder)))
 		direct->usual_until = direct->decoder.end - margin;
 }
 
+/* The class is NULL unless the event is verbatim, of a known class, and of `most` bytes at most. */
+static NEVER_INLINE struct shortcut measure(const struct stream_plan *stream, uint32_t id,
+					    const uint8_t *fields, size_t most)
+{
+	const struct event_plan *plan = id < stream->events->len ? stream->events->pdata[id] : NULL;
+
+	if (!plan || !plan->is_verbatim)
+		return (struct shortcut){ 0 };
+	size_t size = plan->runs[0];
+
+	for (uint32_t i = 1; i <= plan->string_count && size <= most; i++)
+		size += strnlen((const char *)fields + size, most - size) + 1 + plan->runs[i];
+
+	struct shortcut found = { size <= most ? plan->class : NULL, id, (uint32_t)size };
+
+	if (!plan->string_count)
+		stream->shortcuts[id % SHORTCUTS] = found;
+	return found;
+}
+
 /*
- * What read_event() does for nearly every event: one with a short header and a fixed size, well
- * inside the window, in order, and with no zeros near. For any other it changes nothing.
+ * What read_event() does for nearly every event: one with a short header and verbatim fields, well
+ * inside the window, in order, and with no zeros near. It stops before any other.
  */
-static inline bool read_usual_event(struct direct *direct, struct event *event)
+static ALWAYS_INLINE struct event *read_usual_events(struct direct *direct, enum header_shape shape)
 {
 	struct decoder *decoder = &direct->decoder;
+	const uint8_t *start = decoder_byte(decoder), *at = start;
+	const uint8_t *stop = start + (direct->usual_until - decoder->at) / 8;
+	const struct shortcut *shortcuts = direct->plan->shortcuts;
+	const uint64_t latest = (uint64_t)direct->latest;
+	const int32_t cpu = direct->stream.cpu;
+	uint64_t clock = decoder->clock;
+	struct event *event = direct->batch;
 
-	if (G_UNLIKELY(decoder->at >= direct->usual_until))
-		return false;
-	const uint8_t *at = decoder_byte(decoder);
-	const GPtrArray *plans = direct->plan->events;
-	struct short_header header =
-		short_header(direct->plan->shape, load_le64(at), decoder->clock);
-	const struct event_plan *plan = header.id < plans->len ? plans->pdata[header.id] : NULL;
+	for (; event < direct->batch + BATCH && at < stop; event++) {
+		struct short_header header = short_header(shape, load_le64(at), clock);
+		struct shortcut found = shortcuts[header.id % SHORTCUTS];
+		const uint8_t *fields = at + header.bits / 8;
 
-	if (G_UNLIKELY(!header.bits || !plan || !plan->class || !plan->is_verbatim ||
-		       plan->string_count))
-		return false;
-	size_t size = header.bits / 8 + (size_t)plan->runs[0];
-
-	if (G_UNLIKELY(size > USUAL_SIZE || !load_le64(at) || !load_le64(at + size) ||
-		       header.clock > (uint64_t)direct->latest ||
-		       header.clock < (uint64_t)direct->last))
-		return false;
-	__builtin_prefetch(at + USUAL_SIZE);
-	decoder->at += size * 8;
-	decoder->clock = header.clock;
-	event->class = plan->class;
-	event->ts = direct->last = (int64_t)header.clock;
-	event->cpu = direct->stream.cpu;
-	event->size = plan->runs[0];
-	event->data = at + header.bits / 8;
-	return true;
+		if (G_UNLIKELY(!header.bits || header.clock > latest))
+			break;
+		if (found.id != header.id || !found.class)
+			found = measure(direct->plan, (uint32_t)header.id, fields,
+					USUAL_SIZE - header.bits / 8);
+		if (G_UNLIKELY(!found.class || !load_le64(fields + found.size)))
+			break;
+		clock = header.clock;
+		*event = (struct event){ found.class, (int64_t)clock, 0, cpu, found.size, fields };
+		at = fields + found.size;
+	}
+	decoder->at += (uint64_t)(at - start) * 8;
+	decoder->clock = clock;
+	direct->last = (int64_t)clock;
+	return event;
 }
 
 static NEVER_INLINE bool read_any_event(struct stream *stream, struct event *event)
@@ -391,7 +418,18 @@ static NEVER_INLINE bool read_any_event(struct stream *stream, struct event *eve
 
 static bool direct_next(struct stream *stream, struct event *event)
 {
-	return read_usual_event((struct direct *)stream, event) || read_any_event(stream, event);
+	struct direct *direct = (struct direct *)stream;
+
+	if (!stream_has_ready(stream) && direct->decoder.at < direct->usual_until) {
+		stream->ready = direct->batch;
+		stream->ready_end = direct->plan->shape == HEADER_COMPACT
+					    ? read_usual_events(direct, HEADER_COMPACT)
+					    : read_usual_events(direct, HEADER_LARGE);
+	}
+	if (!stream_has_ready(stream))
+		return read_any_event(stream, event);
+	*event = *stream->ready++;
+	return true;
 }
 
 static void direct_free(struct stream *stream)

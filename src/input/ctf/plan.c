@@ -114,6 +114,7 @@ static bool compile_stream(struct compiler *compiler, const struct ctf_stream *d
 
 	stream->id = declared->id;
 	stream->events = g_ptr_array_new();
+	stream->shortcuts = plan_allocate(compiler->plan, SHORTCUTS, sizeof *stream->shortcuts);
 	g_ptr_array_add(compiler->plan->streams, stream);
 	compiler->clock = declared->clock;
 	compiler->has_clock = compiler->header_is_used = false;

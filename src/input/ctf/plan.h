@@ -62,6 +62,14 @@ enum header_shape {
 	HEADER_LARGE
 };
 
+#define SHORTCUTS 512
+
+/* An event of a fixed size that the reader has met, in the few bytes that it needs of it. */
+struct shortcut {
+	const struct event_class *class; /* NULL if unused */
+	uint32_t id, size;
+};
+
 struct stream_plan {
 	uint64_t id;
 	const struct step *packet_context, *event_header;
@@ -69,6 +77,7 @@ struct stream_plan {
 	bool has_clock;
 	const struct ctf_clock *clock; /* NULL if the metadata declares none */
 	GPtrArray *events;             /* of struct event_plan, by id, with holes */
+	struct shortcut *shortcuts;    /* by the low bits of ids; for the reader to fill */
 };
 
 struct plan {

@@ -36,6 +36,14 @@ static inline void heap_rekey(struct heap *heap, int64_t key, int64_t tie)
 	entries[at] = moving;
 }
 
+/* The least key below the top, or INT64_MAX. */
+static inline int64_t heap_second_key(const struct heap *heap)
+{
+	if (heap->count < 3)
+		return heap->count == 2 ? heap->entries[1].key : INT64_MAX;
+	return MIN(heap->entries[1].key, heap->entries[2].key);
+}
+
 void heap_push(struct heap *heap, int64_t key, int64_t tie, void *item);
 void *heap_pop(struct heap *heap);
 

@@ -52,7 +52,7 @@ static size_t hash_event(const struct staged_event *event)
 	uint64_t hash = ((uint64_t)event->thread << 32 | event->class) * 9 + (uint32_t)event->cpu;
 
 	hash = hash * 513 + load_le64(first);
-	hash = hash * 33 + load_le64(first + (last - first) / 2);
+	hash = hash * 33 + load_le64(first + (size_t)(last - first) / 2);
 	return (size_t)((hash * 129 + load_le64(last)) * HASH_FACTOR >> (64 - RECENT_BITS));
 }
 

@@ -14,7 +14,7 @@ void model_free(struct model *model);
 
 struct gap_listener model_listener(struct model *model);
 
-#define MODEL_BATCH 64
+#define MODEL_BATCH 96
 
 /* Takes up to MODEL_BATCH events, and fills in CPUs that only a context names. Times never go back.
  */

@@ -22,7 +22,7 @@
 #define USUAL_SIZE 256
 
 /* How many of those are decoded in one go. */
-#define BATCH 32
+#define BATCH 64
 
 struct direct {
 	struct stream stream;

@@ -371,10 +371,14 @@ libttop_a_SOURCES = \
 	src/store/catalog.h \
 	src/store/lane.c \
 	src/store/lane.h \
+	src/store/lane_pile.c \
+	src/store/lane_pile.h \
 	src/store/lane_reader.c \
 	src/store/lane_reader.h \
 	src/store/legacy.c \
 	src/store/legacy.h \
+	src/store/packer.c \
+	src/store/packer.h \
 	src/store/records.c \
 	src/store/records.h \
 	src/store/rows.c \
@@ -387,6 +391,7 @@ libttop_a_SOURCES = \
 	src/store/states.h \
 	src/store/store.c \
 	src/store/store.h \
+	src/store/task.h \
 	src/store/thread_list.c \
 	src/store/thread_list.h \
 	src/store/writer.c \

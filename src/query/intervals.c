@@ -32,7 +32,9 @@ static const struct interval *advance(const struct intervals_cursor *own, struct
 		until = scan_ts_to(scan);
 	const struct interval *next;
 
-	while ((next = lane_seek(&walker->reader, ts)) && next->ts < until) {
+	while ((next = lane_seek_past(&walker->reader, ts, until,
+				      own->only_waits ? WAKEFUL_STATES : 0)) &&
+	       next->ts < until) {
 		if (next->end - next->ts >= least &&
 		    (!own->only_waits || state_is_wait(next->facts.state)))
 			return next;

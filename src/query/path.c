@@ -28,6 +28,7 @@ struct path {
 	GHashTable *lanes;
 	struct intmap guest_cpus; /* for a vCPU thread, its CPU plus one */
 	int64_t now;
+	bool is_rough; /* only who runs matters, and not where or how certainly */
 	struct path_row pending, out;
 	struct lane_reader *last[LANE_KINDS]; /* spares most look-ups */
 };
@@ -172,6 +173,18 @@ static void name_culprit(struct path *path, struct path_row *row, int64_t *until
 	}
 }
 
+/* The frame's thread runs until `ts`. Gives the time when it stops, or the frame ends. */
+static int64_t end_of_run(struct path *path, struct frame frame, int64_t ts)
+{
+	const unsigned running = state_bit(STATE_USER) | state_bit(STATE_SYSCALL);
+	const struct interval *last = lane_seek_past(reader_for(path, LANE_THREAD, frame.thread),
+						     ts - 1, frame.until, running);
+
+	return !last                                    ? ts
+	       : running & state_bit(last->facts.state) ? frame.until
+							: MAX(last->ts, ts);
+}
+
 /* Takes one step: to another thread, or else over one stretch, which it puts in `row`. */
 static bool step(struct path *path, struct frame frame, struct path_row *row)
 {
@@ -200,7 +213,9 @@ static bool step(struct path *path, struct frame frame, struct path_row *row)
 				  .sector = facts_detail(facts, WAKE_DISK) };
 	if (facts_detail(facts, WAKE_TIMER) != NONE)
 		row->late = MAX(until - MAX(due_of(&interval), path->now), 0);
-	if (row->state == PATH_PREEMPTED && facts->cpu != NO_CPU)
+	if (path->is_rough && row->state == PATH_RUNNING)
+		until = end_of_run(path, frame, until);
+	else if (!path->is_rough && row->state == PATH_PREEMPTED && facts->cpu != NO_CPU)
 		name_culprit(path, row, &until);
 	else if (row->state == PATH_RUNNING)
 		row->object = row->syscall = 0;
@@ -285,15 +300,21 @@ int64_t path_delegated(struct store *store, const struct thread_entry *thread, i
 	struct path_row row;
 	int64_t total = 0;
 
-	for (int64_t ts = from; ts < to && !store->error;) {
-		struct interval wait = interval_at(path, LANE_THREAD, thread->id, ts);
+	path->is_rough = true;
+	for (int64_t ts = from; ts < to;) {
+		const struct interval *wait = lane_seek_past(
+			reader_for(path, LANE_THREAD, thread->id), ts, to, WAKEFUL_STATES);
+
+		if (!wait || wait->ts >= to)
+			break;
+
 		const struct thread_entry *waker =
-			state_is_wait(wait.facts.state)
-				? catalog_thread(store->catalog, wait.facts.peer)
+			state_is_wait(wait->facts.state)
+				? catalog_thread(store->catalog, wait->facts.peer)
 				: NULL;
 
-		path->now = ts;
-		ts = MIN(wait.end, to);
+		path->now = MAX(wait->ts, ts);
+		ts = MIN(wait->end, to);
 		if (!waker || is_same_process(waker, thread))
 			continue;
 		push(path, (struct frame){ thread->id, ts, INT64_MAX });

@@ -188,55 +188,103 @@ bool lane_decoder_start(struct lane_decoder *decoder, int64_t id, int64_t start,
 	return true;
 }
 
-static inline void scan_changes(struct scanner *in, struct facts *facts)
+/* With `is_safe`, a whole interval is known to be left, and the scanner's end is not looked at. */
+static ALWAYS_INLINE uint64_t scan_number(struct scanner *in, bool is_safe)
 {
-	unsigned mask = scan_byte(in);
+	if (!is_safe || G_UNLIKELY(*in->at == UINT8_MAX))
+		return scan_varint(in);
+
+	struct varint found = varint_in_word(load_le64(in->at));
+
+	in->at += found.len;
+	return found.value;
+}
+
+static ALWAYS_INLINE void scan_changes(struct scanner *in, struct facts *facts, bool is_safe)
+{
+	unsigned mask = is_safe ? *in->at++ : scan_byte(in);
 
 	if (mask & NEW_SOURCE)
 		facts->source = (uint8_t)(scan_byte(in) % WAKE_SOURCES);
 	if (mask & NEW_CPU)
-		facts->cpu = (int32_t)unzigzag(scan_varint(in));
+		facts->cpu = (int32_t)unzigzag(scan_number(in, is_safe));
 	if (mask & NEW_LABEL)
-		facts->label = (uint32_t)scan_varint(in);
+		facts->label = (uint32_t)scan_number(in, is_safe);
 	if (mask & NEW_PEER)
-		facts->peer = (uint32_t)scan_varint(in);
+		facts->peer = (uint32_t)scan_number(in, is_safe);
 	if (mask & NEW_OBJECT)
-		facts->object = (uint32_t)scan_varint(in);
+		facts->object = (uint32_t)scan_number(in, is_safe);
 	if (mask & NEW_VALUE)
-		facts->value = wrapping_add(facts->value, unzigzag(scan_varint(in)));
+		facts->value = wrapping_add(facts->value, unzigzag(scan_number(in, is_safe)));
+}
+
+/* A decoder's place, where the compiler can keep it in registers. */
+struct place {
+	struct scanner in;
+	int64_t start, end;
+	const struct facts *facts;
+};
+
+static ALWAYS_INLINE bool step(struct lane_decoder *decoder, struct place *place, bool is_safe)
+{
+	struct lane_codec *codec = &decoder->codec;
+	unsigned head = *place->in.at++;
+	uint64_t dur = scan_number(&place->in, is_safe);
+
+	if (G_UNLIKELY(head & IS_OPEN))
+		dur = (uint64_t)MAX(decoder->open_until - place->end, 0);
+	if (G_UNLIKELY((head & STATE_BITS) >= STATE_COUNT ||
+		       dur > (uint64_t)(FOREVER - place->end))) {
+		place->in.bad = true;
+		return false;
+	}
+	struct facts *next = &codec->last[head & STATE_BITS];
+
+	add_time(&codec->totals, place->facts, place->end - place->start);
+	next->state = (uint8_t)(head & STATE_BITS);
+	next->evidence = (uint8_t)MIN(head >> EVIDENCE_SHIFT & 3, EVIDENCE_UNKNOWN);
+	if (head & HAS_CHANGES)
+		scan_changes(&place->in, next, is_safe);
+	note_label(codec, next->label);
+	place->facts = next;
+	place->start = place->end;
+	place->end += (int64_t)dur;
+	return true;
+}
+
+static ALWAYS_INLINE bool goes_on(const struct place *place, int64_t ts, unsigned states)
+{
+	return (place->end <= ts &&
+		(states == UINT_MAX || states & state_bit(place->facts->state))) ||
+	       place->end == place->start;
+}
+
+static ALWAYS_INLINE void walk(struct lane_decoder *decoder, int64_t ts, unsigned states)
+{
+	struct place place = { decoder->in, decoder->interval.ts, decoder->interval.end,
+			       &decoder->interval.facts };
+	bool good = !place.in.bad;
+
+	while (good && goes_on(&place, ts, states) &&
+	       place.in.end - place.in.at > (ptrdiff_t)INTERVAL_MAX)
+		good = step(decoder, &place, true);
+	while (good && goes_on(&place, ts, states) && place.in.at < place.in.end)
+		good = step(decoder, &place, false);
+	decoder->in = place.in;
+	decoder->interval = (struct interval){ place.start, place.end, *place.facts };
 }
 
 bool lane_decoder_reach(struct lane_decoder *decoder, int64_t ts)
 {
-	struct lane_codec *codec = &decoder->codec;
-	const struct facts *facts = &decoder->interval.facts;
-	int64_t start = decoder->interval.ts, end = decoder->interval.end;
-	struct scanner in = decoder->in;
+	const struct interval *interval = &decoder->interval;
 
-	while ((end <= ts || end == start) && in.at < in.end) {
-		unsigned head = *in.at++;
-		uint64_t dur = scan_varint(&in);
+	walk(decoder, ts, UINT_MAX);
+	return !decoder->in.bad && interval->end > ts && interval->end > interval->ts;
+}
 
-		if (head & IS_OPEN)
-			dur = (uint64_t)MAX(decoder->open_until - end, 0);
-		in.bad |= (head & STATE_BITS) >= STATE_COUNT || dur > (uint64_t)(FOREVER - end);
-		if (in.bad)
-			break;
-		struct facts *next = &codec->last[head & STATE_BITS];
-
-		add_time(&codec->totals, facts, end - start);
-		next->state = (uint8_t)(head & STATE_BITS);
-		next->evidence = (uint8_t)MIN(head >> EVIDENCE_SHIFT & 3, EVIDENCE_UNKNOWN);
-		if (head & HAS_CHANGES)
-			scan_changes(&in, next);
-		note_label(codec, next->label);
-		facts = next;
-		start = end;
-		end += (int64_t)dur;
-	}
-	decoder->in = in;
-	decoder->interval = (struct interval){ start, end, *facts };
-	return !in.bad && end > ts && end > start;
+void lane_decoder_skip(struct lane_decoder *decoder, int64_t until, unsigned states)
+{
+	walk(decoder, until - 1, states);
 }
 
 struct lane_totals lane_decoder_totals(const struct lane_decoder *decoder, int64_t ts)

@@ -121,5 +121,8 @@ bool lane_decoder_start(struct lane_decoder *decoder, int64_t id, int64_t start,
 /* Moves on until `interval` ends after `ts`. False at the chunk's end, or if `in.bad`. */
 bool lane_decoder_reach(struct lane_decoder *decoder, int64_t ts);
 
+/* Moves on, at most to the chunk's end, while `interval` ends before `until` and is in `states`. */
+void lane_decoder_skip(struct lane_decoder *decoder, int64_t until, unsigned states);
+
 /* The totals up to `ts`, clamped to the current interval. */
 struct lane_totals lane_decoder_totals(const struct lane_decoder *decoder, int64_t ts);

@@ -77,6 +77,20 @@ const struct interval *lane_seek(struct lane_reader *reader, int64_t ts)
 	return NULL;
 }
 
+const struct interval *lane_seek_past(struct lane_reader *reader, int64_t ts, int64_t until,
+				      unsigned states)
+{
+	const struct interval *at = lane_seek(reader, ts);
+
+	while (at && at->end < until && states & state_bit(at->facts.state)) {
+		lane_decoder_skip(&reader->decoder, until, states);
+		if (reader->decoder.in.bad || at->end == at->ts ||
+		    (at->end < until && states & state_bit(at->facts.state)))
+			at = lane_seek(reader, at->end);
+	}
+	return at;
+}
+
 struct lane_totals lane_totals_at(struct lane_reader *reader, int64_t ts)
 {
 	lane_seek(reader, ts);

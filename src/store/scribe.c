@@ -1,30 +1,20 @@
 #include "store/scribe.h"
 
 #include "base/error.h"
-#include "event/block.h"
+#include "store/lane_pile.h"
+#include "store/packer.h"
 #include "store/schema.h"
 
 #include <stdatomic.h>
-#include <zstd.h>
 
 #define QUEUE_SIZE 16
 
 /* Waking the thread costs the sender as much as a small task does, so tasks gather first. */
 #define WAKE_AT 3
 
-/* Negative levels skip entropy coding: stores are 7% larger, and quicker to write and to scan. */
-#define COMPRESSION_LEVEL (-1)
-
 enum {
 	INSERT_BLOB = ENTRY_LANE + 1,
 	INSERTS
-};
-
-/* One for each thread, since both may compress. */
-struct packer {
-	ZSTD_CCtx *zstd;
-	struct block_encoder blocks;
-	struct bytes encoded, packed;
 };
 
 struct scribe {
@@ -34,7 +24,8 @@ struct scribe {
 	commit_hook hook;
 	void *hook_data;
 	GThread *thread;
-	struct packer own, senders;
+	struct packer own, senders; /* both threads may compress */
+	struct lane_pile lanes;
 	atomic_bool failed;
 	GError *error;
 
@@ -96,20 +87,34 @@ static void write_row(struct scribe *scribe, enum row_kind kind, const void *dat
 	run(scribe, insert);
 }
 
-static void write_entry(struct scribe *scribe, uint8_t kind, struct scanner *in)
+static void write_keyed(struct scribe *scribe, enum entry_kind kind, int64_t id, int64_t number,
+			struct scanner data)
 {
 	sqlite3_stmt *insert = scribe->inserts[kind];
+
+	sqlite3_bind_int64(insert, 1, id);
+	sqlite3_bind_int64(insert, 2, number);
+	bind_bytes(insert, 3, data);
+	run(scribe, insert);
+}
+
+static void write_lane(void *scribe, int64_t lane, int64_t start, struct scanner chunk)
+{
+	if (!scribe_failed(scribe))
+		write_keyed(scribe, ENTRY_LANE, lane, start, chunk);
+}
+
+static void write_entry(struct scribe *scribe, uint8_t kind, struct scanner *in)
+{
 	int64_t id = (int64_t)scan_varint(in);
 	int64_t start = kind == ENTRY_LANE ? (int64_t)scan_varint(in) : 0;
 	struct scanner data = scan_counted(in);
 
-	sqlite3_bind_int64(insert, 1, id);
-	sqlite3_bind_int64(insert, 2,
-			   kind == ENTRY_LANE ? start
-					      : schema_string_check(id, data.at,
-								    (size_t)(data.end - data.at)));
-	bind_bytes(insert, 3, data);
-	run(scribe, insert);
+	if (kind == ENTRY_STRING)
+		write_keyed(scribe, ENTRY_STRING, id,
+			    schema_string_check(id, data.at, (size_t)(data.end - data.at)), data);
+	else if (lane_pile_add(&scribe->lanes, id, start, data))
+		lane_pile_empty(&scribe->lanes, write_lane, scribe);
 }
 
 static void write_batch(struct scribe *scribe, struct scanner in)
@@ -123,48 +128,6 @@ static void write_batch(struct scribe *scribe, struct scanner in)
 		else
 			write_entry(scribe, kind, &in);
 	}
-}
-
-static struct chunk_row summarise(const struct task *task)
-{
-	struct chunk_row row = { .id = task->blob, .series = task->series, .first_ts = INT64_MAX };
-
-	for (size_t at = 0; at < task->data.len; at += series_size(task->series), row.count++) {
-		const struct head *head = (const void *)(task->data.data + at);
-
-		row.first_ts = MIN(row.first_ts, head->ts);
-		row.last_ts = MAX(row.last_ts, head->ts);
-		row.end = MAX(row.end, head->ts + dur_extent(head->dur));
-		row.longest = MAX(row.longest, head->dur);
-		row.threads |= thread_bit(head->thread);
-	}
-	return row;
-}
-
-/* Turns a task that needs compressing into one that does not. */
-static void pack(struct packer *packer, struct task *task)
-{
-	const struct bytes *plain = task->kind == TASK_BLOB ? &task->data : &packer->encoded;
-
-	packer->encoded.len = 0;
-	if (task->kind == TASK_EVENTS) {
-		block_encode(&packer->blocks, &task->data, &packer->encoded);
-	} else if (task->kind == TASK_RECORDS) {
-		records_encode(task->series, (const int64_t *)(const void *)task->data.data,
-			       task->data.len / series_size(task->series), &packer->encoded);
-		task->row = summarise(task);
-	} else if (task->kind != TASK_BLOB) {
-		return;
-	}
-	size_t room = ZSTD_compressBound(plain->len);
-	size_t len = ZSTD_compress2(packer->zstd, bytes_reserve(&packer->packed, room), room,
-				    plain->data, plain->len);
-
-	if (ZSTD_isError(len))
-		g_error("zstd: %s", ZSTD_getErrorName(len));
-	task->kind = TASK_PACKED;
-	task->data.len = 0;
-	bytes_append(&task->data, packer->packed.data, len);
 }
 
 static void seal(struct scribe *scribe)
@@ -182,7 +145,11 @@ static void seal(struct scribe *scribe)
 
 static void perform(struct scribe *scribe, struct task *task)
 {
-	pack(&scribe->own, task);
+	packer_pack(&scribe->own, task);
+	if (task->kind == TASK_COMMIT || task->kind == TASK_FINISH)
+		lane_pile_empty(&scribe->lanes, write_lane, scribe);
+	if (scribe->failed)
+		return;
 	switch (task->kind) {
 	case TASK_BATCH:
 		write_batch(scribe, scanner_over(task->data.data, task->data.len));
@@ -252,7 +219,7 @@ void scribe_send(struct scribe *scribe, struct task task)
 	if (scribe->waiting > QUEUE_SIZE / 2) {
 		/* The thread is behind, so this core is better spent helping than waiting. */
 		g_mutex_unlock(&scribe->lock);
-		pack(&scribe->senders, &task);
+		packer_pack(&scribe->senders, &task);
 		g_mutex_lock(&scribe->lock);
 	}
 	while (scribe->waiting == QUEUE_SIZE)
@@ -299,23 +266,6 @@ static bool open_database(struct scribe *scribe)
 	       prepare(scribe, INSERT_BLOB, "blobs", 2) && !scribe->failed;
 }
 
-static void packer_init(struct packer *packer)
-{
-	packer->zstd = ZSTD_createCCtx();
-	ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
-	ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_checksumFlag, 1);
-	/* Varints are full of short matches that cost more time than they save space. */
-	ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_minMatch, 7);
-}
-
-static void packer_clear(struct packer *packer)
-{
-	ZSTD_freeCCtx(packer->zstd);
-	block_encoder_clear(&packer->blocks);
-	bytes_clear(&packer->encoded);
-	bytes_clear(&packer->packed);
-}
-
 static bool scribe_free(struct scribe *scribe, GError **error)
 {
 	bool good = !scribe->failed;
@@ -329,6 +279,7 @@ static bool scribe_free(struct scribe *scribe, GError **error)
 		bytes_clear(&scribe->spare[i]);
 	packer_clear(&scribe->own);
 	packer_clear(&scribe->senders);
+	lane_pile_clear(&scribe->lanes);
 	g_mutex_clear(&scribe->lock);
 	g_cond_clear(&scribe->changed);
 	g_free(scribe->path);

@@ -19,6 +19,14 @@ enum state {
 	STATE_DEAD = STATE_COUNT, /* how a thread may leave a CPU; never part of a lane */
 };
 
+static inline unsigned state_bit(unsigned state)
+{
+	return 1U << state;
+}
+
+/* The states before STATE_SLEEPING, in which a thread does not wait. */
+#define WAKEFUL_STATES ((1U << STATE_SLEEPING) - 1)
+
 enum evidence {
 	EVIDENCE_SEEN,
 	EVIDENCE_INFERRED,

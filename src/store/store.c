@@ -92,7 +92,7 @@ static void keep_read_lock(sqlite3 *db)
 
 	sqlite3_finalize(mode);
 	if (!is_live)
-		sqlite3_exec(db, "PRAGMA locking_mode = EXCLUSIVE", NULL, NULL, NULL);
+		sqlite3_exec(db, "BEGIN; PRAGMA schema_version", NULL, NULL, NULL);
 }
 
 struct store *store_open(const char *path, struct catalog *catalog, GError **error)

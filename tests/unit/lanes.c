@@ -181,10 +181,41 @@ static void test_seeks(struct fixture *fixture, const void *data G_GNUC_UNUSED)
 	}
 }
 
+static void test_skips(struct fixture *fixture, const void *data G_GNUC_UNUSED)
+{
+	for (size_t id = 0; id < LANES; id++) {
+		const GArray *lane = fixture->lanes[id];
+		struct lane_reader reader;
+
+		lane_reader_init(&reader, fixture->store, (int64_t)id);
+		for (int i = 0; i < 1000; i++) {
+			int64_t ts = draw_time(fixture, lane), until = draw_time(fixture, lane);
+			unsigned states =
+				(unsigned)(draw_bits(STATE_COUNT) | draw_bits(STATE_COUNT));
+			const struct interval *got =
+				lane_seek_past(&reader, ts, until, i % 4 ? states : ~0U);
+
+			for (guint j = 0; j < lane->len; j++) {
+				const struct interval *next = interval_at(lane, j);
+
+				if (next->end <= ts)
+					continue;
+				if (next->end >= until ||
+				    (i % 4 && !(states & state_bit(next->facts.state))))
+					break;
+				ts = next->end;
+			}
+			assert_seek(got, lane, ts);
+		}
+		lane_reader_clear(&reader);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	draw_init(&argc, &argv);
 	g_test_add("/lanes/sums", struct fixture, NULL, set_up, test_sums, tear_down);
 	g_test_add("/lanes/seeks", struct fixture, NULL, set_up, test_seeks, tear_down);
+	g_test_add("/lanes/skips", struct fixture, NULL, set_up, test_skips, tear_down);
 	return g_test_run();
 }

@@ -29,6 +29,11 @@ void stage_clear(struct stage *stage)
 	g_free(stage->wish_text);
 }
 
+static int longest_first(const void *a, const void *b)
+{
+	return compare_ints(((const struct head *)b)->dur, ((const struct head *)a)->dur);
+}
+
 void stage_note_growth(struct stage *stage)
 {
 	struct scan scan = scan_all();
@@ -41,6 +46,7 @@ void stage_note_growth(struct stage *stage)
 	for (const int64_t *row; (row = cursor_next(cursor));)
 		g_array_append_vals(stage->stalls, row, 1);
 	cursor_close(cursor, NULL);
+	g_array_sort(stage->stalls, longest_first);
 	stage->has_read_bookmarks = false;
 	stage->generation++;
 }

@@ -52,7 +52,7 @@ struct stage {
 	unsigned pin_changes;
 	GArray *bookmarks; /* their times */
 	bool has_read_bookmarks;
-	GArray *stalls; /* of struct irq_off_record: those long enough to be marked */
+	GArray *stalls; /* of struct irq_off_record: those to be marked, longest first */
 
 	int label_width, columns; /* of every lane */
 	bool is_wall_clock;

@@ -109,23 +109,31 @@ void strip_mark_gaps(const struct stage *stage, struct canvas lane, int64_t host
 	}
 }
 
+#define MAX_BRIEF_STALLS 4
+
 void strip_mark_stalls(const struct stage *stage, struct canvas lane, int64_t host, int64_t cpu)
 {
 	struct grid grid = stage_grid(stage);
+	int64_t brief = (grid.to - grid.from) / grid.columns / 2;
+	int marks = 0;
 
 	for (guint i = 0; i < stage->stalls->len; i++) {
 		const struct irq_off_record *stall =
 			&g_array_index(stage->stalls, struct irq_off_record, i);
 
-		if (stall->head.ts >= grid.to || stall->head.ts + stall->head.dur <= grid.from)
+		/* Those that fill little of their cells must not hide the lane. */
+		if (stall->head.dur < brief && marks >= MAX_BRIEF_STALLS)
+			break;
+		if (stall->head.ts >= grid.to || stall->head.ts + stall->head.dur <= grid.from ||
+		    (cpu == EVERY_CPU ? cpu_host(stall->cpu) != host : stall->cpu != cpu))
 			continue;
 
 		int first = MAX(grid_column(grid, stall->head.ts), 0),
 		    last = grid_column(grid, stall->head.ts + stall->head.dur - 1);
 
-		if (cpu == EVERY_CPU ? cpu_host(stall->cpu) == host : stall->cpu == cpu)
-			canvas_fill(canvas_part(lane, first, 0, last - first + 1, 1), '!',
-				    INK_WARNING | LOOK_BOLD);
+		canvas_fill(canvas_part(lane, first, 0, last - first + 1, 1), '!',
+			    INK_WARNING | LOOK_BOLD);
+		marks++;
 	}
 }
 

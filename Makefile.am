@@ -332,6 +332,8 @@ libttop_a_SOURCES = \
 	src/query/tables/usage.c \
 	src/query/tables/vm_exits.c \
 	src/query/tables/wakeups.c \
+	src/query/teamwork.c \
+	src/query/teamwork.h \
 	src/query/threads.c \
 	src/query/threads.h \
 	src/query/thresholds.c \

@@ -1,6 +1,7 @@
 /* What each process used within a range, alone and through others. */
 #include "query/path.h"
 #include "query/tables.h"
+#include "query/teamwork.h"
 
 #define AT(member) SLOT(row, member)
 
@@ -82,23 +83,42 @@ static void add_own_use(struct store *store, const struct scan *scan, GArray *ro
 	cursor_close(cursor, NULL);
 }
 
-static void add_delegated(struct store *store, const struct scan *scan, GArray *rows)
+struct survey {
+	const struct scan *scan;
+	GArray *rows;
+	int64_t *delegated; /* by thread */
+};
+
+/* The first part fills in the rows, and each of the others follows one thread's path. */
+static void survey_part(struct store *store, int64_t id, void *data)
 {
+	const struct survey *survey = data;
+	const struct scan *scan = survey->scan;
+	const struct thread_entry *thread = catalog_thread(store->catalog, id);
+
+	if (!id)
+		add_own_use(store, scan, survey->rows);
+	if (!thread || progress_cancelled(scan->progress))
+		return;
+
+	const struct thread_entry *leader = leader_of(store->catalog, thread);
+
+	progress_set(scan->progress, id, survey->rows->len);
+	if (!(leader->flags & THREAD_KERNEL) &&
+	    (!scan->threads || thread_set_has(scan->threads, leader->id)))
+		survey->delegated[id] =
+			path_delegated(store, thread, MAX(scan->from, thread->ts),
+				       MIN(scan->to, thread_end(store->catalog, thread)));
+}
+
+static void add_all_use(struct store *store, const struct scan *scan, GArray *rows)
+{
+	g_autofree int64_t *delegated = g_new0(int64_t, rows->len + 1);
 	const struct thread_entry *thread;
 
-	for (int64_t id = 1;
-	     (thread = catalog_thread(store->catalog, id)) && !progress_cancelled(scan->progress);
-	     id++) {
-		const struct thread_entry *leader = leader_of(store->catalog, thread);
-		struct row *row = row_of(rows, leader);
-
-		progress_set(scan->progress, id, rows->len);
-		if (row->delegated != NONE &&
-		    (!scan->threads || thread_set_has(scan->threads, leader->id)))
-			row->delegated +=
-				path_delegated(store, thread, MAX(scan->from, thread->ts),
-					       MIN(scan->to, thread_end(store->catalog, thread)));
-	}
+	teamwork(store, rows->len + 1, survey_part, &(struct survey){ scan, rows, delegated });
+	for (int64_t id = 1; (thread = catalog_thread(store->catalog, id)); id++)
+		row_of(rows, leader_of(store->catalog, thread))->delegated += delegated[id];
 }
 
 static void build(struct store *store, const struct scan *scan, GArray *rows)
@@ -117,9 +137,10 @@ static void build(struct store *store, const struct scan *scan, GArray *rows)
 
 		g_array_append_val(rows, row);
 	}
-	add_own_use(store, scan, rows);
 	if (scan->slots & slot_bit(AT(delegated)))
-		add_delegated(store, scan, rows);
+		add_all_use(store, scan, rows);
+	else
+		add_own_use(store, scan, rows);
 	for (int64_t id = 1; (thread = catalog_thread(catalog, id)); id++)
 		if (!(thread->flags & THREAD_IDLE) && leader_of(catalog, thread) == thread)
 			g_array_index(rows, struct row, kept++) = *row_of(rows, thread);

@@ -1,0 +1,12 @@
+/* Lets a second core help with a long query. */
+#pragma once
+
+#include "store/store.h"
+
+typedef void (*team_task)(struct store *store, int64_t index, void *data);
+
+/*
+ * Calls `task` for each index below `count`, in order but two at a time, and each time with a store
+ * of that thread's own. Damage that either thread meets shows in `store`.
+ */
+void teamwork(struct store *store, int64_t count, team_task task, void *data);

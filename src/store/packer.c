@@ -10,6 +10,8 @@ void packer_init(struct packer *packer)
 	ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_checksumFlag, 1);
 	/* Varints are full of short matches that cost more time than they save space. */
 	ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_minMatch, 7);
+	/* A small table finds nearly as many of the rest, and stays in the nearest cache. */
+	ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_hashLog, 10);
 }
 
 void packer_clear(struct packer *packer)

@@ -119,6 +119,7 @@ libttop_a_SOURCES = \
 	src/input/ctf/tsdl_types.h \
 	src/input/discover.c \
 	src/input/discover.h \
+	src/input/extend.c \
 	src/input/extent.c \
 	src/input/extent.h \
 	src/input/files.c \
@@ -137,6 +138,7 @@ libttop_a_SOURCES = \
 	src/input/formats/trace_dat.c \
 	src/input/formats/trace_text.c \
 	src/input/formats/trace_text.h \
+	src/input/gaps.c \
 	src/input/hosts.c \
 	src/input/hosts.h \
 	src/input/initcalls.c \
@@ -146,6 +148,9 @@ libttop_a_SOURCES = \
 	src/input/log.c \
 	src/input/log.h \
 	src/input/log_align.c \
+	src/input/lookahead.c \
+	src/input/merge.c \
+	src/input/merge.h \
 	src/input/recording.c \
 	src/input/recording.h \
 	src/input/spool.c \
@@ -408,6 +413,7 @@ libttop_a_SOURCES = \
 	ui/app/app.h \
 	ui/app/causes.c \
 	ui/app/commands.c \
+	ui/app/copying.c \
 	ui/app/frame.c \
 	ui/app/journal.c \
 	ui/app/journal.h \
@@ -466,6 +472,8 @@ libttop_a_SOURCES = \
 	ui/widgets/lane_list.h \
 	ui/widgets/lane_painter.c \
 	ui/widgets/lane_painter.h \
+	ui/widgets/lane_words.c \
+	ui/widgets/lane_words.h \
 	ui/widgets/pivot.c \
 	ui/widgets/pivot.h \
 	ui/widgets/preset.c \

@@ -1,4 +1,5 @@
-/* Prints a page of the manual, with each list between its "begin" and "end" lines written afresh.
+/*
+ * Prints a page of the manual, with each list between its "begin" and "end" lines written afresh.
  */
 #include "query/table.h"
 #include "ui/app/app.h"

@@ -21,7 +21,8 @@ void text_append_int(GString *out, int64_t value);
 int text_char_width(gunichar c);
 int text_width(const char *safe);
 
-/* Appends safe lines, for the array to free, broken at spaces. All but the first start with `hang`.
+/*
+ * Appends safe lines, for the array to free, broken at spaces. All but the first start with `hang`.
  */
 void text_wrap(GPtrArray *lines, const char *text, int width, int hang);
 

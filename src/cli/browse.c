@@ -2,10 +2,10 @@
 #include "base/signals.h"
 #include "base/text.h"
 #include "cli/cli.h"
+#include "cli/prose.h"
 #include "index/follower.h"
 #include "ui/browser.h"
 
-#include "cli/prose.h"
 #include <unistd.h>
 
 #define AWAIT_US 250000

@@ -42,7 +42,8 @@ struct invocation {
 	const char *const *operands; /* after the command's name; ends with NULL */
 	char *store, *from, *to, *tid, *host, *where, *group, *sort, *limit, *keys, *size;
 	char *at, *begin, *end, *id;
-	char *arguments; /* options and operands, quoted for a shell */
+	int width, height; /* what `size` says, once it has been read */
+	char *arguments;   /* options and operands, quoted for a shell */
 	gboolean summary, all_columns, follow;
 	enum drawing drawing;
 	char *output, *irq_off, **offsets, **vcpus;

@@ -22,11 +22,10 @@ static bool print_screen(const struct invocation *call, struct workspace *space,
 {
 	g_autofree char *name = NULL;
 	struct opening opening = opening_of(call, &name);
-	int width = 0, height = 0;
 
-	read_size(call->size, &width, &height, NULL);
-	g_autofree char *text = browse_as_text(space->session->path, &opening,
-					       call->keys ? call->keys : "", width, height, error);
+	g_autofree char *text =
+		browse_as_text(space->session->path, &opening, call->keys ? call->keys : "",
+			       call->width, call->height, error);
 
 	if (text)
 		fputs(text, stdout);
@@ -35,10 +34,10 @@ static bool print_screen(const struct invocation *call, struct workspace *space,
 
 static bool run(const struct invocation *call, GError **error)
 {
-	int width, height;
+	struct invocation sized = *call;
 
-	return read_size(call->size, &width, &height, error) &&
-	       with_workspace(call, call->operands, print_screen, error);
+	return read_size(call->size, &sized.width, &sized.height, error) &&
+	       with_workspace(&sized, call->operands, print_screen, error);
 }
 
 const struct command command_screen = { "screen", "SOURCE...",

@@ -64,7 +64,8 @@ static inline struct slice event_text(const struct event *event, const struct fi
 /* Where the payload starts: the same event in two channels differs only before it. */
 const uint8_t *event_payload(const struct event *event);
 
-/* An element of an array of integers, from the end if `index` is negative. NONE if there is none.
+/*
+ * An element of an array of integers, from the end if `index` is negative. NONE if there is none.
  */
 int64_t event_element(const struct event *event, const struct field *field, int64_t index);
 

@@ -279,7 +279,8 @@ static struct line across(const struct bridge *bridge, uint32_t host, struct lin
 			      known.accuracy + step.accuracy };
 }
 
-/* Places the host that can be reached most accurately from one that is placed. False if none can.
+/*
+ * Places the host that can be reached most accurately from one that is placed. False if none can.
  */
 static bool place_next(struct fitting *fitting)
 {
@@ -312,7 +313,8 @@ static bool place_next(struct fitting *fitting)
 	return true;
 }
 
-/* Those with an offset from the user are where they say. Each other group keeps its first's clock.
+/*
+ * Those with an offset from the user are where they say. Each other group keeps its first's clock.
  */
 static void place_hosts(struct fitting *fitting)
 {

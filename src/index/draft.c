@@ -29,7 +29,8 @@ static int open_folder(const char *path)
 	return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 }
 
-/* A draft is locked before its store is made, so one with a store and no lock has lost its owner.
+/*
+ * A draft is locked before its store is made, so one with a store and no lock has lost its owner.
  */
 static bool sweep(const char *path)
 {

@@ -1,4 +1,5 @@
-/* Fits a line between two clocks, from pairs of instants of which one is known to be the earlier.
+/*
+ * Fits a line between two clocks, from pairs of instants of which one is known to be the earlier.
  */
 #pragma once
 
@@ -20,6 +21,7 @@ struct line {
 	double accuracy; /* how far off it can be, anywhere in the range that was asked for */
 };
 
-/* False if either side has no bound. If no line meets them all, it gives the one that is nearest.
+/*
+ * False if either side has no bound. If no line meets them all, it gives the one that is nearest.
  */
 bool fit_line(struct bounds bounds, double from, double to, struct line *line);

@@ -47,7 +47,8 @@ static enum extension extend(struct follower *follower, struct input *input,
 	return result;
 }
 
-/* CPUs move to a session's next chunk one by one, so the last one's end overlaps the next's start.
+/*
+ * CPUs move to a session's next chunk one by one, so the last one's end overlaps the next's start.
  */
 static bool is_rotated(const struct discovery *found)
 {

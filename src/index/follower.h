@@ -6,7 +6,8 @@
 
 struct follower;
 
-/* `first` is what was found under `sources`. The arguments outlive the follower, and it the input.
+/*
+ * `first` is what was found under `sources`. The arguments outlive the follower, and it the input.
  */
 struct follower *follower_new(const char *const *sources, const struct discovery *first,
 			      const struct input_options *options);

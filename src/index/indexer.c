@@ -1,6 +1,6 @@
 #include "index/indexer.h"
-#include "index/follower.h"
 
+#include "index/follower.h"
 #include "input/unpack.h"
 #include "model/model.h"
 
@@ -100,18 +100,17 @@ static bool index_events(const struct index_order *order, struct input *input,
 
 /* Reads the input through, frees it, and opens it again with its hosts on one axis. */
 static struct input *synchronise(const struct index_order *order, struct input *input,
-				 GArray **clocks, GError **error)
+				 const char *scratch, GArray **clocks, GError **error)
 {
 	g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-	g_autofree char *scratch = g_build_filename(order->input.scratch, "again", NULL);
 	struct input_options options = order->input;
 
 	*clocks = clocks_fit(input, &order->clocks, warnings, error);
 	input_free(input);
 	if (!*clocks)
 		return NULL;
-	g_mkdir_with_parents(options.scratch, 0700);
-	options.scratch = g_intern_string(scratch);
+	g_mkdir_with_parents(scratch, 0700);
+	options.scratch = scratch;
 	options.clocks = (const void *)(*clocks)->data;
 	options.clock_count = (*clocks)->len;
 	input = input_open(order->discovery, &options, error);
@@ -125,11 +124,12 @@ bool index_traces(const struct index_order *order, GError **error)
 	if (!order->input.replay && !unpack_all(order->discovery, &order->input, error))
 		return false;
 	g_autoptr(GArray) clocks = NULL;
+	g_autofree char *second_scratch = g_build_filename(order->input.scratch, "again", NULL);
 	struct input *input = input_open(order->discovery, &order->input, error);
 
 	if (input && !order->input.replay &&
 	    (input_roster(input)->hosts->len > 1 || order->clocks.offsets || order->clocks.vcpus))
-		input = synchronise(order, input, &clocks, error);
+		input = synchronise(order, input, second_scratch, &clocks, error);
 	if (!input)
 		return false;
 

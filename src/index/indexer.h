@@ -15,7 +15,8 @@ struct index_order {
 	 * failing. */
 	const char *const *followed;
 
-	/* If set, the store is committed often, and this is called, in another thread, each time.
+	/*
+	 * If set, the store is committed often, and this is called, in another thread, each time.
 	 */
 	commit_hook on_commit;
 	void *hook_data;

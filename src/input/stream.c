@@ -105,7 +105,8 @@ void stream_begins(struct stream *stream, int64_t ts)
 
 void stream_ends(struct stream *stream, int64_t last, int64_t packet_end)
 {
-	/* A converter stamps a packet with its last event, which tells nothing of what came after.
+	/*
+	 * A converter stamps a packet with its last event, which tells nothing of what came after.
 	 */
 	if (records_throughout(stream) && packet_end > last)
 		stream_gap(stream, GAP_UNRECORDED, packet_end, FOR_EVER,

@@ -29,13 +29,15 @@ struct stream {
 	const struct event *(*find)(struct stream *stream, const struct channel *channel,
 				    int32_t cpu, const char *name);
 
-	/* Events decoded ahead, which next() gives first. Taking one here leaves the others valid.
+	/*
+	 * Events decoded ahead, which next() gives first. Taking one here leaves the others valid.
 	 */
 	const struct event *ready, *ready_end;
 
 	struct intake *intake;
 	struct source *source;
-	/* These are known once next() has been called. `channel` stays NULL if nothing was found.
+	/*
+	 * These are known once next() has been called. `channel` stays NULL if nothing was found.
 	 */
 	struct channel *channel;
 	int32_t cpu;

@@ -1,4 +1,5 @@
-/* Function calls, in C, Python or the kernel: one stack for each thread, and a lane for each depth.
+/*
+ * Function calls, in C, Python or the kernel: one stack for each thread, and a lane for each depth.
  */
 #pragma once
 

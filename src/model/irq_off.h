@@ -7,7 +7,8 @@
 void irq_off_on_disable(const struct moment *m);
 void irq_off_on_enable(const struct moment *m);
 
-/* A timer that was `due` fires. Without those events, its lateness on a busy CPU is the only sign.
+/*
+ * A timer that was `due` fires. Without those events, its lateness on a busy CPU is the only sign.
  */
 void irq_off_on_timer(const struct moment *m, int64_t due);
 

@@ -16,7 +16,8 @@ struct gap_listener model_listener(struct model *model);
 
 #define MODEL_BATCH 96
 
-/* Takes up to MODEL_BATCH events, and fills in CPUs that only a context names. Times never go back.
+/*
+ * Takes up to MODEL_BATCH events, and fills in CPUs that only a context names. Times never go back.
  */
 void model_events(struct model *model, struct event *events, size_t count);
 

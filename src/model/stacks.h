@@ -1,4 +1,5 @@
-/* Call stacks that events carry: as contexts, as perf's call chains, or from the preload library.
+/*
+ * Call stacks that events carry: as contexts, as perf's call chains, or from the preload library.
  */
 #pragma once
 

@@ -191,7 +191,8 @@ void syscall_on_entry(const struct moment *m)
 		return;
 	}
 	if (G_UNLIKELY(thread->in_call)) {
-		/* Some calls, such as rt_sigreturn, have no exit event. It was back in user mode.
+		/*
+		 * Some calls, such as rt_sigreturn, have no exit event. It was back in user mode.
 		 */
 		thread->now.evidence = MAX(thread->now.evidence, EVIDENCE_INFERRED);
 		syscall_abandon(m->model, thread, thread->call.ts);

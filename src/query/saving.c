@@ -27,7 +27,8 @@ static bool check_place(struct store *store, const char *path, bool may_replace,
 	if (target && g_strcmp0(target, own) == 0)
 		return fail(error, ERROR_FAILED, "%s: that is the store", path);
 	if (target && !may_replace)
-		return fail(error, ERROR_FAILED, "%s exists; :save! replaces a file", path);
+		return fail(error, ERROR_FAILED, "%s exists; a ! after the command replaces a file",
+			    path);
 	return !target || g_file_test(target, G_FILE_TEST_IS_REGULAR) ||
 	       fail(error, ERROR_FAILED, "%s: not a regular file", path);
 }

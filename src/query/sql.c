@@ -233,7 +233,8 @@ static void where_free(struct cursor *cursor)
 struct cursor *sql_open_where(struct store *store, const struct table *table,
 			      const struct scan *scan, const char *where, GError **error)
 {
-	/* The plus hides an OR from the planner, which would scan for each side and lose the order.
+	/*
+	 * The plus hides an OR from the planner, which would scan for each side and lose the order.
 	 */
 	bool has_or = g_regex_match_simple("\\bor\\b", where, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 	g_autofree char *text = g_strdup_printf(

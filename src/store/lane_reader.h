@@ -20,7 +20,8 @@ void lane_reader_clear(struct lane_reader *reader);
 /* The first interval that ends after `ts`, or NULL. It is valid until the reader moves. */
 const struct interval *lane_seek(struct lane_reader *reader, int64_t ts);
 
-/* The same, but passes over intervals in `states`, a set of state_bit(), that end before `until`.
+/*
+ * The same, but passes over intervals in `states`, a set of state_bit(), that end before `until`.
  */
 const struct interval *lane_seek_past(struct lane_reader *reader, int64_t ts, int64_t until,
 				      unsigned states);

@@ -13,8 +13,7 @@ enum series {
 	SERIES_SWITCHES,
 	SERIES_WAKEUPS,
 	SERIES_IRQS,
-	SERIES_FILE_OPS, /* the second side of syscalls that have two; readers get the syscalls too
-			  */
+	SERIES_FILE_OPS, /* the second side of syscalls that have two; read with the syscalls */
 	SERIES_SOCKETS,
 	SERIES_DISK,
 	SERIES_COUNTERS,
@@ -114,8 +113,7 @@ struct message_record {
 
 /* A stretch that may be worth a finding. Each kind says what its `value` is. */
 enum episode_kind {
-	EPISODE_LATE, /* from its wake-up, or when its timer was due, until it ran; the timer's part
-		       */
+	EPISODE_LATE, /* from its wake-up or its timer's due time until it ran; the timer's part */
 	EPISODE_PREEMPTED,
 	EPISODE_DISK_SLEEP, /* the own priority of `peer`, which ended it */
 	EPISODE_LOCK,       /* the same */

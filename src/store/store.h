@@ -64,6 +64,7 @@ const struct event *store_event(struct store *store, int64_t number);
 bool store_lane_chunk(struct store *store, int64_t lane, int64_t ts, int64_t *start,
 		      struct bytes *chunk);
 
-/* Leaves a finished store in one file, which a read-only folder can hold. No one else has it open.
+/*
+ * Leaves a finished store in one file, which a read-only folder can hold. No one else has it open.
  */
 bool store_settle(const char *path, GError **error);

@@ -97,7 +97,7 @@ char app_tab_at(const struct app *app, int column);
 /* mouse.c */
 void mouse_act(struct app *app, struct mouse mouse);
 
-/* keeping.c: bookmarks, the last position, and views as text. */
+/* keeping.c: bookmarks and the last position. */
 void keeping_refresh(struct app *app);
 void keeping_resume(struct app *app);
 /* Call it before the first key. */
@@ -106,9 +106,11 @@ bool keeping_run_mark(struct app *app, const char *note, GError **error);
 bool keeping_run_unmark(struct app *app, const char *text, GError **error);
 bool keeping_run_marks(struct app *app, const char *text, GError **error);
 bool keeping_run_place(struct app *app, const char *text, GError **error);
-bool keeping_run_copy(struct app *app, const char *text, GError **error);
-bool keeping_run_write(struct app *app, const char *name, GError **error);
-bool keeping_run_overwrite(struct app *app, const char *name, GError **error);
+
+/* copying.c: a view as text. */
+bool copying_run_copy(struct app *app, const char *text, GError **error);
+bool copying_run_write(struct app *app, const char *name, GError **error);
+bool copying_run_overwrite(struct app *app, const char *name, GError **error);
 
 /* travel.c: the keys that move the cursor or the thread, whichever pane has the focus. */
 bool travel_act(struct app *app, enum action action);

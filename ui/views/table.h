@@ -1,4 +1,5 @@
-/* The inside of the table view, shared by its keys (table.c) and its commands (table_commands.c).
+/*
+ * The inside of the table view, shared by its keys (table.c) and its commands (table_commands.c).
  */
 #pragma once
 

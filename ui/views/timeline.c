@@ -1,9 +1,8 @@
-#include "base/text.h"
 #include "query/moment.h"
 #include "query/needs.h"
 #include "ui/views/views.h"
-#include "ui/widgets/gauge.h"
 #include "ui/widgets/lane_painter.h"
+#include "ui/widgets/lane_words.h"
 #include "ui/widgets/ranking.h"
 #include "ui/widgets/strip.h"
 #include "ui/widgets/thread_search.h"
@@ -335,7 +334,6 @@ static void fold_all(struct timeline *timeline)
 
 static void toggle_pin(struct timeline *timeline)
 {
-
 	int64_t lane = lane_list_lane(&timeline->list, current_row(timeline));
 
 	if (lane == NONE) {
@@ -496,62 +494,12 @@ static void title(struct view *view, GString *out)
 	stage_describe_scope(view->stage, view->stage->place.view, true, out);
 }
 
-static void describe_column(const struct timeline *timeline, const struct lane_row *row,
-			    GString *what, GString *why)
-{
-	const struct stage *stage = timeline->view.stage;
-	const struct node *node = lane_list_node(&timeline->list, row);
-	int count, column = grid_column(stage_grid(stage), stage->place.cursor);
-	const struct cell *cells =
-		cell_cache_get(timeline->cache, lane_row_cells_key(&timeline->list, row), &count);
-
-	if (lane_list_counter(&timeline->list, stage, row)) {
-		gauge_describe(stage, lane_list_counter(&timeline->list, stage, row), cells, count,
-			       what, why);
-		return;
-	}
-	lane_row_name(&timeline->list, stage, row, what);
-	if (row->type == ROW_COUNTERS)
-		g_string_append(what, ": disks, the network, messages, CPU clocks, memory");
-	else if (node)
-		g_string_append_printf(what, ": %s thread%s", format_count(node->members).text,
-				       text_plural(node->members));
-	if (column >= 0 && column < count && row->type != ROW_COUNTERS)
-		g_string_append_printf(what, "%s %.2f CPUs busy in this column", node ? "," : ":",
-				       cells[column].busy);
-	g_string_append(why, "Space folds and unfolds");
-	if (node) {
-		g_string_append(why, " · the busiest is ");
-		thread_describe(why, stage->store, node->thread);
-	}
-}
-
 static void describe(struct view *view, GString *what, GString *why)
 {
 	const struct timeline *timeline = (const struct timeline *)view;
-	const struct stage *stage = view->stage;
-	const struct lane_row *row = current_row(timeline);
-	const struct thread_entry *thread =
-		catalog_thread(stage_catalog(stage), lane_list_thread(&timeline->list, row));
-	int64_t lane = lane_list_lane(&timeline->list, row);
 
-	if (thread)
-		describe_thread_at(stage->store, thread, stage->place.cursor, what, why);
-	else if (lane != NONE && lane % LANE_KINDS == LANE_CPU)
-		describe_cpu_at(stage->store, lane / LANE_KINDS, stage->place.cursor, what, why);
-	else if (lane_thread(lane))
-		describe_call_at(stage->store, lane, stage->place.cursor, what, why);
-	else if (row)
-		describe_column(timeline, row, what, why);
-	if (thread && thread->flags & THREAD_MARKS) {
-		struct grid grid = stage_grid(stage);
-		int column = grid_column(grid, stage->place.cursor);
-
-		describe_marks(stage->store, thread->id, grid_time(grid, column),
-			       grid_time(grid, column + 1), why);
-	}
-	if (thread && (!why->len || view->width >= 150))
-		describe_lineage(stage->store, thread, why);
+	lane_row_describe(&timeline->list, view->stage, timeline->cache, current_row(timeline),
+			  view->width, what, why);
 }
 
 static void draw_hints(struct view *view G_GNUC_UNUSED, struct canvas line)

@@ -13,7 +13,8 @@ struct shown_column {
 	bool is_text, has_values;
 };
 
-/* An array of struct shown_column. `changes` is "+pid,-args" or NULL, and spares the first `fixed`.
+/*
+ * An array of struct shown_column. `changes` is "+pid,-args" or NULL, and spares the first `fixed`.
  */
 GArray *columns_choose(const struct table *table, size_t fixed, const char *changes,
 		       bool has_hosts);

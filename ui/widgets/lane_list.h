@@ -1,4 +1,5 @@
-/* The rows of a timeline: CPUs and pinned lanes, which stay put, above the threads, which scroll.
+/*
+ * The rows of a timeline: CPUs and pinned lanes, which stay put, above the threads, which scroll.
  */
 #pragma once
 

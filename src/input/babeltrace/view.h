@@ -3,6 +3,7 @@
 
 #include "input/ctf/trace.h"
 
-/* Makes the view inside the intake's scratch folder, and returns its path for the caller to free.
+/*
+ * Makes the view inside the intake's scratch folder, and returns its path for the caller to free.
  */
 char *view_create(const struct trace_part *part, struct intake *intake, GError **error);

@@ -61,7 +61,8 @@ static int64_t resumes_at(const struct direct *direct)
 	return next ? MAX(to_ns(next, next->begin), direct->last) : FOR_EVER;
 }
 
-/* Loads the packet from bit `at`, at least `least` bytes if it has them. False if that adds none.
+/*
+ * Loads the packet from bit `at`, at least `least` bytes if it has them. False if that adds none.
  */
 static bool load(struct direct *direct, uint64_t at, size_t least)
 {
@@ -442,7 +443,8 @@ static void direct_free(struct stream *stream)
 	g_free(direct);
 }
 
-/* How many of the later stream's packets have been started, or -1 if it lacks the latest of them.
+/*
+ * How many of the later stream's packets have been started, or -1 if it lacks the latest of them.
  */
 static int started_in(const struct direct *direct, const struct direct *later)
 {

@@ -236,7 +236,8 @@ static void scan_packets(struct scan *scan, GArray *packets)
 		struct packet *previous = last_packet(packets, first);
 
 		if (!read_packet(scan, offset, &packet)) {
-			/* The size that led here may be what is wrong, so look from that packet on.
+			/*
+			 * The size that led here may be what is wrong, so look from that packet on.
 			 */
 			int64_t from = previous ? previous->offset + 1 : 1;
 

@@ -36,7 +36,8 @@ static int64_t bar_for(const struct survey *survey, int64_t prio)
 		       : CLAMP(200 * survey->usual_latency, 2 * MILLISECOND, 25 * MILLISECOND);
 }
 
-/* The kernel's daemons do not mind a late timer, and a thread that was made nice is meant to wait.
+/*
+ * The kernel's daemons do not mind a late timer, and a thread that was made nice is meant to wait.
  */
 static bool is_late(const struct survey *survey, const struct episode_record *episode,
 		    const struct thread_entry *thread)

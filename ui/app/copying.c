@@ -1,0 +1,58 @@
+/* A view as text, with the command that reproduces it, for the clipboard or a file. */
+#include "base/error.h"
+#include "query/saving.h"
+#include "ui/app/app.h"
+#include "ui/widgets/saver.h"
+
+/* The screen without its hints, and then the command that gives it. */
+static char *view_as_text(struct app *app)
+{
+	struct canvas screen = canvas_new(app->width, app->height);
+	g_autofree char *keys = keys_format(app->journal.keys);
+	g_autofree char *quoted = g_shell_quote(keys);
+
+	app_draw(app, screen);
+
+	g_autofree char *text = canvas_to_text(
+		canvas_part(screen, 0, 0, app->width, app->height - 1), g_get_charset(NULL));
+
+	canvas_free(&screen);
+	return g_strdup_printf("%s\n$ ttop screen --size %dx%d --keys %s %s\n", text, app->width,
+			       app->height, quoted, app->arguments);
+}
+
+bool copying_run_copy(struct app *app, const char *text G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+	g_free(app->clipboard);
+	app->clipboard = view_as_text(app);
+	return true;
+}
+
+static bool write_text(void *text, struct store *store G_GNUC_UNUSED, FILE *file,
+		       GError **error G_GNUC_UNUSED)
+{
+	return fputs(text, file) >= 0;
+}
+
+static bool save_text(struct app *app, const char *name, bool may_replace, GError **error)
+{
+	g_autofree char *text = view_as_text(app);
+	g_autofree char *path = save_path(name);
+
+	if (!*name)
+		return fail(error, ERROR_USAGE, "name a file, as in :write view.txt");
+	if (!save_file(app->stage.store, path, may_replace, write_text, text, error))
+		return false;
+	stage_say(&app->stage, "Saved %s", path);
+	return true;
+}
+
+bool copying_run_write(struct app *app, const char *name, GError **error)
+{
+	return save_text(app, name, false, error);
+}
+
+bool copying_run_overwrite(struct app *app, const char *name, GError **error)
+{
+	return save_text(app, name, true, error);
+}

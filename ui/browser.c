@@ -51,12 +51,27 @@ static bool choose_thread(struct stage *stage, const struct opening *opening, GE
 	return thread != NULL;
 }
 
-/* Logs alone have no threads to draw. */
-static void show_messages(struct app *app)
+static bool has_threads(const struct catalog *catalog)
 {
-	for (const struct preset *preset = shipped_presets; preset->name; preset++)
-		if (g_strcmp0(preset->table, "messages") == 0)
-			app_show_preset(app, preset, false);
+	const struct thread_entry *thread;
+
+	for (int64_t id = 1; (thread = catalog_thread(catalog, id)); id++)
+		if (!(thread->flags & THREAD_IDLE))
+			return true;
+	return false;
+}
+
+/* What has no threads to draw opens on the table that it does fill. */
+static void show_first_table(struct app *app)
+{
+	const struct catalog *catalog = stage_catalog(&app->stage);
+	bool is_bare = !(catalog->trace.subjects & SUBJECT_SWITCHES) && catalog->trace.complete &&
+		       !has_threads(catalog);
+
+	if (catalog->trace.subjects == SUBJECT_MESSAGES)
+		commands_run(app, "table Messages");
+	else if (is_bare)
+		commands_run(app, "table Events");
 }
 
 /* Until a key is pressed, the view follows what has been indexed. */
@@ -77,8 +92,8 @@ static bool open_view(struct browser *browser, GError **error)
 	view = stage->place.view;
 	stage->place.cursor = (view.from + CLAMP(trace->until, view.from, view.to)) / 2;
 
-	if (trace->subjects == SUBJECT_MESSAGES && !opening->has_views)
-		show_messages(&browser->app);
+	if (!opening->has_views)
+		show_first_table(&browser->app);
 	for (size_t i = 0; opening->has_views && views_name(i); i++)
 		if (!views_name(i + 1))
 			commands_show_view(&browser->app, views_name(i));

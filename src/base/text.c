@@ -128,6 +128,21 @@ int text_width(const char *safe)
 	return width;
 }
 
+/* Whether this space of `text` stands between a number and its unit. */
+static bool is_before_unit(const char *text, const char *space)
+{
+	static const char *const units[] = {
+		"ns", "µs", "us", "ms", "s", "B", "KiB", "MiB", "GiB"
+	};
+
+	for (size_t i = 0; space > text && g_ascii_isdigit(space[-1]) && i < G_N_ELEMENTS(units);
+	     i++)
+		if (g_str_has_prefix(space + 1, units[i]) &&
+		    !g_ascii_isalnum(space[1 + strlen(units[i])]))
+			return true;
+	return false;
+}
+
 void text_wrap(GPtrArray *lines, const char *text, int width, int hang)
 {
 	g_autofree char *safe = text_safe(text);
@@ -140,7 +155,8 @@ void text_wrap(GPtrArray *lines, const char *text, int width, int hang)
 		for (int used = indent;
 		     *end && (used += text_char_width(g_utf8_get_char(end))) <= width;
 		     end = g_utf8_next_char(end))
-			space = *end == ' ' && used > hang ? end : space;
+			space = *end == ' ' && used > hang && !is_before_unit(safe, end) ? end
+											 : space;
 		end = *end && space ? space + 1 : end;
 		end = end == at && *end ? g_utf8_next_char(end) : end;
 		g_ptr_array_add(lines, g_strdup_printf("%*s%.*s", indent, "", (int)(end - at), at));

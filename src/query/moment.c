@@ -166,7 +166,8 @@ void describe_thread_at(struct store *store, const struct thread_entry *thread, 
 	}
 	const struct facts *facts = &stretch.facts;
 
-	describe_state(store, &stretch, what);
+	if (facts->state != STATE_UNKNOWN || store->catalog->trace.subjects & SUBJECT_SWITCHES)
+		describe_state(store, &stretch, what);
 	if (facts->state == STATE_UNKNOWN)
 		describe_gap(store, thread->host, NO_CPU, ts, why);
 	if (facts->state < STATE_READY) {

@@ -123,6 +123,18 @@ static void test_escapes(void)
 	g_assert_cmpint(text_width("é語 "), ==, 4);
 }
 
+static void test_wrap(void)
+{
+	g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+
+	text_wrap(lines, "it took 12 ms in 12 steps", 11, 0);
+	g_ptr_array_add(lines, NULL);
+
+	g_autofree char *joined = g_strjoinv("|", (char **)lines->pdata);
+
+	g_assert_cmpstr(joined, ==, "it took |12 ms in |12 steps");
+}
+
 int main(int argc, char **argv)
 {
 	g_setenv("TZ", "UTC", TRUE);
@@ -131,5 +143,6 @@ int main(int argc, char **argv)
 	g_test_add_func("/units/shown-times-read-back", test_shown_times_read_back);
 	g_test_add_func("/text/any-text-is-harmless", test_any_text_is_harmless);
 	g_test_add_func("/text/escapes", test_escapes);
+	g_test_add_func("/text/wrap", test_wrap);
 	return g_test_run();
 }

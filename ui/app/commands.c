@@ -180,10 +180,10 @@ static bool run_more(struct app *app, const char *text G_GNUC_UNUSED, GError **e
 		add_preset(items, &g_array_index(saved, struct preset, i));
 	for (size_t i = 0; views_name(i); i++)
 		add_preset(items, &(struct preset){ views_name(i), "One of your own views" });
-	menu_items_add(items, "Flame graph", "F Time by call stack: wall, on a CPU or blocked",
+	menu_items_add(items, "Flame graph", "F  Time by call stack: wall, on a CPU or blocked",
 		       "flame");
-	menu_items_add(items, "Boot chart", "  Load, and processes as they were born", "boot");
-	menu_items_add(items, "Cycles", "  The current thread's cycles, slowest first", "cycles");
+	menu_items_add(items, "Boot chart", "   Load, and processes as they were born", "boot");
+	menu_items_add(items, "Cycles", "   The current thread's cycles, slowest first", "cycles");
 	menu_items_add(items, "Info", "   Span, counts, damage, and what the trace lacks", "info");
 	for (const struct preset *preset = shipped_presets; preset->name; preset++)
 		if (!preset->is_featured && preset->tab != TAB_PATH)

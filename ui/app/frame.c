@@ -39,6 +39,16 @@ static void add_pane(struct app *app, struct view *view, int y, int height)
 	app->panes[app->pane_count++] = (struct pane){ view, y, height, title != NULL };
 }
 
+/* Above another pane. Rows that either has no use for go to the other. */
+static int timeline_height(const struct app *app, int rows)
+{
+	int usual = app->tab == TAB_PATH ? rows / 3 : rows * 2 / 5;
+	int own = app->timeline->ops->wanted_height(app->timeline);
+	int other = app->table == app->findings ? app->table->ops->wanted_height(app->table) : 0;
+
+	return own ? MIN(own, usual) : other ? MAX(rows - other - 1, usual) : usual;
+}
+
 static void lay_out(struct app *app, int height)
 {
 	int y = ROWS_ABOVE, end = height - ROWS_BELOW, rows = end - y;
@@ -53,7 +63,7 @@ static void lay_out(struct app *app, int height)
 		return;
 	}
 	if (app->tab != TAB_PATH || rows >= TALL) {
-		add_pane(app, app->timeline, y, app->tab == TAB_PATH ? rows / 3 : rows * 2 / 5);
+		add_pane(app, app->timeline, y, timeline_height(app, rows));
 		y += app->panes[0].height;
 	} else if (app->focus == app->timeline) {
 		app->focus = app->table;
@@ -160,33 +170,56 @@ static void draw_status(const struct app *app, struct canvas line, int x)
 		canvas_right(rest, 0, app->name, INK_DIM);
 }
 
-/* The last tabs give up their names to the mark of a trace that is not whole, or still grows. */
-static char *tab_name(const struct app *app, size_t index, int width)
+/* The columns to leave for the mark of a trace that is not whole, or still grows. */
+static int status_width(const struct app *app)
 {
-	int findings = tabs[index].key == TAB_FINDINGS ? remarks_view_count(app->findings) : -1;
-	bool is_marked = app->stage.store && (app->is_following ||
-					      has_damage(stage_catalog(&app->stage), GAP_DAMAGED) ||
-					      has_damage(stage_catalog(&app->stage), GAP_LOST));
+	const struct catalog *catalog = app->stage.store ? stage_catalog(&app->stage) : NULL;
 
-	if (tabs[index].key != app->tab &&
-	    (width < 79 || (is_marked && width < 92 && strchr("56", tabs[index].key))))
-		return g_strdup("");
-	return findings > 0 ? g_strdup_printf("%s(%d)", tabs[index].name, findings)
-			    : g_strdup(tabs[index].name);
+	if (!catalog)
+		return 0;
+	return (app->is_following ? (int)sizeof "live" + 1 : 0) +
+	       (has_damage(catalog, GAP_DAMAGED) ? canvas_measure("╳ damaged") + 1
+		: has_damage(catalog, GAP_LOST)  ? canvas_measure("╳ lossy") + 1
+						 : 0);
 }
 
-/* Returns the column after it. */
-static int draw_tab(const struct app *app, size_t index, struct canvas line, int x)
+/* Returns the column after it. The current tab always has its name. */
+static int draw_tab(const struct app *app, size_t index, bool has_name, struct canvas line, int x)
 {
-	g_autofree char *name = tab_name(app, index, line.width);
+	int findings = tabs[index].key == TAB_FINDINGS ? remarks_view_count(app->findings) : -1;
+	g_autofree char *name = findings > 0 ? g_strdup_printf("%s(%d)", tabs[index].name, findings)
+					     : g_strdup(tabs[index].name);
 
 	if (tabs[index].key == app->tab)
 		return canvas_printf(line, x, 0, INK_ACCENT | LOOK_REVERSE, "[%c %s]", app->tab,
 				     name);
-	if (line.width < tabs[index].min_width)
+	if (app->width < tabs[index].min_width)
 		return x;
 	x = canvas_printf(line, x + 1, 0, INK_ACCENT | LOOK_BOLD, "%c", tabs[index].key);
-	return canvas_printf(line, x, 0, INK_PLAIN, "%s%s ", *name ? " " : "", name);
+	return canvas_printf(line, x, 0, INK_PLAIN, "%s%s ", has_name ? " " : "",
+			     has_name ? name : "");
+}
+
+/* Of the tabs before More, which leads to all the others, only the first `named` have names. */
+static bool is_named(size_t index, size_t named)
+{
+	return index < named || (named && tabs[index].key == TAB_MORE);
+}
+
+static size_t names_that_fit(const struct app *app)
+{
+	const struct canvas nowhere = { .width = INT_MAX / 2 };
+	size_t named = G_N_ELEMENTS(tabs);
+
+	for (int room = app->width - status_width(app); named; named--) {
+		int x = FIRST_TAB_COLUMN;
+
+		for (size_t i = 0; i < G_N_ELEMENTS(tabs); i++)
+			x = draw_tab(app, i, is_named(i, named), nowhere, x);
+		if (x <= room)
+			break;
+	}
+	return named;
 }
 
 static void draw_tabs(const struct app *app, struct canvas line)
@@ -194,8 +227,8 @@ static void draw_tabs(const struct app *app, struct canvas line)
 	int x = FIRST_TAB_COLUMN;
 
 	canvas_text(line, 1, 0, "ttop", LOOK_BOLD);
-	for (size_t i = 0; i < G_N_ELEMENTS(tabs); i++)
-		x = draw_tab(app, i, line, x);
+	for (size_t i = 0, named = names_that_fit(app); i < G_N_ELEMENTS(tabs); i++)
+		x = draw_tab(app, i, is_named(i, named), line, x);
 	draw_status(app, line, x);
 }
 
@@ -204,8 +237,9 @@ char app_tab_at(const struct app *app, int column)
 	const struct canvas nowhere = { .width = app->width };
 	int x = FIRST_TAB_COLUMN;
 
-	for (size_t i = 0; i < G_N_ELEMENTS(tabs) && column >= x; i++) {
-		x = draw_tab(app, i, nowhere, x);
+	for (size_t i = 0, named = names_that_fit(app); i < G_N_ELEMENTS(tabs) && column >= x;
+	     i++) {
+		x = draw_tab(app, i, is_named(i, named), nowhere, x);
 		if (column < x)
 			return tabs[i].key;
 	}

@@ -82,6 +82,20 @@ static void refresh(struct view *view)
 	own->top = MIN(MAX(own->top, first), own->current);
 }
 
+/* With a blank line, which sets the last remark off from the detail lines. */
+static int wanted_height(struct view *view)
+{
+	const struct remarks_view *own = (const struct remarks_view *)view;
+	int height = 0;
+
+	for (int i = 0; remark_at(own, i) && view->width > AMOUNT_WIDTH; i++) {
+		g_autoptr(GPtrArray) lines = lines_of(own, remark_at(own, i));
+
+		height += (int)lines->len;
+	}
+	return height ? height + 1 : 0;
+}
+
 /* Returns the line after it. */
 static int draw_remark(const struct remarks_view *own, int index, struct canvas canvas, int y)
 {
@@ -231,8 +245,15 @@ static void remarks_free(struct view *view)
 
 struct view *remarks_view_new(struct stage *stage, const struct remarks_style *style)
 {
-	static const struct view_ops ops = { refresh, draw,     act,        remarks_free,
-					     title,   describe, draw_hints, .rows_to = rows_to };
+	static const struct view_ops ops = { refresh,
+					     draw,
+					     act,
+					     remarks_free,
+					     title,
+					     describe,
+					     draw_hints,
+					     .wanted_height = wanted_height,
+					     .rows_to = rows_to };
 	struct remarks_view *own = g_new0(struct remarks_view, 1);
 
 	*own = (struct remarks_view){ { &ops, stage }, style };

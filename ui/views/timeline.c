@@ -7,6 +7,8 @@
 #include "ui/widgets/strip.h"
 #include "ui/widgets/thread_search.h"
 
+#define ADVICE_HEIGHT 4
+
 struct timeline {
 	struct view view;
 	struct lane_list list;
@@ -168,6 +170,15 @@ static int64_t cpu_of_interest(const struct timeline *timeline)
 	return timeline->cpu != NONE || !first ? timeline->cpu : first->id;
 }
 
+/* What lies below a thread, its children or its calls, matters as much as what lies above. */
+static void centre_if_hidden(struct timeline *timeline)
+{
+	int index = timeline->current - timeline->list.fixed;
+
+	if (index >= 0 && (index < timeline->top || index >= timeline->top + page_of(timeline)))
+		timeline->top = MAX(index - (page_of(timeline) - 1) / 2, 0);
+}
+
 static void refresh_rows(struct timeline *timeline)
 {
 	struct stage *stage = timeline->view.stage;
@@ -183,6 +194,9 @@ static void refresh_rows(struct timeline *timeline)
 		lane_list_rebuild(&timeline->list, stage);
 		timeline->needs_arranging = true;
 	}
+	bool has_jumped = timeline->thread != stage->place.thread ||
+			  timeline->height != timeline->view.height;
+
 	if (timeline->thread != stage->place.thread) {
 		timeline->thread = stage->place.thread;
 		timeline->current_key = timeline->thread ? lane_list_reveal(&timeline->list, stage,
@@ -200,6 +214,8 @@ static void refresh_rows(struct timeline *timeline)
 	timeline->pin_changes = stage->pin_changes;
 	if (timeline->needs_arranging)
 		arrange(timeline);
+	if (has_jumped)
+		centre_if_hidden(timeline);
 }
 
 static void refresh(struct view *view)
@@ -254,10 +270,27 @@ static void mark_waker(const struct timeline *timeline, struct link waker, int i
 		   index < timeline->current ? u'↓' : u'↑', INK_ACCENT | LOOK_BOLD);
 }
 
+/* Logs alone are no recording, and so lack nothing. */
+static char *advice_for(const struct timeline *timeline)
+{
+	const struct catalog *catalog = stage_catalog(timeline->view.stage);
+
+	return catalog->trace.subjects == SUBJECT_MESSAGES
+		       ? g_strdup("")
+		       : needs_explain(catalog, SUBJECT_SWITCHES);
+}
+
+static int wanted_height(struct view *view)
+{
+	const struct timeline *timeline = (const struct timeline *)view;
+	bool has_switches = stage_catalog(view->stage)->trace.subjects & SUBJECT_SWITCHES;
+
+	return has_switches || timeline->list.rows->len ? 0 : ADVICE_HEIGHT;
+}
+
 static void draw_advice(const struct timeline *timeline, struct canvas canvas, int y)
 {
-	g_autofree char *advice =
-		needs_explain(stage_catalog(timeline->view.stage), SUBJECT_SWITCHES);
+	g_autofree char *advice = advice_for(timeline);
 	g_auto(GStrv) lines =
 		g_strsplit(advice                      ? advice
 			   : timeline->list.nodes->len ? ""
@@ -556,6 +589,7 @@ struct view *timeline_new(struct stage *stage)
 					     draw_hints,
 					     search,
 					     filter,
+					     .wanted_height = wanted_height,
 					     .lane = current_lane,
 					     .rows_to = rows_to,
 					     .has_lanes = true };

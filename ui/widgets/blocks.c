@@ -45,7 +45,8 @@ void blocks_paint_marks(struct canvas lane, const struct cell *cells, int count)
 		marked += cells[x].rise > 0;
 	for (int x = 0; x < count; x++) {
 		/* So many would hide the lane itself. */
-		if (cells[x].rise > 0 && marked > count / 3)
+		if (cells[x].rise > 0 && marked > count / 3 && x < lane.width &&
+		    canvas_spot(lane, x, 0)->glyph != UNKNOWN_GLYPH)
 			canvas_add_look(canvas_part(lane, x, 0, 1, 1), LOOK_UNDERLINE);
 		else if (cells[x].rise > 0)
 			canvas_put(lane, x, 0, u'◆', INK_ACCENT);

@@ -3,6 +3,8 @@
 /* With more than this, the threads' own lanes start folded. */
 #define FEW_DETAILED 6
 
+#define FEW_NAMESAKES 16
+
 enum {
 	FOLDED = 1,
 	UNFOLDED
@@ -60,6 +62,7 @@ void lane_list_rebuild(struct lane_list *list, const struct stage *stage)
 	for (int64_t id = 1; (thread = catalog_thread(stage_catalog(stage), id)); id++)
 		if (thread->flags & (THREAD_CALLS | THREAD_HEAP))
 			intmap_set(&list->detailed, (uint64_t)id, true);
+	list->has_states = stage_catalog(stage)->trace.subjects & SUBJECT_SWITCHES;
 	list->filter.only = stage->only;
 	g_array_set_size(list->rows, 0);
 	g_array_unref(list->nodes);
@@ -263,9 +266,12 @@ bool lane_list_is_folded(const struct lane_list *list, const struct node *node)
 		return false;
 	uint64_t choice = intmap_get(&list->folds, node->key);
 
-	return choice ? choice == FOLDED
-		      : node->kind == NODE_NAMESAKES || (!has_nodes_below(list, node) &&
-							 list->detailed.count > FEW_DETAILED);
+	if (choice)
+		return choice == FOLDED;
+	/* Without states, a group's lane shows nothing of its members. */
+	if (node->kind == NODE_NAMESAKES)
+		return list->has_states || node->members > FEW_NAMESAKES;
+	return !has_nodes_below(list, node) && list->detailed.count > FEW_DETAILED;
 }
 
 void lane_list_fold(struct lane_list *list, const struct node *node, bool folded)

@@ -37,7 +37,7 @@ struct lane_list {
 	struct tree_filter filter; /* owns its text */
 	struct intmap folds;       /* by node key, where the user has chosen */
 	struct intmap detailed;    /* threads that have lanes of their own below them */
-	bool shows_every_cpu, shows_every_counter;
+	bool has_states, shows_every_cpu, shows_every_counter;
 };
 
 void lane_list_init(struct lane_list *list);

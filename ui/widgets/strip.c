@@ -6,7 +6,6 @@
 
 /* Full blocks would fuse with the row above. */
 #define BAR_LEVELS 7
-#define UNKNOWN_GLYPH u'·'
 
 struct canvas strip_area(const struct stage *stage, struct canvas row)
 {

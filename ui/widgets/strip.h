@@ -4,6 +4,8 @@
 #include "ui/core/stage.h"
 #include "ui/term/canvas.h"
 
+#define UNKNOWN_GLYPH u'·'
+
 enum strip_kind {
 	STRIP_THREAD,
 	STRIP_CPU,

@@ -33,10 +33,12 @@ static void search_kind(struct survey *survey, enum gap_kind kind)
 		g_string_printf(text, "%s%s were lost",
 				fold.values ? format_count(fold.values).text : "Events",
 				fold.values ? " events" : "");
-	g_string_append_printf(text, " in %s place%s, so %s of the streams' time is in doubt%s",
-			       format_count(fold.count).text, text_plural(fold.count),
-			       format_duration(fold.total).text,
-			       kind == GAP_LOST ? "; record with a greater --subbuf-size" : "");
+	g_string_append_printf(text, " in %s place%s", format_count(fold.count).text,
+			       text_plural(fold.count));
+	if (fold.total)
+		g_string_append_printf(text, ", so %s of the streams' time is in doubt",
+				       format_duration(fold.total).text);
+	g_string_append(text, kind == GAP_LOST ? "; record with a greater --subbuf-size" : "");
 	finding.score = LEAST_SCORE + fold.worst.head.dur;
 	survey_add(survey, finding, text);
 }

@@ -108,7 +108,7 @@ static void add_counts(GString *out, const struct catalog *catalog)
 	     format_count(count_records(catalog, SERIES_IRQS)).text);
 }
 
-static void add_gap(GString *out, struct store *store, const struct gap_row *gap)
+static void add_gap(GString *out, struct store *store, const struct gap_row *gap, bool has_detail)
 {
 	static const char *const headings[] = { "Lost", "Damaged", "Unrecorded" };
 	const struct host_row *host = catalog_row(store->catalog, ROWS_HOSTS, gap->host);
@@ -123,18 +123,22 @@ static void add_gap(GString *out, struct store *store, const struct gap_row *gap
 	if (gap->events > 0)
 		g_string_append_printf(text, ", %s event%s", format_count(gap->events).text,
 				       text_plural(gap->events));
-	line(out, headings[gap->kind], "%s: %s", text->str,
-	     store_string_or(store, gap->detail, ""));
+	if (has_detail)
+		g_string_append_printf(text, ": %s", store_string_or(store, gap->detail, ""));
+	line(out, headings[gap->kind], "%s", text->str);
 }
 
 static void add_gaps(GString *out, struct store *store, enum gap_kind kind)
 {
 	const struct gap_row *gap;
-	int64_t count = 0;
+	int64_t count = 0, detail = NONE;
 
-	for (int64_t id = 0; (gap = catalog_row(store->catalog, ROWS_GAPS, id)); id++)
-		if (gap->kind == kind && count++ < LISTED_GAPS)
-			add_gap(out, store, gap);
+	for (int64_t id = 0; (gap = catalog_row(store->catalog, ROWS_GAPS, id)); id++) {
+		if (gap->kind != kind || count++ >= LISTED_GAPS)
+			continue;
+		add_gap(out, store, gap, gap->detail != detail);
+		detail = gap->detail;
+	}
 	if (count > LISTED_GAPS)
 		line(out, "", "and %s more: see 'ttop table gaps'",
 		     format_count(count - LISTED_GAPS).text);

@@ -63,6 +63,8 @@ static void walk_lane(struct lane_decoder *decoder)
 		g_assert(interval->facts.state < STATE_COUNT &&
 			 interval->facts.source < WAKE_SOURCES);
 		g_assert(lane_decoder_totals(decoder, FOREVER).time[interval->facts.state] > 0);
+		if (interval->end % 8 == 0)
+			lane_decoder_skip(decoder, FOREVER, WAKEFUL_STATES);
 	}
 }
 

@@ -16,29 +16,43 @@ bool babeltrace_open(const GArray *parts G_GNUC_UNUSED, struct source *source G_
 	return fail(error, ERROR_FAILED, "no fallback");
 }
 
-static void check_gap(void *data G_GNUC_UNUSED, const struct gap *gap)
+static void check_gap(void *data, const struct gap *gap)
 {
+	uint64_t *digest = data;
+
 	g_assert(gap->from >= 0 && gap->to >= gap->from && gap->channel && gap->detail);
+	*digest = hash_step(hash_step(*digest, (uint64_t)gap->from), (uint64_t)gap->to);
 }
 
-static void read_events(const struct discovery *discovery)
+/* Returns a digest of the events and the gaps, in the order in which they came. */
+static uint64_t read_events(const struct discovery *discovery, size_t batch)
 {
-	const struct gap_listener listener = { check_gap, check_gap, NULL };
+	uint64_t digest = 0;
+	const struct gap_listener listener = { check_gap, check_gap, &digest };
 	g_autoptr(GError) error = NULL;
 	g_autoptr(GString) text = g_string_new(NULL);
 	struct input *input = input_open(discovery, &(struct input_options){ 0 }, &error);
+	g_autofree struct event *events = g_new(struct event, batch);
 	int64_t last = 0;
 
 	g_assert(!input != !error);
 	if (!input)
-		return;
+		return 0;
 	g_assert(input_expected_end(input) >= 0);
-	for (const struct event *event; (event = input_next(input, &listener)); last = event->ts) {
-		g_assert(event->ts >= last && event->ts < FOREVER && event_is_valid(event));
-		render_event(g_string_truncate(text, 0), event,
-			     event->ts % 2 ? NOTATION_PLAIN : NOTATION_JSON);
+	for (size_t count; (count = input_read(input, &listener, events, batch));) {
+		for (const struct event *event = events; event < events + count; event++) {
+			g_assert(event->ts >= last && event->ts < FOREVER && event_is_valid(event));
+			last = event->ts;
+			digest =
+				hash_step(hash_step(digest, (uint64_t)last), (uint64_t)event->skew);
+			digest = hash_bytes(digest, event->data, event->size);
+			if (batch > 1)
+				render_event(g_string_truncate(text, 0), event,
+					     event->ts % 2 ? NOTATION_PLAIN : NOTATION_JSON);
+		}
 	}
 	input_free(input);
+	return digest;
 }
 
 /* Moves *data past the next file, which it puts in memory. */
@@ -74,7 +88,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t len)
 
 	discovery->subject = g_strdup(folder.path);
 	g_ptr_array_add(discovery->folders, &folder);
-	read_events(discovery);
+	uint64_t singly = read_events(discovery, 1);
+
+	g_assert(!singly || read_events(discovery, 2 + len % 100) == singly);
 	g_ptr_array_steal_index(discovery->folders, 0);
 	discovery_free(discovery);
 	for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {

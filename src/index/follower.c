@@ -3,6 +3,8 @@
 #define POLL_US 250000
 /* After this long without a write, no stream is waited for. */
 #define QUIET_SECONDS 10
+/* A stream that ends this long before the others has ended for good, or has fallen behind. */
+#define LONGEST_CUT SECOND
 /* A tracer may be caught between two files, so one look that makes no sense proves nothing. */
 #define MAX_MISFITS 4
 
@@ -47,16 +49,27 @@ static enum extension extend(struct follower *follower, struct input *input,
 	return result;
 }
 
-/*
- * CPUs move to a session's next chunk one by one, so the last one's end overlaps the next's start.
- */
-static bool is_rotated(const struct discovery *found)
+/* LTTng puts a rotated session's chunks in archives/, and numbers its snapshots after the time. */
+static bool is_cut_while_recording(const struct discovery *found)
 {
-	for (guint i = 0; i < found->folders->len; i++)
-		if (strstr(((const struct trace_folder *)found->folders->pdata[i])->path,
-			   "/archives/"))
+	for (guint i = 0; i < found->folders->len; i++) {
+		const struct trace_folder *folder = found->folders->pdata[i];
+
+		if (g_regex_match_simple("(^|/)archives/|-[0-9]{8}-[0-9]{6}-[0-9]+(/|$)",
+					 folder->path, G_REGEX_RAW, 0))
 			return true;
+	}
 	return false;
+}
+
+/*
+ * Streams are cut one by one, so the next chunk or snapshot may start before this one's last event.
+ * That moment is left for then, since showing it now would mean starting over.
+ */
+static bool may_release(const struct discovery *found, const struct input *input)
+{
+	return ABS(g_get_real_time() / G_USEC_PER_SEC - found->written_at) >= QUIET_SECONDS &&
+	       (input_held_back(input) > LONGEST_CUT || !is_cut_while_recording(found));
 }
 
 bool follower_await(struct follower *follower, struct input *input, GError **error)
@@ -74,12 +87,10 @@ bool follower_await(struct follower *follower, struct input *input, GError **err
 			continue;
 		}
 
-		bool is_quiet = ABS(g_get_real_time() / G_USEC_PER_SEC - found->written_at) >=
-					QUIET_SECONDS &&
-				!is_rotated(found);
+		bool is_due = !follower->is_settled && may_release(found, input);
 
 		discovery_free(found);
-		if (is_quiet && !follower->is_settled) {
+		if (is_due) {
 			input_release(input);
 			follower->is_settled = true;
 			return true;

@@ -14,6 +14,13 @@ void input_hold_back(struct input *input)
 	}
 }
 
+int64_t input_held_back(const struct input *input)
+{
+	if (input->horizon == INT64_MAX)
+		return 0;
+	return input_expected_end(input) - since_start(input, input->horizon);
+}
+
 void input_release(struct input *input)
 {
 	input->horizon = INT64_MAX;

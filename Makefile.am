@@ -242,6 +242,8 @@ libttop_a_SOURCES = \
 	src/query/diff.h \
 	src/query/diff_families.c \
 	src/query/diff_families.h \
+	src/query/diff_listing.c \
+	src/query/diff_listing.h \
 	src/query/diff_rank.c \
 	src/query/diff_rank.h \
 	src/query/diff_tally.c \
@@ -466,6 +468,8 @@ libttop_a_SOURCES = \
 	ui/widgets/chart_painter.c \
 	ui/widgets/columns.c \
 	ui/widgets/columns.h \
+	ui/widgets/diff_line.c \
+	ui/widgets/diff_line.h \
 	ui/widgets/gauge.c \
 	ui/widgets/gauge.h \
 	ui/widgets/lane_list.c \

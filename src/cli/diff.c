@@ -1,63 +1,9 @@
-#include "query/diff.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/cli.h"
+#include "query/diff_listing.h"
 
 #define LISTED 30
-
-static struct value text(const char *string)
-{
-	return (struct value){ string ? VALUE_TEXT : VALUE_NULL, .text = string };
-}
-
-static struct value number(int64_t integer)
-{
-	return (struct value){ integer == NONE ? VALUE_NULL : VALUE_INT, .integer = integer };
-}
-
-static void put_record(struct exporter *exporter, const struct diff_row *row)
-{
-	int64_t before = row->values[BEFORE], after = row->values[AFTER];
-	const struct value values[] = {
-		text(row->aspect),
-		text(row->subject),
-		text(row->item),
-		text(row->unit == UNIT_DURATION ? "ns"
-		     : row->unit == UNIT_BYTES  ? "bytes"
-						: "count"),
-		number(before),
-		number(after),
-		number(diff_change(row)),
-		before ? (struct value){ VALUE_REAL, .real = (double)after / (double)before }
-		       : number(NONE),
-		text(diff_status(row)),
-		number(row->weight),
-		text(row->ancestry),
-		number(row->threads[BEFORE]),
-		number(row->threads[AFTER]),
-		number(row->tids[BEFORE]),
-		number(row->tids[AFTER]),
-	};
-
-	for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
-		exporter_value(exporter, values[i]);
-}
-
-static void export_records(const struct diff *diff, enum format format, guint count)
-{
-	static const char *const names[] = { "aspect",        "subject",    "item",
-					     "unit",          "before",     "after",
-					     "change",        "ratio",      "status",
-					     "weight",        "ancestry",   "threads_before",
-					     "threads_after", "tid_before", "tid_after" };
-	struct exporter *exporter = exporter_new(stdout, format);
-
-	for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-		exporter_column(exporter, names[i], UNIT_TEXT);
-	for (guint i = 0; i < count && !exporter_failed(exporter); i++)
-		put_record(exporter, &g_array_index(diff->rows, struct diff_row, i));
-	exporter_finish(exporter, true);
-}
 
 /* The exporter aligns a column by one unit, and here each row has its own. The item comes last,
  * since a path may be of any length. */
@@ -121,6 +67,14 @@ static void print_text(const struct diff *diff, guint count)
 		       format_count(rest).text, text_plural(rest));
 }
 
+static void print_records(const struct diff *diff, enum format format, guint count)
+{
+	g_autoptr(GPtrArray) rows = diff_choose(diff, (struct diff_choice){ 0 });
+
+	g_ptr_array_set_size(rows, (int)count);
+	diff_export(rows, stdout, format);
+}
+
 static bool read_limit(const struct invocation *call, int64_t *limit, GError **error)
 {
 	*limit = call->format == FORMAT_TEXT ? LISTED : INT64_MAX;
@@ -143,7 +97,7 @@ bool print_diff(const struct invocation *call, struct workspace *space, GError *
 	if (call->format == FORMAT_TEXT)
 		print_text(diff, count);
 	else
-		export_records(diff, call->format, count);
+		print_records(diff, call->format, count);
 	diff_free(diff);
 	return true;
 }

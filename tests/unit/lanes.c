@@ -190,8 +190,8 @@ static void test_skips(struct fixture *fixture, const void *data G_GNUC_UNUSED)
 		lane_reader_init(&reader, fixture->store, (int64_t)id);
 		for (int i = 0; i < 1000; i++) {
 			int64_t ts = draw_time(fixture, lane), until = draw_time(fixture, lane);
-			unsigned states =
-				(unsigned)(draw_bits(STATE_COUNT) | draw_bits(STATE_COUNT));
+			unsigned some = (unsigned)draw_bits(STATE_COUNT);
+			unsigned states = some | (unsigned)draw_bits(STATE_COUNT);
 			const struct interval *got =
 				lane_seek_past(&reader, ts, until, i % 4 ? states : ~0U);
 

@@ -1,19 +1,12 @@
 /* What changed since an earlier trace. Each row leads to its thread in the one being browsed. */
-#include "query/diff.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "query/diff_listing.h"
+#include "query/saving.h"
 #include "ui/views/views.h"
+#include "ui/widgets/diff_line.h"
+#include "ui/widgets/saver.h"
 #include "ui/widgets/strip.h"
-
-#define AMOUNT_WIDTH 10
-#define RATIO_WIDTH 7
-#define ASPECT_WIDTH 9
-#define SUBJECT_WIDTH 24
-#define ITEM_WIDTH 48
-
-/* The widths of screen from which there is room for more columns. */
-#define SHOWS_VALUES 72
-#define SHOWS_ANCESTRY 130
 
 struct diff_job {
 	struct job job;
@@ -28,7 +21,9 @@ struct diff_view {
 	unsigned generation; /* the stage's, when the job began */
 	GPtrArray *shown;    /* the job's rows that pass the filter, or NULL until they have come */
 	char *filter;
-	GString *scratch;
+	enum diff_order order;
+	bool is_reversed;
+	char *keywords; /* of the row that a search looked at last */
 	int current, top;
 };
 
@@ -68,26 +63,11 @@ static const struct diff_row *row_at(const struct diff_view *own, int index)
 	return index < row_count(own) ? own->shown->pdata[index] : NULL;
 }
 
-/* What a search or a filter looks in. It is valid until the next call. */
-static const char *words_of(const struct diff_view *own, const struct diff_row *row)
-{
-	g_string_printf(own->scratch, "%s %s %s %s", row->aspect, row->subject, row->item,
-			diff_status(row) ? diff_status(row) : "");
-	return own->scratch->str;
-}
-
 static void choose_rows(struct diff_view *own)
 {
-	const GArray *rows = own->job->diff->rows;
-
-	own->shown = g_ptr_array_new();
+	own->shown = diff_choose(own->job->diff,
+				 (struct diff_choice){ own->filter, own->order, own->is_reversed });
 	own->current = own->top = 0;
-	for (guint i = 0; i < rows->len; i++) {
-		struct diff_row *row = &g_array_index(rows, struct diff_row, i);
-
-		if (!own->filter || text_contains(words_of(own, row), own->filter))
-			g_ptr_array_add(own->shown, row);
-	}
 }
 
 /* The lines above the rows: the summary, the notes and the columns' titles. */
@@ -112,76 +92,6 @@ static void refresh(struct view *view)
 		     row_count(own));
 }
 
-struct cells {
-	const char *aspect, *subject, *item, *ancestry;
-	struct diff_figures figures;
-};
-
-static int put_left(struct canvas line, int x, int width, const char *text, style_t style)
-{
-	canvas_text(canvas_part(line, x, 0, width - 1, 1), 0, 0, text, style);
-	return x + width;
-}
-
-static int put_right(struct canvas line, int x, int width, const char *text, style_t style)
-{
-	canvas_right(canvas_part(line, x, 0, width, 1), 0, text, style);
-	return x + width;
-}
-
-/* Keeps the end of a text that is too long, where a path or an ancestry says most. */
-static void put_tail(struct canvas line, int x, int width, const char *text, style_t style)
-{
-	g_autofree char *safe = text_safe(text);
-	const char *tail = safe;
-	int excess = text_width(safe) - width;
-
-	if (excess > 0)
-		canvas_put(line, x++, 0, u'…', style);
-	for (excess += excess > 0; excess > 0 && *tail; tail = g_utf8_next_char(tail))
-		excess -= text_char_width(g_utf8_get_char(tail));
-	canvas_text(line, x, 0, tail, style);
-}
-
-static void draw_cells(struct canvas line, const struct cells *cells, style_t style,
-		       style_t change_style)
-{
-	bool has_values = line.width >= SHOWS_VALUES, has_ancestry = line.width >= SHOWS_ANCESTRY;
-	int figures = AMOUNT_WIDTH + (has_values ? 2 * AMOUNT_WIDTH + RATIO_WIDTH : 0);
-	int names = line.width - 3 - ASPECT_WIDTH - figures;
-	int subject = MIN(names / 2, SUBJECT_WIDTH);
-	int item = has_ancestry ? MIN((names - subject) / 2, ITEM_WIDTH) : names - subject;
-	int x = put_left(line, 2, ASPECT_WIDTH, cells->aspect, style);
-
-	x = put_left(line, x, subject, cells->subject, style);
-	x = put_left(line, x, item + 1, cells->item, style) - 1;
-	if (has_values) {
-		x = put_right(line, x, AMOUNT_WIDTH, cells->figures.before.text, style);
-		x = put_right(line, x, AMOUNT_WIDTH, cells->figures.after.text, style);
-	}
-	x = put_right(line, x, AMOUNT_WIDTH, cells->figures.change.text, change_style);
-	if (has_values)
-		x = put_right(line, x, RATIO_WIDTH, cells->figures.ratio.text, style);
-	if (has_ancestry && cells->ancestry)
-		put_tail(line, x + 2, line.width - x - 3, cells->ancestry, style ? style : INK_DIM);
-}
-
-static void draw_row(const struct diff_view *own, int index, struct canvas line)
-{
-	const struct diff_row *row = row_at(own, index);
-	g_autofree char *subject = diff_subject(row);
-	bool is_lit = index == own->current && own->view.has_focus;
-	style_t style = is_lit ? INK_ACCENT | LOOK_REVERSE : INK_PLAIN;
-	style_t change_style = diff_change(row) > 0 ? INK_WARNING : INK_USER;
-
-	canvas_fill(line, ' ', style);
-	canvas_put(line, 0, 0, index == own->current ? '>' : ' ', style);
-	draw_cells(line,
-		   &(struct cells){ row->aspect, subject, row->item, row->ancestry,
-				    diff_figures(row) },
-		   style, is_lit ? style : change_style | LOOK_BOLD);
-}
-
 static const char *notice(const struct diff_view *own)
 {
 	if (!own->job)
@@ -198,13 +108,6 @@ static const char *notice(const struct diff_view *own)
 
 static void draw(struct view *view, struct canvas canvas)
 {
-	static const struct cells titles = {
-		"aspect",
-		"subject",
-		"item",
-		"ancestry",
-		{ { "before" }, { "after" }, { "change" }, { "ratio" } }
-	};
 	const struct diff_view *own = (const struct diff_view *)view;
 	int head = head_height(own), index = own->top;
 
@@ -217,9 +120,10 @@ static void draw(struct view *view, struct canvas canvas)
 			    notice(own));
 		return;
 	}
-	draw_cells(canvas_line(canvas, head - 1), &titles, LOOK_BOLD, LOOK_BOLD);
-	for (int y = head; y < canvas.height && row_at(own, index); y++)
-		draw_row(own, index++, canvas_line(canvas, y));
+	diff_line_draw_titles(canvas_line(canvas, head - 1));
+	for (int y = head; y < canvas.height && row_at(own, index); y++, index++)
+		diff_line_draw(canvas_line(canvas, y), row_at(own, index), index == own->current,
+			       view->has_focus);
 	if (row_at(own, index))
 		canvas_put(canvas, canvas.width - 1, canvas.height - 1, u'▼', INK_DIM);
 }
@@ -273,6 +177,26 @@ static void filter(struct view *view, const char *text)
 	g_clear_pointer(&own->shown, g_ptr_array_unref);
 }
 
+static void sort(struct diff_view *own, int order, bool is_reversed)
+{
+	own->order = (enum diff_order)((order + DIFF_ORDERS) % DIFF_ORDERS);
+	own->is_reversed = is_reversed;
+	g_clear_pointer(&own->shown, g_ptr_array_unref);
+}
+
+static bool arrange(struct diff_view *own, enum action action)
+{
+	if (action == ACT_SORT_NEXT || action == ACT_SORT_PREVIOUS)
+		sort(own, (int)own->order + (action == ACT_SORT_NEXT ? 1 : -1), false);
+	else if (action == ACT_REVERSE)
+		sort(own, (int)own->order, !own->is_reversed);
+	else if (action == ACT_SAVE)
+		stage_wish(own->view.stage, WISH_PROMPT, "save ");
+	else
+		return false;
+	return true;
+}
+
 static bool act(struct view *view, enum action action)
 {
 	struct diff_view *own = (struct diff_view *)view;
@@ -284,6 +208,8 @@ static bool act(struct view *view, enum action action)
 		ask(own);
 	if (!row_count(own))
 		return action == ACT_OPEN;
+	if (arrange(own, action))
+		return true;
 	if (action == ACT_OPEN) {
 		open_row(own);
 		return true;
@@ -305,6 +231,9 @@ static void title(struct view *view, GString *out)
 				       text_plural(row_count(own)));
 	if (own->filter)
 		g_string_append_printf(out, " · with '%s'", own->filter);
+	if (own->order != DIFF_BY_CHANGE || own->is_reversed)
+		g_string_append_printf(out, " · by %s%s", diff_order_names[own->order],
+				       own->is_reversed ? ", reversed" : "");
 }
 
 static void describe(struct view *view, GString *what, GString *why)
@@ -331,14 +260,17 @@ static void describe(struct view *view, GString *what, GString *why)
 static void draw_hints(struct view *view G_GNUC_UNUSED, struct canvas line)
 {
 	draw_hint_line(line, NULL,
-		       "Enter show the thread  c path  \\ filter  / search  O maximise  ? help");
+		       "Enter show the thread  c path  </> sort  \\ filter  S save  / search  O "
+		       "maximise  ? help");
 }
 
 static const char *text_at(const struct view *view, int index)
 {
-	const struct diff_view *own = (const struct diff_view *)view;
+	struct diff_view *own = (struct diff_view *)view;
 
-	return words_of(own, row_at(own, index));
+	g_free(own->keywords);
+	own->keywords = diff_keywords(row_at(own, index));
+	return own->keywords;
 }
 
 static void search(struct view *view, const char *text, int direction, bool is_new)
@@ -350,23 +282,86 @@ static void search(struct view *view, const char *text, int direction, bool is_n
 		point(own);
 }
 
+static void sort_by_name(struct diff_view *own, const char *name)
+{
+	for (int order = 0; order < DIFF_ORDERS; order++)
+		if (g_str_equal(name + (*name == '-'), diff_order_names[order])) {
+			bool is_figure = order == DIFF_BY_CHANGE || order == DIFF_BY_RATIO;
+
+			sort(own, order, (*name == '-') != is_figure);
+			return;
+		}
+	stage_say(own->view.stage, "Sort by change, aspect, subject, item or ratio.");
+}
+
+struct saving {
+	const GPtrArray *rows;
+	enum format format;
+};
+
+static bool write_rows(void *data, struct store *store G_GNUC_UNUSED, FILE *file,
+		       GError **error G_GNUC_UNUSED)
+{
+	const struct saving *saving = data;
+
+	diff_export(saving->rows, file, saving->format);
+	return true;
+}
+
+static void save(const struct diff_view *own, const char *name, bool may_replace)
+{
+	struct stage *stage = own->view.stage;
+	struct saving saving = { own->shown, save_format(name) };
+	g_autofree char *path = save_path(name);
+	g_autoptr(GError) error = NULL;
+
+	if (!*name)
+		stage_say(stage, "Name a file, such as changes.csv.");
+	else if (!own->shown)
+		stage_say(stage, "Not saved: the comparison is not done.");
+	else if (!save_file(stage->store, path, may_replace, write_rows, &saving, &error))
+		stage_say(stage, "Not saved: %s", error->message);
+	else
+		stage_say(stage, "Saved %s", path);
+}
+
+static bool command(struct view *view, const char *name, const char *argument)
+{
+	if (g_str_equal(name, "sort"))
+		sort_by_name((struct diff_view *)view, *argument ? argument : "-change");
+	else if (g_str_has_prefix(name, "save"))
+		save((const struct diff_view *)view, argument, g_str_has_suffix(name, "!"));
+	else
+		return false;
+	return true;
+}
+
+static int rows_to(const struct view *view, int y)
+{
+	const struct diff_view *own = (const struct diff_view *)view;
+
+	return y < head_height(own) ? 0 : own->top + y - head_height(own) - own->current;
+}
+
 static void diff_view_free(struct view *view)
 {
 	struct diff_view *own = (struct diff_view *)view;
 
 	job_drop(own->job);
 	g_clear_pointer(&own->shown, g_ptr_array_unref);
-	g_string_free(own->scratch, TRUE);
+	g_free(own->keywords);
 	g_free(own->filter);
 	g_free(own);
 }
 
 struct view *diff_view_new(struct stage *stage, const struct baseline *baseline)
 {
-	static const struct view_ops ops = { refresh,  draw,       act,    diff_view_free, title,
-					     describe, draw_hints, search, filter };
+	static const struct view_ops ops = {
+		refresh, draw,   act,     diff_view_free,    title, describe, draw_hints,
+		search,  filter, command, .rows_to = rows_to
+	};
 	struct diff_view *own = g_new0(struct diff_view, 1);
 
-	*own = (struct diff_view){ { &ops, stage }, baseline, .scratch = g_string_new(NULL) };
+	*own = (struct diff_view){ { &ops, stage }, baseline };
 	return &own->view;
 }

@@ -1,8 +1,6 @@
 #include "ui/widgets/saver.h"
 
 #include "base/error.h"
-#include "query/export.h"
-
 #include "query/link_graph.h"
 #include "query/saving.h"
 #include "query/tables.h"
@@ -37,9 +35,7 @@ static bool write_rows(struct save_job *own, struct store *store, FILE *file, GE
 					? query_open_sorted(store, &query, order, INT64_MAX, error)
 					: query_open(store, &query, error);
 	bool good =
-		cursor &&
-		export_rows(file, g_str_has_suffix(own->path, ".json") ? FORMAT_JSON : FORMAT_CSV,
-			    cursor, INT64_MAX, true, error);
+		cursor && export_rows(file, save_format(own->path), cursor, INT64_MAX, true, error);
 
 	rowset_unref(groups);
 	return good;
@@ -70,6 +66,11 @@ static void clear(struct job *job)
 {
 	question_clear(&((struct save_job *)job)->question);
 	g_free(((struct save_job *)job)->path);
+}
+
+enum format save_format(const char *path)
+{
+	return g_str_has_suffix(path, ".json") ? FORMAT_JSON : FORMAT_CSV;
 }
 
 char *save_path(const char *typed)

@@ -1,8 +1,8 @@
 /* Saves all the rows of a question to a file, in the background. */
 #pragma once
 
+#include "query/export.h"
 #include "ui/widgets/question.h"
-#include <stdio.h>
 
 struct save_job;
 
@@ -19,6 +19,9 @@ struct save_job {
 
 /* The question's rows: JSON if the name ends in .json, a graph for .dot, else CSV. */
 bool save_rows(struct save_job *job, struct store *store, FILE *file, GError **error);
+
+/* JSON if the name ends in .json, else CSV. */
+enum format save_format(const char *path);
 
 /* With "~/" expanded. The caller frees it. */
 char *save_path(const char *typed);

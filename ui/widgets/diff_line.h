@@ -1,0 +1,9 @@
+/* One row of a difference, in as many columns as the line has room for. */
+#pragma once
+
+#include "query/diff.h"
+#include "ui/term/canvas.h"
+
+void diff_line_draw_titles(struct canvas line);
+void diff_line_draw(struct canvas line, const struct diff_row *row, bool is_current,
+		    bool has_focus);

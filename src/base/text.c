@@ -128,6 +128,20 @@ int text_width(const char *safe)
 	return width;
 }
 
+char *text_elide(const char *text, size_t kept, int width)
+{
+	g_autofree char *start = g_strndup(text, kept);
+	g_autofree char *head = text_safe(start), *rest = text_safe(text + kept);
+	const char *tail = rest;
+	int excess = text_width(head) + text_width(rest) - width;
+
+	if (excess <= 0)
+		return g_strconcat(head, rest, NULL);
+	for (excess++; *tail && excess > 0; tail = g_utf8_next_char(tail))
+		excess -= text_char_width(g_utf8_get_char(tail));
+	return g_strconcat(head, "…", tail, NULL);
+}
+
 /* Whether this space of `text` stands between a number and its unit. */
 static bool is_before_unit(const char *text, const char *space)
 {

@@ -21,6 +21,10 @@ void text_append_int(GString *out, int64_t value);
 int text_char_width(gunichar c);
 int text_width(const char *safe);
 
+/* Made safe, with "…" for as much after its first `kept` bytes as does not fit. The caller frees
+ * it. */
+char *text_elide(const char *text, size_t kept, int width);
+
 /*
  * Appends safe lines, for the array to free, broken at spaces. All but the first start with `hang`.
  */

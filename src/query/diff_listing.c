@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <math.h>
-
 const char *const diff_order_names[DIFF_ORDERS] = { "change", "aspect", "subject", "item",
 						    "ratio" };
 
@@ -14,10 +12,10 @@ static bool mentions(const struct diff_row *row, const char *text)
 	return text_contains(words, text);
 }
 
+/* What has none ranks below zero. */
 static double ratio_of(const struct diff_row *row)
 {
-	return row->values[BEFORE] ? (double)row->values[AFTER] / (double)row->values[BEFORE]
-				   : INFINITY;
+	return row->values[BEFORE] ? (double)row->values[AFTER] / (double)row->values[BEFORE] : -1;
 }
 
 static int compare_by(enum diff_order order, const struct diff_row *one,

@@ -123,6 +123,20 @@ static void test_escapes(void)
 	g_assert_cmpint(text_width("é語 "), ==, 4);
 }
 
+static void test_elide(void)
+{
+	static const struct {
+		int width;
+		const char *want;
+	} cases[] = { { 10, "in /語/a.c" }, { 9, "in …/a.c" }, { 7, "in …a.c" }, { 1, "in …" } };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+		g_autofree char *got = text_elide("in /語/a.c", 3, cases[i].width);
+
+		g_assert_cmpstr(got, ==, cases[i].want);
+	}
+}
+
 static void test_wrap(void)
 {
 	g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
@@ -143,6 +157,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/units/shown-times-read-back", test_shown_times_read_back);
 	g_test_add_func("/text/any-text-is-harmless", test_any_text_is_harmless);
 	g_test_add_func("/text/escapes", test_escapes);
+	g_test_add_func("/text/elide", test_elide);
 	g_test_add_func("/text/wrap", test_wrap);
 	return g_test_run();
 }

@@ -124,14 +124,9 @@ void columns_fit(GArray *columns, int width, const struct column *sorted)
 /* The end of a path says more than its start. A pivot's indent and mark may come before it. */
 static char *shorten(const char *text, int width)
 {
-	const char *path = text + strspn(text, " ▾▸"), *tail = path;
-	int excess = canvas_measure(text) - width;
+	size_t indent = strspn(text, " ▾▸");
 
-	if (excess <= 0 || *path != '/')
-		return g_strdup(text);
-	for (excess++; *tail && excess > 0; tail = g_utf8_next_char(tail))
-		excess -= text_char_width(g_utf8_get_char(tail));
-	return g_strdup_printf("%.*s…%s", (int)(path - text), text, tail);
+	return text[indent] == '/' ? text_elide(text, indent, width) : g_strdup(text);
 }
 
 static void draw_cell(const struct shown_column *shown, const char *text, style_t style,

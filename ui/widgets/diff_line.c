@@ -29,18 +29,12 @@ static int put_right(struct canvas line, int x, int width, const char *text, sty
 	return x + width;
 }
 
-/* Keeps the end of a text that is too long, where a path or an ancestry says most. */
-static void put_tail(struct canvas line, int x, int width, const char *text, style_t style)
+/* An item such as "write /a/b" keeps its first word and the end of its path. */
+static char *fit_item(const char *item, int width)
 {
-	g_autofree char *safe = text_safe(text);
-	const char *tail = safe;
-	int excess = text_width(safe) - width;
+	const char *path = strstr(item, " /");
 
-	if (excess > 0)
-		canvas_put(line, x++, 0, u'…', style);
-	for (excess += excess > 0; excess > 0 && *tail; tail = g_utf8_next_char(tail))
-		excess -= text_char_width(g_utf8_get_char(tail));
-	canvas_text(line, x, 0, tail, style);
+	return path ? text_elide(item, (size_t)(path + 1 - item), width) : g_strdup(item);
 }
 
 static void draw_cells(struct canvas line, const struct cells *cells, style_t style,
@@ -51,10 +45,11 @@ static void draw_cells(struct canvas line, const struct cells *cells, style_t st
 	int names = line.width - 3 - ASPECT_WIDTH - figures;
 	int subject = MIN(names / 2, SUBJECT_WIDTH);
 	int item = has_ancestry ? MIN((names - subject) / 2, ITEM_WIDTH) : names - subject;
+	g_autofree char *fitted = fit_item(cells->item, item);
 	int x = put_left(line, 2, ASPECT_WIDTH, cells->aspect, style);
 
 	x = put_left(line, x, subject, cells->subject, style);
-	x = put_left(line, x, item + 1, cells->item, style) - 1;
+	x = put_left(line, x, item + 1, fitted, style) - 1;
 	if (has_values) {
 		x = put_right(line, x, AMOUNT_WIDTH, cells->figures.before.text, style);
 		x = put_right(line, x, AMOUNT_WIDTH, cells->figures.after.text, style);
@@ -62,8 +57,11 @@ static void draw_cells(struct canvas line, const struct cells *cells, style_t st
 	x = put_right(line, x, AMOUNT_WIDTH, cells->figures.change.text, change_style);
 	if (has_values)
 		x = put_right(line, x, RATIO_WIDTH, cells->figures.ratio.text, style);
-	if (has_ancestry && cells->ancestry)
-		put_tail(line, x + 2, line.width - x - 3, cells->ancestry, style ? style : INK_DIM);
+	if (!has_ancestry || !cells->ancestry)
+		return;
+	g_autofree char *ancestry = text_elide(cells->ancestry, 0, line.width - x - 3);
+
+	canvas_text(line, x + 2, 0, ancestry, style ? style : INK_DIM);
 }
 
 void diff_line_draw_titles(struct canvas line)

@@ -104,21 +104,31 @@ static bool is_under_thread(const struct counter_row *counter)
 	return counter->thread && counter->kind == COUNTER_MEMORY;
 }
 
+/* By kind, a disk's all counting as one; then by machine and CPU. */
+static int compare_counters(const void *a, const void *b)
+{
+	const struct counter_row *one = *(void *const *)a, *other = *(void *const *)b;
+	int order = compare_ints(one->subject ? COUNTER_BUSY : one->kind,
+				 other->subject ? COUNTER_BUSY : other->kind);
+
+	order = order ? order : compare_ints(one->host, other->host);
+	return order ? order : compare_ints(one->cpu, other->cpu);
+}
+
 /* Folded, they show as many of the first kinds as the pane can spare rows for. */
 static void add_counters(struct lane_list *list, const struct catalog *catalog, int room)
 {
+	g_autoptr(GPtrArray) counters = g_ptr_array_new();
 	const struct counter_row *counter;
-	int count = 0;
 
 	for (int64_t id = 0; (counter = catalog_row(catalog, ROWS_COUNTERS, id)); id++)
-		count += !is_under_thread(counter);
-	if (count > room)
-		add_row(list, ROW_COUNTERS, count);
-	for (int64_t kind = 0; kind < COUNTER_KINDS; kind++)
-		for (int64_t id = 0; (counter = catalog_row(catalog, ROWS_COUNTERS, id)); id++)
-			if ((counter->subject ? COUNTER_BUSY : counter->kind) == kind &&
-			    !is_under_thread(counter) && (list->shows_every_counter || room-- > 0))
-				add_row(list, ROW_COUNTER, id);
+		if (!is_under_thread(counter))
+			g_ptr_array_add(counters, (void *)counter);
+	g_ptr_array_sort(counters, compare_counters);
+	if ((int)counters->len > room)
+		add_row(list, ROW_COUNTERS, counters->len);
+	for (guint i = 0; i < counters->len && (list->shows_every_counter || (int)i < room); i++)
+		add_row(list, ROW_COUNTER, ((const struct counter_row *)counters->pdata[i])->id);
 }
 
 static bool is_detailed(const struct lane_list *list, const struct node *node)

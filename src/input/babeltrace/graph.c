@@ -168,9 +168,8 @@ struct graph *graph_open(const char *const *folders, bool is_ctf2, GError **erro
 {
 	if (is_ctf2 && bt_get_maximal_mip_version() < 1) {
 		fail(error, ERROR_FAILED,
-		     "libbabeltrace2 reads CTF 2 only from version 2.1; install that, or record "
-		     "with "
-		     "'lttng create --trace-format=ctf-1.8'");
+		     "libbabeltrace2 reads CTF 2 only from version 2.1, and never its drafts; "
+		     "install 2.1, or record with 'lttng create --trace-format=ctf-1.8'");
 		return NULL;
 	}
 	struct graph *graph = g_new0(struct graph, 1);

@@ -54,6 +54,7 @@ libttop_a_SOURCES = \
 	src/base/signals.h \
 	src/base/text.c \
 	src/base/text.h \
+	src/base/tsan.c \
 	src/base/units.c \
 	src/base/units.h \
 	src/event/block.c \

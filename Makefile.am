@@ -527,7 +527,8 @@ fixture: ttop$(EXEEXT)
 # Tests speak TAP. Programs are unit tests; scripts drive the real binary.
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 TEST_LOG_DRIVER = $(LOG_DRIVER)
-TEST_LOG_COMPILER = bash
+# Tests send signals, which a background job or nohup would leave ignored.
+TEST_LOG_COMPILER = env --default-signal bash
 AM_TESTS_ENVIRONMENT = TTOP_BUILD='$(abs_builddir)'; export TTOP_BUILD;
 TESTS = $(UNIT_TESTS) $(SHELL_TESTS)
 check_PROGRAMS = tests/support/mktrace $(UNIT_TESTS)

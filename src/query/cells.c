@@ -119,8 +119,12 @@ static void add_lane(struct store *store, int64_t lane, struct grid grid, const 
 	lane_reader_clear(&reader);
 }
 
-/* A crowd's members lie far apart, so the time goes to waiting for memory. */
-static void prefetch_members(const struct catalog *catalog, const int64_t *lanes, size_t left)
+/*
+ * A crowd's members lie far apart, so the time goes to waiting for memory. GCC drops the call of
+ * a function that only prefetches, unless it is inlined first.
+ */
+static ALWAYS_INLINE void prefetch_members(const struct catalog *catalog, const int64_t *lanes,
+					   size_t left)
 {
 	enum {
 		LEAD = 8
@@ -130,8 +134,13 @@ static void prefetch_members(const struct catalog *catalog, const int64_t *lanes
 		return;
 
 	const struct thread_entry *near = catalog_thread(catalog, lanes[LEAD] / LANE_KINDS);
+	const struct thread_entry *far =
+		catalog_thread(catalog, lanes[(size_t)2 * LEAD] / LANE_KINDS);
 
-	__builtin_prefetch(catalog_thread(catalog, lanes[(size_t)2 * LEAD] / LANE_KINDS));
+	if (far) {
+		__builtin_prefetch(far);
+		__builtin_prefetch(&far->flags); /* an entry may span two cache lines */
+	}
 	if (near)
 		__builtin_prefetch(catalog->threads.packed.data + near->packed);
 }

@@ -44,20 +44,23 @@ is() {
 	verdict $? "$1" "got:"$'\n'"$2"$'\n'"want:"$'\n'"$3"
 }
 
-# has NAME TEXT PATTERN...: each extended regular expression matches a line. One after ! does not.
-has() {
-	local name=$1 text=$2 pattern
-	for pattern in "${@:3}"; do
-		if [[ $pattern == '!'* ]]; then
-			! grep -Eq -- "${pattern:1}" <<<"$text"
+# matches TEXT PATTERN...: each extended regular expression matches a line. One after ! does not.
+# Sets $unmet to the first that fails.
+matches() {
+	for unmet in "${@:2}"; do
+		if [[ $unmet == '!'* ]]; then
+			! grep -Eq -- "${unmet:1}" <<<"$1"
 		else
-			grep -Eq -- "$pattern" <<<"$text"
-		fi || {
-			verdict 1 "$name" "pattern: $pattern"$'\n'"$text"
-			return
-		}
+			grep -Eq -- "$unmet" <<<"$1"
+		fi || return
 	done
-	verdict 0 "$name"
+}
+
+# has NAME TEXT PATTERN...: the text matches.
+has() {
+	local unmet=
+	matches "${@:2}"
+	verdict $? "$1" "pattern: $unmet"$'\n'"$2"
 }
 
 # rows SOURCE QUERY [OPTION...]: the result as CSV without its header, with spaces between rows.

@@ -22,14 +22,12 @@ start() {
 	window=s$test_count
 }
 
-# awaits NAME PATTERN...: polls until the screen matches them all.
+# awaits NAME PATTERN...: polls until one picture of the screen matches them all, since a frame
+# can be half drawn, or show work that is still going on. With look=-e, it has its colours.
 awaits() {
-	local screen pattern deadline=$((SECONDS + ${TTOP_TEST_PATIENCE:-30}))
-	for pattern in "${@:2}"; do
-		[[ $pattern == '!'* ]] && continue
-		until screen=$(term capture-pane -p -t "$window") && grep -Eq -- "$pattern" <<<"$screen"; do
-			[ $SECONDS -lt $deadline ] || break
-		done
+	local screen deadline=$((SECONDS + ${TTOP_TEST_PATIENCE:-30}))
+	until screen=$(term capture-pane -p ${look:+"$look"} -t "$window") && matches "$screen" "${@:2}"; do
+		[ $SECONDS -lt $deadline ] || break
 	done
 	has "$1" "$screen" "${@:2}"
 }

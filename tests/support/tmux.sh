@@ -10,7 +10,12 @@ term() {
 	tmux -u -f /dev/null -S "$work/socket" "$@"
 }
 
+# What still runs is killed first: a hang-up during LeakSanitizer's last check leaves it spinning.
 before_exit() {
+	local group
+	for group in $(term list-panes -a -F '#{pane_pid}' 2>/dev/null); do
+		kill -KILL -- "-$group" 2>/dev/null
+	done
 	term kill-server 2>/dev/null
 }
 

@@ -27,13 +27,28 @@ start() {
 	window=s$test_count
 }
 
-# awaits NAME PATTERN...: polls until one picture of the screen matches them all, since a frame
-# can be half drawn, or show work that is still going on. With look=-e, it has its colours.
-awaits() {
-	local screen deadline=$((SECONDS + ${TTOP_TEST_PATIENCE:-30}))
-	until screen=$(term capture-pane -p ${look:+"$look"} -t "$window") && matches "$screen" "${@:2}"; do
-		[ $SECONDS -lt $deadline ] || break
+# watches COMMAND...: takes pictures into $screen until the command succeeds, or patience ends.
+# With look=-e, they have their colours.
+watches() {
+	local deadline=$((SECONDS + ${TTOP_TEST_PATIENCE:-30}))
+	until screen=$(term capture-pane -p ${look:+"$look"} -t "$window") && "$@"; do
+		[ $SECONDS -lt $deadline ] || return
 	done
+}
+
+screen_matches() {
+	matches "$screen" "$@"
+}
+
+screen_is() {
+	[ "$screen" = "$1" ]
+}
+
+# awaits NAME PATTERN...: one picture comes to match them all. Those before it can be half drawn,
+# or show work that is still going on.
+awaits() {
+	local screen
+	watches screen_matches "${@:2}"
 	has "$1" "$screen" "${@:2}"
 }
 

@@ -49,6 +49,8 @@ libttop_a_SOURCES = \
 	src/base/intmap.h \
 	src/base/lines.c \
 	src/base/lines.h \
+	src/base/paths.c \
+	src/base/paths.h \
 	src/base/progress.h \
 	src/base/signals.c \
 	src/base/signals.h \
@@ -559,6 +561,7 @@ SHELL_TESTS = \
 	tests/cli/readers.test \
 	tests/cli/record.test \
 	tests/cli/reports.test \
+	tests/cli/saving.test \
 	tests/cli/scenarios.test \
 	tests/cli/store.test \
 	tests/cli/threads.test \

@@ -24,7 +24,7 @@ static bool export(const struct invocation *call, struct workspace *space, GErro
 
 	if (!call->output || g_str_equal(call->output, "-"))
 		return write_picture(&order, space->store, stdout, error);
-	return save_file(space->store, call->output, true, write_picture, &order, error);
+	return save_file(space->store, call->output, SAVE_STREAMING, write_picture, &order, error);
 }
 
 static bool run(const struct invocation *call, GError **error)

@@ -8,6 +8,7 @@
 
 #include "index/clocks.h"
 #include "input/stamp.h"
+#include "query/saving.h"
 #include "query/thresholds.h"
 #include "query/views.h"
 #include <locale.h>
@@ -203,9 +204,12 @@ static bool check_options(const struct command *command, GError **error)
 	call.reader = reader_index;
 	call.weight = weight_index;
 	views_load_own();
-	for (char **path = call.views; path && *path; path++)
+	save_protect(config);
+	for (char **path = call.views; path && *path; path++) {
 		if (!views_load(*path, error))
 			return false;
+		save_protect(*path);
+	}
 	return check_file_options(error) && check_range_options(&call, error);
 }
 

@@ -5,6 +5,7 @@
 #include "cli/cli.h"
 #include "query/needs.h"
 #include "query/overview.h"
+#include "query/saving.h"
 
 #include <poll.h>
 #include <stdio_ext.h>
@@ -16,6 +17,23 @@
 static bool has_printed(void)
 {
 	return __fpending(stdout) > 0 || __fwriting(stdout);
+}
+
+static void protect_inputs(const struct session *session)
+{
+	const struct discovery *found = session->discovery;
+
+	save_protect(found ? session->older_store : session->path);
+	if (!found)
+		return;
+	for (guint i = 0; i < found->files->len; i++)
+		save_protect(((const struct found_file *)found->files->pdata[i])->path);
+	for (guint i = 0; i < found->folders->len; i++)
+		save_protect(((const struct trace_folder *)found->folders->pdata[i])->path);
+	for (guint i = 0; i < found->listings->len; i++)
+		save_protect(found->listings->pdata[i]);
+	for (guint i = 0; i < found->sysroots->len; i++)
+		save_protect_binaries(found->sysroots->pdata[i]);
 }
 
 struct session *start_session(const struct invocation *call, const char *const *sources, bool live,
@@ -37,7 +55,10 @@ struct session *start_session(const struct invocation *call, const char *const *
 	}
 	struct session *session = session_start(sources, &options, error);
 
-	if (session && session->warning)
+	if (!session)
+		return NULL;
+	protect_inputs(session);
+	if (session->warning)
 		complain("%s", session->warning);
 	return session;
 }

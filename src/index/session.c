@@ -1,6 +1,7 @@
 #include "index/session.h"
 
 #include "base/error.h"
+#include "base/paths.h"
 #include "index/replay.h"
 #include "store/schema.h"
 #include "store/store.h"
@@ -63,7 +64,7 @@ static bool check_chosen_place(const struct session *session, const char *path, 
 	struct stat status;
 	uint32_t version = 0;
 
-	if (discovery_contains(session->discovery, path))
+	if (discovery_contains(session->discovery, session->destination))
 		return fail(error, ERROR_FAILED,
 			    "%s: ttop never writes inside a trace; choose another --store", path);
 	if (stat(path, &status) != 0 || (S_ISREG(status.st_mode) && !status.st_size))
@@ -126,16 +127,17 @@ static bool open_traces(struct session *session, const struct session_options *o
 {
 	int64_t key = key_of(session->discovery, options);
 
-	if (options->store && !check_chosen_place(session, options->store, error))
-		return false;
-	session->destination = options->store ? g_strdup(options->store)
+	session->destination = options->store ? path_follow(options->store, error)
 					      : place_in_cache(session, options->reader);
+	if (!session->destination ||
+	    (options->store && !check_chosen_place(session, options->store, error)))
+		return false;
 	session->was_reused = !options->rebuild && is_current(session->destination, key);
 	if (session->was_reused) {
 		session->path = g_strdup(session->destination);
 		return true;
 	}
-	if (options->store ? !(session->draft = draft_new(options->store, error))
+	if (options->store ? !(session->draft = draft_new(session->destination, error))
 			   : !draft_in_cache(session, error))
 		return false;
 	struct index_order order = {

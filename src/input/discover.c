@@ -4,6 +4,7 @@
 #include "base/error.h"
 
 #include "base/lines.h"
+#include "base/paths.h"
 #include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
@@ -408,7 +409,7 @@ bool discovery_contains(const struct discovery *discovery, const char *path)
 		const char *trace =
 			((const struct trace_folder *)discovery->folders->pdata[i])->path;
 
-		if (g_str_has_prefix(real, trace) && strchr("/", real[strlen(trace)]))
+		if (path_is_within(real, trace))
 			return true;
 	}
 	return false;

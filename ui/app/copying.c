@@ -41,7 +41,8 @@ static bool save_text(struct app *app, const char *name, bool may_replace, GErro
 
 	if (!*name)
 		return fail(error, ERROR_USAGE, "name a file, as in :write view.txt");
-	if (!save_file(app->stage.store, path, may_replace, write_text, text, error))
+	if (!save_file(app->stage.store, path, may_replace ? SAVE_REPLACING : SAVE_NEW, write_text,
+		       text, error))
 		return false;
 	stage_say(&app->stage, "Saved %s", path);
 	return true;

@@ -319,7 +319,8 @@ static void save(const struct diff_view *own, const char *name, bool may_replace
 		stage_say(stage, "Name a file, such as changes.csv.");
 	else if (!own->shown)
 		stage_say(stage, "Not saved: the comparison is not done.");
-	else if (!save_file(stage->store, path, may_replace, write_rows, &saving, &error))
+	else if (!save_file(stage->store, path, may_replace ? SAVE_REPLACING : SAVE_NEW, write_rows,
+			    &saving, &error))
 		stage_say(stage, "Not saved: %s", error->message);
 	else
 		stage_say(stage, "Saved %s", path);

@@ -59,7 +59,8 @@ static void run(struct job *job, struct store *store)
 {
 	struct save_job *own = (struct save_job *)job;
 
-	save_file(store, own->path, own->may_replace, write_file, own, &job->error);
+	save_file(store, own->path, own->may_replace ? SAVE_REPLACING : SAVE_NEW, write_file, own,
+		  &job->error);
 }
 
 static void clear(struct job *job)

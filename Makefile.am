@@ -560,6 +560,7 @@ SHELL_TESTS = \
 	tests/cli/path.test \
 	tests/cli/readers.test \
 	tests/cli/record.test \
+	tests/cli/release.test \
 	tests/cli/reports.test \
 	tests/cli/saving.test \
 	tests/cli/scenarios.test \

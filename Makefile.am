@@ -7,10 +7,8 @@ bin_PROGRAMS = ttop
 noinst_LIBRARIES = libttop.a
 
 ttop_SOURCES = \
-	src/cli/boot_svg.c \
 	src/cli/browse.c \
 	src/cli/cache.c \
-	src/cli/chrome_trace.c \
 	src/cli/cli.h \
 	src/cli/config.c \
 	src/cli/config.h \
@@ -23,7 +21,6 @@ ttop_SOURCES = \
 	src/cli/links.c \
 	src/cli/main.c \
 	src/cli/path.c \
-	src/cli/pictures.h \
 	src/cli/prose.c \
 	src/cli/prose.h \
 	src/cli/record.c \
@@ -34,6 +31,58 @@ ttop_SOURCES = \
 	src/cli/workspace.c
 
 libttop_a_SOURCES = \
+	src/analysis/boot.c \
+	src/analysis/boot.h \
+	src/analysis/boot_tree.c \
+	src/analysis/cells.c \
+	src/analysis/cells.h \
+	src/analysis/charts.c \
+	src/analysis/charts.h \
+	src/analysis/cycles.c \
+	src/analysis/cycles.h \
+	src/analysis/diff/diff.c \
+	src/analysis/diff/diff.h \
+	src/analysis/diff/diff_listing.c \
+	src/analysis/diff/diff_listing.h \
+	src/analysis/diff/families.c \
+	src/analysis/diff/families.h \
+	src/analysis/diff/rank.c \
+	src/analysis/diff/rank.h \
+	src/analysis/diff/tally.c \
+	src/analysis/diff/tally.h \
+	src/analysis/findings/delays.c \
+	src/analysis/findings/disks.c \
+	src/analysis/findings/finder.h \
+	src/analysis/findings/findings.c \
+	src/analysis/findings/findings.h \
+	src/analysis/findings/guests.c \
+	src/analysis/findings/irq_off.c \
+	src/analysis/findings/losses.c \
+	src/analysis/findings/polling.c \
+	src/analysis/findings/spawns.c \
+	src/analysis/findings/waits.c \
+	src/analysis/flame.c \
+	src/analysis/flame.h \
+	src/analysis/intervals.c \
+	src/analysis/intervals.h \
+	src/analysis/path.c \
+	src/analysis/path.h \
+	src/analysis/path_cells.c \
+	src/analysis/path_cells.h \
+	src/analysis/path_summary.c \
+	src/analysis/path_summary.h \
+	src/analysis/priority.c \
+	src/analysis/priority.h \
+	src/analysis/spans.c \
+	src/analysis/spans.h \
+	src/analysis/stacks.c \
+	src/analysis/stacks.h \
+	src/analysis/thresholds.c \
+	src/analysis/thresholds.h \
+	src/analysis/tracks.c \
+	src/analysis/tracks.h \
+	src/analysis/tree.c \
+	src/analysis/tree.h \
 	src/base/aliases.c \
 	src/base/aliases.h \
 	src/base/base.h \
@@ -59,6 +108,13 @@ libttop_a_SOURCES = \
 	src/base/tsan.c \
 	src/base/units.c \
 	src/base/units.h \
+	src/dialect/abi.c \
+	src/dialect/abi.h \
+	src/dialect/dialect.c \
+	src/dialect/dialect.h \
+	src/dialect/kernel_names.h \
+	src/dialect/task_state.c \
+	src/dialect/task_state.h \
 	src/event/block.c \
 	src/event/block.h \
 	src/event/event.c \
@@ -68,8 +124,8 @@ libttop_a_SOURCES = \
 	src/event/field.h \
 	src/event/render.c \
 	src/event/render.h \
-	src/event/roster.c \
-	src/event/roster.h \
+	src/event/sources.c \
+	src/event/sources.h \
 	src/index/child.c \
 	src/index/child.h \
 	src/index/clocks.c \
@@ -123,18 +179,32 @@ libttop_a_SOURCES = \
 	src/input/discover.c \
 	src/input/discover.h \
 	src/input/extend.c \
-	src/input/extent.c \
-	src/input/extent.h \
-	src/input/files.c \
-	src/input/files.h \
-	src/input/format.c \
-	src/input/format.h \
+	src/input/files/extent.c \
+	src/input/files/extent.h \
+	src/input/files/files.c \
+	src/input/files/files.h \
+	src/input/files/format.c \
+	src/input/files/format.h \
+	src/input/files/initcalls.c \
+	src/input/files/initcalls.h \
+	src/input/files/log.c \
+	src/input/files/log.h \
+	src/input/files/log_align.c \
+	src/input/files/recording.c \
+	src/input/files/recording.h \
+	src/input/files/spool.c \
+	src/input/files/spool.h \
+	src/input/files/stamp.c \
+	src/input/files/stamp.h \
+	src/input/files/survey.c \
+	src/input/files/survey.h \
+	src/input/files/unpack.c \
+	src/input/files/unpack.h \
 	src/input/formats/archive.c \
 	src/input/formats/ftrace.c \
 	src/input/formats/ftrace_fields.c \
 	src/input/formats/ftrace_fields.h \
 	src/input/formats/function_graph.c \
-	src/input/formats/kernel_names.h \
 	src/input/formats/logs.c \
 	src/input/formats/perf_data.c \
 	src/input/formats/sysak.c \
@@ -144,249 +214,147 @@ libttop_a_SOURCES = \
 	src/input/gaps.c \
 	src/input/hosts.c \
 	src/input/hosts.h \
-	src/input/initcalls.c \
-	src/input/initcalls.h \
 	src/input/input.c \
 	src/input/input.h \
-	src/input/log.c \
-	src/input/log.h \
-	src/input/log_align.c \
 	src/input/lookahead.c \
 	src/input/merge.c \
 	src/input/merge.h \
-	src/input/recording.c \
-	src/input/recording.h \
-	src/input/spool.c \
-	src/input/spool.h \
-	src/input/stamp.c \
-	src/input/stamp.h \
 	src/input/stream.c \
 	src/input/stream.h \
-	src/input/survey.c \
-	src/input/survey.h \
-	src/input/unpack.c \
-	src/input/unpack.h \
-	src/model/abi.c \
-	src/model/abi.h \
-	src/model/calls.c \
-	src/model/calls.h \
 	src/model/counters.c \
 	src/model/counters.h \
-	src/model/coverage.c \
-	src/model/coverage.h \
 	src/model/cpus.c \
 	src/model/cpus.h \
-	src/model/descriptors.c \
-	src/model/descriptors.h \
-	src/model/dialect.c \
-	src/model/dialect.h \
-	src/model/disk.c \
-	src/model/disk.h \
-	src/model/episodes.c \
-	src/model/episodes.h \
-	src/model/file_calls.c \
-	src/model/file_calls.h \
-	src/model/files.c \
-	src/model/files.h \
-	src/model/heap.c \
-	src/model/heap.h \
-	src/model/inventory.c \
-	src/model/inventory.h \
-	src/model/irq.c \
-	src/model/irq.h \
+	src/model/duplicates.c \
+	src/model/duplicates.h \
+	src/model/io/descriptors.c \
+	src/model/io/descriptors.h \
+	src/model/io/disk.c \
+	src/model/io/disk.h \
+	src/model/io/file_calls.c \
+	src/model/io/file_calls.h \
+	src/model/io/files.c \
+	src/model/io/files.h \
 	src/model/irq_off.c \
 	src/model/irq_off.h \
-	src/model/kvm.c \
-	src/model/kvm.h \
-	src/model/leaving.c \
-	src/model/leaving.h \
-	src/model/links.c \
-	src/model/links.h \
 	src/model/model.c \
 	src/model/model.h \
-	src/model/objects.c \
-	src/model/objects.h \
-	src/model/packets.c \
-	src/model/packets.h \
-	src/model/process.c \
-	src/model/process.h \
-	src/model/sched.c \
-	src/model/sched.h \
+	src/model/net/links.c \
+	src/model/net/links.h \
+	src/model/net/packets.c \
+	src/model/net/packets.h \
+	src/model/net/sockets.c \
+	src/model/net/sockets.h \
+	src/model/sched/coverage.c \
+	src/model/sched/coverage.h \
+	src/model/sched/delays.c \
+	src/model/sched/delays.h \
+	src/model/sched/irq.c \
+	src/model/sched/irq.h \
+	src/model/sched/kvm.c \
+	src/model/sched/kvm.h \
+	src/model/sched/process.c \
+	src/model/sched/process.h \
+	src/model/sched/sched.c \
+	src/model/sched/sched.h \
+	src/model/sched/syscall.c \
+	src/model/sched/syscall.h \
+	src/model/sched/timers.c \
+	src/model/sched/timers.h \
+	src/model/sched/wait_names.c \
+	src/model/sched/wait_names.h \
+	src/model/sched/waits.c \
+	src/model/sched/waits.h \
 	src/model/sites.c \
 	src/model/sites.h \
-	src/model/sockets.c \
-	src/model/sockets.h \
+	src/model/source_rows.c \
+	src/model/source_rows.h \
 	src/model/stacks.c \
 	src/model/stacks.h \
-	src/model/syscall.c \
-	src/model/syscall.h \
 	src/model/threads.c \
 	src/model/threads.h \
-	src/model/timers.c \
-	src/model/timers.h \
-	src/model/twins.c \
-	src/model/twins.h \
-	src/model/waits.c \
-	src/model/waits.h \
+	src/model/user/calls.c \
+	src/model/user/calls.h \
+	src/model/user/heap.c \
+	src/model/user/heap.h \
 	src/model/world.h \
-	src/query/boot.c \
-	src/query/boot.h \
-	src/query/boot_tree.c \
-	src/query/cells.c \
-	src/query/cells.h \
-	src/query/charts.c \
-	src/query/charts.h \
 	src/query/column.c \
 	src/query/column.h \
-	src/query/cycle_contrast.c \
-	src/query/cycles.c \
-	src/query/cycles.h \
-	src/query/diff.c \
-	src/query/diff.h \
-	src/query/diff_families.c \
-	src/query/diff_families.h \
-	src/query/diff_listing.c \
-	src/query/diff_listing.h \
-	src/query/diff_rank.c \
-	src/query/diff_rank.h \
-	src/query/diff_tally.c \
-	src/query/diff_tally.h \
-	src/query/diff_words.c \
 	src/query/export.c \
 	src/query/export.h \
-	src/query/findings.c \
-	src/query/findings.h \
-	src/query/findings/delays.c \
-	src/query/findings/disks.c \
-	src/query/findings/finder.h \
-	src/query/findings/guests.c \
-	src/query/findings/habits.c \
-	src/query/findings/irq_off.c \
-	src/query/findings/losses.c \
-	src/query/findings/spawns.c \
-	src/query/findings/waits.c \
-	src/query/flame.c \
-	src/query/flame.h \
 	src/query/group.c \
 	src/query/group.h \
-	src/query/intervals.c \
-	src/query/intervals.h \
-	src/query/link_graph.c \
-	src/query/link_graph.h \
-	src/query/moment.c \
-	src/query/moment.h \
-	src/query/needs.c \
-	src/query/needs.h \
-	src/query/overview.c \
-	src/query/overview.h \
 	src/query/page.c \
-	src/query/part_words.c \
-	src/query/parts.c \
-	src/query/parts.h \
-	src/query/path.c \
-	src/query/path.h \
-	src/query/path_cells.c \
-	src/query/path_cells.h \
-	src/query/priority.c \
-	src/query/priority.h \
+	src/query/parallel.c \
+	src/query/parallel.h \
 	src/query/quantiles.c \
 	src/query/quantiles.h \
 	src/query/query.c \
 	src/query/query.h \
-	src/query/remarks.c \
-	src/query/remarks.h \
 	src/query/rowset.c \
 	src/query/rowset.h \
-	src/query/saving.c \
-	src/query/saving.h \
+	src/query/safe_file.c \
+	src/query/safe_file.h \
 	src/query/series.c \
-	src/query/spans.c \
-	src/query/spans.h \
-	src/query/sql.c \
-	src/query/sql.h \
-	src/query/sql_functions.c \
-	src/query/sql_result.c \
-	src/query/stacks.c \
-	src/query/stacks.h \
+	src/query/sql/sql.c \
+	src/query/sql/sql.h \
+	src/query/sql/sql_functions.c \
+	src/query/sql/sql_result.c \
+	src/query/sql/views.c \
+	src/query/sql/views.h \
+	src/query/sql/vtab.c \
+	src/query/sql/vtab.h \
 	src/query/table.c \
 	src/query/table.h \
-	src/query/tables.c \
-	src/query/tables.h \
-	src/query/tables/allocations.c \
-	src/query/tables/blocks.c \
-	src/query/tables/calls.c \
-	src/query/tables/counters.c \
-	src/query/tables/cpus.c \
-	src/query/tables/critical_path.c \
-	src/query/tables/cycles.c \
-	src/query/tables/disk_requests.c \
-	src/query/tables/episodes.c \
-	src/query/tables/events.c \
-	src/query/tables/file_ops.c \
-	src/query/tables/findings.c \
-	src/query/tables/gaps.c \
-	src/query/tables/hosts.c \
-	src/query/tables/irq_off.c \
-	src/query/tables/irqs.c \
-	src/query/tables/links.c \
-	src/query/tables/messages.c \
-	src/query/tables/sockets.c \
-	src/query/tables/spans.c \
-	src/query/tables/stacks.c \
-	src/query/tables/states.c \
-	src/query/tables/switches.c \
-	src/query/tables/syscalls.c \
-	src/query/tables/threads.c \
-	src/query/tables/top.c \
-	src/query/tables/trace.c \
-	src/query/tables/usage.c \
-	src/query/tables/vm_exits.c \
-	src/query/tables/wakeups.c \
-	src/query/teamwork.c \
-	src/query/teamwork.h \
 	src/query/threads.c \
 	src/query/threads.h \
-	src/query/thresholds.c \
-	src/query/thresholds.h \
-	src/query/tracks.c \
-	src/query/tracks.h \
-	src/query/tree.c \
-	src/query/tree.h \
-	src/query/views.c \
-	src/query/views.h \
-	src/query/vtab.c \
-	src/query/vtab.h \
-	src/query/why.c \
-	src/query/why.h \
 	src/record/assets.c \
 	src/record/assets.h \
 	src/record/environment.c \
 	src/record/environment.h \
 	src/record/folder.c \
 	src/record/folder.h \
-	src/record/lttng.c \
-	src/record/lttng.h \
+	src/record/lttng/lttng.c \
+	src/record/lttng/lttng.h \
+	src/record/lttng/tool.c \
+	src/record/lttng/tool.h \
+	src/record/lttng/tracing.c \
+	src/record/lttng/tracing.h \
 	src/record/profile.c \
 	src/record/profile.h \
 	src/record/record.c \
 	src/record/record.h \
 	src/record/request.h \
-	src/record/tool.c \
-	src/record/tool.h \
-	src/record/tracing.c \
-	src/record/tracing.h \
 	src/record/watch.c \
 	src/record/watch.h \
 	src/record/workload.c \
 	src/record/workload.h \
+	src/report/boot_svg.c \
+	src/report/chrome_trace.c \
+	src/report/cycle_contrast.c \
+	src/report/detail.c \
+	src/report/detail.h \
+	src/report/diff_words.c \
+	src/report/doctor.c \
+	src/report/doctor.h \
+	src/report/explanation.c \
+	src/report/explanation.h \
+	src/report/info.c \
+	src/report/info.h \
+	src/report/link_graph.c \
+	src/report/link_graph.h \
+	src/report/part_words.c \
+	src/report/pictures.h \
+	src/report/why.c \
+	src/report/why.h \
 	src/store/catalog.c \
 	src/store/catalog.h \
 	src/store/lane.c \
 	src/store/lane.h \
-	src/store/lane_pile.c \
-	src/store/lane_pile.h \
 	src/store/lane_reader.c \
 	src/store/lane_reader.h \
+	src/store/lane_sorter.c \
+	src/store/lane_sorter.h \
 	src/store/legacy.c \
 	src/store/legacy.h \
 	src/store/packer.c \
@@ -397,8 +365,6 @@ libttop_a_SOURCES = \
 	src/store/rows.h \
 	src/store/schema.c \
 	src/store/schema.h \
-	src/store/scribe.c \
-	src/store/scribe.h \
 	src/store/states.c \
 	src/store/states.h \
 	src/store/store.c \
@@ -406,6 +372,8 @@ libttop_a_SOURCES = \
 	src/store/task.h \
 	src/store/thread_list.c \
 	src/store/thread_list.h \
+	src/store/write_thread.c \
+	src/store/write_thread.h \
 	src/store/writer.c \
 	src/store/writer.h \
 	src/symbols/binary.c \
@@ -414,94 +382,38 @@ libttop_a_SOURCES = \
 	src/symbols/symbols.h \
 	src/symbols/table.c \
 	src/symbols/table.h \
-	ui/app/app.c \
-	ui/app/app.h \
-	ui/app/causes.c \
-	ui/app/commands.c \
-	ui/app/copying.c \
-	ui/app/frame.c \
-	ui/app/journal.c \
-	ui/app/journal.h \
-	ui/app/keeping.c \
-	ui/app/mouse.c \
-	ui/app/pages.c \
-	ui/app/travel.c \
-	ui/browser.c \
-	ui/browser.h \
-	ui/core/actions.c \
-	ui/core/actions.h \
-	ui/core/jobs.c \
-	ui/core/jobs.h \
-	ui/core/places.c \
-	ui/core/places.h \
-	ui/core/stage.c \
-	ui/core/stage.h \
-	ui/core/view.c \
-	ui/core/view.h \
-	ui/term/appearance.c \
-	ui/term/appearance.h \
-	ui/term/canvas.c \
-	ui/term/canvas.h \
-	ui/term/keys.c \
-	ui/term/keys.h \
-	ui/term/terminal.c \
-	ui/term/terminal.h \
-	ui/views/boot.c \
-	ui/views/diff.c \
-	ui/views/flame.c \
-	ui/views/menu.c \
-	ui/views/page.c \
-	ui/views/path_lanes.c \
-	ui/views/remarks.c \
-	ui/views/remarks.h \
-	ui/views/table.c \
-	ui/views/table.h \
-	ui/views/table_commands.c \
-	ui/views/timeline.c \
-	ui/views/tracks.c \
-	ui/views/views.h \
-	ui/widgets/axis.c \
-	ui/widgets/axis.h \
-	ui/widgets/blocks.c \
-	ui/widgets/blocks.h \
-	ui/widgets/cell_cache.c \
-	ui/widgets/cell_cache.h \
-	ui/widgets/chart.c \
-	ui/widgets/chart.h \
-	ui/widgets/chart_painter.c \
-	ui/widgets/columns.c \
-	ui/widgets/columns.h \
-	ui/widgets/diff_line.c \
-	ui/widgets/diff_line.h \
-	ui/widgets/gauge.c \
-	ui/widgets/gauge.h \
-	ui/widgets/lane_list.c \
-	ui/widgets/lane_list.h \
-	ui/widgets/lane_painter.c \
-	ui/widgets/lane_painter.h \
-	ui/widgets/lane_words.c \
-	ui/widgets/lane_words.h \
-	ui/widgets/pivot.c \
-	ui/widgets/pivot.h \
-	ui/widgets/preset.c \
-	ui/widgets/preset.h \
-	ui/widgets/preset_file.c \
-	ui/widgets/prompt.c \
-	ui/widgets/prompt.h \
-	ui/widgets/question.c \
-	ui/widgets/question.h \
-	ui/widgets/ranking.c \
-	ui/widgets/ranking.h \
-	ui/widgets/saver.c \
-	ui/widgets/saver.h \
-	ui/widgets/sheet.c \
-	ui/widgets/sheet.h \
-	ui/widgets/strip.c \
-	ui/widgets/strip.h \
-	ui/widgets/thread_search.c \
-	ui/widgets/thread_search.h \
-	ui/widgets/window.c \
-	ui/widgets/window.h
+	src/tables/allocations.c \
+	src/tables/blocks.c \
+	src/tables/calls.c \
+	src/tables/counters.c \
+	src/tables/cpus.c \
+	src/tables/critical_path.c \
+	src/tables/cycles.c \
+	src/tables/disk_requests.c \
+	src/tables/episodes.c \
+	src/tables/events.c \
+	src/tables/file_ops.c \
+	src/tables/findings.c \
+	src/tables/gaps.c \
+	src/tables/hosts.c \
+	src/tables/irq_off.c \
+	src/tables/irqs.c \
+	src/tables/links.c \
+	src/tables/list.c \
+	src/tables/list.h \
+	src/tables/messages.c \
+	src/tables/sockets.c \
+	src/tables/spans.c \
+	src/tables/stacks.c \
+	src/tables/states.c \
+	src/tables/switches.c \
+	src/tables/syscalls.c \
+	src/tables/threads.c \
+	src/tables/top.c \
+	src/tables/trace.c \
+	src/tables/usage.c \
+	src/tables/vm_exits.c \
+	src/tables/wakeups.c
 
 dist_man_MANS = man/ttop.1
 viewsdir = $(pkgdatadir)/views
@@ -581,6 +493,7 @@ SHELL_TESTS = \
 include data/install.am
 include man/man.am
 include src/record/record.am
+include ui/ui.am
 include tests/unit/unit.am
 include tests/fuzz/fuzz.am
 include tests/bench/bench.am

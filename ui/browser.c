@@ -6,7 +6,7 @@
 #include "ui/core/places.h"
 #include "ui/term/terminal.h"
 
-#include "query/views.h"
+#include "query/sql/views.h"
 #include <malloc.h>
 #include <poll.h>
 #include <signal.h>

@@ -1,9 +1,9 @@
 /* What the commands share: the parsed command line, and the way to a store. */
 #pragma once
 
+#include "analysis/flame.h"
 #include "index/session.h"
 #include "query/export.h"
-#include "query/flame.h"
 #include "query/query.h"
 #include "ui/browser.h"
 

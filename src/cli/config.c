@@ -1,8 +1,8 @@
 #include "cli/config.h"
 
+#include "analysis/thresholds.h"
 #include "base/lines.h"
 #include "base/units.h"
-#include "query/thresholds.h"
 #include "ui/term/appearance.h"
 
 bool choose(const char *what, const char *text, const char *const *names, unsigned *index,

@@ -1,10 +1,10 @@
-#include "query/cycles.h"
+#include "analysis/cycles.h"
+#include "analysis/charts.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/prose.h"
-#include "query/charts.h"
-#include "query/tables.h"
+#include "tables/list.h"
 
 #define LISTED 10
 #define BAR_WIDTH 40

@@ -1,7 +1,7 @@
+#include "analysis/diff/diff_listing.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/cli.h"
-#include "query/diff_listing.h"
 
 #define LISTED 30
 

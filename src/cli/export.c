@@ -1,7 +1,7 @@
 #include "base/error.h"
 #include "cli/cli.h"
-#include "cli/pictures.h"
-#include "query/saving.h"
+#include "query/safe_file.h"
+#include "report/pictures.h"
 
 struct order_to_export {
 	const struct invocation *call;

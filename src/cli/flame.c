@@ -1,8 +1,8 @@
-#include "query/flame.h"
+#include "analysis/flame.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/cli.h"
-#include "query/tables.h"
+#include "tables/list.h"
 
 static bool print_flame(const struct invocation *call, struct workspace *space, GError **error)
 {

@@ -1,7 +1,7 @@
+#include "report/info.h"
 #include "base/text.h"
 #include "cli/cli.h"
-#include "query/overview.h"
-#include "query/tables.h"
+#include "tables/list.h"
 
 /* For scripts: the row of `trace`, and the same lines that people get. */
 static bool export_info(const struct invocation *call, struct store *store, const char *text)

@@ -1,6 +1,6 @@
 #include "cli/cli.h"
-#include "query/link_graph.h"
-#include "query/tables.h"
+#include "report/link_graph.h"
+#include "tables/list.h"
 
 static bool print_links(const struct invocation *call, struct workspace *space, GError **error)
 {

@@ -6,11 +6,11 @@
 #include "cli/config.h"
 #include "ui/term/appearance.h"
 
+#include "analysis/thresholds.h"
 #include "index/clocks.h"
-#include "input/stamp.h"
-#include "query/saving.h"
-#include "query/thresholds.h"
-#include "query/views.h"
+#include "input/files/stamp.h"
+#include "query/safe_file.h"
+#include "query/sql/views.h"
 #include <locale.h>
 #include <sqlite3.h>
 

@@ -1,9 +1,9 @@
-#include "query/path.h"
+#include "analysis/path.h"
 
 #include "base/error.h"
 #include "cli/cli.h"
 #include "query/group.h"
-#include "query/tables.h"
+#include "tables/list.h"
 
 static int64_t cell_of(const struct rowset *groups, const char *name, const int64_t *row)
 {

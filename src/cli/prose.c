@@ -1,10 +1,10 @@
 #include "cli/prose.h"
 
+#include "analysis/findings/findings.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "query/findings.h"
-#include "query/remarks.h"
-#include "query/tables.h"
+#include "report/explanation.h"
+#include "tables/list.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "query/sql.h"
+#include "query/sql/sql.h"
 
 #include "base/error.h"
 #include "cli/cli.h"

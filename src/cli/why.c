@@ -1,8 +1,8 @@
-#include "query/why.h"
+#include "report/why.h"
 #include "base/error.h"
 #include "base/units.h"
 #include "cli/prose.h"
-#include "query/tables.h"
+#include "tables/list.h"
 
 static bool explain(const struct invocation *call, struct workspace *space, GError **error)
 {

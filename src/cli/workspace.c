@@ -3,9 +3,9 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/cli.h"
-#include "query/needs.h"
-#include "query/overview.h"
-#include "query/saving.h"
+#include "query/safe_file.h"
+#include "report/doctor.h"
+#include "report/info.h"
 
 #include <poll.h>
 #include <stdio_ext.h>

@@ -1,7 +1,7 @@
 /* How the model hears of gaps and looks ahead, without knowing where events come from. */
 #pragma once
 
-#include "event/roster.h"
+#include "event/sources.h"
 
 struct gap_listener {
 	void (*opens)(void *data, const struct gap *gap);

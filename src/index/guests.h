@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "dialect/dialect.h"
 #include "index/fit.h"
-#include "model/dialect.h"
 
 struct guests;
 

@@ -1,7 +1,7 @@
 #include "index/indexer.h"
 
 #include "index/follower.h"
-#include "input/unpack.h"
+#include "input/files/unpack.h"
 #include "model/model.h"
 
 /* How often the clock and the writer are looked at. */

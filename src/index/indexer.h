@@ -3,7 +3,7 @@
 
 #include "index/clocks.h"
 #include "input/input.h"
-#include "store/scribe.h"
+#include "store/write_thread.h"
 
 struct index_order {
 	struct discovery *discovery; /* gains what its archives hold */

@@ -1,7 +1,7 @@
 #include "index/matches.h"
 
 #include "base/intmap.h"
-#include "model/packets.h"
+#include "model/net/packets.h"
 
 #define MAX_SIGHTINGS 131072
 

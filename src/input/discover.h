@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/aliases.h"
-#include "input/format.h"
+#include "input/files/format.h"
 
 struct trace_file {
 	char *path;

@@ -1,8 +1,8 @@
 #include "input/input.h"
 
 #include "base/error.h"
-#include "input/extent.h"
-#include "input/files.h"
+#include "input/files/extent.h"
+#include "input/files/files.h"
 #include "input/hosts.h"
 #include "input/merge.h"
 

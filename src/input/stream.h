@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/progress.h"
-#include "event/roster.h"
+#include "event/sources.h"
 
 /* The ends of a gap that reaches as far as the trace does. */
 #define SINCE_EVER INT64_MIN

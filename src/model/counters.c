@@ -1,5 +1,5 @@
 #include "model/counters.h"
-#include "model/heap.h"
+#include "model/user/heap.h"
 
 #define PAGE_BYTES 4096
 #define LEFT_IDLE UINT32_MAX

@@ -1,5 +1,5 @@
 #include "model/cpus.h"
-#include "model/calls.h"
+#include "model/user/calls.h"
 
 struct cpu *cpu_create(struct model *model, struct machine *machine, int32_t number)
 {

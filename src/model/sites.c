@@ -1,6 +1,6 @@
 #include "model/sites.h"
 
-#include "model/inventory.h"
+#include "model/source_rows.h"
 #include "symbols/symbols.h"
 
 #define MAX_WAITING 65536

@@ -1,8 +1,8 @@
 #include "model/threads.h"
-#include "model/calls.h"
-#include "model/heap.h"
-#include "model/links.h"
+#include "model/net/links.h"
 #include "model/sites.h"
+#include "model/user/calls.h"
+#include "model/user/heap.h"
 
 static void *tid_key(int64_t tid)
 {

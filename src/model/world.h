@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/intmap.h"
+#include "dialect/dialect.h"
+#include "dialect/task_state.h"
 #include "event/feed.h"
-#include "model/dialect.h"
-#include "model/leaving.h"
 #include "store/writer.h"
 
 #define COMM_SIZE 16

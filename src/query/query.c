@@ -1,7 +1,7 @@
 #include "query/query.h"
 
 #include "base/text.h"
-#include "query/sql.h"
+#include "query/sql/sql.h"
 
 struct text_cursor {
 	struct cursor cursor;

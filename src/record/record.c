@@ -6,7 +6,7 @@
 #include "record/assets.h"
 #include "record/environment.h"
 #include "record/folder.h"
-#include "record/tracing.h"
+#include "record/lttng/tracing.h"
 #include "record/workload.h"
 
 #include <stdio.h>

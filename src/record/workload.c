@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "record/tool.h"
+#include "record/lttng/tool.h"
 
 #include <spawn.h>
 #include <sys/wait.h>

@@ -1,7 +1,7 @@
 /* The words that the model and the queries share. Stores hold these numbers. */
 #pragma once
 
-#include "event/roster.h"
+#include "event/sources.h"
 
 /* A thread's state. A CPU is STATE_USER while any thread runs, or STATE_IRQ or STATE_IDLE. */
 enum state {

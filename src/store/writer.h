@@ -2,7 +2,7 @@
 #pragma once
 
 #include "store/lane.h"
-#include "store/scribe.h"
+#include "store/write_thread.h"
 
 struct writer;
 

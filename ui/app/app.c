@@ -1,6 +1,6 @@
 #include "ui/app/app.h"
 
-#include "query/tree.h"
+#include "analysis/tree.h"
 
 void app_init(struct app *app, const char *name)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "ui/app/journal.h"
+#include "ui/app/key_log.h"
 #include "ui/views/views.h"
 #include "ui/widgets/cell_cache.h"
 #include "ui/widgets/prompt.h"

@@ -1,8 +1,8 @@
 /* What can be typed after ":". */
+#include "analysis/tracks.h"
 #include "base/error.h"
-#include "query/overview.h"
-#include "query/tracks.h"
-#include "query/views.h"
+#include "query/sql/views.h"
+#include "report/info.h"
 #include "ui/app/app.h"
 
 static bool read_time(const struct stage *stage, const char *text, int64_t *ts, GError **error)

@@ -1,8 +1,8 @@
 /* A view as text, with the command that reproduces it, for the clipboard or a file. */
 #include "base/error.h"
-#include "query/saving.h"
+#include "query/safe_file.h"
 #include "ui/app/app.h"
-#include "ui/widgets/saver.h"
+#include "ui/table/saver.h"
 
 /* The screen without its hints, and then the command that gives it. */
 static char *view_as_text(struct app *app)

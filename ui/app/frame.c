@@ -1,5 +1,5 @@
 /* The screen: tabs, the axis, the panes, two lines of detail and one of hints. */
-#include "query/moment.h"
+#include "report/detail.h"
 #include "ui/app/app.h"
 #include "ui/views/remarks.h"
 #include "ui/widgets/axis.h"

@@ -1,6 +1,6 @@
+#include "analysis/priority.h"
 #include "base/text.h"
-#include "query/moment.h"
-#include "query/priority.h"
+#include "report/detail.h"
 #include "ui/app/app.h"
 
 static void add_keys(GString *page)

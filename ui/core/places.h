@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "ui/core/stage.h"
+#include "ui/core/ui_state.h"
 
 struct bookmark {
 	struct place place;

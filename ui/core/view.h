@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/core/actions.h"
-#include "ui/core/stage.h"
+#include "ui/core/ui_state.h"
 #include "ui/term/canvas.h"
 
 struct view;

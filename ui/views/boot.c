@@ -1,5 +1,5 @@
 /* The boot chart of the range in view. */
-#include "query/boot.h"
+#include "analysis/boot.h"
 #include "base/text.h"
 #include "ui/views/views.h"
 #include "ui/widgets/strip.h"

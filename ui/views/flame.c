@@ -1,11 +1,11 @@
 /* The flame graph of the selection, with its root at the top. */
-#include "query/flame.h"
+#include "analysis/flame.h"
+#include "analysis/stacks.h"
 #include "base/text.h"
-#include "query/needs.h"
-#include "query/stacks.h"
+#include "report/doctor.h"
+#include "ui/table/saver.h"
 #include "ui/views/views.h"
-#include "ui/widgets/blocks.h"
-#include "ui/widgets/saver.h"
+#include "ui/widgets/bars.h"
 #include "ui/widgets/strip.h"
 
 struct flame_job {

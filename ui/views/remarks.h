@@ -1,7 +1,7 @@
 /* The view of findings and of explanations. */
 #pragma once
 
-#include "query/remarks.h"
+#include "report/explanation.h"
 #include "ui/core/view.h"
 
 struct remarks_style {

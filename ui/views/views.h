@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/core/view.h"
-#include "ui/widgets/preset.h"
+#include "ui/table/preset.h"
 
 /* CPUs above the process tree. */
 struct view *timeline_new(struct stage *stage);

@@ -1,7 +1,7 @@
 /* The cells of the lanes in view. Old cells stay on show until their replacements have come. */
 #pragma once
 
-#include "ui/core/stage.h"
+#include "ui/core/ui_state.h"
 
 struct cell_cache;
 

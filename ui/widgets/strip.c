@@ -1,7 +1,7 @@
 #include "ui/widgets/strip.h"
 
 #include "base/text.h"
-#include "query/tables.h"
+#include "tables/list.h"
 #include <math.h>
 
 /* Full blocks would fuse with the row above. */

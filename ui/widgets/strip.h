@@ -1,7 +1,7 @@
 /* Paints lanes, and what lies over all of them: gaps, the selection and the cursor. */
 #pragma once
 
-#include "ui/core/stage.h"
+#include "ui/core/ui_state.h"
 #include "ui/term/canvas.h"
 
 #define UNKNOWN_GLYPH u'·'

@@ -3,7 +3,7 @@
  * lead a later one out of the folder. A link to a file of the archive becomes a hard link.
  */
 #include "base/error.h"
-#include "input/unpack.h"
+#include "input/files/unpack.h"
 
 #define TAR_MAGIC_AT 257
 

@@ -1,6 +1,6 @@
 /* Events as ftrace's own trace file and trace-cmd report print them. */
+#include "dialect/kernel_names.h"
 #include "input/formats/ftrace_fields.h"
-#include "input/formats/kernel_names.h"
 #include "input/formats/trace_text.h"
 
 #include "base/intmap.h"

@@ -1,5 +1,5 @@
 /* How each log starts an entry. log.c does the reading. */
-#include "input/stamp.h"
+#include "input/files/stamp.h"
 
 #define TEXT "(?: (?<text>.*))?$"
 /* dmesg -x, or dmesg -r */

@@ -1,7 +1,7 @@
 /* perf.data, which perf itself converts to CTF. */
 #include "base/error.h"
-#include "input/survey.h"
-#include "input/unpack.h"
+#include "input/files/survey.h"
+#include "input/files/unpack.h"
 
 #include <signal.h>
 #include <stdio.h>

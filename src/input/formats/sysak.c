@@ -1,6 +1,6 @@
 /* The log of SysAK's irqoff: a header, then for each stall a record and its stack. */
+#include "input/files/stamp.h"
 #include "input/formats/trace_text.h"
-#include "input/stamp.h"
 
 #define HEADER "^ *TIME\\(irqoff\\)\\s+CPU\\s+COMM\\s+TID\\s+LAT\\((?<unit>[mu]|\xc2\xb5)s\\)"
 #define RECORD                                                                                     \

@@ -1,6 +1,6 @@
 /* trace-cmd's trace.dat, versions 6 and 7, through libtracecmd. */
 #include "base/error.h"
-#include "input/recording.h"
+#include "input/files/recording.h"
 
 static bool has_magic(const uint8_t *head, size_t len)
 {
@@ -8,7 +8,7 @@ static bool has_magic(const uint8_t *head, size_t len)
 }
 
 #ifdef HAVE_LIBTRACECMD
-#include "input/formats/kernel_names.h"
+#include "dialect/kernel_names.h"
 
 #include <errno.h>
 #include <sys/wait.h>

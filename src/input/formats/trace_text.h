@@ -1,7 +1,7 @@
 /* The loop that the readers of traces in text share. */
 #pragma once
 
-#include "input/recording.h"
+#include "input/files/recording.h"
 
 /* False if the line cannot be read. One that `is_cut` had no newline. */
 typedef bool (*line_reader)(void *data, const char *line, bool is_cut);

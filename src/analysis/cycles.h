@@ -1,0 +1,28 @@
+/* Things that repeat: the cycles of a periodic thread, or requests between two events. */
+#pragma once
+
+#include "query/table.h"
+#include "report/explanation.h"
+
+/* The arguments of the cycles table. The names are GQuarks. */
+enum {
+	CYCLES_OF_TID,
+	CYCLES_BEGIN,
+	CYCLES_END,
+	CYCLES_ID,
+	CYCLES_OF_THREAD
+};
+
+/* Its id is its rank, from 1. */
+struct cycle {
+	struct head head;
+	int64_t period; /* since the one before began, or NONE */
+	int64_t key;    /* the value of its id field, if that is a number; else NONE */
+};
+
+/* An array of struct cycle, slowest first. NULL if the scan's arguments make no sense. */
+GArray *cycles_of(struct store *store, const struct scan *scan, GError **error);
+
+/* How the path of the cycle at `ts`, or else of the worst, differs from that of the median. */
+GArray *cycles_compare(struct store *store, const GArray *cycles, int64_t ts,
+		       struct progress *progress);

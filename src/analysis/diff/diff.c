@@ -1,0 +1,256 @@
+/* Decides what two traces allow to be compared, and whose critical path. */
+#include "analysis/diff/diff.h"
+
+#include "analysis/diff/rank.h"
+#include "base/error.h"
+#include "tables/list.h"
+
+static const char *const side_names[SIDES] = { "BEFORE", "AFTER" };
+
+static const struct {
+	enum aspect aspect;
+	const struct table *table; /* which tells the events that it needs */
+	const char *name;
+} topics[] = {
+	{ ASPECT_CPU, &table_top, "CPU and ready time" },
+	{ ASPECT_SYSCALLS, &table_syscalls, "syscalls" },
+	{ ASPECT_CALLS, &table_calls, "function calls" },
+	{ ASPECT_FILES, &table_file_ops, "file I/O" },
+	{ ASPECT_DISK, &table_disk_requests, "disk requests" },
+	{ ASPECT_WAKEUPS, &table_wakeups, "wake-ups" },
+};
+
+static bool open_run(struct run *run, const struct baseline *baseline, struct progress *progress,
+		     GError **error)
+{
+	const struct trace_row *trace = &run->store->catalog->trace;
+	struct scan *scan = &run->scan;
+
+	*scan = scan_all();
+	scan->progress = progress;
+	return (!baseline->from ||
+		parse_time(baseline->from, trace->start, trace->expected, &scan->from, error)) &&
+	       (!baseline->to ||
+		parse_time(baseline->to, trace->start, trace->expected, &scan->to, error)) &&
+	       (!baseline->host || resolve_host(run->store, baseline->host, &scan->host, error));
+}
+
+static int64_t run_length(const struct run *run)
+{
+	return MAX(MIN(run->scan.to, run->store->catalog->trace.until) - MAX(run->scan.from, 0), 0);
+}
+
+static bool records(const struct run *run, unsigned subjects)
+{
+	return (run->store->catalog->trace.subjects & subjects) == subjects;
+}
+
+static bool both_record(const struct run *runs, unsigned subjects)
+{
+	return records(&runs[BEFORE], subjects) && records(&runs[AFTER], subjects);
+}
+
+static bool has_losses(const struct catalog *catalog)
+{
+	const struct gap_row *gap;
+
+	for (int64_t id = 0; (gap = catalog_row(catalog, ROWS_GAPS, id)); id++)
+		if (gap->kind != GAP_UNRECORDED)
+			return true;
+	return false;
+}
+
+/* What was not recorded must not read as having fallen to nothing. */
+static void note_lacks(struct diff *diff, const struct run *runs, enum side side)
+{
+	g_autoptr(GString) names = g_string_new(NULL);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(topics); i++)
+		if (!records(&runs[side], topics[i].table->needs) &&
+		    records(&runs[!side], topics[i].table->needs))
+			g_string_append_printf(names, "%s%s", names->len ? ", " : "",
+					       topics[i].name);
+	if (names->len)
+		g_ptr_array_add(
+			diff->notes,
+			g_strdup_printf("Not compared, since %s has no events for them: %s.",
+					side_names[side], names->str));
+	if (!records(&runs[side], SUBJECT_DUMP) && records(&runs[!side], SUBJECT_DUMP))
+		g_ptr_array_add(
+			diff->notes,
+			g_strdup_printf("%s has no state dump to give ancestries, so threads "
+					"may show as new and gone.",
+					side_names[side]));
+	if (has_losses(runs[side].store->catalog))
+		g_ptr_array_add(
+			diff->notes,
+			g_strdup_printf("%s is missing events, so its figures may be too low.",
+					side_names[side]));
+	if (!run_length(&runs[side]) && run_length(&runs[!side]))
+		g_ptr_array_add(diff->notes,
+				g_strdup_printf("The range lies outside %s.", side_names[side]));
+}
+
+static bool add_topics(struct diff *diff, struct ledger *ledger, enum side side, GError **error)
+{
+	note_lacks(diff, ledger->runs, side);
+	for (size_t i = 0; i < G_N_ELEMENTS(topics); i++) {
+		if (!both_record(ledger->runs, topics[i].table->needs))
+			continue;
+		diff->has_compared = true;
+		if (topics[i].aspect == ASPECT_CPU)
+			ledger_add_states(ledger, side);
+		else if (!ledger_add_table(ledger, side, topics[i].aspect, error))
+			return false;
+	}
+	return true;
+}
+
+/* Of the processes that began and ended in both traces, the one whose life changed most. The
+ * life of any other tells only how long the recording was. */
+static bool choose_by_life(const struct ledger *ledger, const struct thread_entry *pair[SIDES])
+{
+	const unsigned whole = THREAD_FORKED | THREAD_DEAD;
+	int64_t most = -1, longest = 0;
+
+	for (guint i = 0; i < ledger->families->all->len; i++) {
+		const struct family *family = ledger->families->all->pdata[i];
+		const struct thread_entry *before = family->longest[BEFORE],
+					  *after = family->longest[AFTER];
+
+		if (!family->is_process || !before || !after ||
+		    (before->flags & after->flags & whole) != whole)
+			continue;
+		int64_t life = run_life(&ledger->runs[AFTER], after),
+			change = ABS(life - run_life(&ledger->runs[BEFORE], before));
+
+		if (change < most || (change == most && life <= longest))
+			continue;
+		most = change;
+		longest = life;
+		pair[BEFORE] = before;
+		pair[AFTER] = after;
+	}
+	return most >= 0;
+}
+
+/* The busiest thread of the family whose CPU time changed most. */
+static void choose_by_cpu(const struct ledger *ledger, const struct thread_entry *pair[SIDES])
+{
+	const struct tally *best = NULL;
+	int64_t most = 0;
+	GHashTableIter each;
+	void *key;
+
+	g_hash_table_iter_init(&each, ledger->tallies);
+	while (g_hash_table_iter_next(&each, &key, NULL)) {
+		const struct tally *tally = key;
+		int64_t before = tally->sides[BEFORE].time, after = tally->sides[AFTER].time;
+
+		if (tally->aspect == ASPECT_CPU && before > 0 && after > 0 &&
+		    ABS(after - before) > most) {
+			most = ABS(after - before);
+			best = tally;
+		}
+	}
+	for (enum side side = BEFORE; best && side < SIDES; side++)
+		pair[side] =
+			catalog_thread(ledger->runs[side].store->catalog, best->sides[side].thread);
+}
+
+/* Leaves `pair` short of a thread if there are no two paths to compare. */
+static bool choose_pair(struct diff *diff, const struct ledger *ledger, int64_t tid,
+			const struct thread_entry *pair[SIDES], GError **error)
+{
+	const struct run *before = &ledger->runs[BEFORE];
+	bool has_paths = both_record(ledger->runs, table_critical_path.needs);
+
+	if (tid == NONE) {
+		if (has_paths && !choose_by_life(ledger, pair))
+			choose_by_cpu(ledger, pair);
+		return true;
+	}
+	pair[BEFORE] =
+		resolve_thread(before->store, before->scan.host, tid, before->scan.from, error);
+	if (!pair[BEFORE])
+		return false;
+	pair[AFTER] =
+		has_paths ? families_match(ledger->families, ledger->runs, pair[BEFORE]) : NULL;
+	if (pair[AFTER])
+		return true;
+	g_autoptr(GString) name = g_string_new(NULL);
+
+	thread_describe(name, before->store, pair[BEFORE]->id);
+	g_ptr_array_add(diff->notes,
+			g_strdup_printf("The critical path of %s is not compared: %s.", name->str,
+					has_paths ? "no thread of AFTER has its name and ancestry"
+						  : "both traces need switches and wake-ups"));
+	return true;
+}
+
+static char *summarise(const struct run *runs, const struct thread_entry *const pair[SIDES])
+{
+	GString *text = g_string_new(NULL);
+
+	g_string_printf(text, "%s before, %s after",
+			format_duration(run_length(&runs[BEFORE])).text,
+			format_duration(run_length(&runs[AFTER])).text);
+	for (enum side side = BEFORE; pair[AFTER] && side < SIDES; side++) {
+		g_string_append(text, side == BEFORE ? "; path of " : ", then ");
+		thread_describe(text, runs[side].store, pair[side]->id);
+	}
+	return g_string_free(text, FALSE);
+}
+
+static bool compare(struct diff *diff, const struct run *runs, int64_t tid, GError **error)
+{
+	struct families *families = families_new(runs);
+	g_autoptr(GHashTable) tallies = tallies_new();
+	struct ledger ledger = { runs, families, diff->texts, tallies };
+	const struct thread_entry *pair[SIDES] = { NULL };
+	bool good = add_topics(diff, &ledger, BEFORE, error) &&
+		    add_topics(diff, &ledger, AFTER, error) &&
+		    choose_pair(diff, &ledger, tid, pair, error);
+
+	for (enum side side = BEFORE; good && pair[AFTER] && side < SIDES; side++)
+		good = ledger_add_path(&ledger, side, pair[side], error);
+	if (good && progress_cancelled(runs[AFTER].scan.progress))
+		good = fail(error, ERROR_CANCELLED, "cancelled");
+	if (good) {
+		diff->rows = ledger_rank(&ledger);
+		diff->summary = summarise(runs, pair);
+	}
+	families_free(families);
+	return good;
+}
+
+struct diff *diff_new(const struct baseline *baseline, struct store *after,
+		      struct progress *progress, GError **error)
+{
+	struct run runs[SIDES] = { { store_open(baseline->path, NULL, error) }, { after } };
+
+	if (!runs[BEFORE].store)
+		return NULL;
+	struct diff *diff = g_new0(struct diff, 1);
+
+	diff->notes = g_ptr_array_new_with_free_func(g_free);
+	diff->texts = g_string_chunk_new(4096);
+	if (!open_run(&runs[BEFORE], baseline, progress, error) ||
+	    !open_run(&runs[AFTER], baseline, progress, error) ||
+	    !compare(diff, runs, baseline->tid, error) || !store_check(runs[BEFORE].store, error) ||
+	    !store_check(after, error))
+		g_clear_pointer(&diff, diff_free);
+	store_close(runs[BEFORE].store);
+	return diff;
+}
+
+void diff_free(struct diff *diff)
+{
+	if (!diff)
+		return;
+	g_clear_pointer(&diff->rows, g_array_unref);
+	g_ptr_array_unref(diff->notes);
+	g_string_chunk_free(diff->texts);
+	g_free(diff->summary);
+	g_free(diff);
+}

@@ -1,0 +1,53 @@
+/* Sums what each family did in each of two traces. */
+#pragma once
+
+#include "analysis/diff/families.h"
+
+enum aspect {
+	ASPECT_PATH,
+	ASPECT_CPU,
+	ASPECT_SYSCALLS,
+	ASPECT_CALLS,
+	ASPECT_FILES,
+	ASPECT_DISK,
+	ASPECT_WAKEUPS,
+	ASPECT_DELAYS,
+	ASPECTS
+};
+
+struct sums {
+	int64_t count, bytes, time;
+	int64_t asleep; /* a part of `time` */
+	int64_t worst;
+	bool is_timed; /* some row's length is known */
+
+	/* The thread that gave the most time, and the start of its longest row or NONE. */
+	int64_t thread, thread_time, ts;
+};
+
+struct tally {
+	enum aspect aspect;
+	const struct family *family;
+	const char *item;
+	struct sums sides[SIDES];
+};
+
+/* It borrows all but `tallies`, a set from tallies_new(). Items are kept in `texts`. */
+struct ledger {
+	const struct run *runs;
+	const struct families *families;
+	GStringChunk *texts;
+	GHashTable *tallies;
+};
+
+GHashTable *tallies_new(void);
+
+/* ASPECT_CPU and ASPECT_DELAYS, from the threads' lanes. */
+void ledger_add_states(struct ledger *ledger, enum side side);
+
+/* One of the aspects from ASPECT_SYSCALLS to ASPECT_WAKEUPS. */
+bool ledger_add_table(struct ledger *ledger, enum side side, enum aspect aspect, GError **error);
+
+/* The thread's critical path by thread and state, and its length as the item "whole". */
+bool ledger_add_path(struct ledger *ledger, enum side side, const struct thread_entry *thread,
+		     GError **error);

@@ -1,0 +1,79 @@
+/* Stalls with interrupts off, folded by thread. */
+#include "analysis/findings/finder.h"
+#include "analysis/stacks.h"
+#include "analysis/thresholds.h"
+#include "base/units.h"
+#include "tables/list.h"
+
+#define REPORTED 5
+#define TOLD_FRAMES 3
+#define WEIGHT 10
+
+struct culprit {
+	struct fold fold;
+	struct irq_off_record worst;
+};
+
+static void report(struct survey *survey, const struct culprit *culprit)
+{
+	const struct irq_off_record *stall = &culprit->worst;
+	g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+	struct finding finding = finding_from(FINDING_IRQ_OFF, &culprit->fold, WEIGHT);
+	GString *text = g_string_new(NULL);
+
+	g_string_printf(text, "CPU %" PRId64 " took no interrupts for %s", cpu_number(stall->cpu),
+			format_duration(stall->head.dur).text);
+	if (stall->head.thread)
+		thread_describe(g_string_append(text, " while it ran "), survey->store,
+				stall->head.thread);
+	stack_of_stall(survey->store, stall, sites);
+	if (sites->len)
+		stack_render(survey->store, g_array_set_size(sites, MIN(sites->len, TOLD_FRAMES)),
+			     NOTATION_PLAIN, g_string_append(text, ", in "));
+	if (stall->evidence == EVIDENCE_INFERRED)
+		g_string_append(text,
+				" (inferred from a late timer, which a hypervisor can cause too)");
+	append_repeats(text, &culprit->fold);
+	finding.culprit = stall->head.thread;
+	survey_add(survey, finding, text);
+}
+
+static int worst_first(const void *a, const void *b)
+{
+	return compare_ints(((const struct culprit *)b)->worst.head.dur,
+			    ((const struct culprit *)a)->worst.head.dur);
+}
+
+static void search(struct survey *survey)
+{
+	g_autoptr(GHashTable) culprits = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	struct scan scan = scan_within(survey->scan);
+
+	scan.min_dur = thresholds.irq_off;
+	scan.threads = survey->scan->threads;
+	scan.host = survey->scan->host;
+
+	struct cursor *cursor = cursor_open(survey->store, &table_irq_off, &scan, NULL);
+
+	for (const struct irq_off_record *stall; (stall = (const void *)cursor_next(cursor));) {
+		struct culprit *culprit =
+			g_hash_table_lookup(culprits, GINT_TO_POINTER(stall->head.thread));
+
+		if (!culprit)
+			g_hash_table_insert(culprits, GINT_TO_POINTER(stall->head.thread),
+					    culprit = g_new0(struct culprit, 1));
+		fold_add(&culprit->fold,
+			 &(struct episode_record){ stall->head, .cpu = stall->cpu });
+		if (stall->head.dur >= culprit->worst.head.dur)
+			culprit->worst = *stall;
+	}
+	cursor_close(cursor, NULL);
+
+	g_autoptr(GList) all = g_list_sort(g_hash_table_get_values(culprits), worst_first);
+	const GList *link = all;
+
+	for (int i = 0; link && i < REPORTED; i++, link = link->next)
+		report(survey, link->data);
+}
+
+const struct finder finder_irq_off = { .search = search };

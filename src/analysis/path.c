@@ -1,0 +1,329 @@
+/*
+ * The walk goes forward in time with an explicit stack. A frame says "until this time, follow that
+ * thread". Since time only advances, each lane is read once, in order.
+ */
+#include "analysis/path.h"
+
+#include "base/intmap.h"
+#include "store/lane_reader.h"
+
+#define MAX_OPEN_LANES 2048
+
+/* How far back to look for the start of a relay's run: it may have been preempted meanwhile. */
+#define MAX_RELAY_STEPS 256
+
+const char *const path_state_names[] = { "running", "preempted", "interrupted", "timer", "disk",
+					 "network", "blocked",   "unknown",     NULL };
+
+struct frame {
+	int64_t thread, until;
+	int64_t woke_at; /* when it woke the frame below. Its own waits must end before that. */
+	uint8_t evidence;
+	int64_t through;
+};
+
+struct path {
+	struct store *store;
+	GArray *stack;
+	GHashTable *lanes;
+	struct intmap guest_cpus; /* for a vCPU thread, its CPU plus one */
+	int64_t now;
+	bool is_rough; /* only who runs matters, and not where or how certainly */
+	struct path_row pending, out;
+	struct lane_reader *last[LANE_KINDS]; /* spares most look-ups */
+};
+
+static void reader_free(void *reader)
+{
+	lane_reader_clear(reader);
+	g_free(reader);
+}
+
+static struct lane_reader *reader_for(struct path *path, enum lane_kind kind, int64_t owner)
+{
+	int64_t id = lane_id(kind, owner);
+	struct lane_reader *reader = path->last[kind] && path->last[kind]->id == id
+					     ? path->last[kind]
+					     : g_hash_table_lookup(path->lanes, &id);
+
+	if (!reader) {
+		if (g_hash_table_size(path->lanes) >= MAX_OPEN_LANES) {
+			g_hash_table_remove_all(path->lanes);
+			memset(path->last, 0, sizeof path->last);
+		}
+		reader = g_new(struct lane_reader, 1);
+		lane_reader_init(reader, path->store, id);
+		g_hash_table_insert(path->lanes, &reader->id, reader);
+	}
+	return path->last[kind] = reader;
+}
+
+/* A copy, because looking at one lane may close another. Outside a lane, the state is unknown. */
+static struct interval interval_at(struct path *path, enum lane_kind kind, int64_t owner,
+				   int64_t ts)
+{
+	const struct interval *found = lane_seek(reader_for(path, kind, owner), ts);
+
+	if (found && found->ts <= ts)
+		return *found;
+	return (struct interval){ ts,
+				  found ? found->ts : FOREVER,
+				  { STATE_UNKNOWN, EVIDENCE_UNKNOWN, .cpu = NO_CPU } };
+}
+
+static enum path_state wait_state(const struct facts *facts)
+{
+	switch (facts->source) {
+	case WAKE_TIMER:
+		return PATH_TIMER;
+	case WAKE_DISK:
+		return PATH_DISK;
+	case WAKE_NETWORK:
+		return PATH_NETWORK;
+	default:
+		return PATH_BLOCKED;
+	}
+}
+
+static enum path_state state_of(const struct facts *facts)
+{
+	if (state_is_wait(facts->state))
+		return wait_state(facts);
+	if (facts->state == STATE_READY)
+		return PATH_PREEMPTED;
+	if (facts->state == STATE_IRQ && facts->source != WAKE_THREAD)
+		return PATH_INTERRUPTED;
+	return facts->state == STATE_UNKNOWN ? PATH_UNKNOWN : PATH_RUNNING;
+}
+
+/* When a kernel thread that passes on interrupts was woken for the run in which `ts` lies. */
+static int64_t relay_start(struct path *path, int64_t relay, int64_t floor, int64_t ts)
+{
+	for (int step = 0; step < MAX_RELAY_STEPS && ts > floor; step++) {
+		struct interval before = interval_at(path, LANE_THREAD, relay, ts - 1);
+
+		if (state_is_wait(before.facts.state) || before.facts.state == STATE_UNKNOWN)
+			break;
+		ts = before.ts;
+	}
+	return MAX(ts, floor);
+}
+
+static void push(struct path *path, struct frame frame)
+{
+	g_array_append_val(path->stack, frame);
+}
+
+/* When the wait's timer was due, or else when it began. */
+static int64_t due_of(const struct interval *wait)
+{
+	int64_t late = facts_detail(&wait->facts, WAKE_TIMER);
+
+	return late == NONE ? wait->ts : wait->end - late;
+}
+
+/* Goes over to the waker if there is one. Else shortens *until to where its part begins. */
+static bool follow_waker(struct path *path, struct frame frame, const struct interval *wait,
+			 int64_t *until)
+{
+	const struct facts *facts = &wait->facts;
+
+	if (!facts->peer || facts->peer == frame.thread || wait->end >= frame.woke_at ||
+	    !catalog_thread(path->store->catalog, facts->peer))
+		return false;
+	int64_t flight = facts_detail(facts, WAKE_NETWORK), sent = wait->end - MAX(flight, 0);
+
+	if (sent <= path->now)
+		return false;
+	*until = MIN(*until, sent);
+	if (flight == NONE && facts->source != WAKE_THREAD && facts->source != WAKE_FORK) {
+		int64_t start =
+			relay_start(path, facts->peer, MAX(path->now, due_of(wait)), wait->end);
+
+		if (start > path->now) {
+			*until = MIN(*until, start);
+			return false;
+		}
+	}
+	push(path, (struct frame){ facts->peer, *until, sent, MAX(frame.evidence, facts->evidence),
+				   facts->object ? facts_object(facts) : frame.through });
+	return true;
+}
+
+/* Splits time spent ready by who held the CPU. */
+static void name_culprit(struct path *path, struct path_row *row, int64_t *until)
+{
+	struct interval held = interval_at(path, LANE_CPU, row->cpu, path->now);
+
+	/* A guest's CPU may itself be waiting for one of its host's. */
+	if (held.facts.state == STATE_READY && held.facts.cpu >= 0) {
+		*until = MIN(*until, held.end);
+		held = interval_at(path, LANE_CPU, row->cpu = held.facts.cpu, path->now);
+	}
+	*until = MIN(*until, held.end);
+	row->culprit = held.facts.label == row->head.thread ? 0 : held.facts.label;
+	row->object = held.facts.object;
+
+	int64_t inner = (int64_t)intmap_get(&path->guest_cpus, (uint64_t)row->culprit) - 1;
+
+	if (inner >= 0) {
+		held = interval_at(path, LANE_CPU, inner, path->now);
+		*until = MIN(*until, held.end);
+		row->culprit = held.facts.label ? held.facts.label : row->culprit;
+	}
+}
+
+/* The frame's thread runs until `ts`. Gives the time when it stops, or the frame ends. */
+static int64_t end_of_run(struct path *path, struct frame frame, int64_t ts)
+{
+	const unsigned running = state_bit(STATE_USER) | state_bit(STATE_SYSCALL);
+	const struct interval *last = lane_seek_past(reader_for(path, LANE_THREAD, frame.thread),
+						     ts - 1, frame.until, running);
+
+	return !last                                    ? ts
+	       : running & state_bit(last->facts.state) ? frame.until
+							: MAX(last->ts, ts);
+}
+
+/* Takes one step: to another thread, or else over one stretch, which it puts in `row`. */
+static bool step(struct path *path, struct frame frame, struct path_row *row)
+{
+	const struct thread_entry *thread = catalog_thread(path->store->catalog, frame.thread);
+
+	if (path->now < thread->ts && thread->parent > 0) {
+		push(path, (struct frame){ thread->parent, MIN(frame.until, thread->ts),
+					   MIN(frame.woke_at, thread->ts + 1), frame.evidence,
+					   frame.through });
+		return false;
+	}
+	struct interval interval = interval_at(path, LANE_THREAD, frame.thread, path->now);
+	const struct facts *facts = &interval.facts;
+	int64_t until = MIN(interval.end, frame.until);
+
+	if (state_is_wait(facts->state) && follow_waker(path, frame, &interval, &until))
+		return false;
+	*row = (struct path_row){ .head = { path->now, 0, frame.thread, 0 },
+				  .state = state_of(facts),
+				  .object = facts->state == STATE_READY ? 0 : facts_object(facts),
+				  .syscall = facts->label,
+				  .cpu = facts->cpu,
+				  .evidence = MAX(frame.evidence, facts->evidence),
+				  .through = frame.through,
+				  .late = NONE,
+				  .sector = facts_detail(facts, WAKE_DISK) };
+	if (facts_detail(facts, WAKE_TIMER) != NONE)
+		row->late = MAX(until - MAX(due_of(&interval), path->now), 0);
+	if (path->is_rough && row->state == PATH_RUNNING)
+		until = end_of_run(path, frame, until);
+	else if (!path->is_rough && row->state == PATH_PREEMPTED && facts->cpu != NO_CPU)
+		name_culprit(path, row, &until);
+	else if (row->state == PATH_RUNNING)
+		row->object = row->syscall = 0;
+	else if (state_is_wait(facts->state))
+		row->cpu = NO_CPU;
+	row->head.dur = until - path->now;
+	path->now = until;
+	return true;
+}
+
+static bool next_stretch(struct path *path, struct path_row *row)
+{
+	while (path->stack->len && !path->store->error) {
+		struct frame top = g_array_index(path->stack, struct frame, path->stack->len - 1);
+
+		if (path->now >= top.until)
+			g_array_set_size(path->stack, path->stack->len - 1);
+		else if (step(path, top, row))
+			return true;
+	}
+	return false;
+}
+
+static bool continues(const struct path_row *row, const struct path_row *next)
+{
+	return row->head.thread == next->head.thread && row->state == next->state &&
+	       row->object == next->object && row->syscall == next->syscall &&
+	       row->culprit == next->culprit && row->cpu == next->cpu &&
+	       row->evidence == next->evidence && row->through == next->through &&
+	       row->late == NONE && next->late == NONE && row->sector == next->sector;
+}
+
+const struct path_row *path_next(struct path *path)
+{
+	if (!path->pending.head.dur && !next_stretch(path, &path->pending))
+		return NULL;
+	path->out = path->pending;
+	for (;;) {
+		path->pending.head.dur = 0;
+		if (!next_stretch(path, &path->pending) || !continues(&path->out, &path->pending))
+			return &path->out;
+		path->out.head.dur += path->pending.head.dur;
+	}
+}
+
+struct path *path_open(struct store *store, int64_t thread, int64_t from, int64_t to)
+{
+	struct path *path = g_new0(struct path, 1);
+
+	path->store = store;
+	path->stack = g_array_new(FALSE, FALSE, sizeof(struct frame));
+	path->lanes = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, reader_free);
+	path->now = from;
+	for (int64_t i = 0; i < (int64_t)catalog_count(store->catalog, ROWS_CPUS); i++) {
+		const struct cpu_row *cpu = catalog_row(store->catalog, ROWS_CPUS, i);
+
+		if (cpu->vcpu && cpu->id >= 0)
+			intmap_set(&path->guest_cpus, (uint64_t)cpu->vcpu, (uint64_t)cpu->id + 1);
+	}
+	if (catalog_thread(store->catalog, thread))
+		push(path, (struct frame){ thread, to, INT64_MAX });
+	return path;
+}
+
+void path_free(struct path *path)
+{
+	g_hash_table_unref(path->lanes);
+	g_array_unref(path->stack);
+	intmap_clear(&path->guest_cpus);
+	g_free(path);
+}
+
+static bool is_same_process(const struct thread_entry *a, const struct thread_entry *b)
+{
+	return a == b || (a->pid == b->pid && a->pid != NO_PID && a->host == b->host);
+}
+
+int64_t path_delegated(struct store *store, const struct thread_entry *thread, int64_t from,
+		       int64_t to)
+{
+	struct path *path = path_open(store, 0, from, to);
+	struct path_row row;
+	int64_t total = 0;
+
+	path->is_rough = true;
+	for (int64_t ts = from; ts < to;) {
+		const struct interval *wait = lane_seek_past(
+			reader_for(path, LANE_THREAD, thread->id), ts, to, WAKEFUL_STATES);
+
+		if (!wait || wait->ts >= to)
+			break;
+
+		const struct thread_entry *waker =
+			state_is_wait(wait->facts.state)
+				? catalog_thread(store->catalog, wait->facts.peer)
+				: NULL;
+
+		path->now = MAX(wait->ts, ts);
+		ts = MIN(wait->end, to);
+		if (!waker || is_same_process(waker, thread))
+			continue;
+		push(path, (struct frame){ thread->id, ts, INT64_MAX });
+		while (next_stretch(path, &row))
+			if (row.state == PATH_RUNNING &&
+			    !is_same_process(catalog_thread(store->catalog, row.head.thread),
+					     thread))
+				total += row.head.dur;
+	}
+	path_free(path);
+	return total;
+}

@@ -1,0 +1,74 @@
+#include "dialect/task_state.h"
+
+enum {
+	INTERRUPTIBLE = 1,
+	UNINTERRUPTIBLE = 2,
+	STOPPED = 4 | 8,
+	EXITED = 16 | 32,
+	NOLOAD = 1024
+};
+
+enum state_bits leaving_bits(const char *kernel)
+{
+	char *rest;
+	uint64_t major = kernel ? g_ascii_strtoull(kernel, &rest, 10) : 0;
+
+	if (!major || *rest != '.')
+		return BITS_UNDECIDED;
+	return major < 4 || (major == 4 && g_ascii_strtoull(rest + 1, NULL, 10) < 14)
+		       ? BITS_OLD
+		       : BITS_UNDECIDED;
+}
+
+static void learn(enum state_bits *bits, int64_t value)
+{
+	if (*bits != BITS_UNDECIDED)
+		return;
+	if (value == 4096 || value == 258)
+		*bits = BITS_RAW;
+	else if (value == 256 || value == 16 || value == 32)
+		*bits = BITS_REPORTED;
+}
+
+static enum state meaning_of_128(enum state_bits bits, struct leaver leaver)
+{
+	if (leaver.is_exiting || bits == BITS_RAW)
+		return STATE_DEAD;
+	if (bits == BITS_REPORTED || leaver.exits_are_traced)
+		return STATE_IDLE;
+	/* Nothing has told the two apart yet, and only the kernel's own threads go idle. */
+	return g_str_has_prefix(leaver.name, "kworker/") || g_str_has_prefix(leaver.name, "rcu")
+		       ? STATE_IDLE
+		       : STATE_DEAD;
+}
+
+static enum state meaning_of_64(enum state_bits bits, struct leaver leaver)
+{
+	if (leaver.is_exiting || bits == BITS_OLD)
+		return STATE_DEAD;
+	return bits != BITS_UNDECIDED || leaver.exits_are_traced || strchr(leaver.name, '/')
+		       ? STATE_PARKED
+		       : STATE_DEAD;
+}
+
+enum state leaving_state(enum state_bits *bits, int64_t prev_state, struct leaver leaver)
+{
+	learn(bits, prev_state);
+	if (prev_state & INTERRUPTIBLE)
+		return STATE_SLEEPING;
+	if (prev_state & UNINTERRUPTIBLE)
+		return prev_state & NOLOAD ? STATE_IDLE : STATE_DISK_SLEEPING;
+	if (prev_state & STOPPED)
+		return STATE_STOPPED;
+	if (prev_state & EXITED)
+		return STATE_DEAD;
+	if (prev_state & 64)
+		return meaning_of_64(*bits, leaver);
+	if (prev_state & 128)
+		return meaning_of_128(*bits, leaver);
+	/* Up to Linux 3.8, 512 marks a preemption; from then until 4.14 a parked thread. */
+	if (prev_state == 512 && *bits == BITS_OLD &&
+	    (g_str_has_prefix(leaver.name, "cpuhp/") || g_str_has_prefix(leaver.name, "watchdog/")))
+		return STATE_PARKED;
+	return STATE_READY;
+}

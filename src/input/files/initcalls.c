@@ -1,0 +1,82 @@
+#include "input/files/initcalls.h"
+
+#include "input/files/log.h"
+
+/* The message and the event come from one place, but printing takes a while. */
+#define FARTHEST (50 * MILLISECOND)
+
+struct initcall {
+	int64_t tid, start, finish;
+	const char *name;
+	bool is_modules;
+};
+
+struct initcalls {
+	GArray *calls;
+	int64_t lead; /* of the trace's clock over the log's, at the last name that both have */
+};
+
+struct initcalls *initcalls_new(void)
+{
+	return g_memdup2(&(struct initcalls){ g_array_new(FALSE, FALSE, sizeof(struct initcall)) },
+			 sizeof(struct initcalls));
+}
+
+void initcalls_free(struct initcalls *initcalls)
+{
+	g_array_unref(initcalls->calls);
+	g_free(initcalls);
+}
+
+void initcalls_learn(struct initcalls *initcalls, const struct log *log)
+{
+	GArray *calls = initcalls->calls;
+
+	for (guint i = 0; log->is_since_boot && i < log->entries->len; i++) {
+		const struct log_entry *entry = &g_array_index(log->entries, struct log_entry, i);
+		g_autoptr(GMatchInfo) match = match_line(
+			"^(?:calling |initcall) (?<name>\\w+)\\+\\S+ (?<module>\\[\\w+\\] )?(?:@ "
+			"(?<tid>\\d+)|returned)",
+			entry->text);
+		g_autofree char *name = match ? match_text(match, "name") : NULL;
+
+		if (!name)
+			continue;
+		struct initcall call = { match_int(match, "tid", NONE), entry->ts, entry->ts,
+					 g_intern_string(name),
+					 match_int(match, "module", NONE) != NONE };
+		guint after = calls->len;
+
+		while (call.tid == NONE && after &&
+		       g_array_index(calls, struct initcall, after - 1).name != call.name)
+			after--;
+		if (call.tid != NONE)
+			g_array_append_val(calls, call);
+		else if (after)
+			g_array_index(calls, struct initcall, after - 1).finish = entry->ts;
+	}
+}
+
+const char *initcalls_name(struct initcalls *initcalls, const char *traced, bool is_start,
+			   int64_t tid, int64_t ts)
+{
+	const char *name = traced;
+	int64_t least = FARTHEST;
+
+	for (guint i = 0; is_time(ts) && i < initcalls->calls->len; i++) {
+		const struct initcall *call = &g_array_index(initcalls->calls, struct initcall, i);
+		int64_t lead = ts - (is_start ? call->start : call->finish);
+
+		if (call->tid != tid)
+			continue;
+		if (is_start && g_str_equal(call->name, traced)) {
+			initcalls->lead = lead;
+			return traced;
+		}
+		if (call->is_modules && ABS(lead - initcalls->lead) < least) {
+			least = ABS(lead - initcalls->lead);
+			name = call->name;
+		}
+	}
+	return name;
+}

@@ -1,0 +1,67 @@
+/*
+ * The events of one file that is not CTF. A reader adds them field by field, in any order of time.
+ * Their bytes wait in a temporary file, and come out as one stream for each CPU.
+ */
+#pragma once
+
+#include "input/files/initcalls.h"
+#include "input/files/survey.h"
+
+#include <stdio.h>
+
+struct recording {
+	const char *path;
+	const struct file_format *format;
+	struct intake *intake;
+	struct initcalls *initcalls;
+	GTimeZone *zone; /* for times of day that state none */
+
+	/* For the reader to set, where the file tells. The recording frees the strings. */
+	struct source about; /* hostname, kernel, machine, and `path` if it has syms/kallsyms */
+	bool is_wall_clock;  /* else times count from boot */
+	bool used_zone;
+	bool was_overwritten;                /* each CPU's oldest events are gone */
+	const char *likely_machine, *caveat; /* constants, or NULL */
+	int64_t boot_time;                   /* or NONE */
+	uint64_t digest; /* if not 0, the same for every form of this recording */
+	int64_t unread;  /* lines or records */
+
+	int64_t events, first, last;
+	struct spool *spool;
+};
+
+/* `path` must outlive it. */
+struct recording *recording_new(const char *path, const struct file_format *format,
+				struct intake *intake, GError **error);
+void recording_free(void *data);
+
+/* An event is a name, its contexts if any, its fields, and an end. Beginning anew drops it. */
+void recording_begin(struct recording *recording, const char *name);
+void recording_thread(struct recording *recording, int64_t tid, const char *name);
+void recording_stack(struct recording *recording, const int64_t *addresses, size_t count);
+void recording_int(struct recording *recording, const char *name, int64_t value);
+void recording_hex(struct recording *recording, const char *name, int64_t value);
+void recording_ints(struct recording *recording, const char *name, const int64_t *values,
+		    size_t count);
+void recording_text(struct recording *recording, const char *name, const char *text);
+/* False if the time or the CPU is out of range. */
+bool recording_end(struct recording *recording, int64_t ts, int64_t cpu);
+
+/* Whether the unfinished event lacks fields that the last of its name had, as a cut line would. */
+bool recording_is_short(const struct recording *recording);
+
+/* Events were lost on that CPU since its latest. `count` may be NONE. */
+void recording_lose(struct recording *recording, int64_t cpu, int64_t count);
+
+/* Ends the adding. The rest may be called only after this. */
+bool recording_seal(struct recording *recording, GError **error);
+
+/* Whether `whole` has the events of `part`, to the microsecond. */
+bool recording_includes(const struct recording *whole, const struct recording *part);
+
+bool recording_declares(const struct recording *recording, const char *name);
+struct landmark *recording_landmark(const struct recording *recording);
+
+/* Hands it to its intake, which frees it, as a source on the host of `host` if that is not NULL. */
+void recording_submit(struct recording *recording, const struct landmark *host,
+		      int64_t clock_offset);

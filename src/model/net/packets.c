@@ -1,0 +1,118 @@
+#include "model/net/packets.h"
+
+#include "model/io/descriptors.h"
+#include "model/net/links.h"
+
+/* New packets push out old ones, which by then have arrived or never will. */
+#define REMEMBERED 65536
+/* Merging takes its other flags from the last segment. */
+#define TELLING_FLAGS 0x07
+#define DELIVERY (10 * MILLISECOND)
+
+static uint64_t hash_field(uint64_t hash, const struct event *event, const char *name)
+{
+	struct field_value value = event_search(event, name);
+	const uint8_t *end =
+		value.field ? field_end(value.field, value.at, event->data + event->size) : NULL;
+
+	if (end && field_is_int(value.field))
+		return hash_step(hash, (uint64_t)field_int(value.field, value.at));
+	return end ? hash_bytes(hash, value.at, (size_t)(end - value.at)) : hash;
+}
+
+struct packet_keys packet_keys(const struct event *event)
+{
+	static const char *const ends[] = { "saddr", "daddr", "source_port", "dest_port" };
+	struct field_value flags = event_search(event, "flags");
+	uint64_t flow = 0;
+
+	if (!event_search(event, "ack_seq").field)
+		return (struct packet_keys){ 0 };
+	for (size_t i = 0; i < G_N_ELEMENTS(ends); i++)
+		flow = hash_field(flow, event, ends[i]);
+
+	/* The old inet_sock events have the header's word with its bytes swapped. */
+	int64_t bits =
+		flags.field && field_is_int(flags.field) ? field_int(flags.field, flags.at) : 0;
+
+	return (struct packet_keys){
+		hash_field(
+			hash_field(hash_step(flow, (uint64_t)(flow ? bits & TELLING_FLAGS : bits)),
+				   event, "seq"),
+			event, "ack_seq") |
+			1,
+		flow
+	};
+}
+
+static struct sending *sending_for(struct model *model, uint64_t key)
+{
+	if (!model->sendings)
+		model->sendings = g_new0(struct sending, REMEMBERED);
+	return &model->sendings[(key >> 1) % REMEMBERED];
+}
+
+void packets_free(struct sending *sendings)
+{
+	for (size_t i = 0; sendings && i < REMEMBERED; i++)
+		conduit_unref(sendings[i].conduit);
+	g_free(sendings);
+}
+
+static void remember(const struct moment *m, uint64_t key, uint32_t thread)
+{
+	const struct file_use *use =
+		thread == thread_id(m->thread) && m->thread->in_call ? &m->thread->call.use : NULL;
+	struct conduit *conduit = use && use->how && use->file ? use->file->out : NULL;
+	struct sending *sending = sending_for(m->model, key);
+
+	/* A machine that passes a packet on is not its sender. */
+	if (sending->key == key && sending->machine != m->machine)
+		return;
+	conduit_unref(sending->conduit);
+	*sending = (struct sending){ key, m->ts, m->machine, thread,
+				     conduit ? g_rc_box_acquire(conduit) : NULL };
+}
+
+/* Of a large write, interrupts send the later segments, so the flow remembers its last writer. */
+void packets_on_out(const struct moment *m, struct cause sender)
+{
+	struct packet_keys keys = m->model->machines->len > 1 && sender.source == WAKE_THREAD
+					  ? packet_keys(m->event)
+					  : (struct packet_keys){ 0 };
+
+	if (keys.segment)
+		remember(m, keys.segment, sender.peer);
+	if (keys.flow)
+		remember(m, keys.flow, sender.peer);
+}
+
+void packets_on_in(const struct moment *m)
+{
+	if (!m->model->sendings || !m->cpu)
+		return;
+
+	struct packet_keys keys = packet_keys(m->event);
+	uint64_t key =
+		sending_for(m->model, keys.segment)->key == keys.segment ? keys.segment : keys.flow;
+
+	m->cpu->arrival = (struct arrival){ key, m->ts };
+}
+
+const struct sending *packets_arriving(const struct moment *m)
+{
+	const struct cpu *cpu = m->cpu;
+
+	if (!cpu || !cpu->arrival.key || m->ts - cpu->arrival.ts > DELIVERY ||
+	    cpu->arrival.ts < (cpu->depth ? cpu->stack[0].ts : cpu->last_switch.head.ts))
+		return NULL;
+
+	const struct sending *sending = sending_for(m->model, cpu->arrival.key);
+
+	return sending->key == cpu->arrival.key && sending->machine != m->machine &&
+			       sending->ts <= cpu->arrival.ts &&
+			       sending->machine->host->clock->group ==
+				       m->machine->host->clock->group
+		       ? sending
+		       : NULL;
+}

@@ -1,0 +1,199 @@
+#include "model/sched/sched.h"
+
+#include "model/io/descriptors.h"
+#include "model/sched/delays.h"
+#include "model/sched/irq.h"
+#include "model/sched/syscall.h"
+#include "model/sched/waits.h"
+
+void sched_lose_track(struct model *model, struct cpu *cpu, int64_t ts)
+{
+	struct thread *thread = cpu->current;
+
+	irq_abandon(model, cpu, 0, ts);
+	cpu->pending = 0;
+	cpu->last_switch.evidence = EVIDENCE_UNKNOWN;
+	cpu->has_switch = false;
+	cpu->unknown_since = ts;
+	cpu_set_current(cpu, NULL);
+	cpu_refresh(model, cpu, ts);
+	if (!is_task(thread))
+		return;
+	syscall_abandon(model, thread, ts);
+	thread->mode = MODE_UNKNOWN;
+	thread->wake.happened = false;
+	thread->last_out = NONE;
+	thread_become(model, thread, ts,
+		      (struct facts){ STATE_UNKNOWN, EVIDENCE_UNKNOWN, .cpu = NO_CPU });
+}
+
+static void leave_other_cpu(struct model *model, struct thread *thread, int64_t ts)
+{
+	if (G_LIKELY(!thread->cpu))
+		return;
+	model->anomalies[ANOMALY_TWO_CPUS]++;
+	sched_lose_track(model, thread->cpu, ts);
+}
+
+void sched_assume(struct model *model, struct cpu *cpu, struct thread *thread, int64_t ts)
+{
+	if (cpu->current)
+		sched_lose_track(model, cpu, ts);
+	leave_other_cpu(model, thread, ts);
+	if (is_task(thread) && thread->now.state != STATE_UNKNOWN) {
+		waits_abandon(model, thread, ts);
+		syscall_abandon(model, thread, ts);
+		thread->mode = MODE_UNKNOWN;
+	}
+	cpu_set_current(cpu, thread);
+	cpu_refresh(model, cpu, ts);
+	running_refresh(model, thread, ts, EVIDENCE_INFERRED);
+}
+
+bool sched_is_current(struct cpu *cpu, int64_t tid, int64_t ts)
+{
+	struct thread *thread = cpu->current;
+
+	if (G_LIKELY(!thread || thread->row.tid == tid))
+		return thread != NULL;
+	if (thread->has_swapped_tid)
+		return thread_find(cpu->machine, tid) == thread;
+	if (!thread->in_call || thread->call.kind != CALL_EXEC || thread->row.pid != tid)
+		return false;
+	thread_take_tid(thread, tid, ts);
+	return true;
+}
+
+/* The thread that a switch says is leaving, when that is not the one thought to be there. */
+static struct thread *correct_previous(const struct moment *m, int64_t tid)
+{
+	struct cpu *cpu = m->cpu;
+	struct thread *thread = cpu_thread(m->model, cpu, tid);
+	bool is_new = !cpu->current && !cpu->is_blind && !thread->cpu &&
+		      thread->now.state == STATE_UNKNOWN;
+
+	if (cpu->current) {
+		m->model->anomalies[ANOMALY_WRONG_PREVIOUS]++;
+		cpu->current->now.evidence = cpu->now.evidence = EVIDENCE_UNKNOWN;
+	}
+	/* The look-ahead did not reach this far, so say now what it would have found. */
+	sched_assume(m->model, cpu, thread,
+		     is_new ? MAX(cpu->unknown_since, thread->lane.end) : m->ts);
+	return thread;
+}
+
+static void close_switch(struct model *model, struct cpu *cpu, int64_t ts, bool by_switch)
+{
+	const struct switch_record *record = &cpu->last_switch;
+
+	if (!record->head.thread)
+		return;
+	struct switch_record *closed = writer_record(model->writer, SERIES_SWITCHES, &record->head);
+
+	closed->head.dur = ts - record->head.ts;
+	closed->closed = by_switch;
+}
+
+void sched_finish(struct model *model, struct cpu *cpu, int64_t ts)
+{
+	close_switch(model, cpu, ts, false);
+}
+
+void sched_retire(struct model *model, struct thread *thread, int64_t ts)
+{
+	episodes_finish(model, thread, ts);
+	syscall_abandon(model, thread, ts);
+	descriptors_unref(model, g_steal_pointer(&thread->descriptors));
+	thread_bury(model, thread, ts);
+}
+
+static int64_t get_prio(const struct moment *m, enum role role)
+{
+	return m->binding->meaning.fields[role]
+		       ? (int32_t)get_int(m, role, 0) + (int64_t)m->binding->meaning.prio_bias
+		       : NONE;
+}
+
+static enum state switch_out(const struct moment *m, struct thread *thread)
+{
+	struct machine *machine = m->machine;
+
+	if (is_idle(thread))
+		return STATE_READY;
+	thread_name(m->model, thread, get_text(m, F_NAME));
+	thread->row.prio = get_prio(m, F_PRIO);
+	struct leaver leaver = { thread->comm, thread->is_exiting, machine->declares[EVENT_EXIT] };
+	enum state state = leaving_state(&machine->state_bits, get_int(m, F_STATE, 0), leaver);
+
+	if (state == STATE_DEAD)
+		sched_retire(m->model, thread, m->ts);
+	else
+		waits_begin(m->model, thread, m->cpu, state, m->ts);
+	return state;
+}
+
+static void switch_in(const struct moment *m, struct thread *thread, struct switch_record *record)
+{
+	if (is_idle(thread))
+		return;
+	thread_name(m->model, thread, get_text(m, F_OTHER_NAME));
+	thread->row.prio = record->prio;
+	waits_end(m->model, thread, record);
+	running_refresh(m->model, thread, m->ts, EVIDENCE_SEEN);
+}
+
+void sched_on_switch(const struct moment *m)
+{
+	struct cpu *cpu = m->cpu;
+	int64_t old_tid = get_int(m, F_TID, 0), new_tid = get_int(m, F_OTHER_TID, 0);
+
+	if (!cpu)
+		return;
+	struct thread *previous =
+		sched_is_current(cpu, old_tid, m->ts) ? cpu->current : correct_previous(m, old_tid);
+	struct thread *next = cpu_thread(m->model, cpu, new_tid);
+
+	if (next != previous)
+		leave_other_cpu(m->model, next, m->ts);
+	close_switch(m->model, cpu, m->ts, true);
+	irq_switch(m->model, cpu, previous, next, m->ts);
+	cpu_set_current(cpu, next);
+	cpu->has_switch = true;
+	/* Every member is named, or else GCC clears the record with an instruction that is slow. */
+	cpu->last_switch = (struct switch_record){
+		.head = { m->ts, 0, next->row.id, 0 },
+		.away = NONE,
+		.ready = NONE,
+		.cpu = cpu->id,
+		.prio = get_prio(m, F_OTHER_PRIO),
+		.old_thread = previous->row.id,
+		.old_state = STATE_READY,
+		.prev_state = NONE,
+		.waker = 0,
+		.source = NONE,
+		.evidence = EVIDENCE_SEEN,
+		.closed = false,
+	};
+	if (next != previous) {
+		cpu->last_switch.old_state = switch_out(m, previous);
+		switch_in(m, next, &cpu->last_switch);
+	}
+	cpu_refresh(m->model, cpu, m->ts);
+}
+
+void sched_on_set_prio(const struct moment *m)
+{
+	struct thread *thread = thread_find(m->machine, get_int(m, F_TID, 0));
+
+	if (!thread)
+		return;
+
+	int64_t old =
+		get_prio(m, F_OTHER_PRIO) == NONE ? thread->row.prio : get_prio(m, F_OTHER_PRIO);
+
+	thread->row.prio = get_prio(m, F_PRIO);
+	/* When a boost ends, LTTng and older kernels give the old priority as the new one too. */
+	if (thread->row.prio == old && thread->habits.boosted_at)
+		thread->row.prio = thread->habits.own_prio;
+	episodes_on_boost(m->model, thread, old, m->ts);
+}

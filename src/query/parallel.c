@@ -1,0 +1,39 @@
+#include "query/parallel.h"
+
+#include <stdatomic.h>
+
+struct team {
+	team_task task;
+	void *data;
+	int64_t count;
+	atomic_size_t next;
+};
+
+struct member {
+	struct team *team;
+	struct store *store;
+};
+
+static void *work(void *data)
+{
+	const struct member *member = data;
+	struct team *team = member->team;
+
+	for (int64_t index; !member->store->error && (index = (int64_t)team->next++) < team->count;)
+		team->task(member->store, index, team->data);
+	return NULL;
+}
+
+void teamwork(struct store *store, int64_t count, team_task task, void *data)
+{
+	struct team team = { task, data, count };
+	struct member helper = { &team, store_open(store->path, store->catalog, NULL) };
+	GThread *thread = helper.store ? g_thread_try_new("helper", work, &helper, NULL) : NULL;
+
+	work(&(struct member){ &team, store });
+	if (thread)
+		g_thread_join(thread);
+	if (helper.store && !store->error)
+		store_check(helper.store, &store->error);
+	store_close(helper.store);
+}

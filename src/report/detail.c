@@ -1,0 +1,319 @@
+#include "report/detail.h"
+
+#include "analysis/priority.h"
+#include "analysis/stacks.h"
+#include "base/units.h"
+#include "tables/list.h"
+
+/* How many intervals are looked at to answer one question. */
+#define MAX_STEPS 512
+#define MAX_ANCESTORS 8
+
+static bool is_same_stretch(const struct facts *a, const struct facts *b, bool is_cpu)
+{
+	if (a->state != b->state || a->label != b->label)
+		return false;
+	return is_cpu ? a->object == b->object : a->state == STATE_READY;
+}
+
+bool stretch_at(struct store *store, int64_t lane, int64_t ts, struct interval *stretch)
+{
+	bool is_cpu = lane % LANE_KINDS == LANE_CPU;
+	const struct interval *near;
+	struct lane_reader reader;
+
+	if (!lane_interval_at(store, lane, ts, stretch))
+		return false;
+	lane_reader_init(&reader, store, lane);
+	for (int step = 0;
+	     step < MAX_STEPS && (near = lane_seek(&reader, stretch->ts - 1)) &&
+	     near->ts < stretch->ts && is_same_stretch(&near->facts, &stretch->facts, is_cpu);
+	     step++)
+		stretch->ts = near->ts;
+	for (int step = 0; step < MAX_STEPS && (near = lane_seek(&reader, stretch->end)) &&
+			   is_same_stretch(&near->facts, &stretch->facts, is_cpu);
+	     step++)
+		stretch->end = near->end;
+	lane_reader_clear(&reader);
+	return true;
+}
+
+static void separate(GString *line)
+{
+	g_string_append(line, line->len ? " · " : "");
+}
+
+void describe_wake(struct store *store, const struct facts *facts, GString *out)
+{
+	static const char *const sources[WAKE_SOURCES] = {
+		[WAKE_TIMER] = "a timer",
+		[WAKE_DISK] = "the disk",
+		[WAKE_NETWORK] = "the network",
+		[WAKE_IRQ] = "an interrupt",
+	};
+
+	if (!facts->source)
+		return;
+	g_string_append(out, facts->source == WAKE_FORK ? "started by " : "woken by ");
+	if (sources[facts->source])
+		g_string_append(out, sources[facts->source]);
+	if (sources[facts->source] && facts->peer)
+		g_string_append(out, facts->source == WAKE_NETWORK ? ", from " : ", through ");
+	if (facts->peer || !sources[facts->source])
+		thread_describe(out, store, facts->peer);
+	if (facts->source == WAKE_IRQ && facts->object)
+		g_string_append_printf(out, " (%s)", store_string_or(store, facts->object, ""));
+}
+
+static void describe_holder(struct store *store, int64_t thread, int64_t cpu, int64_t ts,
+			    GString *out)
+{
+	struct interval held;
+
+	if (cpu < 0 || !lane_interval_at(store, lane_id(LANE_CPU, cpu), ts, &held) ||
+	    held.facts.state == STATE_UNKNOWN)
+		return;
+	separate(out);
+	g_string_append_printf(out, "CPU %" PRId64, cpu_number(cpu));
+	if (!held.facts.label) {
+		g_string_append(out, held.facts.state == STATE_IRQ ? " is in an interrupt"
+								   : " is still idle");
+		return;
+	}
+	g_string_append(out, " held by ");
+	thread_describe(out, store, held.facts.label);
+	describe_rivalry(out, priority_at(store, held.facts.label, ts),
+			 priority_at(store, thread, ts));
+}
+
+static void describe_gap(struct store *store, int64_t host, int64_t cpu, int64_t ts, GString *out)
+{
+	const struct gap_row *gap;
+
+	for (int64_t id = 0; (gap = catalog_row(store->catalog, ROWS_GAPS, id)); id++) {
+		if (gap->host != host || (cpu >= 0 && gap->cpu != cpu) || ts < gap->ts ||
+		    ts >= gap->ts + gap->dur)
+			continue;
+		separate(out);
+		if (gap->events > 0)
+			g_string_append_printf(out, "%s events ", format_count(gap->events).text);
+		g_string_append(out, gap_kind_names[gap->kind % (GAP_UNRECORDED + 1)]);
+		if (gap->cpu >= 0)
+			g_string_append_printf(out, " on CPU %" PRId64, cpu_number(gap->cpu));
+		g_string_append_printf(out, ": %s", store_string_or(store, gap->detail, ""));
+		return;
+	}
+}
+
+static void describe_state(struct store *store, const struct interval *stretch, GString *out)
+{
+	static const char *const phrases[STATE_COUNT] = {
+		"in an unknown state",
+		"running",
+		"in the kernel",
+		"interrupted",
+		"ready",
+		"asleep",
+		"in uninterruptible sleep",
+		"stopped",
+		"parked",
+		"idle",
+	};
+	const struct facts *facts = &stretch->facts;
+	const char *call = store_string(store, facts->label);
+
+	if (facts->state == STATE_SYSCALL && call)
+		g_string_append_printf(out, "in %s", call);
+	else if (facts->state == STATE_IRQ)
+		g_string_append_printf(out, "%s %s",
+				       facts->source == WAKE_THREAD ? "in softirq"
+								    : "interrupted by",
+				       store_string_or(store, facts->object, "an interrupt"));
+	else
+		g_string_append(out, phrases[facts->state]);
+	g_string_append_printf(out, " for %s", format_duration(stretch->end - stretch->ts).text);
+	if (state_is_on_cpu(facts->state) && facts->cpu >= 0)
+		g_string_append_printf(out, " on CPU %" PRId64, cpu_number(facts->cpu));
+	if (call && facts->state != STATE_SYSCALL)
+		g_string_append_printf(out, ", in %s", call);
+	if (state_is_wait(facts->state) && facts->object && facts->source != WAKE_IRQ)
+		g_string_append_printf(
+			out, ": %s",
+			store_name_or(store, facts_object(facts), "a file from before the trace"));
+	if (facts->evidence == EVIDENCE_INFERRED)
+		g_string_append(out, " (inferred)");
+}
+
+void describe_thread_at(struct store *store, const struct thread_entry *thread, int64_t ts,
+			GString *what, GString *why)
+{
+	struct interval stretch;
+
+	thread_describe(what, store, thread->id);
+	g_string_append_c(what, ' ');
+	if (!stretch_at(store, lane_id(LANE_THREAD, thread->id), ts, &stretch)) {
+		if (ts < thread->ts)
+			g_string_append_printf(what, "starts %s later",
+					       format_duration(thread->ts - ts).text);
+		else if (thread->flags & THREAD_DEAD)
+			g_string_append_printf(what, "ended %s earlier",
+					       format_duration(ts - thread->end).text);
+		else
+			g_string_append(what, store->catalog->trace.complete
+						      ? "is at the end of the trace"
+						      : "is not indexed this far yet");
+		return;
+	}
+	const struct facts *facts = &stretch.facts;
+
+	if (facts->state != STATE_UNKNOWN || store->catalog->trace.subjects & SUBJECT_SWITCHES)
+		describe_state(store, &stretch, what);
+	if (facts->state == STATE_UNKNOWN)
+		describe_gap(store, thread->host, NO_CPU, ts, why);
+	if (facts->state < STATE_READY) {
+		stack_describe(why, store, stack_of_calls, thread->id, ts,
+			       why->len ? " · in " : "in ");
+		return;
+	}
+	if (stack_describe(why, store, stack_of_sleeper, thread->id, ts, "in "))
+		separate(why);
+	describe_wake(store, facts, why);
+	stack_describe(why, store, stack_of_waker, thread->id, ts, " in ");
+	if (!facts->source && facts->state == STATE_READY)
+		g_string_append(why, "preempted");
+	else if (!facts->source)
+		g_string_append(why, stretch.end < store->catalog->trace.until
+					     ? "the trace does not show what woke it"
+					     : "still waiting where the trace ends");
+	if (facts->state == STATE_READY)
+		describe_holder(store, thread->id, facts->cpu, ts, why);
+}
+
+void describe_call_at(struct store *store, int64_t lane, int64_t ts, GString *what, GString *why)
+{
+	g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+	struct interval call;
+
+	if (lane_interval_at(store, lane, ts, &call) && call.facts.label) {
+		int64_t site = call.facts.label;
+
+		g_string_append_printf(what, "%s for %s  %s", site_name(store, site),
+				       format_duration(call.end - call.ts).text,
+				       store_string_or(store, get_site_place(store, &site, 0), ""));
+	}
+	stack_of_calls(store, lane_thread(lane), ts, sites);
+	stack_render(store, sites, NOTATION_PLAIN, why);
+}
+
+void describe_marks(struct store *store, int64_t thread, int64_t from, int64_t to, GString *out)
+{
+	struct interval before = { 0 }, last;
+
+	lane_interval_at(store, call_lane_id(thread, MARKS_DEPTH), from - 1, &before);
+	if (!lane_interval_at(store, call_lane_id(thread, MARKS_DEPTH),
+			      MIN(to - 1, store->catalog->trace.until), &last) ||
+	    last.ts < from)
+		return;
+	separate(out);
+	g_string_append_printf(out, "◆ %s", store_string_or(store, last.facts.object, "?"));
+	if (wrapping_sub(last.facts.value, before.facts.value) > 1)
+		g_string_append_printf(out, ", the last of %" PRId64,
+				       wrapping_sub(last.facts.value, before.facts.value));
+}
+
+void describe_cpu_at(struct store *store, int64_t cpu, int64_t ts, GString *what, GString *why)
+{
+	struct interval stretch;
+
+	g_string_append_printf(what, "CPU %" PRId64 " ", cpu_number(cpu));
+	describe_gap(store, cpu_host(cpu), cpu, ts, why);
+	if (!stretch_at(store, lane_id(LANE_CPU, cpu), ts, &stretch) ||
+	    stretch.facts.state == STATE_UNKNOWN) {
+		g_string_append(what, "runs a thread that is not known");
+		return;
+	}
+	const struct facts *facts = &stretch.facts;
+
+	if (facts->state == STATE_READY) {
+		g_string_append(what, "is preempted on its host");
+		describe_holder(store, 0, facts->cpu, ts, why);
+	} else if (facts->state == STATE_IRQ) {
+		g_string_append_printf(what, "handles %s",
+				       store_string_or(store, facts->object, "an interrupt"));
+	} else if (facts->label) {
+		g_string_append(what, "runs ");
+		thread_describe(what, store, facts->label);
+	} else {
+		g_string_append(what, "is idle");
+	}
+	g_string_append_printf(what, " for %s", format_duration(stretch.end - stretch.ts).text);
+	if (facts->state == STATE_IRQ && facts->label) {
+		g_string_append(what, ", on top of ");
+		thread_describe(what, store, facts->label);
+	}
+	if (facts->value) {
+		separate(why);
+		g_string_append_printf(why, "%" PRId64 " thread%s ready for it", facts->value,
+				       facts->value == 1 ? " is" : "s are");
+	}
+}
+
+void describe_lineage(struct store *store, const struct thread_entry *thread, GString *out)
+{
+	const struct thread_entry *above = thread_above(store->catalog, thread);
+
+	if (thread->program) {
+		separate(out);
+		g_string_append(out, store_string_or(store, thread->program, ""));
+	}
+	if (thread->flags & THREAD_DEAD) {
+		separate(out);
+		g_string_append_printf(out, "ends at %s", format_time(thread->end, 6, false).text);
+	}
+	if (above) {
+		separate(out);
+		g_string_append(out, above->tid == thread->pid ? "thread of " : "child of ");
+	}
+	for (int depth = 0; above && depth < MAX_ANCESTORS;
+	     depth++, above = thread_above(store->catalog, above)) {
+		g_string_append(out, depth ? " < " : "");
+		thread_describe(out, store, above->id);
+	}
+}
+
+struct link waker_at(struct store *store, int64_t thread, int64_t ts)
+{
+	const struct interval *at = NULL;
+	struct link link = { 0, ts };
+	struct lane_reader reader;
+
+	lane_reader_init(&reader, store, lane_id(LANE_THREAD, thread));
+	for (int step = 0; step < MAX_STEPS && (at = lane_seek(&reader, ts)) && at->ts <= ts;
+	     step++) {
+		const struct facts *facts = &at->facts;
+
+		if (state_is_wait(facts->state) || (facts->state == STATE_READY && facts->source))
+			link = (struct link){
+				facts->peer,
+				facts->state == STATE_READY
+					? at->ts
+					: at->end - MAX(facts_detail(facts, WAKE_NETWORK), 0)
+			};
+		if (state_is_wait(facts->state) || (link.thread && facts->state != STATE_READY))
+			break;
+		ts = at->ts - 1;
+	}
+	lane_reader_clear(&reader);
+	return link;
+}
+
+struct link holder_at(struct store *store, int64_t thread, int64_t ts)
+{
+	struct interval own, held;
+
+	if (lane_interval_at(store, lane_id(LANE_THREAD, thread), ts, &own) &&
+	    own.facts.state == STATE_READY && own.facts.cpu >= 0 &&
+	    lane_interval_at(store, lane_id(LANE_CPU, own.facts.cpu), ts, &held))
+		return (struct link){ held.facts.label, ts };
+	return (struct link){ 0, ts };
+}

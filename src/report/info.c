@@ -1,0 +1,213 @@
+#include "report/info.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "report/doctor.h"
+
+#define LISTED_SOURCES 12
+#define LISTED_GAPS 12
+
+G_GNUC_PRINTF(3, 4) static void line(GString *out, const char *heading, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	g_autofree char *text = g_strdup_vprintf(format, args);
+	va_end(args);
+	g_string_append_printf(out, "%-11s", heading);
+	text_append_safe(out, text, strlen(text));
+	g_string_append_c(out, '\n');
+}
+
+static void add_clock(GString *out, struct store *store, const struct host_row *host)
+{
+	const struct host_row *outer = catalog_row(store->catalog, ROWS_HOSTS, host->runs_on);
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	if (outer)
+		line(out, "", "a virtual machine on %s", store_string_or(store, outer->name, "?"));
+	if (host->id || host->offset) {
+		g_string_printf(text, "offset %+.6f ms, drift %+.3f ppm, ",
+				(double)host->offset / MILLISECOND,
+				(double)host->drift / DRIFT_PARTS * 1e6);
+		if (host->accuracy == NONE)
+			g_string_append(text,
+					host->offset ? "accuracy unknown" : "not synchronised");
+		else
+			g_string_append_printf(text, "accuracy %s",
+					       format_duration(host->accuracy).text);
+		line(out, "", "%s", text->str);
+	}
+	if (host->packets)
+		line(out, "", "%s matched packets received; %s inverted before, %s after",
+		     format_count(host->packets).text, format_count(host->early_before).text,
+		     format_count(host->early_after).text);
+}
+
+static void add_hosts(GString *out, struct store *store)
+{
+	const struct host_row *host;
+
+	for (int64_t id = 0; (host = catalog_row(store->catalog, ROWS_HOSTS, id)); id++) {
+		g_autoptr(GString) text = g_string_new(store_string(store, host->name));
+
+		if (host->kernel)
+			g_string_append_printf(text, ", Linux %s",
+					       store_string_or(store, host->kernel, ""));
+		if (host->cpus)
+			g_string_append_printf(text, ", %" PRId64 " CPU%s", host->cpus,
+					       text_plural(host->cpus));
+		line(out, "Host", "%s", text->str);
+		add_clock(out, store, host);
+	}
+}
+
+static void add_sources(GString *out, struct store *store)
+{
+	size_t count = catalog_count(store->catalog, ROWS_SOURCES);
+
+	for (int64_t id = 0; id < (int64_t)MIN(count, LISTED_SOURCES); id++) {
+		const struct source_row *source = catalog_row(store->catalog, ROWS_SOURCES, id);
+
+		line(out, "Trace", "%s", store_string_or(store, source->path, "?"));
+		line(out, "", "%s, %s, reader: %s", store_string_or(store, source->tracer, "CTF"),
+		     format_bytes(source->bytes).text, store_string_or(store, source->reader, "?"));
+	}
+	if (count > LISTED_SOURCES)
+		line(out, "", "and %zu more traces", count - LISTED_SOURCES);
+}
+
+static int64_t count_records(const struct catalog *catalog, enum series series)
+{
+	int64_t count = 0;
+
+	for (guint i = 0; i < catalog->chunks[series]->len; i++)
+		count += ((const struct chunk *)catalog->chunks[series]->pdata[i])->count;
+	return count;
+}
+
+static void add_counts(GString *out, const struct catalog *catalog)
+{
+	const struct trace_row *trace = &catalog->trace;
+	const struct thread_entry *thread;
+	int64_t threads = 0, forked = 0;
+
+	for (int64_t id = 1; (thread = catalog_thread(catalog, id)); id++) {
+		threads += !(thread->flags & THREAD_IDLE);
+		forked += (thread->flags & THREAD_FORKED) != 0;
+	}
+	line(out, "Span", "%s from %s %s", format_duration(trace->until).text,
+	     format_date(trace->start).text, format_clock(trace->start, 6).text);
+	line(out, "Events", "%s read, %s lost", format_count(trace->events).text,
+	     format_count(trace->lost_events).text);
+	line(out, "Threads", "%s, of which %s started during the trace", format_count(threads).text,
+	     format_count(forked).text);
+	line(out, "Activity", "%s switches, %s syscalls, %s interrupts",
+	     format_count(count_records(catalog, SERIES_SWITCHES)).text,
+	     format_count(count_records(catalog, SERIES_SYSCALLS)).text,
+	     format_count(count_records(catalog, SERIES_IRQS)).text);
+}
+
+static void add_gap(GString *out, struct store *store, const struct gap_row *gap, bool has_detail)
+{
+	static const char *const headings[] = { "Lost", "Damaged", "Unrecorded" };
+	const struct host_row *host = catalog_row(store->catalog, ROWS_HOSTS, gap->host);
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	if (host && catalog_count(store->catalog, ROWS_HOSTS) > 1)
+		g_string_append_printf(text, "%s, ", store_string_or(store, host->name, ""));
+	if (gap->cpu >= 0)
+		g_string_append_printf(text, "CPU %" PRId64 ", ", cpu_number(gap->cpu));
+	g_string_append_printf(text, "%s at %s", format_duration(gap->dur).text,
+			       format_time(gap->ts, 6, false).text);
+	if (gap->events > 0)
+		g_string_append_printf(text, ", %s event%s", format_count(gap->events).text,
+				       text_plural(gap->events));
+	if (has_detail)
+		g_string_append_printf(text, ": %s", store_string_or(store, gap->detail, ""));
+	line(out, headings[gap->kind], "%s", text->str);
+}
+
+static void add_gaps(GString *out, struct store *store, enum gap_kind kind)
+{
+	const struct gap_row *gap;
+	int64_t count = 0, detail = NONE;
+
+	for (int64_t id = 0; (gap = catalog_row(store->catalog, ROWS_GAPS, id)); id++) {
+		if (gap->kind != kind || count++ >= LISTED_GAPS)
+			continue;
+		add_gap(out, store, gap, gap->detail != detail);
+		detail = gap->detail;
+	}
+	if (count > LISTED_GAPS)
+		line(out, "", "and %s more: see 'ttop table gaps'",
+		     format_count(count - LISTED_GAPS).text);
+}
+
+static void add_notes(GString *out, struct store *store)
+{
+	const struct note_row *note;
+
+	for (int64_t id = 0; (note = catalog_row(store->catalog, ROWS_NOTES, id)); id++)
+		if (note->kind == NOTE_WARNING)
+			line(out, "Warning", "%s", store_string_or(store, note->text, ""));
+		else
+			line(out, "Oddity", "%s time%s, %s", format_count(note->count).text,
+			     text_plural(note->count), store_string_or(store, note->text, ""));
+}
+
+static void add_needs(GString *out, const struct catalog *catalog)
+{
+	bool first = true;
+
+	for (const struct need *need = needs; need->subject; need++) {
+		if (need_is_met(need, catalog) || need->subject == SUBJECT_KVM)
+			continue;
+		if (first)
+			g_string_append(out, "\nThis trace cannot answer the following. Record "
+					     "with 'lttng enable-event -k' and:\n");
+		first = false;
+		g_string_append_printf(out, "  %-50s %s\n", need->answers,
+				       need->command ? need->command : need->options);
+	}
+}
+
+char *overview_text(struct store *store)
+{
+	GString *out = g_string_new(NULL);
+
+	add_hosts(out, store);
+	add_sources(out, store);
+	add_counts(out, store->catalog);
+	add_gaps(out, store, GAP_DAMAGED);
+	add_gaps(out, store, GAP_LOST);
+	add_gaps(out, store, GAP_UNRECORDED);
+	add_notes(out, store);
+	add_needs(out, store->catalog);
+	return g_string_free(out, FALSE);
+}
+
+GPtrArray *overview_warnings(struct store *store)
+{
+	GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
+	const struct gap_row *gap, *damage = NULL;
+	const struct note_row *note;
+	int64_t losses = 0;
+
+	for (int64_t id = 0; (note = catalog_row(store->catalog, ROWS_NOTES, id)); id++)
+		if (note->kind == NOTE_WARNING)
+			g_ptr_array_add(warnings, g_strdup(store_string_or(store, note->text, "")));
+	for (int64_t id = 0; (gap = catalog_row(store->catalog, ROWS_GAPS, id)); id++) {
+		damage = !damage && gap->kind == GAP_DAMAGED ? gap : damage;
+		losses += gap->kind == GAP_LOST;
+	}
+	if (damage)
+		g_ptr_array_add(warnings,
+				g_strdup_printf("the trace is damaged (%s); see 'ttop info'",
+						store_string_or(store, damage->detail, "")));
+	if (losses)
+		g_ptr_array_add(warnings,
+				g_strdup_printf("events were lost in %s place%s; see 'ttop info'",
+						format_count(losses).text, text_plural(losses)));
+	return warnings;
+}

@@ -1,0 +1,226 @@
+/* The words for one part of a critical path. */
+#include "analysis/path_summary.h"
+
+#include "analysis/priority.h"
+#include "analysis/stacks.h"
+#include "base/intmap.h"
+#include "query/threads.h"
+#include "store/lane_reader.h"
+
+#define MAX_INTERVALS 20000
+#define LISTED_CPUS 8
+
+/* Appends where a thread spent most of its time on a CPU during the part. */
+static void append_activity(GString *out, struct store *store, int64_t thread,
+			    const struct part *part)
+{
+	struct intmap times = { 0 };
+	struct lane_reader reader;
+	const struct interval *at;
+	int64_t ts = part->from, total = 0, user = 0, most = 0, call = 0;
+
+	lane_reader_init(&reader, store, lane_id(LANE_THREAD, thread));
+	for (int step = 0;
+	     step < MAX_INTERVALS && (at = lane_seek(&reader, ts)) && at->ts < part->to;
+	     step++, ts = at->end) {
+		int64_t dur = MIN(at->end, part->to) - MAX(at->ts, ts);
+
+		if (at->facts.state != STATE_USER && at->facts.state != STATE_SYSCALL)
+			continue;
+		total += dur;
+		user += at->facts.state == STATE_USER ? dur : 0;
+
+		int64_t sum = (int64_t)intmap_get(&times, at->facts.label) + dur;
+
+		if (!at->facts.label || sum <= 0)
+			continue;
+		intmap_set(&times, at->facts.label, (uint64_t)sum);
+		call = sum > most ? at->facts.label : call;
+		most = MAX(most, sum);
+	}
+	if (most > total / 3 && most >= user)
+		g_string_append_printf(out, ", %sin %s", most > total / 10 * 9 ? "" : "mostly ",
+				       store_string_or(store, call, "a call"));
+	else if (user > total / 2 && store->catalog->trace.subjects & SUBJECT_SYSCALLS)
+		g_string_append(out,
+				user > total / 10 * 9 ? ", in user code" : ", mostly in user code");
+	lane_reader_clear(&reader);
+	intmap_clear(&times);
+}
+
+/* "it", or the thread's name and what it is to the subject. `goes_on` closes the aside. */
+static void append_actor(GString *out, struct store *store, const struct part *part,
+			 int64_t subject, int64_t waker, bool goes_on)
+{
+	int64_t thread = part->longest.head.thread;
+
+	if (thread == subject) {
+		g_string_append(out, "it");
+		return;
+	}
+	thread_describe(out, store, thread);
+	if (part->has_namesakes)
+		g_string_append(out, " and others of that name");
+	else if (thread == waker)
+		g_string_append(out,
+				goes_on ? ", which had to wake it," : ", which had to wake it");
+}
+
+static void describe_holding(GString *out, struct store *store, const struct part *part,
+			     int64_t subject, int64_t waker)
+{
+	const struct path_row *row = &part->longest;
+	int64_t middle = row->head.ts + row->head.dur / 2;
+	struct priority theirs = priority_at(store, row->culprit, middle),
+			own = priority_at(store, row->head.thread, middle);
+
+	thread_describe(out, store, row->culprit);
+	if (row->head.thread != subject) {
+		g_string_append(out, " starved ");
+		append_actor(out, store, part, subject, waker, false);
+	}
+	g_string_append_printf(out, "%s CPU %" PRId64,
+			       row->head.thread == subject ? " held" : ", by holding",
+			       cpu_number(row->cpu));
+	if (theirs.now != NONE && own.now != NONE && theirs.now != own.now)
+		g_string_append(out, theirs.now < own.now ? " at a higher priority"
+							  : " at a lower priority");
+	describe_rivalry(out, theirs, own);
+	append_activity(out, store, row->culprit, part);
+	stack_describe(out, store, stack_of_calls, row->culprit, middle, ", at ");
+}
+
+static void describe_ready(GString *out, struct store *store, const struct part *part,
+			   int64_t subject, int64_t waker)
+{
+	const struct path_row *row = &part->longest;
+	struct interval held;
+
+	if (row->culprit && !row->object) {
+		describe_holding(out, store, part, subject, waker);
+		return;
+	}
+	append_actor(out, store, part, subject, waker, true);
+	if (row->cpu == NO_CPU) {
+		g_string_append(out, " waited for a CPU");
+		return;
+	}
+	g_string_append_printf(out, " waited for CPU %" PRId64, cpu_number(row->cpu));
+	if (row->object)
+		g_string_append_printf(out, ", which was in interrupts (%s)",
+				       store_name_or(store, row->object, "?"));
+	else if (lane_interval_at(store, lane_id(LANE_CPU, row->cpu), row->head.ts, &held) &&
+		 held.facts.state == STATE_IDLE)
+		g_string_append(out, " to wake from idle");
+}
+
+static void describe_late_timer(GString *out, struct store *store, const struct path_row *row,
+				int64_t subject)
+{
+	struct interval wait, held;
+
+	g_string_append(out, row->head.thread == subject ? "its timer" : "the timer of ");
+	if (row->head.thread != subject)
+		thread_describe(out, store, row->head.thread);
+	g_string_append(out, " fired late");
+	if (!lane_interval_at(store, lane_id(LANE_THREAD, row->head.thread), row->head.ts, &wait) ||
+	    wait.facts.cpu < 0 ||
+	    !lane_interval_at(store, lane_id(LANE_CPU, wait.facts.cpu),
+			      row->head.ts + row->head.dur / 2, &held) ||
+	    held.facts.state == STATE_UNKNOWN)
+		return;
+	g_string_append_printf(out, ", while CPU %" PRId64, cpu_number(wait.facts.cpu));
+	g_string_append(out, held.facts.state == STATE_IRQ ? " was in an interrupt"
+			     : held.facts.label            ? " ran "
+							   : " was idle");
+	if (held.facts.state == STATE_USER)
+		thread_describe(out, store, held.facts.label);
+}
+
+static void describe_wait(GString *out, struct store *store, const struct part *part)
+{
+	static const char *const verbs[PATH_STATES] = {
+		[PATH_TIMER] = " slept on a timer",
+		[PATH_DISK] = " waited for the disk",
+		[PATH_NETWORK] = " waited for the network",
+		[PATH_BLOCKED] = " was blocked",
+	};
+	const struct path_row *row = &part->longest;
+	const char *object = store_name_or(store, row->object, NULL);
+
+	g_string_append(out, row->late == 0 && object ? " slept" : verbs[row->state]);
+	if (part->count > 1)
+		g_string_append_printf(out, " %" PRId64 " times", part->count);
+	if (row->syscall)
+		g_string_append_printf(out, ", in %s", store_string_or(store, row->syscall, ""));
+	if (object)
+		g_string_append_printf(out, "%s %s", part->count > 1 ? "; the longest:" : ":",
+				       object);
+	if (row->sector != NONE)
+		g_string_append_printf(out, " (sector %" PRId64 ")", row->sector);
+	if (row->state == PATH_DISK && store_name_or(store, row->through, NULL))
+		g_string_append_printf(out, ", for %s", store_name_or(store, row->through, ""));
+	stack_describe(out, store, stack_of_sleeper, row->head.thread, row->head.ts, ", from ");
+}
+
+void part_describe(GString *out, struct store *store, const struct part *part, int64_t subject,
+		   int64_t waker)
+{
+	const struct path_row *row = &part->longest;
+
+	if (row->state == PATH_PREEMPTED) {
+		describe_ready(out, store, part, subject, waker);
+		return;
+	}
+	if (row->late > 0) {
+		describe_late_timer(out, store, row, subject);
+		return;
+	}
+	append_actor(out, store, part, subject, waker, true);
+	if (row->state == PATH_RUNNING) {
+		g_string_append(out, " ran");
+		append_activity(out, store, row->head.thread, part);
+		stack_describe(out, store, stack_of_calls, row->head.thread,
+			       row->head.ts + row->head.dur / 2, ", at ");
+	} else if (row->state == PATH_INTERRUPTED) {
+		const char *name = store_name_or(store, row->object, "?");
+
+		g_string_append_printf(out,
+				       g_str_equal(name, HYPERVISOR)
+					       ? " lost its CPU to the %s"
+					       : " lost its CPU to interrupts (%s)",
+				       name);
+	} else if (row->state == PATH_UNKNOWN) {
+		g_string_append(out, " did what the trace does not show");
+	} else {
+		describe_wait(out, store, part);
+	}
+}
+
+bool part_describe_idle_cpus(GString *out, struct store *store, const struct part *part)
+{
+	g_autoptr(GString) list = g_string_new(NULL);
+	const struct path_row *row = &part->longest;
+	const struct cpu_row *cpu;
+	int count = 0;
+
+	if (row->state != PATH_PREEMPTED || !row->culprit)
+		return false;
+	for (int64_t i = 0; (cpu = catalog_row(store->catalog, ROWS_CPUS, i)); i++) {
+		if (cpu->id == row->cpu || cpu_host(cpu->id) != cpu_host(row->cpu))
+			continue;
+
+		struct lane_totals totals =
+			lane_totals_over(store, lane_id(LANE_CPU, cpu->id), part->from, part->to);
+
+		if (totals.time[STATE_IDLE] >= (part->to - part->from) / 4 * 3 &&
+		    count++ < LISTED_CPUS)
+			g_string_append_printf(list, "%s%" PRId64, list->len ? ", " : "",
+					       cpu_number(cpu->id));
+	}
+	if (count > LISTED_CPUS)
+		g_string_append_printf(list, " and %d more", count - LISTED_CPUS);
+	if (count)
+		g_string_append_printf(out, "CPU%s %s stood idle", count > 1 ? "s" : "", list->str);
+	return count > 0;
+}

@@ -1,0 +1,264 @@
+#include "report/why.h"
+
+#include "analysis/path_summary.h"
+#include "analysis/priority.h"
+#include "analysis/stacks.h"
+#include "base/units.h"
+#include "query/threads.h"
+#include "report/detail.h"
+#include "store/lane_reader.h"
+
+#define LISTED_PARTS 10
+#define MAX_STEPS 100000
+
+struct inquiry {
+	struct store *store;
+	struct progress *progress;
+	int64_t thread, waker;
+	GArray *remarks;
+};
+
+bool absence_at(struct store *store, int64_t thread, int64_t ts, struct absence *absence)
+{
+	int64_t lane = lane_id(LANE_THREAD, thread);
+	struct interval here, wait, ready;
+
+	if (!stretch_at(store, lane, ts, &here) || here.facts.state < STATE_READY)
+		return false;
+	wait = ready = here;
+	if (here.facts.state != STATE_READY) {
+		if (!stretch_at(store, lane, here.end, &ready) || ready.facts.state != STATE_READY)
+			ready.end = here.end;
+	} else if (!lane_interval_at(store, lane, here.ts - 1, &wait) ||
+		   !state_is_wait(wait.facts.state)) {
+		wait = (struct interval){
+			here.ts, here.ts, { .source = here.facts.source, .peer = here.facts.peer }
+		};
+	}
+	*absence = (struct absence){
+		wait.ts, MAX(wait.end - MAX(facts_detail(&wait.facts, WAKE_TIMER), 0), wait.ts),
+		wait.end, ready.end, wait.facts
+	};
+	return true;
+}
+
+static struct remark remark_on(enum remark_role role, int64_t amount, const struct part *part)
+{
+	const struct path_row *row = &part->longest;
+	struct head where = row->head;
+
+	/* Interrupts cut one run into many. */
+	if (part->to - part->from < 2 * part->total)
+		where = (struct head){ part->from, part->to - part->from, row->head.thread, 0 };
+	return (struct remark){ role, amount, where, row->culprit, row->cpu };
+}
+
+static void note_clock(const struct inquiry *inquiry, const struct part *part)
+{
+	const struct counter_row *counter;
+
+	for (int64_t id = 0; (counter = catalog_row(inquiry->store->catalog, ROWS_COUNTERS, id));
+	     id++) {
+		if (counter->kind != COUNTER_FREQUENCY || counter->cpu != part->longest.cpu)
+			continue;
+
+		struct lane_totals totals = lane_totals_over(
+			inquiry->store, lane_id(LANE_COUNTER, id), part->from, part->to);
+		double mean = totals.area_in_chunk / (double)MAX(totals.time[STATE_IDLE], 1);
+
+		if (mean <= 0 || mean > 0.9 * (double)counter->peak)
+			return;
+
+		GString *text = g_string_new(NULL);
+
+		g_string_printf(text,
+				"CPU %" PRId64
+				" ran at a reduced clock: %.0f MHz, where it reaches %" PRId64
+				" MHz.",
+				cpu_number(counter->cpu), mean / 1000, counter->peak / 1000);
+		remarks_add(inquiry->remarks, remark_on(REMARK_NOTE, NONE, part), text);
+	}
+}
+
+static void note_idle_cpus(const struct inquiry *inquiry, const struct part *part)
+{
+	g_autoptr(GString) text = g_string_new("Meanwhile ");
+
+	if (!part_describe_idle_cpus(text, inquiry->store, part))
+		return;
+	g_string_append(text, "; the thread may be pinned.");
+	remarks_add(inquiry->remarks, remark_on(REMARK_NOTE, NONE, part), g_steal_pointer(&text));
+}
+
+/* Takes `heading`. */
+static void add_section(const struct inquiry *inquiry, GString *heading, int64_t from, int64_t to)
+{
+	g_autoptr(GArray) parts =
+		path_parts(inquiry->store, inquiry->thread, from, to, inquiry->progress);
+	struct remark whole = { REMARK_HEADING,
+				to - from,
+				{ from, to - from, inquiry->thread, 0 },
+				inquiry->waker,
+				NO_CPU };
+	guint listed = parts->len > LISTED_PARTS + 1 ? LISTED_PARTS : parts->len;
+
+	remarks_add(inquiry->remarks, whole, heading);
+	for (guint i = 0; i < listed; i++) {
+		const struct part *part = &g_array_index(parts, struct part, i);
+		GString *text = g_string_new(NULL);
+
+		part_describe(text, inquiry->store, part, inquiry->thread, i ? 0 : inquiry->waker);
+		remarks_add(inquiry->remarks, remark_on(REMARK_PART, part->total, part), text);
+		whole.amount -= part->total;
+		if (part->total < (to - from) / 5)
+			continue;
+		note_idle_cpus(inquiry, part);
+		note_clock(inquiry, part);
+	}
+	if (listed < parts->len) {
+		GString *text = g_string_new(NULL);
+
+		g_string_printf(text, "%u smaller parts; the critical path has them all",
+				parts->len - listed);
+		whole.role = REMARK_PART;
+		remarks_add(inquiry->remarks, whole, text);
+	}
+}
+
+static GString *begin_heading(const struct inquiry *inquiry, int64_t ts)
+{
+	GString *text = g_string_new(NULL);
+	int64_t prio = priority_at(inquiry->store, inquiry->thread, ts).now;
+
+	g_string_printf(text, "From %s, ", format_time(ts, 6, false).text);
+	thread_describe(text, inquiry->store, inquiry->thread);
+	if (prio != NONE && prio != NORMAL_PRIO) {
+		describe_priority(g_string_append(text, " ("), prio);
+		g_string_append_c(text, ')');
+	}
+	return text;
+}
+
+static GString *append_wait(GString *text, struct store *store, const struct facts *wait,
+			    int64_t dur)
+{
+	const char *object =
+		wait->source == WAKE_IRQ ? NULL : store_name_or(store, facts_object(wait), NULL);
+
+	g_string_append_printf(text, " waited %s", format_duration(dur).text);
+	if (wait->label)
+		g_string_append_printf(text, " in %s", store_string_or(store, wait->label, ""));
+	if (object)
+		g_string_append_printf(text, " (%s)", object);
+	if (wait->source)
+		describe_wake(store, wait, g_string_append(text, ", and was "));
+	return g_string_append_c(text, ':');
+}
+
+static void note_stacks(const struct inquiry *inquiry, const struct absence *absence)
+{
+	for (int is_waker = 0; is_waker < 2 && absence->woken > absence->asleep; is_waker++) {
+		g_autoptr(GString) text = g_string_new(NULL);
+		struct head where = { is_waker ? absence->woken : absence->asleep, 0,
+				      is_waker ? inquiry->waker : inquiry->thread, 0 };
+
+		if (stack_describe(text, inquiry->store,
+				   is_waker ? stack_of_waker : stack_of_sleeper, inquiry->thread,
+				   absence->asleep,
+				   is_waker ? "Its waker was in " : "It went to sleep in "))
+			remarks_add(inquiry->remarks,
+				    (struct remark){ REMARK_NOTE, NONE, where, 0, NO_CPU },
+				    g_string_append_c(g_steal_pointer(&text), '.'));
+	}
+}
+
+static void explain(struct inquiry *inquiry, const struct absence *absence, int64_t ts)
+{
+	const struct facts *wait = &absence->wait;
+	GString *text = begin_heading(inquiry, ts < absence->due ? absence->asleep : absence->due);
+
+	inquiry->waker = wait->peer;
+	if (ts < absence->due) {
+		add_section(
+			inquiry,
+			append_wait(text, inquiry->store, wait, absence->runs - absence->asleep),
+			absence->asleep, absence->runs);
+		return;
+	}
+	g_string_append_printf(text,
+			       wait->source ? " ran %s late, " : " was kept from a CPU for %s",
+			       format_duration(absence->runs - absence->due).text);
+	describe_wake(inquiry->store, wait, text);
+	add_section(inquiry, g_string_append_c(text, ':'), absence->due, absence->runs);
+	if (wait->source != WAKE_TIMER && absence->asleep < absence->due)
+		add_section(inquiry,
+			    append_wait(g_string_new("Before that, it"), inquiry->store, wait,
+					absence->due - absence->asleep),
+			    absence->asleep, absence->due);
+}
+
+/* The last instant before `ts` at which the thread was not on a CPU, or NONE. */
+static int64_t last_off_cpu(struct store *store, int64_t thread, int64_t ts)
+{
+	struct lane_reader reader;
+	const struct interval *at;
+	int64_t found = NONE;
+
+	lane_reader_init(&reader, store, lane_id(LANE_THREAD, thread));
+	for (int step = 0;
+	     step < MAX_STEPS && found == NONE && (at = lane_seek(&reader, ts)) && at->ts <= ts;
+	     step++) {
+		found = state_is_on_cpu(at->facts.state) ? NONE : ts;
+		ts = at->ts - 1;
+	}
+	lane_reader_clear(&reader);
+	return found;
+}
+
+GArray *why_at(struct store *store, const struct thread_entry *thread, int64_t ts,
+	       struct progress *progress)
+{
+	struct inquiry inquiry = { store, progress, thread->id, 0, remarks_new() };
+	int64_t off = last_off_cpu(store, thread->id, ts);
+	struct absence absence;
+	bool is_known = off != NONE && absence_at(store, thread->id, off, &absence);
+
+	if (!is_known || off != ts) {
+		g_autoptr(GString) cause = g_string_new(NULL);
+		GString *text = g_string_new(NULL);
+
+		g_string_printf(text, "At %s: ", format_time(ts, 6, false).text);
+		describe_thread_at(store, thread, ts, text, cause);
+		g_string_append_printf(text, "%s%s. %s", cause->len ? "; " : "", cause->str,
+				       is_known ? "This was its last delay."
+						: "The trace shows no delay to explain there.");
+		remarks_add(
+			inquiry.remarks,
+			(struct remark){ REMARK_NOTE, NONE, { ts, 0, thread->id, 0 }, 0, NO_CPU },
+			text);
+	}
+	if (is_known) {
+		explain(&inquiry, &absence, off);
+		note_stacks(&inquiry, &absence);
+	}
+	return inquiry.remarks;
+}
+
+GArray *why_over(struct store *store, const struct thread_entry *thread, int64_t from, int64_t to,
+		 struct progress *progress)
+{
+	struct inquiry inquiry = { store, progress, thread->id, 0, remarks_new() };
+
+	from = MAX(from, thread->ts);
+	to = MIN(to, thread_end(store->catalog, thread));
+	if (from >= to) {
+		g_array_unref(inquiry.remarks);
+		return why_at(store, thread, MIN(from, to), progress);
+	}
+
+	GString *text = begin_heading(&inquiry, from);
+
+	g_string_append_printf(text, " spent %s like this:", format_duration(to - from).text);
+	add_section(&inquiry, text, from, to);
+	return inquiry.remarks;
+}

@@ -1,0 +1,49 @@
+#include "analysis/findings/findings.h"
+#include "tables/list.h"
+
+#define AT(member) SLOT(finding, member)
+
+static bool render_summary(struct store *store G_GNUC_UNUSED, const int64_t *row,
+			   enum notation notation G_GNUC_UNUSED, GString *out)
+{
+	g_string_append(out, g_quark_to_string((GQuark)row[AT(summary)]));
+	return true;
+}
+
+static int64_t get_finding_host(struct store *store, const int64_t *row, size_t slot)
+{
+	return row[SLOT_THREAD] ? get_thread_host(store, row, SLOT_THREAD)
+				: get_cpu_host(store, row, slot);
+}
+
+static const struct column columns[] = {
+	{ "rank", CELL_INT, UNIT_NUMBER, SLOT_ID, RANK_ESSENTIAL, "1 is the first to look at" },
+	TS_COLUMN("Where its worst instance starts"),
+	DUR_COLUMN("How long that lasts"),
+	{ "kind", CELL_LABEL, UNIT_TEXT, AT(kind), RANK_ESSENTIAL,
+	  "Such as late_wakeup; the manual lists them", .labels = finding_kind_names },
+	THREAD_COLUMNS,
+	OTHER_THREAD_COLUMNS("culprit", AT(culprit), RANK_EXTRA,
+			     "The thread to blame, if there is one"),
+	CPU_COLUMN(AT(cpu), RANK_HIDDEN, "Where it happened"),
+	{ "repeats", CELL_INT, UNIT_COUNT, AT(count), RANK_HIDDEN,
+	  "How many instances are folded into it" },
+	{ "total", CELL_INT, UNIT_DURATION, AT(total), RANK_HIDDEN, "Their time in all" },
+	{ "summary", CELL_TEXT, UNIT_TEXT, AT(summary), RANK_ESSENTIAL,
+	  "What happened and why, in a sentence", .render = render_summary },
+	HOST_COLUMN(AT(cpu), get_finding_host),
+	{ 0 },
+};
+
+static struct cursor *open_findings(struct store *store, const struct table *table G_GNUC_UNUSED,
+				    const struct scan *scan, GError **error G_GNUC_UNUSED)
+{
+	g_autoptr(GArray) findings = findings_of(store, scan);
+
+	return array_cursor(findings);
+}
+
+const struct table table_findings = {
+	"findings",    "What stands out, in rank order", columns, ROW_WIDTH(finding),
+	open_findings, TABLE_SMALL | TABLE_RANKED,
+};

@@ -1,0 +1,159 @@
+/* What each process used within a range, alone and through others. */
+#include "analysis/path.h"
+#include "query/parallel.h"
+#include "tables/list.h"
+
+#define AT(member) SLOT(row, member)
+
+enum {
+	CPU,
+	READ,
+	WRITTEN,
+	AMOUNTS
+};
+
+struct row {
+	struct head head;
+	int64_t ppid, self[AMOUNTS], children[AMOUNTS], delegated;
+};
+
+static const struct column columns[] = {
+	{ "comm", CELL_STRING, UNIT_TEXT, SLOT_THREAD, RANK_ESSENTIAL,
+	  "Its main thread's last name", .get = get_comm, .title = "process" },
+	{ "pid", CELL_INT, UNIT_NUMBER, SLOT_THREAD, RANK_ESSENTIAL,
+	  "Process id; a thread whose pid is unknown stands alone", .get = get_pid },
+	{ "ppid", CELL_INT, UNIT_NUMBER, AT(ppid), RANK_EXTRA, "Its parent's" },
+	{ "cpu_self", CELL_INT, UNIT_DURATION, AT(self) + CPU, RANK_ESSENTIAL,
+	  "Its own threads' time on a CPU", MEASURE_SUM, .title = "CPU" },
+	{ "cpu_children", CELL_INT, UNIT_DURATION, AT(children) + CPU, RANK_ESSENTIAL,
+	  "That of all its descendants", MEASURE_MORE, .title = "children" },
+	{ "cpu_delegated", CELL_INT, UNIT_DURATION, AT(delegated), RANK_ESSENTIAL,
+	  "Other processes' CPU time on its critical path; NULL for a kernel thread", MEASURE_MORE,
+	  .title = "delegated" },
+	{ "read_self", CELL_INT, UNIT_BYTES, AT(self) + READ, RANK_USEFUL,
+	  "From files, pipes and sockets", MEASURE_SUM, .title = "read" },
+	{ "read_children", CELL_INT, UNIT_BYTES, AT(children) + READ, RANK_EXTRA,
+	  "By its descendants", MEASURE_MORE, .title = "children read" },
+	{ "written_self", CELL_INT, UNIT_BYTES, AT(self) + WRITTEN, RANK_USEFUL, "To them",
+	  MEASURE_SUM, .title = "written" },
+	{ "written_children", CELL_INT, UNIT_BYTES, AT(children) + WRITTEN, RANK_EXTRA,
+	  "By its descendants", MEASURE_MORE, .title = "children wrote" },
+	HOST_COLUMN(SLOT_THREAD, get_thread_host),
+	{ 0 },
+};
+
+static struct row *row_of(GArray *rows, const struct thread_entry *thread)
+{
+	return &g_array_index(rows, struct row, thread->id - 1);
+}
+
+static void add_to_ancestors(const struct catalog *catalog, GArray *rows,
+			     const struct thread_entry *process)
+{
+	const int64_t *own = row_of(rows, process)->self;
+	const struct thread_entry *above = process;
+
+	/* Damaged ids could make a loop. */
+	for (guint depth = 0;
+	     depth < rows->len && (above = thread_above(catalog, above)) && above != process;
+	     depth++)
+		for (size_t i = 0; i < AMOUNTS; i++)
+			if (own[i] != NONE)
+				row_of(rows, above)->children[i] =
+					wrapping_add(row_of(rows, above)->children[i], own[i]);
+}
+
+static void add_own_use(struct store *store, const struct scan *scan, GArray *rows)
+{
+	static const char *const names[AMOUNTS] = { "executing", "read", "written" };
+	struct scan range = scan_within(scan);
+	struct cursor *cursor = cursor_open(store, &table_top_processes, &range, NULL);
+	size_t slots[AMOUNTS];
+
+	for (size_t i = 0; i < AMOUNTS; i++)
+		slots[i] = table_column(&table_top_processes, names[i], NULL)->slot;
+	for (const int64_t *use; (use = cursor_next(cursor));) {
+		const struct thread_entry *process =
+			catalog_thread(store->catalog, use[SLOT_THREAD]);
+
+		for (size_t i = 0; i < AMOUNTS; i++)
+			row_of(rows, process)->self[i] = use[slots[i]];
+		add_to_ancestors(store->catalog, rows, process);
+	}
+	cursor_close(cursor, NULL);
+}
+
+struct survey {
+	const struct scan *scan;
+	GArray *rows;
+	int64_t *delegated; /* by thread */
+};
+
+/* The first part fills in the rows, and each of the others follows one thread's path. */
+static void survey_part(struct store *store, int64_t id, void *data)
+{
+	const struct survey *survey = data;
+	const struct scan *scan = survey->scan;
+	const struct thread_entry *thread = catalog_thread(store->catalog, id);
+
+	if (!id)
+		add_own_use(store, scan, survey->rows);
+	if (!thread || progress_cancelled(scan->progress))
+		return;
+
+	const struct thread_entry *leader = leader_of(store->catalog, thread);
+
+	progress_set(scan->progress, id, survey->rows->len);
+	if (!(leader->flags & THREAD_KERNEL) &&
+	    (!scan->threads || thread_set_has(scan->threads, leader->id)))
+		survey->delegated[id] =
+			path_delegated(store, thread, MAX(scan->from, thread->ts),
+				       MIN(scan->to, thread_end(store->catalog, thread)));
+}
+
+static void add_all_use(struct store *store, const struct scan *scan, GArray *rows)
+{
+	g_autofree int64_t *delegated = g_new0(int64_t, rows->len + 1);
+	const struct thread_entry *thread;
+
+	teamwork(store, rows->len + 1, survey_part, &(struct survey){ scan, rows, delegated });
+	for (int64_t id = 1; (thread = catalog_thread(store->catalog, id)); id++)
+		row_of(rows, leader_of(store->catalog, thread))->delegated += delegated[id];
+}
+
+static void build(struct store *store, const struct scan *scan, GArray *rows)
+{
+	const struct catalog *catalog = store->catalog;
+	int64_t io = catalog->trace.subjects & SUBJECT_SYSCALLS ? 0 : NONE;
+	const struct thread_entry *thread;
+	guint kept = 0;
+
+	for (int64_t id = 1; (thread = catalog_thread(catalog, id)); id++) {
+		struct row row = { { thread->ts, thread_end(catalog, thread) - thread->ts, id, id },
+				   thread_details(catalog, thread).ppid,
+				   { 0, io, io },
+				   { 0, io, io },
+				   thread->flags & THREAD_KERNEL ? NONE : 0 };
+
+		g_array_append_val(rows, row);
+	}
+	if (scan->slots & slot_bit(AT(delegated)))
+		add_all_use(store, scan, rows);
+	else
+		add_own_use(store, scan, rows);
+	for (int64_t id = 1; (thread = catalog_thread(catalog, id)); id++)
+		if (!(thread->flags & THREAD_IDLE) && leader_of(catalog, thread) == thread)
+			g_array_index(rows, struct row, kept++) = *row_of(rows, thread);
+	g_array_set_size(rows, kept);
+}
+
+const struct table table_usage = {
+	"usage",
+	"Each process's CPU time and I/O: its own, its children's, and others' for it",
+	columns,
+	ROW_WIDTH(row),
+	open_built,
+	TABLE_SMALL | TABLE_COSTLY,
+	SUBJECT_SWITCHES,
+	.build = build,
+};

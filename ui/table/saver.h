@@ -1,0 +1,34 @@
+/* Saves all the rows of a question to a file, in the background. */
+#pragma once
+
+#include "query/export.h"
+#include "ui/table/table_query.h"
+
+struct save_job;
+
+typedef bool (*save_writer)(struct save_job *job, struct store *store, FILE *file, GError **error);
+
+struct save_job {
+	struct job job;
+	struct question question;
+	char *path;
+	bool may_replace;
+	save_writer write;
+	int64_t detail; /* for `write` */
+};
+
+/* The question's rows: JSON if the name ends in .json, a graph for .dot, else CSV. */
+bool save_rows(struct save_job *job, struct store *store, FILE *file, GError **error);
+
+/* JSON if the name ends in .json, else CSV. */
+enum format save_format(const char *path);
+
+/* With "~/" expanded. The caller frees it. */
+char *save_path(const char *typed);
+
+/* No half-written file is ever left under that name. */
+struct save_job *save_start(struct stage *stage, const struct question *question, const char *path,
+			    bool may_replace, save_writer write, int64_t detail);
+
+/* Tells the user once it is done, and clears *job. */
+void save_refresh(struct stage *stage, struct save_job **job);

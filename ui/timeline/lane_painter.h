@@ -1,0 +1,26 @@
+/* Draws one row of a lane list: its heading and its lane. */
+#pragma once
+
+#include "ui/term/canvas.h"
+#include "ui/timeline/lane_list.h"
+#include "ui/widgets/cell_cache.h"
+
+/* What a row's cells are cached by: a row's lanes change when it is folded or filtered. */
+uint64_t lane_row_cells_key(const struct lane_list *list, const struct lane_row *row);
+
+/* The lane of the marks that lie over a row's own, or NONE. Their cells' key is the next. */
+int64_t lane_row_marks(const struct lane_list *list, const struct stage *stage,
+		       const struct lane_row *row);
+
+/* Appends a row's name, without its place in the tree. */
+void lane_row_name(const struct lane_list *list, const struct stage *stage,
+		   const struct lane_row *row, GString *out);
+
+struct row_look {
+	bool is_current, has_focus;
+	int indent; /* levels of the tree that are left out, to keep deep names readable */
+};
+
+void lane_row_draw(const struct lane_list *list, const struct stage *stage,
+		   const struct cell_cache *cache, const struct lane_row *row, struct row_look look,
+		   struct canvas line);

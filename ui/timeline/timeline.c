@@ -1,0 +1,604 @@
+#include "report/detail.h"
+#include "report/doctor.h"
+#include "ui/timeline/lane_painter.h"
+#include "ui/timeline/lane_words.h"
+#include "ui/timeline/ranking.h"
+#include "ui/timeline/thread_search.h"
+#include "ui/views/views.h"
+#include "ui/widgets/strip.h"
+
+#define ADVICE_HEIGHT 4
+
+struct timeline {
+	struct view view;
+	struct lane_list list;
+	struct cell_cache *cache;
+	int current, top;
+	uint64_t current_key; /* 0 until there is a current row */
+
+	/* What the rows were made for. */
+	unsigned generation;
+	struct thread_set *only;
+	int64_t thread, cpu;
+	int height;
+	unsigned pin_changes;
+	bool needs_rebuild, needs_arranging;
+
+	enum ranking_kind ranking;
+	struct ranking_job *ranking_job;
+	struct range ranked_range;
+};
+
+static const struct lane_row *current_row(const struct timeline *timeline)
+{
+	return lane_list_row(&timeline->list, timeline->current);
+}
+
+static int page_of(const struct timeline *timeline)
+{
+	return timeline->view.height - timeline->list.fixed;
+}
+
+/* The index of the row on a line of the pane. */
+static int index_at(const struct timeline *timeline, int y)
+{
+	return y < timeline->list.fixed ? y : y + timeline->top;
+}
+
+static void set_current(struct timeline *timeline, int index)
+{
+	const struct lane_list *list = &timeline->list;
+	struct stage *stage = timeline->view.stage;
+
+	if (!list->rows->len)
+		return;
+	timeline->current = CLAMP(index, 0, (int)list->rows->len - 1);
+	const struct lane_row *row = current_row(timeline);
+	const struct node *node = lane_list_node(list, row);
+	int64_t thread = node ? node->thread : lane_thread(lane_list_lane(list, row));
+
+	timeline->current_key = lane_list_key(list, row);
+	if (thread)
+		timeline->thread = stage->place.thread = thread;
+}
+
+/* The row to start on: the first of a ranking, or else the busiest thread's. */
+static int first_choice(const struct timeline *timeline)
+{
+	const struct lane_list *list = &timeline->list;
+	const struct stage *stage = timeline->view.stage;
+	const struct lane_row *row;
+	int64_t most = -1;
+	int best = 0;
+
+	for (int i = 0; (row = lane_list_row(list, i)) && !(list->ranking && most >= 0); i++) {
+		const struct node *node = lane_list_node(list, row);
+
+		if (!node || node->kind > NODE_NAMESAKES)
+			continue;
+		const struct thread_entry *thread =
+			catalog_thread(stage_catalog(stage), node->thread);
+		int64_t interest = thread_interest(stage->store, thread) /
+				   (thread->flags & THREAD_KERNEL ? 64 : 1);
+
+		if (interest > most) {
+			most = interest;
+			best = i;
+		}
+	}
+	return best;
+}
+
+/* Puts the cursor where the current thread is alive, if that is in view. */
+static void meet_thread(struct stage *stage)
+{
+	const struct thread_entry *thread =
+		catalog_thread(stage_catalog(stage), stage->place.thread);
+	struct place *place = &stage->place;
+
+	if (!thread)
+		return;
+	struct range life = { MAX(thread->ts, place->view.from),
+			      MIN(thread_end(stage_catalog(stage), thread), place->view.to) };
+
+	if (!range_is_empty(life) && (place->cursor < life.from || place->cursor >= life.to))
+		place->cursor = (life.from + life.to) / 2;
+}
+
+static void arrange(struct timeline *timeline)
+{
+	struct lane_list *list = &timeline->list;
+	int found = 0;
+
+	lane_list_arrange(list, timeline->view.stage, timeline->view.height, timeline->cpu);
+	while (lane_list_row(list, found) &&
+	       lane_list_key(list, lane_list_row(list, found)) != timeline->current_key)
+		found++;
+	if (lane_list_row(list, found)) {
+		timeline->current = found;
+	} else {
+		bool is_opening = !timeline->view.stage->place.thread;
+
+		set_current(timeline, first_choice(timeline));
+		if (is_opening)
+			meet_thread(timeline->view.stage);
+		timeline->top = timeline->current < timeline->view.height - 2
+					? 0
+					: timeline->current - list->fixed - page_of(timeline) / 2;
+	}
+	timeline->needs_arranging = false;
+}
+
+static void refresh_ranking(struct timeline *timeline)
+{
+	struct stage *stage = timeline->view.stage;
+	struct ranking_job *job = timeline->ranking_job;
+
+	if (job_is_done(job)) {
+		if (!job->job.error) {
+			bool wants_leader = timeline->ranked_range.to == NONE;
+
+			timeline->current_key = wants_leader ? 0 : timeline->current_key;
+			g_clear_pointer(&timeline->list.ranking, g_array_unref);
+			timeline->list.ranking = g_array_ref(job->ranking);
+			timeline->list.filter.also = wants_leader ? 0 : stage->place.thread;
+			timeline->needs_rebuild = true;
+		}
+		timeline->ranked_range = job->range;
+		job_drop(g_steal_pointer(&timeline->ranking_job));
+	}
+	if (timeline->ranking && !timeline->ranking_job &&
+	    (!ranges_equal(timeline->ranked_range, stage->place.view) ||
+	     timeline->generation != stage->generation))
+		timeline->ranking_job = ranking_start(stage, timeline->ranking, stage->place.view);
+}
+
+/* The CPU to show beside the heat strip: the current thread's. */
+static int64_t cpu_of_interest(const struct timeline *timeline)
+{
+	const struct stage *stage = timeline->view.stage;
+	const struct cpu_row *first = catalog_row(stage_catalog(stage), ROWS_CPUS, 0);
+	const struct lane_row *row = current_row(timeline);
+	struct interval interval;
+
+	if (row && row->type == ROW_CPU)
+		return row->id;
+	if (lane_interval_at(stage->store, lane_id(LANE_THREAD, stage->place.thread),
+			     stage->place.cursor, &interval) &&
+	    interval.facts.cpu >= 0)
+		return interval.facts.cpu;
+	return timeline->cpu != NONE || !first ? timeline->cpu : first->id;
+}
+
+/* What lies below a thread, its children or its calls, matters as much as what lies above. */
+static void centre_if_hidden(struct timeline *timeline)
+{
+	int index = timeline->current - timeline->list.fixed;
+
+	if (index >= 0 && (index < timeline->top || index >= timeline->top + page_of(timeline)))
+		timeline->top = MAX(index - (page_of(timeline) - 1) / 2, 0);
+}
+
+static void refresh_rows(struct timeline *timeline)
+{
+	struct stage *stage = timeline->view.stage;
+	int64_t cpu = cpu_of_interest(timeline);
+
+	if (timeline->only != stage->only) {
+		thread_set_unref(timeline->only);
+		timeline->only = thread_set_ref(stage->only);
+		timeline->list.filter.also = 0;
+		timeline->needs_rebuild = true;
+	}
+	if (timeline->needs_rebuild || timeline->generation != stage->generation) {
+		lane_list_rebuild(&timeline->list, stage);
+		timeline->needs_arranging = true;
+	}
+	bool has_jumped = timeline->thread != stage->place.thread ||
+			  timeline->height != timeline->view.height;
+
+	if (timeline->thread != stage->place.thread) {
+		timeline->thread = stage->place.thread;
+		timeline->current_key = timeline->thread ? lane_list_reveal(&timeline->list, stage,
+									    timeline->thread)
+							 : 0;
+		timeline->needs_arranging = true;
+	}
+	timeline->needs_arranging |= cpu != timeline->cpu ||
+				     timeline->height != timeline->view.height ||
+				     timeline->pin_changes != stage->pin_changes;
+	timeline->needs_rebuild = false;
+	timeline->generation = stage->generation;
+	timeline->cpu = cpu;
+	timeline->height = timeline->view.height;
+	timeline->pin_changes = stage->pin_changes;
+	if (timeline->needs_arranging)
+		arrange(timeline);
+	if (has_jumped)
+		centre_if_hidden(timeline);
+}
+
+static void refresh(struct view *view)
+{
+	struct timeline *timeline = (struct timeline *)view;
+	const struct lane_list *list = &timeline->list;
+	const struct lane_row *row;
+
+	refresh_ranking(timeline);
+	refresh_rows(timeline);
+	keep_in_view(&timeline->top,
+		     timeline->current < list->fixed ? timeline->top
+						     : timeline->current - list->fixed,
+		     page_of(timeline), (int)list->rows->len - list->fixed);
+	cell_cache_begin(timeline->cache, view->stage, stage_grid(view->stage));
+	for (int y = 0; y < view->height && (row = lane_list_row(list, index_at(timeline, y)));
+	     y++) {
+		GArray *lanes = cell_cache_ask(timeline->cache, lane_row_cells_key(list, row));
+
+		if (lanes)
+			lane_list_members(list, view->stage, row, lanes);
+
+		int64_t marks = lane_row_marks(list, view->stage, row);
+
+		if (marks != NONE &&
+		    (lanes = cell_cache_ask(timeline->cache, lane_row_cells_key(list, row) + 1)))
+			g_array_append_val(lanes, marks);
+	}
+	cell_cache_end(timeline->cache, view->stage);
+}
+
+static int least_depth(const struct timeline *timeline)
+{
+	int least = INT_MAX;
+
+	for (int y = timeline->list.fixed; y < timeline->view.height; y++) {
+		const struct node *node = lane_list_node(
+			&timeline->list, lane_list_row(&timeline->list, index_at(timeline, y)));
+
+		least = node ? MIN(least, node->depth) : least;
+	}
+	return least == INT_MAX ? 0 : least;
+}
+
+static void mark_waker(const struct timeline *timeline, struct link waker, int index,
+		       struct canvas line)
+{
+	const struct stage *stage = timeline->view.stage;
+
+	canvas_put(line, stage->label_width - 1, 0, u'◂', INK_ACCENT | LOOK_BOLD);
+	canvas_put(strip_area(stage, line), grid_column(stage_grid(stage), waker.ts), 0,
+		   index < timeline->current ? u'↓' : u'↑', INK_ACCENT | LOOK_BOLD);
+}
+
+/* Logs alone are no recording, and so lack nothing. */
+static char *advice_for(const struct timeline *timeline)
+{
+	const struct catalog *catalog = stage_catalog(timeline->view.stage);
+
+	return catalog->trace.subjects == SUBJECT_MESSAGES
+		       ? g_strdup("")
+		       : needs_explain(catalog, SUBJECT_SWITCHES);
+}
+
+static int wanted_height(struct view *view)
+{
+	const struct timeline *timeline = (const struct timeline *)view;
+	bool has_switches = stage_catalog(view->stage)->trace.subjects & SUBJECT_SWITCHES;
+
+	return has_switches || timeline->list.rows->len ? 0 : ADVICE_HEIGHT;
+}
+
+static void draw_advice(const struct timeline *timeline, struct canvas canvas, int y)
+{
+	g_autofree char *advice = advice_for(timeline);
+	g_auto(GStrv) lines =
+		g_strsplit(advice                      ? advice
+			   : timeline->list.nodes->len ? ""
+						       : "No thread matches. x clears the filters.",
+			   "\n", -1);
+
+	for (char **line = lines; *line; line++)
+		canvas_text(canvas, 1, ++y, *line, INK_READY);
+}
+
+static void draw(struct view *view, struct canvas canvas)
+{
+	struct timeline *timeline = (struct timeline *)view;
+	const struct lane_list *list = &timeline->list;
+	int64_t thread = lane_list_thread(list, current_row(timeline));
+	struct link waker = thread ? waker_at(view->stage->store, thread, view->stage->place.cursor)
+				   : (struct link){ 0 };
+	struct row_look look = { .has_focus = view->has_focus, .indent = least_depth(timeline) };
+	const struct lane_row *row;
+	int y = 0;
+
+	for (; y < canvas.height && (row = lane_list_row(list, index_at(timeline, y))); y++) {
+		look.is_current = index_at(timeline, y) == timeline->current;
+		lane_row_draw(list, view->stage, timeline->cache, row, look,
+			      canvas_line(canvas, y));
+		if (waker.thread && lane_list_thread(list, row) == waker.thread)
+			mark_waker(timeline, waker, index_at(timeline, y), canvas_line(canvas, y));
+	}
+	if (timeline->top)
+		canvas_put(canvas, canvas.width - 1, list->fixed, u'▲', INK_DIM);
+	if (lane_list_row(list, index_at(timeline, y)))
+		canvas_put(canvas, canvas.width - 1, y - 1, u'▼', INK_DIM);
+	draw_advice(timeline, canvas, y);
+}
+
+static void fold(struct timeline *timeline)
+{
+	struct lane_list *list = &timeline->list;
+	const struct lane_row *row = current_row(timeline);
+	const struct node *node = lane_list_node(list, row);
+
+	if (row && (row->type == ROW_ALL_CPUS || row->type == ROW_CPU)) {
+		list->shows_every_cpu = !list->shows_every_cpu;
+	} else if (row && (row->type == ROW_COUNTERS || row->type == ROW_COUNTER)) {
+		list->shows_every_counter = !list->shows_every_counter;
+	} else if (row && row->type == ROW_CALLS) {
+		while (!(node = lane_list_node(list, row)))
+			row--;
+		lane_list_fold(list, node, true);
+		timeline->current_key = node->key;
+	} else if (lane_list_has_children(list, node)) {
+		lane_list_fold(list, node, !lane_list_is_folded(list, node));
+	} else if (node && node->depth) {
+		node = &g_array_index(list->nodes, struct node, node->parent);
+		lane_list_fold(list, node, true);
+		timeline->current_key = node->key;
+		timeline->thread = timeline->view.stage->place.thread = node->thread;
+	}
+	timeline->needs_arranging = true;
+}
+
+static void fold_all(struct timeline *timeline)
+{
+	struct lane_list *list = &timeline->list;
+	const struct node *nodes = (const void *)list->nodes->data;
+	bool any_folded = false;
+
+	for (guint i = 0; i < list->nodes->len; i++)
+		any_folded |= lane_list_is_folded(list, &nodes[i]);
+	for (guint i = 0; i < list->nodes->len; i++)
+		lane_list_fold(list, &nodes[i], !any_folded);
+	timeline->needs_arranging = true;
+}
+
+static void toggle_pin(struct timeline *timeline)
+{
+	int64_t lane = lane_list_lane(&timeline->list, current_row(timeline));
+
+	if (lane == NONE) {
+		stage_say(timeline->view.stage,
+			  "Only one thread or one CPU can be pinned; Space unfolds this group.");
+		return;
+	}
+	stage_toggle_pin(timeline->view.stage, lane);
+}
+
+static bool show_only(struct timeline *timeline)
+{
+	struct stage *stage = timeline->view.stage;
+	const struct lane_row *row = current_row(timeline);
+	const struct node *node = lane_list_node(&timeline->list, row);
+	g_autoptr(GArray) lanes = g_array_new(FALSE, FALSE, sizeof(int64_t));
+	g_autoptr(GString) name = g_string_new(NULL);
+
+	if (!node || node->kind == NODE_THREAD || stage->only)
+		return false;
+	struct thread_set *only = thread_set_new(stage_catalog(stage));
+
+	lane_list_members(&timeline->list, stage, row, lanes);
+	for (guint i = 0; i < lanes->len; i++)
+		thread_set_add(only, g_array_index(lanes, int64_t, i) / LANE_KINDS);
+	lane_row_name(&timeline->list, stage, row, name);
+	stage_set_only(stage, only, name->str);
+	return true;
+}
+
+static void change_ranking(struct timeline *timeline, int step)
+{
+	timeline->ranking =
+		(enum ranking_kind)(((int)timeline->ranking + RANKINGS + step) % RANKINGS);
+	timeline->ranked_range = (struct range){ NONE, NONE };
+	job_drop(g_steal_pointer(&timeline->ranking_job));
+	if (timeline->ranking)
+		return;
+	g_clear_pointer(&timeline->list.ranking, g_array_unref);
+	timeline->needs_rebuild = true;
+	timeline->thread = 0;
+}
+
+/* On a CPU's row, the keys that are about a thread mean the one that runs there. */
+static bool adopt_running_thread(struct timeline *timeline)
+{
+	struct stage *stage = timeline->view.stage;
+	int64_t lane = lane_list_lane(&timeline->list, current_row(timeline));
+	struct interval interval;
+
+	if (lane == NONE || lane % LANE_KINDS != LANE_CPU ||
+	    !lane_interval_at(stage->store, lane, stage->place.cursor, &interval) ||
+	    !interval.facts.label)
+		return false;
+	stage_remember(stage);
+	stage->place.thread = interval.facts.label;
+	timeline->thread = 0;
+	return true;
+}
+
+static void open_row(struct timeline *timeline)
+{
+	const struct lane_row *row = current_row(timeline);
+
+	if (lane_list_thread(&timeline->list, row))
+		stage_wish(timeline->view.stage, WISH_COMMAND, "thread");
+	else if (row && lane_list_lane(&timeline->list, row) == NONE)
+		fold(timeline);
+	else
+		adopt_running_thread(timeline);
+}
+
+static void filter(struct view *view, const char *text)
+{
+	struct timeline *timeline = (struct timeline *)view;
+
+	g_free((char *)timeline->list.filter.text);
+	timeline->list.filter.text = *text ? g_strdup(text) : NULL;
+	timeline->list.filter.also = 0;
+	timeline->needs_rebuild = true;
+	if (!*text)
+		timeline->thread = 0;
+}
+
+static bool act_on_rows(struct timeline *timeline, enum action action)
+{
+	switch (action) {
+	case ACT_FOLD:
+		fold(timeline);
+		return true;
+	case ACT_FOLD_ALL:
+		fold_all(timeline);
+		return true;
+	case ACT_PIN:
+		toggle_pin(timeline);
+		return true;
+	case ACT_ALL_THREADS:
+		timeline->list.filter.all = !timeline->list.filter.all;
+		timeline->needs_rebuild = true;
+		return true;
+	case ACT_SORT_NEXT:
+	case ACT_SORT_PREVIOUS:
+		change_ranking(timeline, action == ACT_SORT_NEXT ? 1 : -1);
+		return true;
+	case ACT_OPEN:
+		open_row(timeline);
+		return true;
+	case ACT_ONLY:
+		return !adopt_running_thread(timeline) && show_only(timeline);
+	case ACT_HOLDER:
+		return adopt_running_thread(timeline);
+	case ACT_PATH:
+	case ACT_WHY:
+		adopt_running_thread(timeline);
+		return false;
+	default:
+		return false;
+	}
+}
+
+static int rows_to(const struct view *view, int y)
+{
+	const struct timeline *timeline = (const struct timeline *)view;
+
+	return index_at(timeline, y) - timeline->current;
+}
+
+static bool act(struct view *view, enum action action)
+{
+	struct timeline *timeline = (struct timeline *)view;
+	int step = action_step(action, page_of(timeline));
+
+	if (!step)
+		return act_on_rows(timeline, action);
+	set_current(timeline, timeline->current + step);
+	timeline->top = action == ACT_FIRST ? 0 : timeline->top;
+	return true;
+}
+
+static void search(struct view *view, const char *text, int direction, bool is_new)
+{
+	if (thread_search(view->stage, text, direction, is_new))
+		((struct timeline *)view)->thread = 0;
+}
+
+static void title(struct view *view, GString *out)
+{
+	const struct timeline *timeline = (const struct timeline *)view;
+	const struct tree_filter *filter = &timeline->list.filter;
+
+	if (!timeline->ranking && !filter->text && !filter->all && !view->stage->only)
+		return;
+	g_string_append(out, filter->all ? "All threads" : "Threads");
+	if (timeline->ranking)
+		g_string_append_printf(out, " by %s", ranking_names[timeline->ranking]);
+	if (filter->text)
+		g_string_append_printf(out, " · matching '%s'", filter->text);
+	stage_describe_scope(view->stage, view->stage->place.view, true, out);
+}
+
+static void describe(struct view *view, GString *what, GString *why)
+{
+	const struct timeline *timeline = (const struct timeline *)view;
+
+	lane_row_describe(&timeline->list, view->stage, timeline->cache, current_row(timeline),
+			  view->width, what, why);
+}
+
+static void draw_hints(struct view *view G_GNUC_UNUSED, struct canvas line)
+{
+	static const struct legend_entry brief[] = {
+		{ u'▇', INK_USER, "run" },     { u'▒', INK_READY, "ready" },
+		{ u'─', INK_SLEEP, "sleep" },  { u'═', INK_DISK, "disk" },
+		{ u'╳', INK_WARNING, "lost" }, { 0 },
+	};
+	static const struct legend_entry full[] = {
+		{ u'▇', INK_USER, "user" },
+		{ u'▇', INK_KERNEL, "kernel" },
+		{ u'▇', INK_IRQ, "irq" },
+		{ u'▒', INK_READY, "ready" },
+		{ u'─', INK_SLEEP, "sleep" },
+		{ u'═', INK_DISK, "disk" },
+		{ u'╳', INK_WARNING, "lost" },
+		{ u'·', INK_SLEEP, "unknown" },
+		{ 0 },
+	};
+
+	draw_hint_line(
+		line, line.width >= 120 ? full : brief,
+		"w/s zoom  c path  y why  / find  > sort  ,/. change  [ waker  v select  Space "
+		"fold  i only  P pin  ? help");
+}
+
+static int64_t current_lane(struct view *view)
+{
+	const struct timeline *timeline = (const struct timeline *)view;
+
+	return lane_list_lane(&timeline->list, current_row(timeline));
+}
+
+static void timeline_free(struct view *view)
+{
+	struct timeline *timeline = (struct timeline *)view;
+
+	job_drop(timeline->ranking_job);
+	thread_set_unref(timeline->only);
+	cell_cache_free(timeline->cache);
+	lane_list_clear(&timeline->list);
+	g_free(timeline);
+}
+
+struct view *timeline_new(struct stage *stage)
+{
+	static const struct view_ops ops = { refresh,
+					     draw,
+					     act,
+					     timeline_free,
+					     title,
+					     describe,
+					     draw_hints,
+					     search,
+					     filter,
+					     .wanted_height = wanted_height,
+					     .lane = current_lane,
+					     .rows_to = rows_to,
+					     .has_lanes = true };
+	struct timeline *timeline = g_new0(struct timeline, 1);
+
+	timeline->view = (struct view){ &ops, stage };
+	timeline->cache = cell_cache_new();
+	timeline->cpu = NONE;
+	timeline->needs_rebuild = true;
+	lane_list_init(&timeline->list);
+	return &timeline->view;
+}

@@ -1,0 +1,54 @@
+#include "ui/widgets/bars.h"
+
+#include "analysis/stacks.h"
+#include "ui/widgets/strip.h"
+
+style_t block_ink(const char *name)
+{
+	static const enum ink inks[] = { INK_USER,  INK_KERNEL, INK_IRQ,
+					 INK_READY, INK_TIMER,  INK_NETWORK };
+
+	return inks[hash_bytes(0, name, strlen(name)) % G_N_ELEMENTS(inks)];
+}
+
+void block_paint(struct canvas lane, int from, int to, const char *name, style_t style)
+{
+	struct canvas block = canvas_part(lane, from, 0, to - from, 1);
+
+	canvas_fill(block, '_', style | LOOK_REVERSE);
+	canvas_put(block, 0, 0, '[', style | LOOK_REVERSE);
+	if (block.width > 2)
+		canvas_text(block, 1, 0, name, style | LOOK_REVERSE);
+}
+
+void blocks_paint_calls(const struct stage *stage, struct canvas lane, const struct cell *cells,
+			int count)
+{
+	for (int from = 0, to; from < count; from = to) {
+		const char *name =
+			cells[from].label ? site_name(stage->store, cells[from].label) : NULL;
+
+		for (to = from + 1; name && to < count && cells[to].label_joins;)
+			to++;
+		if (name)
+			block_paint(lane, from, to, name, block_ink(name));
+		else
+			canvas_put(lane, from, 0, strip_bar(cells[from].busy), INK_SLEEP);
+	}
+}
+
+void blocks_paint_marks(struct canvas lane, const struct cell *cells, int count)
+{
+	int marked = 0;
+
+	for (int x = 0; x < count; x++)
+		marked += cells[x].rise > 0;
+	for (int x = 0; x < count; x++) {
+		/* So many would hide the lane itself. */
+		if (cells[x].rise > 0 && marked > count / 3 && x < lane.width &&
+		    canvas_spot(lane, x, 0)->glyph != UNKNOWN_GLYPH)
+			canvas_add_look(canvas_part(lane, x, 0, 1, 1), LOOK_UNDERLINE);
+		else if (cells[x].rise > 0)
+			canvas_put(lane, x, 0, u'◆', INK_ACCENT);
+	}
+}

@@ -65,10 +65,10 @@ static bool has_threads(const struct catalog *catalog)
 static void show_first_table(struct app *app)
 {
 	const struct catalog *catalog = stage_catalog(&app->stage);
-	bool is_bare = !(catalog->trace.subjects & SUBJECT_SWITCHES) && catalog->trace.complete &&
+	bool is_bare = !(catalog->trace.recorded & RECORDED_SWITCHES) && catalog->trace.complete &&
 		       !has_threads(catalog);
 
-	if (catalog->trace.subjects == SUBJECT_MESSAGES)
+	if (catalog->trace.recorded == RECORDED_MESSAGES)
 		commands_run(app, "table Messages");
 	else if (is_bare)
 		commands_run(app, "table Events");

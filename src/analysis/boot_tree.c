@@ -160,11 +160,11 @@ static enum activity activity_of_call(struct builder *builder, uint32_t call)
 }
 
 static enum activity activity_of(struct builder *builder, const struct thread_entry *thread,
-				 const struct facts *facts)
+				 const struct interval_info *info)
 {
-	enum activity call = activity_of_call(builder, facts->label);
+	enum activity call = activity_of_call(builder, info->label);
 
-	switch (facts->state) {
+	switch (info->state) {
 	case STATE_UNKNOWN:
 		return ACTIVITIES;
 	case STATE_USER:
@@ -178,10 +178,10 @@ static enum activity activity_of(struct builder *builder, const struct thread_en
 	default:
 		if (call == ACTIVITY_CHILD || call == ACTIVITY_PROCESSES)
 			return ACTIVITY_CHILD;
-		if (facts->state == STATE_DISK_SLEEPING &&
-		    (!(thread->flags & THREAD_KERNEL) || facts->source == WAKE_DISK))
+		if (info->state == STATE_DISK_SLEEPING &&
+		    (!(thread->flags & THREAD_KERNEL) || info->source == WAKE_DISK))
 			return ACTIVITY_DISK;
-		return facts->source == WAKE_TIMER ? ACTIVITY_TIMER : ACTIVITY_ASLEEP;
+		return info->source == WAKE_TIMER ? ACTIVITY_TIMER : ACTIVITY_ASLEEP;
 	}
 }
 
@@ -197,7 +197,7 @@ static void paint(struct builder *builder, const struct thread_entry *thread,
 	lane_reader_init(&reader, builder->store, lane_id(LANE_THREAD, thread->id));
 	for (const struct interval *at = lane_seek(&reader, grid.from); at && at->ts < grid.to;
 	     at = lane_seek(&reader, at->end)) {
-		enum activity activity = activity_of(builder, thread, &at->facts);
+		enum activity activity = activity_of(builder, thread, &at->info);
 
 		for (int64_t ts = MAX(at->ts, grid.from);
 		     activity < ACTIVITIES && ts < MIN(at->end, grid.to); ts = MIN(at->end, edge)) {

@@ -55,11 +55,11 @@ static struct sample sample_at(struct lane_reader *reader, int64_t ts)
 	/* A change at a column's first instant belongs to that column. */
 	if (reader->id % LANE_KINDS >= LANE_COUNTER) {
 		lane_seek(reader, ts - 1);
-		sample.value = reader->loaded && interval->ts < ts ? interval->facts.value : 0;
+		sample.value = reader->loaded && interval->ts < ts ? interval->info.value : 0;
 	}
 	sample.totals = lane_totals_at(reader, ts);
 	if (reader->loaded && interval->ts <= ts && ts < interval->end)
-		sample.label = interval->facts.label;
+		sample.label = interval->info.label;
 	return sample;
 }
 

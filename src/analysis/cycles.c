@@ -6,10 +6,10 @@
 #include "store/lane_reader.h"
 #include "tables/list.h"
 
-static uint64_t kind_of_wait(const struct facts *facts)
+static uint64_t kind_of_wait(const struct interval_info *info)
 {
-	return state_is_wait(facts->state) && facts->source
-		       ? (uint64_t)facts->label << 8 | facts->source
+	return state_is_wait(info->state) && info->source
+		       ? (uint64_t)info->label << 8 | info->source
 		       : 0;
 }
 
@@ -21,7 +21,7 @@ static uint64_t resting_wait(struct lane_reader *reader, const struct scan *scan
 
 	for (const struct interval *at = lane_seek(reader, scan->from); at && at->ts < scan->to;
 	     at = lane_seek(reader, at->end)) {
-		uint64_t kind = kind_of_wait(&at->facts), before = intmap_get(&times, kind);
+		uint64_t kind = kind_of_wait(&at->info), before = intmap_get(&times, kind);
 
 		if (!kind)
 			continue;
@@ -47,12 +47,12 @@ static void find_periodic(struct store *store, const struct scan *scan, int64_t 
 
 	for (const struct interval *at = lane_seek(&reader, scan->from);
 	     rest && at && at->ts < scan->to; at = lane_seek(&reader, at->end)) {
-		if (at->facts.state == STATE_UNKNOWN)
+		if (at->info.state == STATE_UNKNOWN)
 			open.head.ts = NONE;
-		if (kind_of_wait(&at->facts) != rest)
+		if (kind_of_wait(&at->info) != rest)
 			continue;
 
-		int64_t due = MAX(at->end - MAX(facts_detail(&at->facts, WAKE_TIMER), 0), at->ts);
+		int64_t due = MAX(at->end - MAX(info_detail(&at->info, WAKE_TIMER), 0), at->ts);
 
 		if (open.head.ts != NONE) {
 			open.head.dur = at->ts - open.head.ts;

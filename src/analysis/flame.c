@@ -191,7 +191,7 @@ static struct interval stretch_of(struct store *store, const struct stack_record
 	if (stack->kind == STACK_AT_SWITCH &&
 	    lane_interval_at(store, lane_id(LANE_THREAD, stack->head.thread), stack->head.ts,
 			     &stretch) &&
-	    stretch.facts.state >= STATE_READY)
+	    stretch.info.state >= STATE_READY)
 		return stretch;
 	return (struct interval){ 0 };
 }
@@ -200,7 +200,7 @@ static void add_stacks(struct builder *builder, struct scan scan)
 {
 	g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(uint32_t));
 	struct store *store = builder->store;
-	bool has_switches = store->catalog->trace.subjects & SUBJECT_SWITCH_STACKS;
+	bool has_switches = store->catalog->trace.recorded & RECORDED_SWITCH_STACKS;
 
 	/* A stack is recorded at one end of its stretch, which may lie outside the range. */
 	scan.from = -FOREVER;
@@ -227,14 +227,14 @@ static void add_stacks(struct builder *builder, struct scan scan)
 		guint node = program_of(builder, &stack->head);
 
 		g_array_set_size(sites, 0);
-		if (stack->kind == STACK_AT_SWITCH && state_is_wait(stretch.facts.state))
+		if (stack->kind == STACK_AT_SWITCH && state_is_wait(stretch.info.state))
 			stack_of_sleeper(store, thread->id, stretch.ts, sites);
 		else
 			stack_unpack(store, stack->frames, sites);
 		for (guint i = sites->len; i--;)
 			node = visit(builder, node, g_array_index(sites, uint32_t, i),
 				     (struct head){ from, to - from, thread->id, 0 });
-		spent.time[stretch.facts.state] = to - from;
+		spent.time[stretch.info.state] = to - from;
 		add_time(node_at(builder->nodes, node), to - from, &spent);
 	}
 	cursor_close(cursor, NULL);

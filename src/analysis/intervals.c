@@ -36,7 +36,7 @@ static const struct interval *advance(const struct intervals_cursor *own, struct
 				      own->only_waits ? WAKEFUL_STATES : 0)) &&
 	       next->ts < until) {
 		if (next->end - next->ts >= least &&
-		    (!own->only_waits || state_is_wait(next->facts.state)))
+		    (!own->only_waits || state_is_wait(next->info.state)))
 			return next;
 		ts = next->end;
 	}
@@ -77,20 +77,20 @@ static const int64_t *intervals_next(struct cursor *cursor)
 
 	struct walker *walker = own->walkers.entries->item;
 	const struct interval *interval = &walker->reader.decoder.interval;
-	const struct facts *facts = &interval->facts;
-	bool has_source = facts->state >= STATE_READY && (facts->source || own->only_waits);
+	const struct interval_info *info = &interval->info;
+	bool has_source = info->state >= STATE_READY && (info->source || own->only_waits);
 
 	own->row = (struct interval_row){
 		{ interval->ts, interval->end - interval->ts, walker->thread, walker->thread },
-		facts->state,
-		state_is_wait(facts->state) ? NO_CPU : facts->cpu,
-		facts->label,
-		has_source ? facts->source : NONE,
-		facts->peer,
-		facts_object(facts),
-		facts_detail(facts, WAKE_TIMER),
-		facts_detail(facts, WAKE_DISK),
-		facts->evidence,
+		info->state,
+		state_is_wait(info->state) ? NO_CPU : info->cpu,
+		info->label,
+		has_source ? info->source : NONE,
+		info->peer,
+		info_object(info),
+		info_detail(info, WAKE_TIMER),
+		info_detail(info, WAKE_DISK),
+		info->evidence,
 	};
 	if ((interval = advance(own, walker, interval->end)))
 		heap_rekey(&own->walkers, interval->ts, walker->thread);

@@ -71,9 +71,9 @@ static struct interval interval_at(struct path *path, enum lane_kind kind, int64
 				  { STATE_UNKNOWN, EVIDENCE_UNKNOWN, .cpu = NO_CPU } };
 }
 
-static enum path_state wait_state(const struct facts *facts)
+static enum path_state wait_state(const struct interval_info *info)
 {
-	switch (facts->source) {
+	switch (info->source) {
 	case WAKE_TIMER:
 		return PATH_TIMER;
 	case WAKE_DISK:
@@ -85,15 +85,15 @@ static enum path_state wait_state(const struct facts *facts)
 	}
 }
 
-static enum path_state state_of(const struct facts *facts)
+static enum path_state state_of(const struct interval_info *info)
 {
-	if (state_is_wait(facts->state))
-		return wait_state(facts);
-	if (facts->state == STATE_READY)
+	if (state_is_wait(info->state))
+		return wait_state(info);
+	if (info->state == STATE_READY)
 		return PATH_PREEMPTED;
-	if (facts->state == STATE_IRQ && facts->source != WAKE_THREAD)
+	if (info->state == STATE_IRQ && info->source != WAKE_THREAD)
 		return PATH_INTERRUPTED;
-	return facts->state == STATE_UNKNOWN ? PATH_UNKNOWN : PATH_RUNNING;
+	return info->state == STATE_UNKNOWN ? PATH_UNKNOWN : PATH_RUNNING;
 }
 
 /* When a kernel thread that passes on interrupts was woken for the run in which `ts` lies. */
@@ -102,7 +102,7 @@ static int64_t relay_start(struct path *path, int64_t relay, int64_t floor, int6
 	for (int step = 0; step < MAX_RELAY_STEPS && ts > floor; step++) {
 		struct interval before = interval_at(path, LANE_THREAD, relay, ts - 1);
 
-		if (state_is_wait(before.facts.state) || before.facts.state == STATE_UNKNOWN)
+		if (state_is_wait(before.info.state) || before.info.state == STATE_UNKNOWN)
 			break;
 		ts = before.ts;
 	}
@@ -117,7 +117,7 @@ static void push(struct path *path, struct frame frame)
 /* When the wait's timer was due, or else when it began. */
 static int64_t due_of(const struct interval *wait)
 {
-	int64_t late = facts_detail(&wait->facts, WAKE_TIMER);
+	int64_t late = info_detail(&wait->info, WAKE_TIMER);
 
 	return late == NONE ? wait->ts : wait->end - late;
 }
@@ -126,27 +126,27 @@ static int64_t due_of(const struct interval *wait)
 static bool follow_waker(struct path *path, struct frame frame, const struct interval *wait,
 			 int64_t *until)
 {
-	const struct facts *facts = &wait->facts;
+	const struct interval_info *info = &wait->info;
 
-	if (!facts->peer || facts->peer == frame.thread || wait->end >= frame.woke_at ||
-	    !catalog_thread(path->store->catalog, facts->peer))
+	if (!info->peer || info->peer == frame.thread || wait->end >= frame.woke_at ||
+	    !catalog_thread(path->store->catalog, info->peer))
 		return false;
-	int64_t flight = facts_detail(facts, WAKE_NETWORK), sent = wait->end - MAX(flight, 0);
+	int64_t flight = info_detail(info, WAKE_NETWORK), sent = wait->end - MAX(flight, 0);
 
 	if (sent <= path->now)
 		return false;
 	*until = MIN(*until, sent);
-	if (flight == NONE && facts->source != WAKE_THREAD && facts->source != WAKE_FORK) {
+	if (flight == NONE && info->source != WAKE_THREAD && info->source != WAKE_FORK) {
 		int64_t start =
-			relay_start(path, facts->peer, MAX(path->now, due_of(wait)), wait->end);
+			relay_start(path, info->peer, MAX(path->now, due_of(wait)), wait->end);
 
 		if (start > path->now) {
 			*until = MIN(*until, start);
 			return false;
 		}
 	}
-	push(path, (struct frame){ facts->peer, *until, sent, MAX(frame.evidence, facts->evidence),
-				   facts->object ? facts_object(facts) : frame.through });
+	push(path, (struct frame){ info->peer, *until, sent, MAX(frame.evidence, info->evidence),
+				   info->object ? info_object(info) : frame.through });
 	return true;
 }
 
@@ -156,20 +156,20 @@ static void name_culprit(struct path *path, struct path_row *row, int64_t *until
 	struct interval held = interval_at(path, LANE_CPU, row->cpu, path->now);
 
 	/* A guest's CPU may itself be waiting for one of its host's. */
-	if (held.facts.state == STATE_READY && held.facts.cpu >= 0) {
+	if (held.info.state == STATE_READY && held.info.cpu >= 0) {
 		*until = MIN(*until, held.end);
-		held = interval_at(path, LANE_CPU, row->cpu = held.facts.cpu, path->now);
+		held = interval_at(path, LANE_CPU, row->cpu = held.info.cpu, path->now);
 	}
 	*until = MIN(*until, held.end);
-	row->culprit = held.facts.label == row->head.thread ? 0 : held.facts.label;
-	row->object = held.facts.object;
+	row->culprit = held.info.label == row->head.thread ? 0 : held.info.label;
+	row->object = held.info.object;
 
 	int64_t inner = (int64_t)intmap_get(&path->guest_cpus, (uint64_t)row->culprit) - 1;
 
 	if (inner >= 0) {
 		held = interval_at(path, LANE_CPU, inner, path->now);
 		*until = MIN(*until, held.end);
-		row->culprit = held.facts.label ? held.facts.label : row->culprit;
+		row->culprit = held.info.label ? held.info.label : row->culprit;
 	}
 }
 
@@ -180,9 +180,7 @@ static int64_t end_of_run(struct path *path, struct frame frame, int64_t ts)
 	const struct interval *last = lane_seek_past(reader_for(path, LANE_THREAD, frame.thread),
 						     ts - 1, frame.until, running);
 
-	return !last                                    ? ts
-	       : running & state_bit(last->facts.state) ? frame.until
-							: MAX(last->ts, ts);
+	return !last ? ts : running & state_bit(last->info.state) ? frame.until : MAX(last->ts, ts);
 }
 
 /* Takes one step: to another thread, or else over one stretch, which it puts in `row`. */
@@ -197,29 +195,29 @@ static bool step(struct path *path, struct frame frame, struct path_row *row)
 		return false;
 	}
 	struct interval interval = interval_at(path, LANE_THREAD, frame.thread, path->now);
-	const struct facts *facts = &interval.facts;
+	const struct interval_info *info = &interval.info;
 	int64_t until = MIN(interval.end, frame.until);
 
-	if (state_is_wait(facts->state) && follow_waker(path, frame, &interval, &until))
+	if (state_is_wait(info->state) && follow_waker(path, frame, &interval, &until))
 		return false;
 	*row = (struct path_row){ .head = { path->now, 0, frame.thread, 0 },
-				  .state = state_of(facts),
-				  .object = facts->state == STATE_READY ? 0 : facts_object(facts),
-				  .syscall = facts->label,
-				  .cpu = facts->cpu,
-				  .evidence = MAX(frame.evidence, facts->evidence),
+				  .state = state_of(info),
+				  .object = info->state == STATE_READY ? 0 : info_object(info),
+				  .syscall = info->label,
+				  .cpu = info->cpu,
+				  .evidence = MAX(frame.evidence, info->evidence),
 				  .through = frame.through,
 				  .late = NONE,
-				  .sector = facts_detail(facts, WAKE_DISK) };
-	if (facts_detail(facts, WAKE_TIMER) != NONE)
+				  .sector = info_detail(info, WAKE_DISK) };
+	if (info_detail(info, WAKE_TIMER) != NONE)
 		row->late = MAX(until - MAX(due_of(&interval), path->now), 0);
 	if (path->is_rough && row->state == PATH_RUNNING)
 		until = end_of_run(path, frame, until);
-	else if (!path->is_rough && row->state == PATH_PREEMPTED && facts->cpu != NO_CPU)
+	else if (!path->is_rough && row->state == PATH_PREEMPTED && info->cpu != NO_CPU)
 		name_culprit(path, row, &until);
 	else if (row->state == PATH_RUNNING)
 		row->object = row->syscall = 0;
-	else if (state_is_wait(facts->state))
+	else if (state_is_wait(info->state))
 		row->cpu = NO_CPU;
 	row->head.dur = until - path->now;
 	path->now = until;
@@ -309,8 +307,8 @@ int64_t path_delegated(struct store *store, const struct thread_entry *thread, i
 			break;
 
 		const struct thread_entry *waker =
-			state_is_wait(wait->facts.state)
-				? catalog_thread(store->catalog, wait->facts.peer)
+			state_is_wait(wait->info.state)
+				? catalog_thread(store->catalog, wait->info.peer)
 				: NULL;
 
 		path->now = MAX(wait->ts, ts);

@@ -13,7 +13,7 @@ static bool nearest_run(struct store *store, int64_t thread, int64_t ts, struct 
 	for (int direction = -1; direction <= 1; direction += 2)
 		for (int64_t at = ts, step = 0;
 		     step < MAX_STEPS && lane_interval_at(store, lane, at, run); step++) {
-			if (state_is_on_cpu(run->facts.state))
+			if (state_is_on_cpu(run->info.state))
 				return true;
 			at = direction < 0 ? run->ts - 1 : run->end;
 		}

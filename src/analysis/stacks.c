@@ -46,8 +46,8 @@ void stack_of_calls(struct store *store, int64_t thread, int64_t ts, GArray *sit
 
 	for (int64_t depth = depths.end; depth-- > depths.first;)
 		if (lane_interval_at(store, call_lane_id(thread, depth), ts, &call) &&
-		    call.facts.label)
-			g_array_append_val(sites, call.facts.label);
+		    call.info.label)
+			g_array_append_val(sites, call.info.label);
 }
 
 static struct cursor *open_stacks(struct store *store, int64_t from, int64_t to)
@@ -108,9 +108,9 @@ static void drop_user_frames(const struct store *store, GArray *sites)
 
 static bool wait_at(struct store *store, int64_t thread, int64_t ts, struct interval *wait)
 {
-	return store->catalog->trace.subjects & (SUBJECT_STACKS | SUBJECT_CALLS) &&
+	return store->catalog->trace.recorded & (RECORDED_STACKS | RECORDED_CALLS) &&
 	       lane_interval_at(store, lane_id(LANE_THREAD, thread), ts, wait) &&
-	       state_is_wait(wait->facts.state);
+	       state_is_wait(wait->info.state);
 }
 
 static void add_user_frames(struct store *store, int64_t thread, int64_t ts, int64_t unwound,
@@ -138,7 +138,7 @@ void stack_of_sleeper(struct store *store, int64_t thread, int64_t ts, GArray *s
 	int64_t frames = nearest(store, thread, STACK_AT_SWITCH, wait.ts, 0,
 				 MIN(NEARBY, wait.end - wait.ts));
 
-	if (!frames && wait.facts.label &&
+	if (!frames && wait.info.label &&
 	    lane_interval_at(store, lane_id(LANE_THREAD, thread), wait.ts - 1, &before))
 		frames = nearest(store, thread, STACK_AT_ENTRY, before.ts, 0, wait.ts - before.ts);
 	stack_unpack(store, frames, sites);
@@ -149,12 +149,12 @@ void stack_of_waker(struct store *store, int64_t thread, int64_t ts, GArray *sit
 {
 	struct interval wait;
 
-	if (!wait_at(store, thread, ts, &wait) || !wait.facts.peer)
+	if (!wait_at(store, thread, ts, &wait) || !wait.info.peer)
 		return;
 	stack_unpack(store,
-		     nearest(store, wait.facts.peer, STACK_AT_WAKING, wait.end, 0, NEARBY / 10),
+		     nearest(store, wait.info.peer, STACK_AT_WAKING, wait.end, 0, NEARBY / 10),
 		     sites);
-	add_user_frames(store, wait.facts.peer, wait.end, 0, sites);
+	add_user_frames(store, wait.info.peer, wait.end, 0, sites);
 }
 
 static bool is_interrupt_entry(const char *name)

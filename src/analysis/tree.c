@@ -67,7 +67,7 @@ static bool passes(struct store *store, const struct thread_entry *thread,
 {
 	struct thread_row row = thread_details(store->catalog, thread);
 	bool did_something = time_on_cpu(row.time) + row.time[STATE_READY] > 0 ||
-			     !(store->catalog->trace.subjects & SUBJECT_SWITCHES);
+			     !(store->catalog->trace.recorded & RECORDED_SWITCHES);
 
 	if (thread->flags & THREAD_IDLE)
 		return false;

@@ -103,20 +103,21 @@ bool print_diff(const struct invocation *call, struct workspace *space, GError *
 }
 
 /* with_workspace() hands its task only the invocation, so the rest travels behind it. */
-struct errand {
+struct wrapped_call {
 	struct invocation call;
 	const struct invocation *original;
 	command_body body;
 };
 
-static bool run_errand(const struct invocation *call, struct workspace *space, GError **error)
+static bool run_with_baseline(const struct invocation *call, struct workspace *space,
+			      GError **error)
 {
-	const struct errand *errand = (const struct errand *)call;
+	const struct wrapped_call *wrapped = (const struct wrapped_call *)call;
 	g_autofree char *path = g_canonicalize_filename(call->before, NULL);
 	g_autofree char *name = g_path_get_basename(path);
 	struct baseline baseline = { space->session->path, name,      call->from, call->to,
 				     call->host,           space->tid };
-	struct invocation rest = *errand->original;
+	struct invocation rest = *wrapped->original;
 
 	if (call->tid &&
 	    !resolve_thread(space->store, space->scan.host, space->tid, space->scan.from, error)) {
@@ -125,19 +126,19 @@ static bool run_errand(const struct invocation *call, struct workspace *space, G
 	}
 	rest.baseline = &baseline;
 	rest.tid = NULL;
-	return errand->body(&rest, error);
+	return wrapped->body(&rest, error);
 }
 
 bool with_baseline(const struct invocation *call, command_body body, GError **error)
 {
-	struct errand errand = { *call, call, body };
+	struct wrapped_call wrapped = { *call, call, body };
 
 	if (!call->before)
 		return body(call, error);
 	/* One file cannot hold both stores, and it is the later trace that is browsed. */
-	errand.call.store = NULL;
-	return with_workspace(&errand.call, (const char *[]){ call->before, NULL }, run_errand,
-			      error);
+	wrapped.call.store = NULL;
+	return with_workspace(&wrapped.call, (const char *[]){ call->before, NULL },
+			      run_with_baseline, error);
 }
 
 static bool run_after(const struct invocation *call, GError **error)

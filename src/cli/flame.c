@@ -8,7 +8,7 @@ static bool print_flame(const struct invocation *call, struct workspace *space, 
 {
 	g_autoptr(GArray) nodes = flame_build(space->store, &space->scan);
 
-	if (!(space->store->catalog->trace.subjects & SUBJECT_STACKS))
+	if (!(space->store->catalog->trace.recorded & RECORDED_STACKS))
 		warn_of_needs(space, &table_calls);
 	if (progress_cancelled(space->scan.progress))
 		return fail(error, ERROR_CANCELLED, "cancelled");

@@ -22,7 +22,7 @@ static bool export_info(const struct invocation *call, struct store *store, cons
 
 bool print_info(const struct invocation *call, struct workspace *space, GError **error)
 {
-	g_autofree char *text = overview_text(space->store);
+	g_autofree char *text = info_text(space->store);
 
 	if (!store_check(space->store, error))
 		return false;

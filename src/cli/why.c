@@ -32,7 +32,7 @@ static bool explain(const struct invocation *call, struct workspace *space, GErr
 }
 
 /* With a thread but no instant, text goes on from its findings to where its time went. */
-static bool survey(const struct invocation *call, struct workspace *space, GError **error)
+static bool list_findings(const struct invocation *call, struct workspace *space, GError **error)
 {
 	if (!call->tid || call->format != FORMAT_TEXT)
 		return print_findings(call, space, error);
@@ -49,7 +49,7 @@ static bool run(const struct invocation *call, GError **error)
 		return fail(error, ERROR_USAGE,
 			    "say whose delay with --tid N; 'ttop table threads' lists them");
 	return (!call->at || parse_time(call->at, 0, 0, &unused, error)) &&
-	       with_workspace(call, call->operands, call->at ? explain : survey, error);
+	       with_workspace(call, call->operands, call->at ? explain : list_findings, error);
 }
 
 const struct command command_why = { "why", "SOURCE...",

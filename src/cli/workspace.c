@@ -127,7 +127,7 @@ bool read_range_options(const struct invocation *call, struct workspace *space, 
 
 static void print_warnings(struct store *store)
 {
-	g_autoptr(GPtrArray) warnings = overview_warnings(store);
+	g_autoptr(GPtrArray) warnings = info_warnings(store);
 
 	for (guint i = 0; i < warnings->len; i++)
 		complain("warning: %s", (const char *)warnings->pdata[i]);

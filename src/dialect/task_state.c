@@ -8,7 +8,7 @@ enum {
 	NOLOAD = 1024
 };
 
-enum state_bits leaving_bits(const char *kernel)
+enum state_bits task_state_bits(const char *kernel)
 {
 	char *rest;
 	uint64_t major = kernel ? g_ascii_strtoull(kernel, &rest, 10) : 0;
@@ -30,28 +30,28 @@ static void learn(enum state_bits *bits, int64_t value)
 		*bits = BITS_REPORTED;
 }
 
-static enum state meaning_of_128(enum state_bits bits, struct leaver leaver)
+static enum state meaning_of_128(enum state_bits bits, struct outgoing_task task)
 {
-	if (leaver.is_exiting || bits == BITS_RAW)
+	if (task.is_exiting || bits == BITS_RAW)
 		return STATE_DEAD;
-	if (bits == BITS_REPORTED || leaver.exits_are_traced)
+	if (bits == BITS_REPORTED || task.exits_are_traced)
 		return STATE_IDLE;
 	/* Nothing has told the two apart yet, and only the kernel's own threads go idle. */
-	return g_str_has_prefix(leaver.name, "kworker/") || g_str_has_prefix(leaver.name, "rcu")
+	return g_str_has_prefix(task.name, "kworker/") || g_str_has_prefix(task.name, "rcu")
 		       ? STATE_IDLE
 		       : STATE_DEAD;
 }
 
-static enum state meaning_of_64(enum state_bits bits, struct leaver leaver)
+static enum state meaning_of_64(enum state_bits bits, struct outgoing_task task)
 {
-	if (leaver.is_exiting || bits == BITS_OLD)
+	if (task.is_exiting || bits == BITS_OLD)
 		return STATE_DEAD;
-	return bits != BITS_UNDECIDED || leaver.exits_are_traced || strchr(leaver.name, '/')
+	return bits != BITS_UNDECIDED || task.exits_are_traced || strchr(task.name, '/')
 		       ? STATE_PARKED
 		       : STATE_DEAD;
 }
 
-enum state leaving_state(enum state_bits *bits, int64_t prev_state, struct leaver leaver)
+enum state task_state_decode(enum state_bits *bits, int64_t prev_state, struct outgoing_task task)
 {
 	learn(bits, prev_state);
 	if (prev_state & INTERRUPTIBLE)
@@ -63,12 +63,12 @@ enum state leaving_state(enum state_bits *bits, int64_t prev_state, struct leave
 	if (prev_state & EXITED)
 		return STATE_DEAD;
 	if (prev_state & 64)
-		return meaning_of_64(*bits, leaver);
+		return meaning_of_64(*bits, task);
 	if (prev_state & 128)
-		return meaning_of_128(*bits, leaver);
+		return meaning_of_128(*bits, task);
 	/* Up to Linux 3.8, 512 marks a preemption; from then until 4.14 a parked thread. */
 	if (prev_state == 512 && *bits == BITS_OLD &&
-	    (g_str_has_prefix(leaver.name, "cpuhp/") || g_str_has_prefix(leaver.name, "watchdog/")))
+	    (g_str_has_prefix(task.name, "cpuhp/") || g_str_has_prefix(task.name, "watchdog/")))
 		return STATE_PARKED;
 	return STATE_READY;
 }

@@ -11,13 +11,13 @@ enum state_bits {
 };
 
 /* `kernel` is a release such as "4.15.0-29-generic", or NULL. */
-enum state_bits leaving_bits(const char *kernel);
+enum state_bits task_state_bits(const char *kernel);
 
-struct leaver {
+struct outgoing_task {
 	const char *name;
 	bool is_exiting;
 	bool exits_are_traced;
 };
 
 /* The state that a thread leaves its CPU in. The values seen may settle *bits. */
-enum state leaving_state(enum state_bits *bits, int64_t prev_state, struct leaver leaver);
+enum state task_state_decode(enum state_bits *bits, int64_t prev_state, struct outgoing_task task);

@@ -69,23 +69,23 @@ struct gap {
 };
 
 /* Owns everything in it. Each thing's id is its index. */
-struct roster {
-	GPtrArray *hosts, *sources, *channels, *classes;
+struct sources {
+	GPtrArray *hosts, *list, *channels, *classes;
 	GPtrArray *warnings; /* strings for the user */
 	GPtrArray *aliases;  /* for paths and warnings, before the user sees them */
 	GHashTable *class_index;
 	int64_t traced_from; /* the first event that is not a log's */
 };
 
-struct roster *roster_new(void);
-void roster_free(struct roster *roster);
+struct sources *sources_new(void);
+void sources_free(struct sources *sources);
 
-struct host *roster_add_host(struct roster *roster, const char *name);
-struct source *roster_add_source(struct roster *roster, const char *path);
-struct channel *roster_add_channel(struct roster *roster, const struct source *source);
+struct host *sources_add_host(struct sources *sources, const char *name);
+struct source *sources_add_source(struct sources *sources, const char *path);
+struct channel *sources_add_channel(struct sources *sources, const struct source *source);
 
 /* Takes `class`. Returns the channel's one class with that name and layout. */
-const struct event_class *roster_add_class(struct roster *roster, const struct channel *channel,
-					   struct event_class *class);
+const struct event_class *sources_add_class(struct sources *sources, const struct channel *channel,
+					    struct event_class *class);
 
-void roster_warn(struct roster *roster, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void sources_warn(struct sources *sources, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -24,7 +24,7 @@ struct bridge {
 };
 
 struct fitting {
-	const struct roster *roster;
+	const struct sources *sources;
 	const struct clock_options *options;
 	struct site *sites;
 	GArray *clocks, *bridges;
@@ -33,7 +33,7 @@ struct fitting {
 
 static const char *name_of(const struct fitting *fitting, uint32_t host)
 {
-	return ((const struct host *)fitting->roster->hosts->pdata[host])->name;
+	return ((const struct host *)fitting->sources->hosts->pdata[host])->name;
 }
 
 static struct host_clock *clock_of(const struct fitting *fitting, uint32_t host)
@@ -122,10 +122,10 @@ static void ignore_gap(void *data G_GNUC_UNUSED, const struct gap *gap G_GNUC_UN
 {
 }
 
-static bool declares_entries(const struct roster *roster)
+static bool declares_entries(const struct sources *sources)
 {
-	for (guint i = 0; i < roster->channels->len; i++) {
-		const struct channel *channel = roster->channels->pdata[i];
+	for (guint i = 0; i < sources->channels->len; i++) {
+		const struct channel *channel = sources->channels->pdata[i];
 		GHashTableIter names;
 
 		g_hash_table_iter_init(&names, channel->declared);
@@ -136,20 +136,20 @@ static bool declares_entries(const struct roster *roster)
 	return false;
 }
 
-static void survey(struct fitting *fitting, struct input *input, struct matches *matches,
-		   struct guests *guests)
+static void gather_events(struct fitting *fitting, struct input *input, struct matches *matches,
+			  struct guests *guests)
 {
 	g_autoptr(GArray) meanings = g_array_new(FALSE, FALSE, sizeof(struct meaning));
 	const struct gap_listener listener = { ignore_gap, ignore_gap };
-	const struct roster *roster = fitting->roster;
-	bool has_guests = declares_entries(roster);
+	const struct sources *sources = fitting->sources;
+	bool has_guests = declares_entries(sources);
 	unsigned count = 0;
 
 	for (const struct event *event; (event = input_next(input, &listener));) {
 		while (meanings->len <= event->class->id) {
-			const struct event_class *class = roster->classes->pdata[meanings->len];
+			const struct event_class *class = sources->classes->pdata[meanings->len];
 			struct meaning meaning = dialect_bind(
-				((const struct channel *)roster->channels->pdata[class->channel])
+				((const struct channel *)sources->channels->pdata[class->channel])
 					->source,
 				class);
 
@@ -159,7 +159,7 @@ static void survey(struct fitting *fitting, struct input *input, struct matches 
 		const struct meaning *meaning =
 			&g_array_index(meanings, struct meaning, event->class->id);
 		const struct source *source =
-			((const struct channel *)roster->channels->pdata[event->class->channel])
+			((const struct channel *)sources->channels->pdata[event->class->channel])
 				->source;
 		struct site *site = &fitting->sites[source->host->id];
 
@@ -377,12 +377,12 @@ static void clock_clear(void *clock)
 GArray *clocks_fit(struct input *input, const struct clock_options *options, GPtrArray *warnings,
 		   GError **error)
 {
-	const struct roster *roster = input_roster(input);
+	const struct sources *sources = input_sources(input);
 	g_autoptr(GArray) clocks = g_array_set_size(
-		g_array_new(FALSE, TRUE, sizeof(struct host_clock)), roster->hosts->len);
+		g_array_new(FALSE, TRUE, sizeof(struct host_clock)), sources->hosts->len);
 	g_autoptr(GArray) bridges = g_array_new(FALSE, FALSE, sizeof(struct bridge));
 	g_autofree struct site *sites = g_new0(struct site, clocks->len);
-	struct fitting fitting = { roster, options, sites, clocks, bridges, warnings };
+	struct fitting fitting = { sources, options, sites, clocks, bridges, warnings };
 
 	g_array_set_clear_func(clocks, clock_clear);
 	if (!check_names(&fitting, options->offsets, error) ||
@@ -392,7 +392,7 @@ GArray *clocks_fit(struct input *input, const struct clock_options *options, GPt
 	struct matches *matches = matches_new();
 	struct guests *guests = guests_new();
 
-	survey(&fitting, input, matches, guests);
+	gather_events(&fitting, input, matches, guests);
 
 	g_autoptr(GArray) pairs = matches_finish(matches);
 

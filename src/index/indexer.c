@@ -73,13 +73,13 @@ static bool follow(struct run *run, struct follower *follower, GError **error)
 static bool index_events(const struct index_order *order, struct input *input,
 			 struct writer *writer, struct follower *follower, GError **error)
 {
-	struct symbol_sources sources = { order->discovery->sysroots, order->discovery->listings };
+	struct symbol_sources places = { order->discovery->sysroots, order->discovery->listings };
 	struct symbols *symbols =
-		symbols_new(&sources, input_roster(input)->warnings, input_start(input));
+		symbols_new(&places, input_sources(input)->warnings, input_start(input));
 	struct run run = { order,
 			   input,
 			   writer,
-			   model_new(input_roster(input), writer, input_lookahead(input), symbols),
+			   model_new(input_sources(input), writer, input_lookahead(input), symbols),
 			   { .start = input_start(input),
 			     .expected = input_expected_end(input),
 			     .key = order->key } };
@@ -115,7 +115,7 @@ static struct input *synchronise(const struct index_order *order, struct input *
 	options.clock_count = (*clocks)->len;
 	input = input_open(order->discovery, &options, error);
 	for (guint i = 0; input && i < warnings->len; i++)
-		roster_warn(input_roster(input), "%s", (const char *)warnings->pdata[i]);
+		sources_warn(input_sources(input), "%s", (const char *)warnings->pdata[i]);
 	return input;
 }
 
@@ -128,7 +128,7 @@ bool index_traces(const struct index_order *order, GError **error)
 	struct input *input = input_open(order->discovery, &order->input, error);
 
 	if (input && !order->input.replay &&
-	    (input_roster(input)->hosts->len > 1 || order->clocks.offsets || order->clocks.vcpus))
+	    (input_sources(input)->hosts->len > 1 || order->clocks.offsets || order->clocks.vcpus))
 		input = synchronise(order, input, second_scratch, &clocks, error);
 	if (!input)
 		return false;

@@ -9,7 +9,7 @@
 struct replay {
 	struct stream stream;
 	struct store *store, *ahead; /* two, so that looking ahead leaves the current block alone */
-	GPtrArray *classes;          /* the roster's, by their ids in the store */
+	GPtrArray *classes;          /* those of the sources, by their ids in the store */
 	int64_t next;
 	struct event found;
 
@@ -110,7 +110,7 @@ static bool is_readable(struct replay *replay)
 bool replay_open(const char *path, struct intake *intake, GError **error)
 {
 	struct replay *replay = g_new0(struct replay, 1);
-	const struct roster *roster = intake->roster;
+	const struct sources *sources = intake->sources;
 
 	replay->stream = (struct stream){
 		.next = next, .free = replay_free, .find = find, .cpu = NO_CPU, .expected_end = NONE
@@ -123,11 +123,11 @@ bool replay_open(const char *path, struct intake *intake, GError **error)
 		return false;
 	const struct trace_row *trace = &replay->store->catalog->trace;
 
-	if (!restore_roster(replay->store, intake, replay->classes) || !is_readable(replay))
+	if (!restore_sources(replay->store, intake, replay->classes) || !is_readable(replay))
 		store_damaged(replay->store, "its events");
-	add_gaps(replay, roster->channels);
+	add_gaps(replay, sources->channels);
 	replay->stream.expected_end = wrapping_add(trace->start, trace->until);
-	for (guint i = 0; i < roster->sources->len; i++)
-		replay->origin.bytes += ((const struct source *)roster->sources->pdata[i])->bytes;
+	for (guint i = 0; i < sources->list->len; i++)
+		replay->origin.bytes += ((const struct source *)sources->list->pdata[i])->bytes;
 	return store_check(replay->store, error);
 }

@@ -3,5 +3,5 @@
 
 #include "input/stream.h"
 
-/* Fills the roster as it was, and adds one stream with every event and gap. */
+/* Restores the sources as they were, and adds one stream with every event and gap. */
 bool replay_open(const char *path, struct intake *intake, GError **error);

@@ -50,29 +50,29 @@ static bool restore_hosts(struct store *store, struct intake *intake)
 	const struct host_row *row;
 
 	for (int64_t id = 0; (row = catalog_row(store->catalog, ROWS_HOSTS, id)); id++) {
-		struct host *host =
-			roster_add_host(intake->roster, store_string_or(store, row->name, "host"));
+		struct host *host = sources_add_host(intake->sources,
+						     store_string_or(store, row->name, "host"));
 		struct host_clock *clock = clock_of(store->catalog, row);
 
 		intake_keep(intake, clock, clock_free);
 		host->clock = clock;
 	}
-	return intake->roster->hosts->len > 0;
+	return intake->sources->hosts->len > 0;
 }
 
-static bool restore_sources(struct store *store, struct roster *roster)
+static bool restore_traces(struct store *store, struct sources *sources)
 {
 	g_autoptr(GHashTable) hosts = g_hash_table_new(NULL, NULL);
 	const struct source_row *row;
 
 	for (int64_t id = 0; (row = catalog_row(store->catalog, ROWS_SOURCES, id)); id++) {
-		if (row->host < 0 || row->host >= roster->hosts->len)
+		if (row->host < 0 || row->host >= sources->hosts->len)
 			return false;
 		struct source *source =
-			roster_add_source(roster, store_string_or(store, row->path, ""));
+			sources_add_source(sources, store_string_or(store, row->path, ""));
 
-		g_hash_table_add(hosts, roster->hosts->pdata[row->host]);
-		source->host = roster->hosts->pdata[row->host];
+		g_hash_table_add(hosts, sources->hosts->pdata[row->host]);
+		source->host = sources->hosts->pdata[row->host];
 		source->hostname = g_strdup(source->host->name);
 		source->uuid = g_strdup(store_string(store, row->uuid));
 		source->kernel = g_strdup(store_string(store, row->kernel));
@@ -83,18 +83,18 @@ static bool restore_sources(struct store *store, struct roster *roster)
 		source->clock_offset = row->clock_offset;
 		source->bytes = row->bytes;
 	}
-	return g_hash_table_size(hosts) == roster->hosts->len;
+	return g_hash_table_size(hosts) == sources->hosts->len;
 }
 
-static bool restore_channel(struct store *store, struct roster *roster,
+static bool restore_channel(struct store *store, struct sources *sources,
 			    const struct channel_row *row)
 {
 	struct scanner blob;
 
-	if (row->source < 0 || row->source >= roster->sources->len ||
+	if (row->source < 0 || row->source >= sources->list->len ||
 	    !store_blob(store, row->blob, &blob))
 		return false;
-	struct channel *channel = roster_add_channel(roster, roster->sources->pdata[row->source]);
+	struct channel *channel = sources_add_channel(sources, sources->list->pdata[row->source]);
 
 	for (uint64_t left = scan_varint(&blob); left && !blob.bad; left--) {
 		uint64_t cpu = scan_varint(&blob);
@@ -116,13 +116,13 @@ static bool restore_channel(struct store *store, struct roster *roster,
 	return !blob.bad;
 }
 
-static bool restore_classes(struct store *store, struct roster *roster, GPtrArray *classes)
+static bool restore_classes(struct store *store, struct sources *sources, GPtrArray *classes)
 {
 	const struct class_row *row;
 	struct scanner blob;
 
 	for (int64_t id = 0; (row = catalog_row(store->catalog, ROWS_CLASSES, id)); id++) {
-		if (row->channel < 0 || row->channel >= roster->channels->len ||
+		if (row->channel < 0 || row->channel >= sources->channels->len ||
 		    !store_blob(store, row->blob, &blob))
 			return false;
 		struct event_class *class =
@@ -131,35 +131,35 @@ static bool restore_classes(struct store *store, struct roster *roster, GPtrArra
 		if (!class)
 			return false;
 		g_ptr_array_add(classes,
-				(void *)roster_add_class(
-					roster, roster->channels->pdata[row->channel], class));
+				(void *)sources_add_class(
+					sources, sources->channels->pdata[row->channel], class));
 	}
 	return true;
 }
 
-static void restore_warnings(struct store *store, struct roster *roster)
+static void restore_warnings(struct store *store, struct sources *sources)
 {
 	const struct note_row *note;
 	const struct site_row *site;
 
 	for (int64_t id = 0; (note = catalog_row(store->catalog, ROWS_NOTES, id)); id++)
 		if (note->kind == NOTE_WARNING)
-			roster_warn(roster, "%s", store_string_or(store, note->text, ""));
+			sources_warn(sources, "%s", store_string_or(store, note->text, ""));
 	for (int64_t id = 1; (site = catalog_site(store->catalog, id)); id++)
 		if ((site->flags & (SITE_NAMED | SITE_PYTHON)) == SITE_NAMED) {
-			roster_warn(roster, "this store is from an older ttop, so naming its "
-					    "functions takes --sysroot or --symbols again");
+			sources_warn(sources, "this store is from an older ttop, so naming its "
+					      "functions takes --sysroot or --symbols again");
 			return;
 		}
 }
 
-bool restore_roster(struct store *store, struct intake *intake, GPtrArray *classes)
+bool restore_sources(struct store *store, struct intake *intake, GPtrArray *classes)
 {
-	bool good = restore_hosts(store, intake) && restore_sources(store, intake->roster);
+	bool good = restore_hosts(store, intake) && restore_traces(store, intake->sources);
 	const struct channel_row *row;
 
 	for (int64_t id = 0; good && (row = catalog_row(store->catalog, ROWS_CHANNELS, id)); id++)
-		good = restore_channel(store, intake->roster, row);
-	restore_warnings(store, intake->roster);
-	return good && restore_classes(store, intake->roster, classes);
+		good = restore_channel(store, intake->sources, row);
+	restore_warnings(store, intake->sources);
+	return good && restore_classes(store, intake->sources, classes);
 }

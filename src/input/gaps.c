@@ -26,7 +26,7 @@ NEVER_INLINE void gaps_take(struct input *input, struct stream *stream)
 		gap->from = gap_time(input, stream, gap->from);
 		gap->to = gap_time(input, stream, gap->to);
 		if (leads)
-			gap->to = MAX(gap->to, input->intake.roster->traced_from);
+			gap->to = MAX(gap->to, input->intake.sources->traced_from);
 		/* It follows the events of its own instant, unless there can be none before it. */
 		if (gap->kind == GAP_UNRECORDED && gap->from == gap->to)
 			gap_free(gap);

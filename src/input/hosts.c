@@ -22,13 +22,13 @@ static int by_name_then_kernel(const void *a, const void *b)
 	return order ? order : right->is_kernel - left->is_kernel;
 }
 
-static const struct host *add_host(struct roster *roster, GHashTable *uses, const char *name)
+static const struct host *add_host(struct sources *sources, GHashTable *uses, const char *name)
 {
 	guint count = GPOINTER_TO_UINT(g_hash_table_lookup(uses, name)) + 1;
 	g_autofree char *numbered = g_strdup_printf("%s#%u", name, count);
 
 	g_hash_table_insert(uses, (char *)name, GUINT_TO_POINTER(count));
-	return roster_add_host(roster, count > 1 ? numbered : name);
+	return sources_add_host(sources, count > 1 ? numbered : name);
 }
 
 /* Each trace measures the offset anew, and the results differ by enough to reorder events. */
@@ -45,18 +45,18 @@ static void adopt_offset(struct intake *intake, struct source *source, int64_t o
 
 void hosts_assign(struct intake *intake)
 {
-	g_autoptr(GPtrArray) sources = g_ptr_array_new();
+	g_autoptr(GPtrArray) sorted = g_ptr_array_new();
 	g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
 
-	g_ptr_array_extend(sources, intake->roster->sources, NULL, NULL);
-	g_ptr_array_sort(sources, by_name_then_kernel);
-	for (guint i = 0; i < sources->len; i++) {
-		struct source *source = sources->pdata[i];
+	g_ptr_array_extend(sorted, intake->sources->list, NULL, NULL);
+	g_ptr_array_sort(sorted, by_name_then_kernel);
+	for (guint i = 0; i < sorted->len; i++) {
+		struct source *source = sorted->pdata[i];
 
 		if (!source->clock_offset && !source->is_placed)
 			adopt_offset(intake, source, intake->boot_time);
 		for (guint j = 0; j < i && !source->host; j++) {
-			const struct source *earlier = sources->pdata[j];
+			const struct source *earlier = sorted->pdata[j];
 
 			if (!same_machine(source, earlier))
 				continue;
@@ -66,7 +66,7 @@ void hosts_assign(struct intake *intake)
 				adopt_offset(intake, source, earlier->clock_offset);
 		}
 		if (!source->host)
-			source->host = add_host(intake->roster, uses, name_of(source));
+			source->host = add_host(intake->sources, uses, name_of(source));
 	}
 }
 
@@ -74,8 +74,8 @@ void hosts_correct(struct intake *intake, const struct host_clock *clocks, size_
 {
 	static const struct host_clock unchanged = { .accuracy = NONE };
 
-	for (guint i = 0; clocks && i < intake->roster->hosts->len; i++)
-		((struct host *)intake->roster->hosts->pdata[i])->clock =
+	for (guint i = 0; clocks && i < intake->sources->hosts->len; i++)
+		((struct host *)intake->sources->hosts->pdata[i])->clock =
 			i < count ? &clocks[i] : &unchanged;
 	for (guint i = 0; i < intake->streams->len; i++) {
 		struct stream *stream = intake->streams->pdata[i];

@@ -60,13 +60,13 @@ static bool prime(struct input *input, const struct input_options *options)
 	if (!input->order.count)
 		return false;
 	input->start = MAX(input->order.entries->key, -INT64_MAX);
-	input->intake.roster->traced_from = first_traced(input);
+	input->intake.sources->traced_from = first_traced(input);
 	extent_end_conversions(&input->intake);
 	for (guint i = 0; i < streams->len; i++)
 		gaps_take(input, streams->pdata[i]);
-	for (guint i = 0; i < input->intake.roster->sources->len; i++)
+	for (guint i = 0; i < input->intake.sources->list->len; i++)
 		input->total_bytes +=
-			((const struct source *)input->intake.roster->sources->pdata[i])->bytes;
+			((const struct source *)input->intake.sources->list->pdata[i])->bytes;
 	return true;
 }
 
@@ -82,12 +82,12 @@ struct intake input_new_intake(const struct discovery *discovery,
 	g_autofree char *strangers = discovery_name_strangers(discovery);
 
 	intake.is_followed = options->is_followed;
-	g_ptr_array_extend(intake.roster->aliases, discovery->aliases, copy_text, NULL);
+	g_ptr_array_extend(intake.sources->aliases, discovery->aliases, copy_text, NULL);
 	for (guint i = 0; i < discovery->warnings->len; i++)
-		roster_warn(intake.roster, "left out %s",
-			    (const char *)discovery->warnings->pdata[i]);
+		sources_warn(intake.sources, "left out %s",
+			     (const char *)discovery->warnings->pdata[i]);
 	if (strangers)
-		roster_warn(intake.roster, "not recognised: %s", strangers);
+		sources_warn(intake.sources, "not recognised: %s", strangers);
 	return intake;
 }
 
@@ -127,9 +127,9 @@ void input_free(struct input *input)
 	g_free(input);
 }
 
-struct roster *input_roster(const struct input *input)
+struct sources *input_sources(const struct input *input)
 {
-	return input->intake.roster;
+	return input->intake.sources;
 }
 
 int64_t input_start(const struct input *input)

@@ -27,7 +27,7 @@ struct input *input_open(const struct discovery *discovery, const struct input_o
 			 GError **error);
 void input_free(struct input *input);
 
-struct roster *input_roster(const struct input *input);
+struct sources *input_sources(const struct input *input);
 
 /* Epoch time of the first event, and where the last one seems to be, or 0. */
 int64_t input_start(const struct input *input);

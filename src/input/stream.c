@@ -15,7 +15,7 @@ static void stream_free(void *data)
 struct intake intake_new(struct progress *progress, const char *scratch)
 {
 	return (struct intake){
-		.roster = roster_new(),
+		.sources = sources_new(),
 		.progress = progress,
 		.scratch = scratch,
 		.streams = g_ptr_array_new_with_free_func(stream_free),
@@ -27,7 +27,7 @@ void intake_clear(struct intake *intake)
 {
 	g_ptr_array_unref(intake->streams);
 	g_ptr_array_unref(intake->keepsakes);
-	roster_free(intake->roster);
+	sources_free(intake->sources);
 }
 
 void intake_add(struct intake *intake, struct stream *stream, struct source *source)

@@ -10,7 +10,7 @@
 
 /* What the readers of one run share. */
 struct intake {
-	struct roster *roster;
+	struct sources *sources;
 	struct progress *progress;
 	const char *scratch; /* a folder for temporary files, which the caller removes */
 	GPtrArray *streams;

@@ -40,28 +40,28 @@ void counter_add(struct model *model, struct counter *counter, int64_t ts, int64
 	counter_set(model, counter, ts, wrapping_add(counter->now.value, change));
 }
 
-struct counter *counter_for(const struct moment *m, enum counter_kind kind, const char *name,
-			    int64_t cpu, int64_t thread)
+struct counter *counter_for(const struct current_event *ev, enum counter_kind kind,
+			    const char *name, int64_t cpu, int64_t thread)
 {
 	uint64_t key = hash_step(
-		hash_step(hash_bytes(m->machine->host->id, name, strlen(name)), (uint64_t)cpu),
+		hash_step(hash_bytes(ev->machine->host->id, name, strlen(name)), (uint64_t)cpu),
 		(uint64_t)thread);
-	uint64_t known = intmap_get(&m->model->counter_index, key);
+	uint64_t known = intmap_get(&ev->model->counter_index, key);
 
 	if (known)
-		return m->model->counters->pdata[known - 1];
-	struct counter *counter = counter_new(m->model, m->machine, kind, name);
+		return ev->model->counters->pdata[known - 1];
+	struct counter *counter = counter_new(ev->model, ev->machine, kind, name);
 
 	counter->row.cpu = cpu;
 	counter->row.thread = thread;
 	counter->row.first = NONE;
-	intmap_set(&m->model->counter_index, key, m->model->counters->len);
+	intmap_set(&ev->model->counter_index, key, ev->model->counters->len);
 	return counter;
 }
 
-void counter_sample(const struct moment *m, struct counter *counter, int64_t value)
+void counter_sample(const struct current_event *ev, struct counter *counter, int64_t value)
 {
-	struct counter_record record = { .head = { m->ts, INSTANT, counter->row.thread, 0 },
+	struct counter_record record = { .head = { ev->ts, INSTANT, counter->row.thread, 0 },
 					 .value = value,
 					 .host = counter->row.host,
 					 .cpu = counter->row.cpu,
@@ -71,46 +71,46 @@ void counter_sample(const struct moment *m, struct counter *counter, int64_t val
 		counter->row.first = value;
 	/* A running total's lane starts at 0, so that its first value is no jump. */
 	counter_set(
-		m->model, counter, m->ts,
+		ev->model, counter, ev->ts,
 		wrapping_sub(value, counter->row.kind == COUNTER_EVENTS ? counter->row.first : 0));
-	writer_record(m->model->writer, SERIES_COUNTERS, &record.head);
+	writer_record(ev->model->writer, SERIES_COUNTERS, &record.head);
 }
 
-static void sample_cpu(const struct moment *m, enum counter_kind kind, const char *name,
+static void sample_cpu(const struct current_event *ev, enum counter_kind kind, const char *name,
 		       int64_t value)
 {
-	int64_t number = get_int(m, F_CPU, NO_CPU);
+	int64_t number = get_int(ev, F_CPU, NO_CPU);
 
 	if (number >= 0 && number < MAX_CPUS)
-		counter_sample(m,
-			       counter_for(m, kind, name,
-					   cpu_id(m->machine->host->id, (int32_t)number), 0),
+		counter_sample(ev,
+			       counter_for(ev, kind, name,
+					   cpu_id(ev->machine->host->id, (int32_t)number), 0),
 			       value);
 }
 
-void counters_on_frequency(const struct moment *m)
+void counters_on_frequency(const struct current_event *ev)
 {
-	sample_cpu(m, COUNTER_FREQUENCY, "cpu_frequency", get_int(m, F_STATE, 0));
+	sample_cpu(ev, COUNTER_FREQUENCY, "cpu_frequency", get_int(ev, F_STATE, 0));
 }
 
-void counters_on_idle(const struct moment *m)
+void counters_on_idle(const struct current_event *ev)
 {
-	int64_t state = get_int(m, F_STATE, 0);
+	int64_t state = get_int(ev, F_STATE, 0);
 
-	sample_cpu(m, COUNTER_LEVEL, "cpu_idle", state == LEFT_IDLE ? -1 : state);
+	sample_cpu(ev, COUNTER_LEVEL, "cpu_idle", state == LEFT_IDLE ? -1 : state);
 }
 
-void counters_on_pages(const struct moment *m)
+void counters_on_pages(const struct current_event *ev)
 {
-	struct counter *counter = counter_for(m, COUNTER_MEMORY, "kernel_memory", NO_CPU, 0);
-	int64_t bytes = (int64_t)PAGE_BYTES << CLAMP(get_int(m, F_SIZE, 0), 0, 30);
+	struct counter *counter = counter_for(ev, COUNTER_MEMORY, "kernel_memory", NO_CPU, 0);
+	int64_t bytes = (int64_t)PAGE_BYTES << CLAMP(get_int(ev, F_SIZE, 0), 0, 30);
 
 	/* An allocation that failed has no page. */
-	if (!get_int(m, F_NUMBER, 1))
+	if (!get_int(ev, F_NUMBER, 1))
 		return;
-	bytes = m->binding->meaning.kind == EVENT_PAGE_ALLOC ? bytes : -bytes;
-	counter_sample(m, counter, counter->now.value + bytes);
-	heap_on_pages(m, bytes);
+	bytes = ev->binding->meaning.kind == EVENT_PAGE_ALLOC ? bytes : -bytes;
+	counter_sample(ev, counter, counter->now.value + bytes);
+	heap_on_pages(ev, bytes);
 }
 
 /* Old kernels pass the console's own line: "<6>[   12.345678] text\n". */
@@ -138,32 +138,32 @@ static struct slice message_text(struct slice text, const char **level)
 	return (struct slice){ text.text + start, text.len - start };
 }
 
-static uint32_t log_level(const struct moment *m)
+static uint32_t log_level(const struct current_event *ev)
 {
-	const struct field *field = event_class_field(m->event->class, "level");
+	const struct field *field = event_class_field(ev->event->class, "level");
 
 	return field && field_is_text(field)
-		       ? writer_slice(m->model->writer, event_text(m->event, field))
+		       ? writer_slice(ev->model->writer, event_text(ev->event, field))
 		       : 0;
 }
 
-void counters_on_message(const struct moment *m)
+void counters_on_message(const struct current_event *ev)
 {
-	struct slice origin = get_text(m, F_OTHER_NAME), words = get_text(m, F_NAME);
+	struct slice origin = get_text(ev, F_OTHER_NAME), words = get_text(ev, F_NAME);
 	g_autofree char *source =
 		origin.len ? g_strndup(origin.text, origin.len) : g_strdup("printk");
-	struct counter *marks = counter_for(m, COUNTER_MESSAGES, source, NO_CPU, 0);
-	struct writer *writer = m->model->writer;
+	struct counter *marks = counter_for(ev, COUNTER_MESSAGES, source, NO_CPU, 0);
+	struct writer *writer = ev->model->writer;
 	const char *level = NULL;
 	uint32_t text = writer_slice(writer, origin.len ? words : message_text(words, &level));
-	struct message_record record = { { m->ts, INSTANT, thread_id(m->thread), 0 },
-					 m->machine->host->id,
+	struct message_record record = { { ev->ts, INSTANT, thread_id(ev->thread), 0 },
+					 ev->machine->host->id,
 					 marks->row.name,
-					 origin.len ? log_level(m) : writer_string(writer, level),
+					 origin.len ? log_level(ev) : writer_string(writer, level),
 					 text };
 
 	writer_record(writer, SERIES_MESSAGES, &record.head);
-	counter_add(m->model, marks, m->ts, 1);
+	counter_add(ev->model, marks, ev->ts, 1);
 	marks->now.object = text;
 }
 
@@ -182,22 +182,22 @@ GPtrArray *counters_bind(const struct event_class *class)
 	return fields;
 }
 
-void counters_on_contexts(const struct moment *m)
+void counters_on_contexts(const struct current_event *ev)
 {
-	for (guint i = 0; i < m->binding->perf_counters->len; i++) {
-		const struct field *field = m->binding->perf_counters->pdata[i];
+	for (guint i = 0; i < ev->binding->perf_counters->len; i++) {
+		const struct field *field = ev->binding->perf_counters->pdata[i];
 		bool is_threads = g_str_has_prefix(field->name, "perf_thread_");
-		int64_t value = event_int(m->event, field, 0);
+		int64_t value = event_int(ev->event, field, 0);
 
-		if (is_threads ? !m->thread : !m->cpu)
+		if (is_threads ? !ev->thread : !ev->cpu)
 			continue;
-		struct counter *counter = counter_for(m, COUNTER_EVENTS, field->name,
-						      is_threads ? NO_CPU : m->cpu->id,
-						      is_threads ? thread_id(m->thread) : 0);
+		struct counter *counter = counter_for(ev, COUNTER_EVENTS, field->name,
+						      is_threads ? NO_CPU : ev->cpu->id,
+						      is_threads ? thread_id(ev->thread) : 0);
 
 		if (counter->row.first == NONE ||
 		    wrapping_sub(value, counter->row.first) != counter->now.value)
-			counter_sample(m, counter, value);
+			counter_sample(ev, counter, value);
 	}
 }
 

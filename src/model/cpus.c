@@ -9,7 +9,7 @@ struct cpu *cpu_create(struct model *model, struct machine *machine, int32_t num
 	cpu->machine = machine;
 	cpu->idle = thread_new_idle(model, machine, number);
 	cpu->lane.id = lane_id(LANE_CPU, cpu->id);
-	cpu->now = (struct facts){ STATE_UNKNOWN, EVIDENCE_UNKNOWN, .cpu = cpu->id };
+	cpu->now = (struct interval_info){ STATE_UNKNOWN, EVIDENCE_UNKNOWN, .cpu = cpu->id };
 	cpu->left_irq_at = NONE;
 	cpu->blind_spots = g_array_new(FALSE, FALSE, sizeof(struct blind_spot));
 	if ((guint)number >= machine->cpus->len)
@@ -25,7 +25,7 @@ void cpu_free(struct cpu *cpu)
 {
 	if (!cpu)
 		return;
-	g_clear_pointer(&cpu->twins, g_hash_table_unref);
+	g_clear_pointer(&cpu->last_events, g_hash_table_unref);
 	g_array_unref(cpu->blind_spots);
 	calls_free(cpu->calls);
 	bytes_clear(&cpu->lane.chunk);
@@ -47,24 +47,23 @@ void cpu_set_current(struct cpu *cpu, struct thread *thread)
 }
 
 /* The innermost interrupt or softirq. A timer is only a part of one. */
-static const struct context *interruption(const struct cpu *cpu)
+static const struct irq_frame *interruption(const struct cpu *cpu)
 {
 	for (int i = cpu->depth; i--;)
-		if (cpu->stack[i].kind != CONTEXT_TIMER)
+		if (cpu->stack[i].kind != FRAME_TIMER)
 			return &cpu->stack[i];
 	return NULL;
 }
 
 void cpu_refresh(struct model *model, struct cpu *cpu, int64_t ts)
 {
-	const struct context *context = G_UNLIKELY(cpu->depth) ? interruption(cpu) : NULL;
+	const struct irq_frame *frame = G_UNLIKELY(cpu->depth) ? interruption(cpu) : NULL;
 	const struct thread *thread = cpu->current;
-	uint8_t state = context           ? STATE_IRQ
+	uint8_t state = frame             ? STATE_IRQ
 			: !thread         ? STATE_UNKNOWN
 			: is_idle(thread) ? STATE_IDLE
 					  : STATE_USER;
-	uint32_t label = is_task(thread) ? thread_id(thread) : 0,
-		 object = context ? context->name : 0;
+	uint32_t label = is_task(thread) ? thread_id(thread) : 0, object = frame ? frame->name : 0;
 	int32_t place = cpu->id;
 
 	/* An idle guest has halted, so its absence only counts while its host keeps it waiting. */
@@ -83,26 +82,26 @@ void cpu_refresh(struct model *model, struct cpu *cpu, int64_t ts)
 			   : cpu->has_switch ? EVIDENCE_SEEN
 					     : EVIDENCE_INFERRED;
 
-	cpu->now = (struct facts){ state,          evidence,         .cpu = place,
-				   .label = label, .object = object, .value = cpu->queued };
+	cpu->now = (struct interval_info){ state,          evidence,         .cpu = place,
+					   .label = label, .object = object, .value = cpu->queued };
 }
 
 /* While an interrupt, the hypervisor or the host has the thread's CPU. */
 static NEVER_INLINE void note_intruder(struct thread *thread)
 {
-	const struct context *context = interruption(thread->cpu);
-	const struct absence *away = &thread->cpu->away;
-	struct facts *facts = &thread->now;
+	const struct irq_frame *frame = interruption(thread->cpu);
+	const struct vcpu_away *away = &thread->cpu->away;
+	struct interval_info *info = &thread->now;
 
 	if (away->state) {
-		facts->state = away->state;
-		facts->object = away->name;
-		facts->cpu = away->state == STATE_READY ? away->host_cpu : facts->cpu;
-	} else if (context) {
-		facts->state = STATE_IRQ;
-		facts->object = context->name;
-		if (context->kind == IRQ_SOFT && context->cause.peer == thread_id(thread))
-			facts->source = WAKE_THREAD;
+		info->state = away->state;
+		info->object = away->name;
+		info->cpu = away->state == STATE_READY ? away->host_cpu : info->cpu;
+	} else if (frame) {
+		info->state = STATE_IRQ;
+		info->object = frame->name;
+		if (frame->kind == IRQ_SOFT && frame->cause.peer == thread_id(thread))
+			info->source = WAKE_THREAD;
 	}
 }
 
@@ -115,7 +114,7 @@ void running_refresh(struct model *model, struct thread *thread, int64_t ts, enu
 	const struct cpu *cpu = thread->cpu;
 	bool in_kernel = thread->mode == MODE_KERNEL || (thread->row.flags & THREAD_KERNEL);
 
-	thread->now = (struct facts){
+	thread->now = (struct interval_info){
 		.state = in_kernel ? STATE_SYSCALL : STATE_USER,
 		.evidence = (uint8_t)evidence,
 		.cpu = cpu->id,

@@ -22,37 +22,37 @@
 #include "model/user/calls.h"
 #include "model/user/heap.h"
 
-static void ignore(const struct moment *m G_GNUC_UNUSED)
+static void ignore(const struct current_event *ev G_GNUC_UNUSED)
 {
 }
 
-static void on_wakeup(const struct moment *m)
+static void on_wakeup(const struct current_event *ev)
 {
-	coverage_on_cpu_named(m);
-	waits_on_wakeup(m);
+	coverage_on_cpu_named(ev);
+	waits_on_wakeup(ev);
 }
 
-static void on_packet_in(const struct moment *m)
+static void on_packet_in(const struct current_event *ev)
 {
-	irq_note_work(m, WAKE_NETWORK, 0);
-	sockets_on_packet_in(m);
-	packets_on_in(m);
+	irq_note_work(ev, WAKE_NETWORK, 0);
+	sockets_on_packet_in(ev);
+	packets_on_in(ev);
 }
 
-static void on_packet_out(const struct moment *m)
+static void on_packet_out(const struct current_event *ev)
 {
-	irq_on_packet_out(m);
-	sockets_on_packet_out(m);
-	packets_on_out(m, irq_cause_now(m));
+	irq_on_packet_out(ev);
+	sockets_on_packet_out(ev);
+	packets_on_out(ev, irq_cause_now(ev));
 }
 
-static void on_other(const struct moment *m)
+static void on_other(const struct current_event *ev)
 {
-	if (m->binding->is_userspace)
-		calls_on_mark(m);
+	if (ev->binding->is_userspace)
+		calls_on_mark(ev);
 }
 
-static void (*const handlers[EVENT_KINDS])(const struct moment *m) = {
+static void (*const handlers[EVENT_KINDS])(const struct current_event *ev) = {
 	[EVENT_SWITCH] = sched_on_switch,
 	[EVENT_WAKING] = waits_on_waking,
 	[EVENT_WAKEUP] = on_wakeup,
@@ -137,7 +137,7 @@ static void binding_free(void *data)
 static void add_machine(struct model *model, const struct host *host)
 {
 	struct machine *machine = g_new0(struct machine, 1);
-	const struct source *source = inventory_main_source(model->roster, host);
+	const struct source *source = source_rows_main_source(model->sources, host);
 
 	machine->host = host;
 	machine->row = (struct host_row){
@@ -145,21 +145,21 @@ static void add_machine(struct model *model, const struct host *host)
 		.name = writer_string(model->writer, host->name),
 		.kernel = writer_string(model->writer, source->kernel),
 		.tracer = writer_string(model->writer, source->tracer),
-		.covered_from = model->roster->traced_from,
+		.covered_from = model->sources->traced_from,
 		.covered_to = FOREVER,
 	};
 	machine->cpus = g_ptr_array_new_with_free_func((GDestroyNotify)cpu_free);
 	machine->threads = g_hash_table_new(NULL, NULL);
-	machine->state_bits = leaving_bits(source->kernel);
+	machine->state_bits = task_state_bits(source->kernel);
 	g_ptr_array_add(model->machines, machine);
 }
 
-struct model *model_new(struct roster *roster, struct writer *writer, struct lookahead lookahead,
+struct model *model_new(struct sources *sources, struct writer *writer, struct lookahead lookahead,
 			struct symbols *symbols)
 {
 	struct model *model = g_new0(struct model, 1);
 
-	model->roster = roster;
+	model->sources = sources;
 	model->writer = writer;
 	model->lookahead = lookahead;
 	model->symbols = symbols;
@@ -168,11 +168,11 @@ struct model *model_new(struct roster *roster, struct writer *writer, struct loo
 	model->counters = g_ptr_array_new_with_free_func(counter_free);
 	model->switch_names = g_ptr_array_new();
 	model->live = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)thread_free, NULL);
-	for (guint i = 0; i < roster->hosts->len; i++)
-		add_machine(model, roster->hosts->pdata[i]);
-	for (guint i = 0; i < roster->hosts->len; i++)
+	for (guint i = 0; i < sources->hosts->len; i++)
+		add_machine(model, sources->hosts->pdata[i]);
+	for (guint i = 0; i < sources->hosts->len; i++)
 		kvm_tie(model, model->machines->pdata[i]);
-	inventory_write_sources(model);
+	source_rows_write_sources(model);
 	coverage_start(model);
 	return model;
 }
@@ -201,15 +201,16 @@ struct gap_listener model_listener(struct model *model)
 static void bind(struct model *model, const struct event_class *class)
 {
 	struct binding *binding = g_new0(struct binding, 1);
-	const struct channel *channel = model->roster->channels->pdata[class->channel];
+	const struct channel *channel = model->sources->channels->pdata[class->channel];
 
 	binding->meaning = dialect_bind(channel->source, class);
 	binding->channel = channel;
 	binding->machine = model->machines->pdata[channel->source->host->id];
-	binding->row = inventory_write_class(model, class);
+	binding->row = source_rows_write_class(model, class);
 	binding->subject = writer_slice(model->writer, binding->meaning.subject);
 	binding->is_userspace = is_userspace(channel->source);
-	binding->has_twin = binding->meaning.kind && twins_possible(model, channel, class->name);
+	binding->may_repeat =
+		binding->meaning.kind && duplicates_possible(model, channel, class->name);
 	binding->is_timer =
 		binding->meaning.kind == EVENT_VECTOR_ENTRY && strstr(class->name, "timer");
 	binding->machine->declares[binding->meaning.kind] = true;
@@ -221,74 +222,74 @@ static void bind(struct model *model, const struct event_class *class)
 	syscall_classify(binding, class);
 	binding->handler =
 		handlers[binding->meaning.kind] ? handlers[binding->meaning.kind] : ignore;
-	binding->is_plain = !binding->has_twin && !binding->names_thread && !binding->has_stack &&
+	binding->is_plain = !binding->may_repeat && !binding->names_thread && !binding->has_stack &&
 			    !binding->perf_counters && !binding->machine->guest_cpus;
 	g_ptr_array_add(model->bindings, binding);
 }
 
 static NEVER_INLINE void bind_new_classes(struct model *model)
 {
-	while (model->bindings->len < model->roster->classes->len)
-		bind(model, model->roster->classes->pdata[model->bindings->len]);
+	while (model->bindings->len < model->sources->classes->len)
+		bind(model, model->sources->classes->pdata[model->bindings->len]);
 }
 
 /* Returns the id of the thread that the event is stored under. */
-static ALWAYS_INLINE uint32_t handle(const struct moment *m)
+static ALWAYS_INLINE uint32_t handle(const struct current_event *ev)
 {
-	const struct binding *binding = m->binding;
-	uint32_t thread = thread_id(m->thread);
+	const struct binding *binding = ev->binding;
+	uint32_t thread = thread_id(ev->thread);
 
-	binding->handler(m);
-	return binding->meaning.kind == EVENT_SWITCH && m->cpu
-		       ? (uint32_t)m->cpu->last_switch.old_thread
+	binding->handler(ev);
+	return binding->meaning.kind == EVENT_SWITCH && ev->cpu
+		       ? (uint32_t)ev->cpu->last_switch.old_thread
 		       : thread;
 }
 
-static NEVER_INLINE uint32_t follow_any_event(struct moment *m, struct event *event)
+static NEVER_INLINE uint32_t follow_any_event(struct current_event *ev, struct event *event)
 {
-	const struct binding *binding = m->binding;
+	const struct binding *binding = ev->binding;
 
 	if (event->cpu == NO_CPU) {
-		int64_t number = get_int(m, F_OWN_CPU, NO_CPU);
+		int64_t number = get_int(ev, F_OWN_CPU, NO_CPU);
 
 		event->cpu = number >= 0 && number < MAX_CPUS ? (int32_t)number : NO_CPU;
 	}
-	m->cpu = cpu_get(m->model, m->machine, event->cpu);
-	m->thread = NULL;
-	bool is_repeat = binding->has_twin && m->cpu && twins_is_repeat(m);
+	ev->cpu = cpu_get(ev->model, ev->machine, event->cpu);
+	ev->thread = NULL;
+	bool is_repeat = binding->may_repeat && ev->cpu && duplicates_is_repeat(ev);
 
 	if (is_repeat && binding->meaning.kind == EVENT_SWITCH)
-		m->thread = thread_find_any(m->machine, get_int(m, F_TID, 0));
+		ev->thread = thread_find_any(ev->machine, get_int(ev, F_TID, 0));
 	else if (binding->names_thread)
-		m->thread = process_identify(m);
-	else if (m->cpu)
-		m->thread = m->cpu->current;
+		ev->thread = process_identify(ev);
+	else if (ev->cpu)
+		ev->thread = ev->cpu->current;
 	if (binding->perf_counters)
-		counters_on_contexts(m);
+		counters_on_contexts(ev);
 	if (binding->has_stack)
-		stacks_on_event(m);
+		stacks_on_event(ev);
 
-	uint32_t thread = is_repeat ? thread_id(m->thread) : handle(m);
+	uint32_t thread = is_repeat ? thread_id(ev->thread) : handle(ev);
 
-	if (m->machine->guest_cpus)
-		kvm_follow(m);
+	if (ev->machine->guest_cpus)
+		kvm_follow(ev);
 	return thread;
 }
 
-static inline uint32_t follow_event(struct moment *m, struct event *event,
+static inline uint32_t follow_event(struct current_event *ev, struct event *event,
 				    const struct binding *binding)
 {
 	const GPtrArray *cpus = binding->machine->cpus;
 
-	m->event = event;
-	m->binding = binding;
-	m->machine = binding->machine;
-	m->ts = m->model->now = event->ts;
+	ev->event = event;
+	ev->binding = binding;
+	ev->machine = binding->machine;
+	ev->ts = ev->model->now = event->ts;
 	if (!binding->is_plain || (guint)event->cpu >= cpus->len || !cpus->pdata[event->cpu])
-		return follow_any_event(m, event);
-	m->cpu = cpus->pdata[event->cpu];
-	m->thread = m->cpu->current;
-	return handle(m);
+		return follow_any_event(ev, event);
+	ev->cpu = cpus->pdata[event->cpu];
+	ev->thread = ev->cpu->current;
+	return handle(ev);
 }
 
 /* Each step has a loop of its own, in which the processor can work on several events at once. */
@@ -296,7 +297,7 @@ void model_events(struct model *model, struct event *events, size_t count)
 {
 	struct binding *bindings[MODEL_BATCH];
 	uint32_t threads[MODEL_BATCH];
-	struct moment m = { model };
+	struct current_event ev = { model };
 
 	for (size_t i = 0; i < count; i++) {
 		if (G_UNLIKELY(events[i].class->id >= model->bindings->len))
@@ -305,7 +306,7 @@ void model_events(struct model *model, struct event *events, size_t count)
 		bindings[i]->row.events++;
 	}
 	for (size_t i = 0; i < count; i++, model->event_count++)
-		threads[i] = follow_event(&m, &events[i], bindings[i]);
+		threads[i] = follow_event(&ev, &events[i], bindings[i]);
 	writer_events(model->writer, events, threads, count);
 }
 
@@ -361,17 +362,17 @@ static void checkpoint_cpu(struct model *model, struct cpu *cpu, int64_t ts)
 
 static int64_t subjects_of(const struct machine *machine)
 {
-	static const enum subject subjects[EVENT_KINDS] = {
-		[EVENT_SWITCH] = SUBJECT_SWITCHES,     [EVENT_WAKING] = SUBJECT_WAKEUPS,
-		[EVENT_WAKEUP] = SUBJECT_WAKEUPS,      [EVENT_SYSCALL_ENTRY] = SUBJECT_SYSCALLS,
-		[EVENT_IRQ_ENTRY] = SUBJECT_IRQS,      [EVENT_SOFTIRQ_ENTRY] = SUBJECT_IRQS,
-		[EVENT_VECTOR_ENTRY] = SUBJECT_IRQS,   [EVENT_FORK] = SUBJECT_FORKS,
-		[EVENT_TIMER_ENTRY] = SUBJECT_TIMERS,  [EVENT_TIMER_START] = SUBJECT_IRQ_OFF,
-		[EVENT_IRQ_DISABLE] = SUBJECT_IRQ_OFF, [EVENT_IRQ_OFF] = SUBJECT_IRQ_OFF,
-		[EVENT_VM_EXIT] = SUBJECT_KVM,         [EVENT_DUMP_THREAD] = SUBJECT_DUMP,
-		[EVENT_DISK_ISSUE] = SUBJECT_DISK,     [EVENT_FREQUENCY] = SUBJECT_COUNTERS,
-		[EVENT_IDLE] = SUBJECT_COUNTERS,       [EVENT_PAGE_ALLOC] = SUBJECT_COUNTERS,
-		[EVENT_MESSAGE] = SUBJECT_MESSAGES,
+	static const enum recorded subjects[EVENT_KINDS] = {
+		[EVENT_SWITCH] = RECORDED_SWITCHES,     [EVENT_WAKING] = RECORDED_WAKEUPS,
+		[EVENT_WAKEUP] = RECORDED_WAKEUPS,      [EVENT_SYSCALL_ENTRY] = RECORDED_SYSCALLS,
+		[EVENT_IRQ_ENTRY] = RECORDED_IRQS,      [EVENT_SOFTIRQ_ENTRY] = RECORDED_IRQS,
+		[EVENT_VECTOR_ENTRY] = RECORDED_IRQS,   [EVENT_FORK] = RECORDED_FORKS,
+		[EVENT_TIMER_ENTRY] = RECORDED_TIMERS,  [EVENT_TIMER_START] = RECORDED_IRQ_OFF,
+		[EVENT_IRQ_DISABLE] = RECORDED_IRQ_OFF, [EVENT_IRQ_OFF] = RECORDED_IRQ_OFF,
+		[EVENT_VM_EXIT] = RECORDED_KVM,         [EVENT_DUMP_THREAD] = RECORDED_DUMP,
+		[EVENT_DISK_ISSUE] = RECORDED_DISK,     [EVENT_FREQUENCY] = RECORDED_COUNTERS,
+		[EVENT_IDLE] = RECORDED_COUNTERS,       [EVENT_PAGE_ALLOC] = RECORDED_COUNTERS,
+		[EVENT_MESSAGE] = RECORDED_MESSAGES,
 	};
 	int64_t all = 0;
 
@@ -390,9 +391,10 @@ static int64_t subjects_seen(const struct model *model)
 		enum event_kind kind = binding->meaning.kind;
 
 		if (binding->has_stack)
-			all |= SUBJECT_STACKS | (kind == EVENT_SWITCH ? SUBJECT_SWITCH_STACKS : 0);
-		all |= kind == EVENT_CALL_ENTRY || kind == EVENT_LOG ? SUBJECT_CALLS
-		       : kind == EVENT_ALLOCATE                      ? SUBJECT_HEAP
+			all |= RECORDED_STACKS |
+			       (kind == EVENT_SWITCH ? RECORDED_SWITCH_STACKS : 0);
+		all |= kind == EVENT_CALL_ENTRY || kind == EVENT_LOG ? RECORDED_CALLS
+		       : kind == EVENT_ALLOCATE                      ? RECORDED_HEAP
 								     : 0;
 	}
 	return all;
@@ -411,18 +413,18 @@ void model_save(struct model *model, struct trace_row *trace)
 			heaps_finish(model, machine, trace->until);
 			calls_save(model, machine->calls, trace->until, true);
 		}
-		inventory_note_clock(machine, trace->start);
+		source_rows_note_clock(machine, trace->start);
 		writer_row(model->writer, ROWS_HOSTS, &machine->row);
-		trace->subjects |= subjects_of(machine);
+		trace->recorded |= subjects_of(machine);
 	}
 	for_each_cpu(model, trace->until, trace->complete ? finish_cpu : checkpoint_cpu);
 	save_threads(model, trace->until, trace->complete);
 	links_flush(model);
 	sites_save(model);
-	trace->subjects |= subjects_seen(model);
+	trace->recorded |= subjects_seen(model);
 	counters_save(model, trace->until, trace->complete);
-	inventory_write_counts(model);
-	trace->subjects |= counters_have_samples(model) ? SUBJECT_COUNTERS : 0;
+	source_rows_write_counts(model);
+	trace->recorded |= counters_have_samples(model) ? RECORDED_COUNTERS : 0;
 	trace->events = model->event_count;
 	trace->lost_events = model->lost_events;
 	writer_row(model->writer, ROWS_TRACE, trace);

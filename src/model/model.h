@@ -7,8 +7,8 @@
 
 struct model;
 
-/* `roster` and `writer` must outlive the model. The roster may gain classes meanwhile. */
-struct model *model_new(struct roster *roster, struct writer *writer, struct lookahead lookahead,
+/* `sources` and `writer` must outlive the model. The sources may gain classes meanwhile. */
+struct model *model_new(struct sources *sources, struct writer *writer, struct lookahead lookahead,
 			struct symbols *symbols);
 void model_free(struct model *model);
 

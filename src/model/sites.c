@@ -66,41 +66,42 @@ void sites_free(struct sites *sites)
 	g_free(sites);
 }
 
-static bool is_local(const struct moment *m)
+static bool is_local(const struct current_event *ev)
 {
-	return g_strcmp0(m->binding->channel->source->hostname, g_get_host_name()) == 0;
+	return g_strcmp0(ev->binding->channel->source->hostname, g_get_host_name()) == 0;
 }
 
-static struct space *space_new(const struct moment *m)
+static struct space *space_new(const struct current_event *ev)
 {
 	struct space *space = g_rc_box_new0(struct space);
 
 	space->mappings = g_array_new(FALSE, FALSE, sizeof(struct mapping));
-	space->program = is_task(m->thread) ? m->thread->program : NULL;
+	space->program = is_task(ev->thread) ? ev->thread->program : NULL;
 	if (space->program)
 		g_array_append_vals(
 			space->mappings,
-			&(struct mapping){ { space->program, .is_local = is_local(m) } }, 1);
+			&(struct mapping){ { space->program, .is_local = is_local(ev) } }, 1);
 	return space;
 }
 
 /* A child has its parent's mappings, until it runs a program or tells of its own. */
-static struct space *space_of(const struct moment *m)
+static struct space *space_of(const struct current_event *ev)
 {
-	struct machine *machine = m->machine;
+	struct machine *machine = ev->machine;
 
 	if (!machine->spaces)
 		machine->spaces = g_hash_table_new_full(NULL, NULL, NULL, space_unref);
 
-	struct space *space = g_hash_table_lookup(machine->spaces, process_key(m));
+	struct space *space = g_hash_table_lookup(machine->spaces, process_key(ev));
 
 	if (space)
 		return space;
-	if (is_task(m->thread) && m->thread->row.flags & THREAD_FORKED && !m->thread->has_executed)
+	if (is_task(ev->thread) && ev->thread->row.flags & THREAD_FORKED &&
+	    !ev->thread->has_executed)
 		space = g_hash_table_lookup(machine->spaces,
-					    GINT_TO_POINTER((int32_t)m->thread->row.ppid));
-	space = space ? g_rc_box_acquire(space) : space_new(m);
-	g_hash_table_insert(machine->spaces, process_key(m), space);
+					    GINT_TO_POINTER((int32_t)ev->thread->row.ppid));
+	space = space ? g_rc_box_acquire(space) : space_new(ev);
+	g_hash_table_insert(machine->spaces, process_key(ev), space);
 	return space;
 }
 
@@ -172,32 +173,32 @@ void sites_save(struct model *model)
 		g_array_set_size(unnamed, kept);
 }
 
-uint32_t site_in_process(const struct moment *m, uint64_t address, enum site_use use)
+uint32_t site_in_process(const struct current_event *ev, uint64_t address, enum site_use use)
 {
-	struct space *space = space_of(m);
-	struct sites *sites = sites_of(m->model);
+	struct space *space = space_of(ev);
+	struct sites *sites = sites_of(ev->model);
 	uint32_t id = (uint32_t)intmap_get(&space->sites[use], address);
 
 	if (id)
 		return id;
 	if (sites->unnamed->len == MAX_WAITING)
-		sites_save(m->model);
+		sites_save(ev->model);
 	intmap_set(&space->sites[use], address, id = ++sites->count);
 	g_array_append_vals(sites->unnamed,
 			    &(struct unnamed){ g_rc_box_acquire(space), address, id, use }, 1);
 	return id;
 }
 
-uint32_t site_in_kernel(const struct moment *m, uint64_t address, enum site_use use)
+uint32_t site_in_kernel(const struct current_event *ev, uint64_t address, enum site_use use)
 {
-	struct sites *sites = sites_of(m->model);
-	uint64_t key = hash_step(hash_step(m->machine->host->id + 1, use), address);
+	struct sites *sites = sites_of(ev->model);
+	uint64_t key = hash_step(hash_step(ev->machine->host->id + 1, use), address);
 	uint32_t id = (uint32_t)intmap_get(&sites->named, key);
 
 	if (!id) {
 		intmap_set(&sites->named, key, id = ++sites->count);
-		write_site(m->model, id,
-			   symbols_in_kernel(m->model->symbols, m->binding->channel->source->path,
+		write_site(ev->model, id,
+			   symbols_in_kernel(ev->model->symbols, ev->binding->channel->source->path,
 					     address, use == SITE_OF_RETURN),
 			   NULL, SITE_KERNEL);
 	}
@@ -219,15 +220,15 @@ uint32_t site_by_name(struct model *model, struct slice name, unsigned flags)
 	return id;
 }
 
-void sites_on_module(const struct moment *m)
+void sites_on_module(const struct current_event *ev)
 {
-	struct space *space = space_of(m);
-	g_autofree char *path = g_strndup(get_text(m, F_NAME).text, get_text(m, F_NAME).len);
-	int64_t has_build_id = get_int(m, F_STATE, NONE);
+	struct space *space = space_of(ev);
+	g_autofree char *path = g_strndup(get_text(ev, F_NAME).text, get_text(ev, F_NAME).len);
+	int64_t has_build_id = get_int(ev, F_STATE, NONE);
 	struct mapping mapping = { { g_intern_string(path), has_build_id ? NULL : "",
-				     (uint64_t)get_int(m, F_ADDRESS, 0),
-				     (uint64_t)get_int(m, F_SIZE, 0), get_int(m, F_FLAGS, 1),
-				     is_local(m) },
+				     (uint64_t)get_int(ev, F_ADDRESS, 0),
+				     (uint64_t)get_int(ev, F_SIZE, 0), get_int(ev, F_FLAGS, 1),
+				     is_local(ev) },
 				   has_build_id > 0 };
 	struct mapping *known = mapping_at(space, mapping.module.base);
 
@@ -238,46 +239,46 @@ void sites_on_module(const struct moment *m)
 		g_array_append_val(space->mappings, mapping);
 }
 
-void sites_on_build_id(const struct moment *m)
+void sites_on_build_id(const struct current_event *ev)
 {
-	struct mapping *mapping = mapping_at(space_of(m), (uint64_t)get_int(m, F_ADDRESS, 0));
+	struct mapping *mapping = mapping_at(space_of(ev), (uint64_t)get_int(ev, F_ADDRESS, 0));
 	g_autoptr(GString) hex = g_string_new(NULL);
 
 	if (!mapping || !mapping->module.size)
 		return;
-	for (int64_t i = 0; get_element(m, i) != NONE; i++)
-		g_string_append_printf(hex, "%02x", (uint8_t)get_element(m, i));
+	for (int64_t i = 0; get_element(ev, i) != NONE; i++)
+		g_string_append_printf(hex, "%02x", (uint8_t)get_element(ev, i));
 	mapping->module.build_id = g_intern_string(hex->str);
 	mapping->awaits_build_id = false;
 }
 
 /* Sites that wait keep the old space, and the addresses are free to mean something else. */
-void sites_on_unload(const struct moment *m)
+void sites_on_unload(const struct current_event *ev)
 {
-	const struct space *old = space_of(m);
-	const struct mapping *gone = mapping_at(old, (uint64_t)get_int(m, F_ADDRESS, 0));
+	const struct space *old = space_of(ev);
+	const struct mapping *gone = mapping_at(old, (uint64_t)get_int(ev, F_ADDRESS, 0));
 
 	if (!gone || !gone->module.size)
 		return;
 
-	struct space *space = space_new(m);
+	struct space *space = space_new(ev);
 
 	space->has_dump = old->has_dump;
 	for (const struct mapping *mapping = (const void *)old->mappings->data;
 	     mapping < &g_array_index(old->mappings, struct mapping, old->mappings->len); mapping++)
 		if (mapping != gone && mapping->module.size)
 			g_array_append_vals(space->mappings, mapping, 1);
-	g_hash_table_insert(m->machine->spaces, process_key(m), space);
+	g_hash_table_insert(ev->machine->spaces, process_key(ev), space);
 }
 
 /* A second dump of one process follows an exec, or a fork. */
-void sites_on_dump_start(const struct moment *m)
+void sites_on_dump_start(const struct current_event *ev)
 {
-	struct space *space = space_of(m);
+	struct space *space = space_of(ev);
 
 	if (space->has_dump) {
-		space = space_new(m);
-		g_hash_table_insert(m->machine->spaces, process_key(m), space);
+		space = space_new(ev);
+		g_hash_table_insert(ev->machine->spaces, process_key(ev), space);
 	}
 	space->has_dump = true;
 }

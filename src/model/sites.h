@@ -12,16 +12,16 @@ enum site_use {
 };
 
 /* For the process, or the kernel, of the event in hand. */
-uint32_t site_in_process(const struct moment *m, uint64_t address, enum site_use use);
-uint32_t site_in_kernel(const struct moment *m, uint64_t address, enum site_use use);
+uint32_t site_in_process(const struct current_event *ev, uint64_t address, enum site_use use);
+uint32_t site_in_kernel(const struct current_event *ev, uint64_t address, enum site_use use);
 
 /* For a function that the trace names itself. */
 uint32_t site_by_name(struct model *model, struct slice name, unsigned flags);
 
-void sites_on_module(const struct moment *m);
-void sites_on_build_id(const struct moment *m);
-void sites_on_unload(const struct moment *m);
-void sites_on_dump_start(const struct moment *m);
+void sites_on_module(const struct current_event *ev);
+void sites_on_build_id(const struct current_event *ev);
+void sites_on_unload(const struct current_event *ev);
+void sites_on_dump_start(const struct current_event *ev);
 
 /* The thread's process has gone, or runs another program. */
 void sites_forget_process(const struct thread *thread);

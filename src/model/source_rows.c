@@ -9,12 +9,12 @@ static const char *const anomaly_texts[ANOMALIES] = {
 	[ANOMALY_TID_IN_USE] = "a fork gave a tid that was in use",
 };
 
-const struct source *inventory_main_source(const struct roster *roster, const struct host *host)
+const struct source *source_rows_main_source(const struct sources *sources, const struct host *host)
 {
 	const struct source *best = NULL;
 
-	for (guint i = 0; i < roster->sources->len; i++) {
-		const struct source *source = roster->sources->pdata[i];
+	for (guint i = 0; i < sources->list->len; i++) {
+		const struct source *source = sources->list->pdata[i];
 
 		if (source->host == host && (!best || (source->is_kernel && !best->is_kernel)))
 			best = source;
@@ -25,7 +25,7 @@ const struct source *inventory_main_source(const struct roster *roster, const st
 
 static uint32_t write_shown(const struct model *model, const char *text)
 {
-	g_autofree char *shown = aliases_apply(model->roster->aliases, text);
+	g_autofree char *shown = aliases_apply(model->sources->aliases, text);
 
 	return writer_string(model->writer, shown);
 }
@@ -68,17 +68,17 @@ static void write_channel(struct writer *writer, const struct channel *channel)
 	bytes_clear(&blob);
 }
 
-void inventory_write_sources(struct model *model)
+void source_rows_write_sources(struct model *model)
 {
-	for (guint i = 0; i < model->roster->sources->len; i++)
-		write_source(model, model->roster->sources->pdata[i]);
-	for (guint i = 0; i < model->roster->channels->len; i++)
-		write_channel(model->writer, model->roster->channels->pdata[i]);
+	for (guint i = 0; i < model->sources->list->len; i++)
+		write_source(model, model->sources->list->pdata[i]);
+	for (guint i = 0; i < model->sources->channels->len; i++)
+		write_channel(model->writer, model->sources->channels->pdata[i]);
 }
 
-struct class_row inventory_write_class(struct model *model, const struct event_class *class)
+struct class_row source_rows_write_class(struct model *model, const struct event_class *class)
 {
-	const struct channel *channel = model->roster->channels->pdata[class->channel];
+	const struct channel *channel = model->sources->channels->pdata[class->channel];
 	struct bytes blob = { 0 };
 
 	event_class_encode(class, &blob);
@@ -93,9 +93,9 @@ struct class_row inventory_write_class(struct model *model, const struct event_c
 	return row;
 }
 
-void inventory_write_counts(struct model *model)
+void source_rows_write_counts(struct model *model)
 {
-	const GPtrArray *warnings = model->roster->warnings;
+	const GPtrArray *warnings = model->sources->warnings;
 	struct note_row note = { .kind = NOTE_WARNING, .count = 1 };
 
 	for (guint i = 0; i < model->bindings->len; i++)
@@ -116,7 +116,7 @@ void inventory_write_counts(struct model *model)
 	}
 }
 
-void inventory_note_clock(struct machine *machine, int64_t start)
+void source_rows_note_clock(struct machine *machine, int64_t start)
 {
 	const struct host_clock *clock =
 		machine->host->clock ? machine->host->clock : &(struct host_clock){ 0 };

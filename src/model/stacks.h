@@ -6,7 +6,7 @@
 #include "model/world.h"
 
 /* The event's stack as a string of site ids, innermost first, or 0. */
-uint32_t stack_of_event(const struct moment *m);
+uint32_t stack_of_event(const struct current_event *ev);
 
 /* For an event whose class has one. */
-void stacks_on_event(const struct moment *m);
+void stacks_on_event(const struct current_event *ev);

@@ -51,7 +51,7 @@ static struct thread *create(struct model *model, struct machine *machine, int64
 	thread->machine = machine;
 	thread->lane =
 		(struct lane_builder){ .id = lane_id(LANE_THREAD, thread->row.id), .end = ts };
-	thread->now = (struct facts){ STATE_UNKNOWN, EVIDENCE_UNKNOWN, .cpu = NO_CPU };
+	thread->now = (struct interval_info){ STATE_UNKNOWN, EVIDENCE_UNKNOWN, .cpu = NO_CPU };
 	thread->last_out = NONE;
 	thread->is_dirty = true;
 	g_hash_table_add(model->live, thread);
@@ -74,7 +74,7 @@ struct thread *thread_get(struct model *model, struct machine *machine, int64_t 
 	if (G_UNLIKELY(!thread || thread->row.flags & THREAD_DEAD))
 		return thread_new(model, machine, tid,
 				  thread ? thread->row.end
-					 : MIN(model->roster->traced_from, model->now));
+					 : MIN(model->sources->traced_from, model->now));
 	if (G_LIKELY(thread->row.tid == tid))
 		*shortcut_for(machine, tid) = thread;
 	return thread;
@@ -195,7 +195,7 @@ void thread_leave_program(struct model *model, struct thread *thread, int64_t ts
 	sites_forget_process(thread);
 }
 
-void thread_bury(struct model *model, struct thread *thread, int64_t ts)
+void thread_finish(struct model *model, struct thread *thread, int64_t ts)
 {
 	struct thread **place = &model->dead[model->dead_count++ % REMEMBERED_DEAD];
 
@@ -217,7 +217,7 @@ void thread_free(struct thread *thread)
 	if (!thread)
 		return;
 	bytes_clear(&thread->lane.chunk);
-	conduit_unref(thread->offered);
+	byte_stream_unref(thread->offered);
 	calls_free(thread->calls);
 	g_free(thread->vm_exit);
 	g_free(thread);

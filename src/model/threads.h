@@ -38,12 +38,12 @@ static inline void thread_close_interval(struct model *model, struct thread *thr
 	writer_interval(model->writer, &thread->lane, &thread->now, ts);
 }
 
-/* The same, and starts one with `facts`. */
+/* The same, and starts one with `info`. */
 static inline void thread_become(struct model *model, struct thread *thread, int64_t ts,
-				 struct facts facts)
+				 struct interval_info info)
 {
 	thread_close_interval(model, thread, ts);
-	thread->now = facts;
+	thread->now = info;
 }
 
 /* Stores what is known so far. If `is_final`, the lane ends at `ts`. */
@@ -53,6 +53,6 @@ void thread_save(struct model *model, struct thread *thread, int64_t ts, bool is
 void thread_leave_program(struct model *model, struct thread *thread, int64_t ts);
 
 /* Saves a thread that has died. It stays findable for a while, then is freed. */
-void thread_bury(struct model *model, struct thread *thread, int64_t ts);
+void thread_finish(struct model *model, struct thread *thread, int64_t ts);
 
 void thread_free(struct thread *thread);

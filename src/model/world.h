@@ -13,13 +13,13 @@
 #define REMEMBERED_DEAD 1024
 #define ERROR_NUMBERS 4096
 
-/* Who or what is behind something: see struct facts. */
-struct cause {
+/* Who or what is behind something: see struct interval_info. */
+struct waker {
 	uint8_t source, evidence;
 	uint32_t peer, object;
 };
 
-#define CONTEXT_TIMER (IRQ_VECTOR + 1)
+#define FRAME_TIMER (IRQ_VECTOR + 1)
 
 /* When a timer was due, and for how long it had been set. */
 struct expiry {
@@ -27,11 +27,11 @@ struct expiry {
 };
 
 /* An interrupt, a softirq or an expiring timer that has been entered. */
-struct context {
-	int kind; /* enum irq_kind, or CONTEXT_TIMER */
+struct irq_frame {
+	int kind; /* enum irq_kind, or FRAME_TIMER */
 	int64_t number, ts;
 	uint32_t name, thread;
-	struct cause cause;
+	struct waker cause;
 	struct expiry expiry;
 };
 
@@ -42,7 +42,7 @@ struct wake {
 	int64_t ts;
 	int64_t late;        /* how long before that its timer was due, or NONE */
 	int64_t reported_at; /* by the first event that found it off its CPU, or NONE */
-	struct cause cause;
+	struct waker cause;
 };
 
 enum call_kind {
@@ -73,9 +73,9 @@ struct call {
 	bool is_inferred, is_early; /* see struct syscall_record */
 	uint32_t name;
 	int64_t ts, entry;
-	bool is_lock;                   /* a futex is waited on as a mutex is */
-	int64_t flags;                  /* of a clone; the address of a futex */
-	int64_t ready, blocked, doubts; /* the counters below, and the machine's, at its entry */
+	bool is_lock;                      /* a futex is waited on as a mutex is */
+	int64_t flags;                     /* of a clone; the address of a futex */
+	int64_t ready, blocked, gap_count; /* the counters below, and the machine's, at its entry */
 	struct file_use use;
 };
 
@@ -115,9 +115,9 @@ struct thread {
 	struct thread_row row;
 	struct machine *machine;
 	struct lane_builder lane;
-	struct facts now;  /* what has held since the lane's end */
-	struct cpu *cpu;   /* where it runs, or NULL */
-	struct cpu *queue; /* where it is ready to run, or NULL */
+	struct interval_info now; /* what has held since the lane's end */
+	struct cpu *cpu;          /* where it runs, or NULL */
+	struct cpu *queue;        /* where it is ready to run, or NULL */
 	char comm[COMM_SIZE + 1];
 	enum mode mode;
 	enum relay relay;
@@ -128,8 +128,8 @@ struct thread {
 	enum state left_as;
 	int64_t last_out; /* or NONE */
 	struct wake wake;
-	struct cause errand;    /* what a relay is passing on */
-	struct context softirq; /* on real-time kernels, the one it was preempted in */
+	struct waker relayed_waker; /* what a relay is passing on */
+	struct irq_frame softirq;   /* on real-time kernels, the one it was preempted in */
 
 	struct descriptors *descriptors;
 	bool has_own_descriptors; /* only until its process is known */
@@ -137,13 +137,13 @@ struct thread {
 	bool in_call;
 	struct call call;
 	int64_t ready, blocked,
-		doubts; /* running totals: two times, and the gaps that it crossed */
+		gap_count; /* running totals: two times, and the gaps that it crossed */
 	struct habits habits;
 	struct calls *calls;
 	const char *program; /* interned, or NULL */
 	bool has_executed, is_in_guest;
 	struct vm_exit_record *vm_exit; /* its last, if it runs a guest */
-	struct conduit *offered;        /* the one whose writer last ended its poll */
+	struct byte_stream *offered;    /* the one whose writer last ended its poll */
 };
 
 struct blind_spot {
@@ -163,27 +163,27 @@ struct cpu {
 	struct thread *current; /* NULL while unknown */
 	struct thread *idle;
 	struct lane_builder lane;
-	struct facts now;
+	struct interval_info now;
 	int64_t queued;
 
-	struct context stack[MAX_NESTING];
+	struct irq_frame stack[MAX_NESTING];
 	int depth;
-	struct cause raised[SOFTIRQ_VECTORS];
+	struct waker raised[SOFTIRQ_VECTORS];
 	unsigned pending; /* softirqs that have been raised */
-	struct cause last_irq;
+	struct waker last_irq;
 	int64_t left_irq_at; /* if nothing but interrupts has happened since, else NONE */
 	uint32_t sender;     /* a thread that has sent a packet in its current syscall */
 
 	int64_t interrupted_at; /* when a hard interrupt last ended */
 	struct masking {
-		int64_t since, doubts;
+		int64_t since, gap_count;
 		bool is_on;
 	} masked; /* whether its interrupts are off */
 	struct arrival {
 		uint64_t key;
 		int64_t ts;
 	} arrival; /* the last packet */
-	struct absence {
+	struct vcpu_away {
 		uint8_t state; /* STATE_IRQ in the hypervisor, STATE_READY if preempted, else 0 */
 		int32_t host_cpu;
 		int64_t since;
@@ -198,7 +198,7 @@ struct cpu {
 	bool has_stream, is_blind;
 	int64_t unknown_since; /* while `current` is NULL and no gap is open */
 	GArray *blind_spots;
-	GHashTable *twins;
+	GHashTable *last_events;
 	struct calls *calls; /* of its idle task */
 };
 
@@ -221,7 +221,7 @@ struct sending {
 	int64_t ts;
 	const struct machine *machine;
 	uint32_t thread;
-	struct conduit *conduit;
+	struct byte_stream *stream;
 };
 
 struct machine {
@@ -247,7 +247,7 @@ struct machine {
 	struct counter *throughput[2];
 	struct opening_packet openings[1024];
 	struct intmap raw_calls; /* the kind and name of each syscall number */
-	int64_t doubts;          /* how often a channel without switches has begun or ended a gap */
+	int64_t gap_count;       /* how often a channel without switches has begun or ended a gap */
 };
 
 /* Ways in which events can contradict the model. */
@@ -262,17 +262,17 @@ enum anomaly {
 	ANOMALIES,
 };
 
-struct moment;
+struct current_event;
 
 /* What the model keeps for one event class. */
 struct binding {
 	struct class_row row;
 	const struct channel *channel;
 	struct machine *machine;
-	void (*handler)(const struct moment *m);
+	void (*handler)(const struct current_event *ev);
 	uint32_t subject; /* as a string */
 	bool is_plain;    /* its CPU's thread is its own, and the handler is all that it needs */
-	bool names_thread, is_userspace, has_twin, has_stack;
+	bool names_thread, is_userspace, may_repeat, has_stack;
 	bool is_timer; /* a vector that only runs timers */
 	enum call_kind call_kind;
 	struct file_call *file_call;
@@ -281,7 +281,7 @@ struct binding {
 };
 
 struct model {
-	struct roster *roster;
+	struct sources *sources;
 	struct writer *writer;
 	struct lookahead lookahead;
 	struct symbols *symbols;
@@ -305,12 +305,12 @@ struct model {
 	struct link_record links[2048];
 	struct caller {
 		uint64_t address;
-		struct conduit *in, *out;
+		struct byte_stream *in, *out;
 	} callers[1024]; /* sockets that await an accept, on any machine */
 };
 
 /* The event in hand. */
-struct moment {
+struct current_event {
 	struct model *model;
 	const struct event *event;
 	const struct binding *binding;
@@ -320,19 +320,19 @@ struct moment {
 	int64_t ts;
 };
 
-static inline int64_t get_int(const struct moment *m, enum role role, int64_t absent)
+static inline int64_t get_int(const struct current_event *ev, enum role role, int64_t absent)
 {
-	return event_int(m->event, m->binding->meaning.fields[role], absent);
+	return event_int(ev->event, ev->binding->meaning.fields[role], absent);
 }
 
-static inline struct slice get_text(const struct moment *m, enum role role)
+static inline struct slice get_text(const struct current_event *ev, enum role role)
 {
-	return event_text(m->event, m->binding->meaning.fields[role]);
+	return event_text(ev->event, ev->binding->meaning.fields[role]);
 }
 
-static inline int64_t get_element(const struct moment *m, int64_t index)
+static inline int64_t get_element(const struct current_event *ev, int64_t index)
 {
-	return event_element(m->event, m->binding->meaning.fields[F_VALUES], index);
+	return event_element(ev->event, ev->binding->meaning.fields[F_VALUES], index);
 }
 
 static inline uint32_t thread_id(const struct thread *thread)
@@ -352,9 +352,9 @@ static inline bool is_task(const struct thread *thread)
 }
 
 /* The pid of the event in hand. All processes whose pids are unknown share 0. */
-static inline void *process_key(const struct moment *m)
+static inline void *process_key(const struct current_event *ev)
 {
-	int64_t pid = is_task(m->thread) ? m->thread->row.pid : NONE;
+	int64_t pid = is_task(ev->thread) ? ev->thread->row.pid : NONE;
 
-	return GINT_TO_POINTER((int32_t)(pid == NONE ? get_int(m, F_OWN_VPID, 0) : pid));
+	return GINT_TO_POINTER((int32_t)(pid == NONE ? get_int(ev, F_OWN_VPID, 0) : pid));
 }

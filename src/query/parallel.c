@@ -2,31 +2,31 @@
 
 #include <stdatomic.h>
 
-struct team {
-	team_task task;
+struct parallel_run {
+	parallel_task task;
 	void *data;
 	int64_t count;
 	atomic_size_t next;
 };
 
 struct member {
-	struct team *team;
+	struct parallel_run *team;
 	struct store *store;
 };
 
 static void *work(void *data)
 {
 	const struct member *member = data;
-	struct team *team = member->team;
+	struct parallel_run *team = member->team;
 
 	for (int64_t index; !member->store->error && (index = (int64_t)team->next++) < team->count;)
 		team->task(member->store, index, team->data);
 	return NULL;
 }
 
-void teamwork(struct store *store, int64_t count, team_task task, void *data)
+void parallel_for(struct store *store, int64_t count, parallel_task task, void *data)
 {
-	struct team team = { task, data, count };
+	struct parallel_run team = { task, data, count };
 	struct member helper = { &team, store_open(store->path, store->catalog, NULL) };
 	GThread *thread = helper.store ? g_thread_try_new("helper", work, &helper, NULL) : NULL;
 

@@ -3,10 +3,10 @@
 
 #include "store/store.h"
 
-typedef void (*team_task)(struct store *store, int64_t index, void *data);
+typedef void (*parallel_task)(struct store *store, int64_t index, void *data);
 
 /*
  * Calls `task` for each index below `count`, in order but two at a time, and each time with a store
  * of that thread's own. Damage that either thread meets shows in `store`.
  */
-void teamwork(struct store *store, int64_t count, team_task task, void *data);
+void parallel_for(struct store *store, int64_t count, parallel_task task, void *data);

@@ -80,7 +80,7 @@ struct table {
 	struct cursor *(*open)(struct store *store, const struct table *table,
 			       const struct scan *scan, GError **error);
 	unsigned flags;
-	enum subject needs;
+	enum recorded needs;
 	enum series series;           /* for open_series() */
 	const char *const *arguments; /* their names, if it is a function */
 	/* For open_built(): appends every row, in time order. */

@@ -9,7 +9,8 @@
 #define MAX_STEPS 512
 #define MAX_ANCESTORS 8
 
-static bool is_same_stretch(const struct facts *a, const struct facts *b, bool is_cpu)
+static bool is_same_stretch(const struct interval_info *a, const struct interval_info *b,
+			    bool is_cpu)
 {
 	if (a->state != b->state || a->label != b->label)
 		return false;
@@ -27,11 +28,11 @@ bool stretch_at(struct store *store, int64_t lane, int64_t ts, struct interval *
 	lane_reader_init(&reader, store, lane);
 	for (int step = 0;
 	     step < MAX_STEPS && (near = lane_seek(&reader, stretch->ts - 1)) &&
-	     near->ts < stretch->ts && is_same_stretch(&near->facts, &stretch->facts, is_cpu);
+	     near->ts < stretch->ts && is_same_stretch(&near->info, &stretch->info, is_cpu);
 	     step++)
 		stretch->ts = near->ts;
 	for (int step = 0; step < MAX_STEPS && (near = lane_seek(&reader, stretch->end)) &&
-			   is_same_stretch(&near->facts, &stretch->facts, is_cpu);
+			   is_same_stretch(&near->info, &stretch->info, is_cpu);
 	     step++)
 		stretch->end = near->end;
 	lane_reader_clear(&reader);
@@ -43,7 +44,7 @@ static void separate(GString *line)
 	g_string_append(line, line->len ? " · " : "");
 }
 
-void describe_wake(struct store *store, const struct facts *facts, GString *out)
+void describe_wake(struct store *store, const struct interval_info *info, GString *out)
 {
 	static const char *const sources[WAKE_SOURCES] = {
 		[WAKE_TIMER] = "a timer",
@@ -52,17 +53,17 @@ void describe_wake(struct store *store, const struct facts *facts, GString *out)
 		[WAKE_IRQ] = "an interrupt",
 	};
 
-	if (!facts->source)
+	if (!info->source)
 		return;
-	g_string_append(out, facts->source == WAKE_FORK ? "started by " : "woken by ");
-	if (sources[facts->source])
-		g_string_append(out, sources[facts->source]);
-	if (sources[facts->source] && facts->peer)
-		g_string_append(out, facts->source == WAKE_NETWORK ? ", from " : ", through ");
-	if (facts->peer || !sources[facts->source])
-		thread_describe(out, store, facts->peer);
-	if (facts->source == WAKE_IRQ && facts->object)
-		g_string_append_printf(out, " (%s)", store_string_or(store, facts->object, ""));
+	g_string_append(out, info->source == WAKE_FORK ? "started by " : "woken by ");
+	if (sources[info->source])
+		g_string_append(out, sources[info->source]);
+	if (sources[info->source] && info->peer)
+		g_string_append(out, info->source == WAKE_NETWORK ? ", from " : ", through ");
+	if (info->peer || !sources[info->source])
+		thread_describe(out, store, info->peer);
+	if (info->source == WAKE_IRQ && info->object)
+		g_string_append_printf(out, " (%s)", store_string_or(store, info->object, ""));
 }
 
 static void describe_holder(struct store *store, int64_t thread, int64_t cpu, int64_t ts,
@@ -71,18 +72,18 @@ static void describe_holder(struct store *store, int64_t thread, int64_t cpu, in
 	struct interval held;
 
 	if (cpu < 0 || !lane_interval_at(store, lane_id(LANE_CPU, cpu), ts, &held) ||
-	    held.facts.state == STATE_UNKNOWN)
+	    held.info.state == STATE_UNKNOWN)
 		return;
 	separate(out);
 	g_string_append_printf(out, "CPU %" PRId64, cpu_number(cpu));
-	if (!held.facts.label) {
-		g_string_append(out, held.facts.state == STATE_IRQ ? " is in an interrupt"
-								   : " is still idle");
+	if (!held.info.label) {
+		g_string_append(out, held.info.state == STATE_IRQ ? " is in an interrupt"
+								  : " is still idle");
 		return;
 	}
 	g_string_append(out, " held by ");
-	thread_describe(out, store, held.facts.label);
-	describe_rivalry(out, priority_at(store, held.facts.label, ts),
+	thread_describe(out, store, held.info.label);
+	describe_rivalry(out, priority_at(store, held.info.label, ts),
 			 priority_at(store, thread, ts));
 }
 
@@ -119,28 +120,27 @@ static void describe_state(struct store *store, const struct interval *stretch, 
 		"parked",
 		"idle",
 	};
-	const struct facts *facts = &stretch->facts;
-	const char *call = store_string(store, facts->label);
+	const struct interval_info *info = &stretch->info;
+	const char *call = store_string(store, info->label);
 
-	if (facts->state == STATE_SYSCALL && call)
+	if (info->state == STATE_SYSCALL && call)
 		g_string_append_printf(out, "in %s", call);
-	else if (facts->state == STATE_IRQ)
-		g_string_append_printf(out, "%s %s",
-				       facts->source == WAKE_THREAD ? "in softirq"
-								    : "interrupted by",
-				       store_string_or(store, facts->object, "an interrupt"));
+	else if (info->state == STATE_IRQ)
+		g_string_append_printf(
+			out, "%s %s", info->source == WAKE_THREAD ? "in softirq" : "interrupted by",
+			store_string_or(store, info->object, "an interrupt"));
 	else
-		g_string_append(out, phrases[facts->state]);
+		g_string_append(out, phrases[info->state]);
 	g_string_append_printf(out, " for %s", format_duration(stretch->end - stretch->ts).text);
-	if (state_is_on_cpu(facts->state) && facts->cpu >= 0)
-		g_string_append_printf(out, " on CPU %" PRId64, cpu_number(facts->cpu));
-	if (call && facts->state != STATE_SYSCALL)
+	if (state_is_on_cpu(info->state) && info->cpu >= 0)
+		g_string_append_printf(out, " on CPU %" PRId64, cpu_number(info->cpu));
+	if (call && info->state != STATE_SYSCALL)
 		g_string_append_printf(out, ", in %s", call);
-	if (state_is_wait(facts->state) && facts->object && facts->source != WAKE_IRQ)
+	if (state_is_wait(info->state) && info->object && info->source != WAKE_IRQ)
 		g_string_append_printf(
 			out, ": %s",
-			store_name_or(store, facts_object(facts), "a file from before the trace"));
-	if (facts->evidence == EVIDENCE_INFERRED)
+			store_name_or(store, info_object(info), "a file from before the trace"));
+	if (info->evidence == EVIDENCE_INFERRED)
 		g_string_append(out, " (inferred)");
 }
 
@@ -164,29 +164,29 @@ void describe_thread_at(struct store *store, const struct thread_entry *thread, 
 						      : "is not indexed this far yet");
 		return;
 	}
-	const struct facts *facts = &stretch.facts;
+	const struct interval_info *info = &stretch.info;
 
-	if (facts->state != STATE_UNKNOWN || store->catalog->trace.subjects & SUBJECT_SWITCHES)
+	if (info->state != STATE_UNKNOWN || store->catalog->trace.recorded & RECORDED_SWITCHES)
 		describe_state(store, &stretch, what);
-	if (facts->state == STATE_UNKNOWN)
+	if (info->state == STATE_UNKNOWN)
 		describe_gap(store, thread->host, NO_CPU, ts, why);
-	if (facts->state < STATE_READY) {
+	if (info->state < STATE_READY) {
 		stack_describe(why, store, stack_of_calls, thread->id, ts,
 			       why->len ? " · in " : "in ");
 		return;
 	}
 	if (stack_describe(why, store, stack_of_sleeper, thread->id, ts, "in "))
 		separate(why);
-	describe_wake(store, facts, why);
+	describe_wake(store, info, why);
 	stack_describe(why, store, stack_of_waker, thread->id, ts, " in ");
-	if (!facts->source && facts->state == STATE_READY)
+	if (!info->source && info->state == STATE_READY)
 		g_string_append(why, "preempted");
-	else if (!facts->source)
+	else if (!info->source)
 		g_string_append(why, stretch.end < store->catalog->trace.until
 					     ? "the trace does not show what woke it"
 					     : "still waiting where the trace ends");
-	if (facts->state == STATE_READY)
-		describe_holder(store, thread->id, facts->cpu, ts, why);
+	if (info->state == STATE_READY)
+		describe_holder(store, thread->id, info->cpu, ts, why);
 }
 
 void describe_call_at(struct store *store, int64_t lane, int64_t ts, GString *what, GString *why)
@@ -194,8 +194,8 @@ void describe_call_at(struct store *store, int64_t lane, int64_t ts, GString *wh
 	g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(uint32_t));
 	struct interval call;
 
-	if (lane_interval_at(store, lane, ts, &call) && call.facts.label) {
-		int64_t site = call.facts.label;
+	if (lane_interval_at(store, lane, ts, &call) && call.info.label) {
+		int64_t site = call.info.label;
 
 		g_string_append_printf(what, "%s for %s  %s", site_name(store, site),
 				       format_duration(call.end - call.ts).text,
@@ -215,10 +215,10 @@ void describe_marks(struct store *store, int64_t thread, int64_t from, int64_t t
 	    last.ts < from)
 		return;
 	separate(out);
-	g_string_append_printf(out, "◆ %s", store_string_or(store, last.facts.object, "?"));
-	if (wrapping_sub(last.facts.value, before.facts.value) > 1)
+	g_string_append_printf(out, "◆ %s", store_string_or(store, last.info.object, "?"));
+	if (wrapping_sub(last.info.value, before.info.value) > 1)
 		g_string_append_printf(out, ", the last of %" PRId64,
-				       wrapping_sub(last.facts.value, before.facts.value));
+				       wrapping_sub(last.info.value, before.info.value));
 }
 
 void describe_cpu_at(struct store *store, int64_t cpu, int64_t ts, GString *what, GString *why)
@@ -228,33 +228,33 @@ void describe_cpu_at(struct store *store, int64_t cpu, int64_t ts, GString *what
 	g_string_append_printf(what, "CPU %" PRId64 " ", cpu_number(cpu));
 	describe_gap(store, cpu_host(cpu), cpu, ts, why);
 	if (!stretch_at(store, lane_id(LANE_CPU, cpu), ts, &stretch) ||
-	    stretch.facts.state == STATE_UNKNOWN) {
+	    stretch.info.state == STATE_UNKNOWN) {
 		g_string_append(what, "runs a thread that is not known");
 		return;
 	}
-	const struct facts *facts = &stretch.facts;
+	const struct interval_info *info = &stretch.info;
 
-	if (facts->state == STATE_READY) {
+	if (info->state == STATE_READY) {
 		g_string_append(what, "is preempted on its host");
-		describe_holder(store, 0, facts->cpu, ts, why);
-	} else if (facts->state == STATE_IRQ) {
+		describe_holder(store, 0, info->cpu, ts, why);
+	} else if (info->state == STATE_IRQ) {
 		g_string_append_printf(what, "handles %s",
-				       store_string_or(store, facts->object, "an interrupt"));
-	} else if (facts->label) {
+				       store_string_or(store, info->object, "an interrupt"));
+	} else if (info->label) {
 		g_string_append(what, "runs ");
-		thread_describe(what, store, facts->label);
+		thread_describe(what, store, info->label);
 	} else {
 		g_string_append(what, "is idle");
 	}
 	g_string_append_printf(what, " for %s", format_duration(stretch.end - stretch.ts).text);
-	if (facts->state == STATE_IRQ && facts->label) {
+	if (info->state == STATE_IRQ && info->label) {
 		g_string_append(what, ", on top of ");
-		thread_describe(what, store, facts->label);
+		thread_describe(what, store, info->label);
 	}
-	if (facts->value) {
+	if (info->value) {
 		separate(why);
-		g_string_append_printf(why, "%" PRId64 " thread%s ready for it", facts->value,
-				       facts->value == 1 ? " is" : "s are");
+		g_string_append_printf(why, "%" PRId64 " thread%s ready for it", info->value,
+				       info->value == 1 ? " is" : "s are");
 	}
 }
 
@@ -290,16 +290,16 @@ struct link waker_at(struct store *store, int64_t thread, int64_t ts)
 	lane_reader_init(&reader, store, lane_id(LANE_THREAD, thread));
 	for (int step = 0; step < MAX_STEPS && (at = lane_seek(&reader, ts)) && at->ts <= ts;
 	     step++) {
-		const struct facts *facts = &at->facts;
+		const struct interval_info *info = &at->info;
 
-		if (state_is_wait(facts->state) || (facts->state == STATE_READY && facts->source))
+		if (state_is_wait(info->state) || (info->state == STATE_READY && info->source))
 			link = (struct link){
-				facts->peer,
-				facts->state == STATE_READY
+				info->peer,
+				info->state == STATE_READY
 					? at->ts
-					: at->end - MAX(facts_detail(facts, WAKE_NETWORK), 0)
+					: at->end - MAX(info_detail(info, WAKE_NETWORK), 0)
 			};
-		if (state_is_wait(facts->state) || (link.thread && facts->state != STATE_READY))
+		if (state_is_wait(info->state) || (link.thread && info->state != STATE_READY))
 			break;
 		ts = at->ts - 1;
 	}
@@ -312,8 +312,8 @@ struct link holder_at(struct store *store, int64_t thread, int64_t ts)
 	struct interval own, held;
 
 	if (lane_interval_at(store, lane_id(LANE_THREAD, thread), ts, &own) &&
-	    own.facts.state == STATE_READY && own.facts.cpu >= 0 &&
-	    lane_interval_at(store, lane_id(LANE_CPU, own.facts.cpu), ts, &held))
-		return (struct link){ held.facts.label, ts };
+	    own.info.state == STATE_READY && own.info.cpu >= 0 &&
+	    lane_interval_at(store, lane_id(LANE_CPU, own.info.cpu), ts, &held))
+		return (struct link){ held.info.label, ts };
 	return (struct link){ 0, ts };
 }

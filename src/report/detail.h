@@ -35,5 +35,5 @@ struct link waker_at(struct store *store, int64_t thread, int64_t ts);
 /* Who held the CPU for which the thread was ready at `ts`. */
 struct link holder_at(struct store *store, int64_t thread, int64_t ts);
 
-/* Appends "woken by a timer", or nothing if the facts name no source. */
-void describe_wake(struct store *store, const struct facts *facts, GString *out);
+/* Appends "woken by a timer", or nothing if `info` names no source. */
+void describe_wake(struct store *store, const struct interval_info *info, GString *out);

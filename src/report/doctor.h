@@ -4,7 +4,7 @@
 #include "store/catalog.h"
 
 struct need {
-	enum subject subject;
+	enum recorded subject;
 	const char *answers; /* what it is needed for */
 	const char *events;
 	const char *options; /* for `lttng enable-event -k`, or else */
@@ -16,7 +16,7 @@ extern const struct need needs[];
 
 static inline bool need_is_met(const struct need *need, const struct catalog *catalog)
 {
-	return catalog->trace.subjects & need->subject;
+	return catalog->trace.recorded & need->subject;
 }
 
 /* Two lines: the events that are missing for `subjects`, and the command. NULL if none are. */

@@ -161,7 +161,7 @@ static void add_needs(GString *out, const struct catalog *catalog)
 	bool first = true;
 
 	for (const struct need *need = needs; need->subject; need++) {
-		if (need_is_met(need, catalog) || need->subject == SUBJECT_KVM)
+		if (need_is_met(need, catalog) || need->subject == RECORDED_KVM)
 			continue;
 		if (first)
 			g_string_append(out, "\nThis trace cannot answer the following. Record "
@@ -172,7 +172,7 @@ static void add_needs(GString *out, const struct catalog *catalog)
 	}
 }
 
-char *overview_text(struct store *store)
+char *info_text(struct store *store)
 {
 	GString *out = g_string_new(NULL);
 
@@ -187,7 +187,7 @@ char *overview_text(struct store *store)
 	return g_string_free(out, FALSE);
 }
 
-GPtrArray *overview_warnings(struct store *store)
+GPtrArray *info_warnings(struct store *store)
 {
 	GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
 	const struct gap_row *gap, *damage = NULL;

@@ -4,7 +4,7 @@
 #include "store/store.h"
 
 /* Lines of safe text. The caller frees it. */
-char *overview_text(struct store *store);
+char *info_text(struct store *store);
 
 /* One line for each thing that makes answers less than whole, without newlines. */
-GPtrArray *overview_warnings(struct store *store);
+GPtrArray *info_warnings(struct store *store);

@@ -25,23 +25,23 @@ static void append_activity(GString *out, struct store *store, int64_t thread,
 	     step++, ts = at->end) {
 		int64_t dur = MIN(at->end, part->to) - MAX(at->ts, ts);
 
-		if (at->facts.state != STATE_USER && at->facts.state != STATE_SYSCALL)
+		if (at->info.state != STATE_USER && at->info.state != STATE_SYSCALL)
 			continue;
 		total += dur;
-		user += at->facts.state == STATE_USER ? dur : 0;
+		user += at->info.state == STATE_USER ? dur : 0;
 
-		int64_t sum = (int64_t)intmap_get(&times, at->facts.label) + dur;
+		int64_t sum = (int64_t)intmap_get(&times, at->info.label) + dur;
 
-		if (!at->facts.label || sum <= 0)
+		if (!at->info.label || sum <= 0)
 			continue;
-		intmap_set(&times, at->facts.label, (uint64_t)sum);
-		call = sum > most ? at->facts.label : call;
+		intmap_set(&times, at->info.label, (uint64_t)sum);
+		call = sum > most ? at->info.label : call;
 		most = MAX(most, sum);
 	}
 	if (most > total / 3 && most >= user)
 		g_string_append_printf(out, ", %sin %s", most > total / 10 * 9 ? "" : "mostly ",
 				       store_string_or(store, call, "a call"));
-	else if (user > total / 2 && store->catalog->trace.subjects & SUBJECT_SYSCALLS)
+	else if (user > total / 2 && store->catalog->trace.recorded & RECORDED_SYSCALLS)
 		g_string_append(out,
 				user > total / 10 * 9 ? ", in user code" : ", mostly in user code");
 	lane_reader_clear(&reader);
@@ -110,7 +110,7 @@ static void describe_ready(GString *out, struct store *store, const struct part 
 		g_string_append_printf(out, ", which was in interrupts (%s)",
 				       store_name_or(store, row->object, "?"));
 	else if (lane_interval_at(store, lane_id(LANE_CPU, row->cpu), row->head.ts, &held) &&
-		 held.facts.state == STATE_IDLE)
+		 held.info.state == STATE_IDLE)
 		g_string_append(out, " to wake from idle");
 }
 
@@ -124,17 +124,17 @@ static void describe_late_timer(GString *out, struct store *store, const struct 
 		thread_describe(out, store, row->head.thread);
 	g_string_append(out, " fired late");
 	if (!lane_interval_at(store, lane_id(LANE_THREAD, row->head.thread), row->head.ts, &wait) ||
-	    wait.facts.cpu < 0 ||
-	    !lane_interval_at(store, lane_id(LANE_CPU, wait.facts.cpu),
+	    wait.info.cpu < 0 ||
+	    !lane_interval_at(store, lane_id(LANE_CPU, wait.info.cpu),
 			      row->head.ts + row->head.dur / 2, &held) ||
-	    held.facts.state == STATE_UNKNOWN)
+	    held.info.state == STATE_UNKNOWN)
 		return;
-	g_string_append_printf(out, ", while CPU %" PRId64, cpu_number(wait.facts.cpu));
-	g_string_append(out, held.facts.state == STATE_IRQ ? " was in an interrupt"
-			     : held.facts.label            ? " ran "
-							   : " was idle");
-	if (held.facts.state == STATE_USER)
-		thread_describe(out, store, held.facts.label);
+	g_string_append_printf(out, ", while CPU %" PRId64, cpu_number(wait.info.cpu));
+	g_string_append(out, held.info.state == STATE_IRQ ? " was in an interrupt"
+			     : held.info.label            ? " ran "
+							  : " was idle");
+	if (held.info.state == STATE_USER)
+		thread_describe(out, store, held.info.label);
 }
 
 static void describe_wait(GString *out, struct store *store, const struct part *part)

@@ -18,26 +18,26 @@ struct inquiry {
 	GArray *remarks;
 };
 
-bool absence_at(struct store *store, int64_t thread, int64_t ts, struct absence *absence)
+bool off_cpu_at(struct store *store, int64_t thread, int64_t ts, struct off_cpu *off_cpu)
 {
 	int64_t lane = lane_id(LANE_THREAD, thread);
 	struct interval here, wait, ready;
 
-	if (!stretch_at(store, lane, ts, &here) || here.facts.state < STATE_READY)
+	if (!stretch_at(store, lane, ts, &here) || here.info.state < STATE_READY)
 		return false;
 	wait = ready = here;
-	if (here.facts.state != STATE_READY) {
-		if (!stretch_at(store, lane, here.end, &ready) || ready.facts.state != STATE_READY)
+	if (here.info.state != STATE_READY) {
+		if (!stretch_at(store, lane, here.end, &ready) || ready.info.state != STATE_READY)
 			ready.end = here.end;
 	} else if (!lane_interval_at(store, lane, here.ts - 1, &wait) ||
-		   !state_is_wait(wait.facts.state)) {
-		wait = (struct interval){
-			here.ts, here.ts, { .source = here.facts.source, .peer = here.facts.peer }
-		};
+		   !state_is_wait(wait.info.state)) {
+		wait = (struct interval){ here.ts,
+					  here.ts,
+					  { .source = here.info.source, .peer = here.info.peer } };
 	}
-	*absence = (struct absence){
-		wait.ts, MAX(wait.end - MAX(facts_detail(&wait.facts, WAKE_TIMER), 0), wait.ts),
-		wait.end, ready.end, wait.facts
+	*off_cpu = (struct off_cpu){
+		wait.ts, MAX(wait.end - MAX(info_detail(&wait.info, WAKE_TIMER), 0), wait.ts),
+		wait.end, ready.end, wait.info
 	};
 	return true;
 }
@@ -139,11 +139,11 @@ static GString *begin_heading(const struct inquiry *inquiry, int64_t ts)
 	return text;
 }
 
-static GString *append_wait(GString *text, struct store *store, const struct facts *wait,
+static GString *append_wait(GString *text, struct store *store, const struct interval_info *wait,
 			    int64_t dur)
 {
 	const char *object =
-		wait->source == WAKE_IRQ ? NULL : store_name_or(store, facts_object(wait), NULL);
+		wait->source == WAKE_IRQ ? NULL : store_name_or(store, info_object(wait), NULL);
 
 	g_string_append_printf(text, " waited %s", format_duration(dur).text);
 	if (wait->label)
@@ -155,16 +155,16 @@ static GString *append_wait(GString *text, struct store *store, const struct fac
 	return g_string_append_c(text, ':');
 }
 
-static void note_stacks(const struct inquiry *inquiry, const struct absence *absence)
+static void note_stacks(const struct inquiry *inquiry, const struct off_cpu *off_cpu)
 {
-	for (int is_waker = 0; is_waker < 2 && absence->woken > absence->asleep; is_waker++) {
+	for (int is_waker = 0; is_waker < 2 && off_cpu->woken > off_cpu->asleep; is_waker++) {
 		g_autoptr(GString) text = g_string_new(NULL);
-		struct head where = { is_waker ? absence->woken : absence->asleep, 0,
+		struct head where = { is_waker ? off_cpu->woken : off_cpu->asleep, 0,
 				      is_waker ? inquiry->waker : inquiry->thread, 0 };
 
 		if (stack_describe(text, inquiry->store,
 				   is_waker ? stack_of_waker : stack_of_sleeper, inquiry->thread,
-				   absence->asleep,
+				   off_cpu->asleep,
 				   is_waker ? "Its waker was in " : "It went to sleep in "))
 			remarks_add(inquiry->remarks,
 				    (struct remark){ REMARK_NOTE, NONE, where, 0, NO_CPU },
@@ -172,29 +172,29 @@ static void note_stacks(const struct inquiry *inquiry, const struct absence *abs
 	}
 }
 
-static void explain(struct inquiry *inquiry, const struct absence *absence, int64_t ts)
+static void explain(struct inquiry *inquiry, const struct off_cpu *off_cpu, int64_t ts)
 {
-	const struct facts *wait = &absence->wait;
-	GString *text = begin_heading(inquiry, ts < absence->due ? absence->asleep : absence->due);
+	const struct interval_info *wait = &off_cpu->wait;
+	GString *text = begin_heading(inquiry, ts < off_cpu->due ? off_cpu->asleep : off_cpu->due);
 
 	inquiry->waker = wait->peer;
-	if (ts < absence->due) {
+	if (ts < off_cpu->due) {
 		add_section(
 			inquiry,
-			append_wait(text, inquiry->store, wait, absence->runs - absence->asleep),
-			absence->asleep, absence->runs);
+			append_wait(text, inquiry->store, wait, off_cpu->runs - off_cpu->asleep),
+			off_cpu->asleep, off_cpu->runs);
 		return;
 	}
 	g_string_append_printf(text,
 			       wait->source ? " ran %s late, " : " was kept from a CPU for %s",
-			       format_duration(absence->runs - absence->due).text);
+			       format_duration(off_cpu->runs - off_cpu->due).text);
 	describe_wake(inquiry->store, wait, text);
-	add_section(inquiry, g_string_append_c(text, ':'), absence->due, absence->runs);
-	if (wait->source != WAKE_TIMER && absence->asleep < absence->due)
+	add_section(inquiry, g_string_append_c(text, ':'), off_cpu->due, off_cpu->runs);
+	if (wait->source != WAKE_TIMER && off_cpu->asleep < off_cpu->due)
 		add_section(inquiry,
 			    append_wait(g_string_new("Before that, it"), inquiry->store, wait,
-					absence->due - absence->asleep),
-			    absence->asleep, absence->due);
+					off_cpu->due - off_cpu->asleep),
+			    off_cpu->asleep, off_cpu->due);
 }
 
 /* The last instant before `ts` at which the thread was not on a CPU, or NONE. */
@@ -208,7 +208,7 @@ static int64_t last_off_cpu(struct store *store, int64_t thread, int64_t ts)
 	for (int step = 0;
 	     step < MAX_STEPS && found == NONE && (at = lane_seek(&reader, ts)) && at->ts <= ts;
 	     step++) {
-		found = state_is_on_cpu(at->facts.state) ? NONE : ts;
+		found = state_is_on_cpu(at->info.state) ? NONE : ts;
 		ts = at->ts - 1;
 	}
 	lane_reader_clear(&reader);
@@ -220,8 +220,8 @@ GArray *why_at(struct store *store, const struct thread_entry *thread, int64_t t
 {
 	struct inquiry inquiry = { store, progress, thread->id, 0, remarks_new() };
 	int64_t off = last_off_cpu(store, thread->id, ts);
-	struct absence absence;
-	bool is_known = off != NONE && absence_at(store, thread->id, off, &absence);
+	struct off_cpu off_cpu;
+	bool is_known = off != NONE && off_cpu_at(store, thread->id, off, &off_cpu);
 
 	if (!is_known || off != ts) {
 		g_autoptr(GString) cause = g_string_new(NULL);
@@ -238,8 +238,8 @@ GArray *why_at(struct store *store, const struct thread_entry *thread, int64_t t
 			text);
 	}
 	if (is_known) {
-		explain(&inquiry, &absence, off);
-		note_stacks(&inquiry, &absence);
+		explain(&inquiry, &off_cpu, off);
+		note_stacks(&inquiry, &off_cpu);
 	}
 	return inquiry.remarks;
 }

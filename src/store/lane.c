@@ -26,11 +26,11 @@ union real_bits {
 	uint64_t bits;
 };
 
-static void add_time(struct lane_totals *totals, const struct facts *facts, int64_t dur)
+static void add_time(struct lane_totals *totals, const struct interval_info *info, int64_t dur)
 {
-	totals->time[facts->state] = wrapping_add(totals->time[facts->state], dur);
-	if (facts->value)
-		totals->area_in_chunk += (double)facts->value * (double)dur;
+	totals->time[info->state] = wrapping_add(totals->time[info->state], dur);
+	if (info->value)
+		totals->area_in_chunk += (double)info->value * (double)dur;
 }
 
 static void note_label(struct lane_codec *codec, uint32_t label)
@@ -51,49 +51,49 @@ static void put_header(const struct lane_codec *codec, struct bytes *out)
 }
 
 /* Writes the mask and the members that differ from `last`, which it brings up to date. */
-static ALWAYS_INLINE uint8_t *put_changes(uint8_t *out, const struct facts *facts,
-					  struct facts *last)
+static ALWAYS_INLINE uint8_t *put_changes(uint8_t *out, const struct interval_info *info,
+					  struct interval_info *last)
 {
 	uint8_t *mask = out++;
 	unsigned changes = 0;
 
-	if (facts->source != last->source) {
+	if (info->source != last->source) {
 		changes |= NEW_SOURCE;
-		*out++ = last->source = facts->source;
+		*out++ = last->source = info->source;
 	}
-	if (facts->cpu != last->cpu) {
+	if (info->cpu != last->cpu) {
 		changes |= NEW_CPU;
-		out = put_varint(out, zigzag(last->cpu = facts->cpu));
+		out = put_varint(out, zigzag(last->cpu = info->cpu));
 	}
-	if (facts->label != last->label) {
+	if (info->label != last->label) {
 		changes |= NEW_LABEL;
-		out = put_varint(out, last->label = facts->label);
+		out = put_varint(out, last->label = info->label);
 	}
-	if (facts->peer != last->peer) {
+	if (info->peer != last->peer) {
 		changes |= NEW_PEER;
-		out = put_varint(out, last->peer = facts->peer);
+		out = put_varint(out, last->peer = info->peer);
 	}
-	if (facts->object != last->object) {
+	if (info->object != last->object) {
 		changes |= NEW_OBJECT;
-		out = put_varint(out, last->object = facts->object);
+		out = put_varint(out, last->object = info->object);
 	}
-	if (facts->value != last->value) {
+	if (info->value != last->value) {
 		changes |= NEW_VALUE;
-		out = put_varint(out, zigzag(wrapping_sub(facts->value, last->value)));
-		last->value = facts->value;
+		out = put_varint(out, zigzag(wrapping_sub(info->value, last->value)));
+		last->value = info->value;
 	}
 	*mask = (uint8_t)changes;
 	return changes ? out : mask;
 }
 
 /* `head` has room for INTERVAL_MAX bytes. */
-static ALWAYS_INLINE uint8_t *put_interval(uint8_t *head, const struct facts *facts,
-					   struct facts *last, int64_t dur, unsigned flags)
+static ALWAYS_INLINE uint8_t *put_interval(uint8_t *head, const struct interval_info *info,
+					   struct interval_info *last, int64_t dur, unsigned flags)
 {
 	uint8_t *changes = put_long_varint(head + 1, (uint64_t)dur);
-	uint8_t *end = put_changes(changes, facts, last);
+	uint8_t *end = put_changes(changes, info, last);
 
-	*head = (uint8_t)(facts->state | (unsigned)facts->evidence << EVIDENCE_SHIFT | flags |
+	*head = (uint8_t)(info->state | (unsigned)info->evidence << EVIDENCE_SHIFT | flags |
 			  (end > changes ? HAS_CHANGES : 0));
 	return end;
 }
@@ -110,33 +110,33 @@ static void begin_chunk(struct lane_builder *lane)
 }
 
 static ALWAYS_INLINE void append(struct lane_builder *restrict lane,
-				 const struct facts *restrict facts, int64_t until)
+				 const struct interval_info *restrict info, int64_t until)
 {
 	int64_t dur = until - lane->end;
 
 	lane->end = until;
-	note_label(&lane->codec, facts->label);
-	add_time(&lane->codec.totals, facts, dur);
-	bytes_commit(&lane->chunk, put_interval(lane->chunk.data + lane->chunk.len, facts,
-						&lane->codec.last[facts->state], dur, 0));
+	note_label(&lane->codec, info->label);
+	add_time(&lane->codec.totals, info, dur);
+	bytes_commit(&lane->chunk, put_interval(lane->chunk.data + lane->chunk.len, info,
+						&lane->codec.last[info->state], dur, 0));
 }
 
-static NEVER_INLINE void make_room_and_append(struct lane_builder *lane, const struct facts *facts,
-					      int64_t until)
+static NEVER_INLINE void make_room_and_append(struct lane_builder *lane,
+					      const struct interval_info *info, int64_t until)
 {
 	if (!lane->chunk.len)
 		begin_chunk(lane);
 	bytes_reserve(&lane->chunk, INTERVAL_MAX);
-	append(lane, facts, until);
+	append(lane, info, until);
 }
 
-void lane_append(struct lane_builder *restrict lane, const struct facts *restrict facts,
+void lane_append(struct lane_builder *restrict lane, const struct interval_info *restrict info,
 		 int64_t until)
 {
 	if (G_LIKELY(lane->chunk.len && lane->chunk.capacity - lane->chunk.len > INTERVAL_MAX))
-		append(lane, facts, until);
+		append(lane, info, until);
 	else
-		make_room_and_append(lane, facts, until);
+		make_room_and_append(lane, info, until);
 }
 
 static uint32_t checksum(int64_t id, int64_t start, const uint8_t *data, size_t len)
@@ -144,10 +144,11 @@ static uint32_t checksum(int64_t id, int64_t start, const uint8_t *data, size_t 
 	return (uint32_t)hash_bytes(hash_step((uint64_t)id, (uint64_t)start), data, len);
 }
 
-void lane_seal(const struct lane_builder *lane, const struct facts *open, struct bytes *out)
+void lane_seal(const struct lane_builder *lane, const struct interval_info *open, struct bytes *out)
 {
 	bool is_new = !lane->chunk.len;
-	struct facts last = open && !is_new ? lane->codec.last[open->state] : (struct facts){ 0 };
+	struct interval_info last =
+		open && !is_new ? lane->codec.last[open->state] : (struct interval_info){ 0 };
 	size_t from = out->len;
 
 	if (is_new)
@@ -200,29 +201,29 @@ static ALWAYS_INLINE uint64_t scan_number(struct scanner *in, bool is_safe)
 	return found.value;
 }
 
-static ALWAYS_INLINE void scan_changes(struct scanner *in, struct facts *facts, bool is_safe)
+static ALWAYS_INLINE void scan_changes(struct scanner *in, struct interval_info *info, bool is_safe)
 {
 	unsigned mask = is_safe ? *in->at++ : scan_byte(in);
 
 	if (mask & NEW_SOURCE)
-		facts->source = (uint8_t)(scan_byte(in) % WAKE_SOURCES);
+		info->source = (uint8_t)(scan_byte(in) % WAKE_SOURCES);
 	if (mask & NEW_CPU)
-		facts->cpu = (int32_t)unzigzag(scan_number(in, is_safe));
+		info->cpu = (int32_t)unzigzag(scan_number(in, is_safe));
 	if (mask & NEW_LABEL)
-		facts->label = (uint32_t)scan_number(in, is_safe);
+		info->label = (uint32_t)scan_number(in, is_safe);
 	if (mask & NEW_PEER)
-		facts->peer = (uint32_t)scan_number(in, is_safe);
+		info->peer = (uint32_t)scan_number(in, is_safe);
 	if (mask & NEW_OBJECT)
-		facts->object = (uint32_t)scan_number(in, is_safe);
+		info->object = (uint32_t)scan_number(in, is_safe);
 	if (mask & NEW_VALUE)
-		facts->value = wrapping_add(facts->value, unzigzag(scan_number(in, is_safe)));
+		info->value = wrapping_add(info->value, unzigzag(scan_number(in, is_safe)));
 }
 
 /* A decoder's place, where the compiler can keep it in registers. */
 struct place {
 	struct scanner in;
 	int64_t start, end;
-	const struct facts *facts;
+	const struct interval_info *info;
 };
 
 static ALWAYS_INLINE bool step(struct lane_decoder *decoder, struct place *place, bool is_safe)
@@ -238,15 +239,15 @@ static ALWAYS_INLINE bool step(struct lane_decoder *decoder, struct place *place
 		place->in.bad = true;
 		return false;
 	}
-	struct facts *next = &codec->last[head & STATE_BITS];
+	struct interval_info *next = &codec->last[head & STATE_BITS];
 
-	add_time(&codec->totals, place->facts, place->end - place->start);
+	add_time(&codec->totals, place->info, place->end - place->start);
 	next->state = (uint8_t)(head & STATE_BITS);
 	next->evidence = (uint8_t)MIN(head >> EVIDENCE_SHIFT & 3, EVIDENCE_UNKNOWN);
 	if (head & HAS_CHANGES)
 		scan_changes(&place->in, next, is_safe);
 	note_label(codec, next->label);
-	place->facts = next;
+	place->info = next;
 	place->start = place->end;
 	place->end += (int64_t)dur;
 	return true;
@@ -255,14 +256,14 @@ static ALWAYS_INLINE bool step(struct lane_decoder *decoder, struct place *place
 static ALWAYS_INLINE bool goes_on(const struct place *place, int64_t ts, unsigned states)
 {
 	return (place->end <= ts &&
-		(states == UINT_MAX || states & state_bit(place->facts->state))) ||
+		(states == UINT_MAX || states & state_bit(place->info->state))) ||
 	       place->end == place->start;
 }
 
 static ALWAYS_INLINE void walk(struct lane_decoder *decoder, int64_t ts, unsigned states)
 {
 	struct place place = { decoder->in, decoder->interval.ts, decoder->interval.end,
-			       &decoder->interval.facts };
+			       &decoder->interval.info };
 	bool good = !place.in.bad;
 
 	while (good && goes_on(&place, ts, states) &&
@@ -271,7 +272,7 @@ static ALWAYS_INLINE void walk(struct lane_decoder *decoder, int64_t ts, unsigne
 	while (good && goes_on(&place, ts, states) && place.in.at < place.in.end)
 		good = step(decoder, &place, false);
 	decoder->in = place.in;
-	decoder->interval = (struct interval){ place.start, place.end, *place.facts };
+	decoder->interval = (struct interval){ place.start, place.end, *place.info };
 }
 
 bool lane_decoder_reach(struct lane_decoder *decoder, int64_t ts)
@@ -292,6 +293,6 @@ struct lane_totals lane_decoder_totals(const struct lane_decoder *decoder, int64
 	const struct interval *interval = &decoder->interval;
 	struct lane_totals totals = decoder->codec.totals;
 
-	add_time(&totals, &interval->facts, CLAMP(ts, interval->ts, interval->end) - interval->ts);
+	add_time(&totals, &interval->info, CLAMP(ts, interval->ts, interval->end) - interval->ts);
 	return totals;
 }

@@ -38,34 +38,34 @@ static inline int64_t lane_thread(int64_t lane)
 }
 
 /* What holds during an interval. */
-struct facts {
+struct interval_info {
 	uint8_t state, evidence;
 	uint8_t source;  /* what ended the wait; in STATE_IRQ, WAKE_THREAD means "its own work" */
 	int32_t cpu;     /* where it runs or waits to run; for a wait, where it last ran */
 	uint32_t label;  /* a thread's syscall, as a string; a CPU's thread */
 	uint32_t peer;   /* the thread that ended the wait */
-	uint32_t object; /* what it waits on, or the interrupt's name: see facts_object() */
-	int64_t value; /* a counter's; the number of threads ready for a CPU; see facts_detail() */
+	uint32_t object; /* what it waits on, or the interrupt's name: see info_object() */
+	int64_t value;   /* a counter's; the number of threads ready for a CPU; see info_detail() */
 };
 
 /* A string, or a late name. */
-static inline int64_t facts_object(const struct facts *facts)
+static inline int64_t info_object(const struct interval_info *info)
 {
-	return (int32_t)facts->object;
+	return (int32_t)info->object;
 }
 
 /* For a wait that `source` ended: how late its timer fired, its request's sector, or how long its
  * packet was on its way from another host. Or NONE. */
-static inline int64_t facts_detail(const struct facts *facts, enum wake_source source)
+static inline int64_t info_detail(const struct interval_info *info, enum wake_source source)
 {
-	return state_is_wait(facts->state) && facts->source == source && facts->value > 0
-		       ? facts->value - 1
+	return state_is_wait(info->state) && info->source == source && info->value > 0
+		       ? info->value - 1
 		       : NONE;
 }
 
 struct interval {
 	int64_t ts, end;
-	struct facts facts;
+	struct interval_info info;
 };
 
 struct lane_totals {
@@ -77,7 +77,7 @@ struct lane_totals {
 
 /* An interval is stored as its differences from the last one of the same state. */
 struct lane_codec {
-	struct facts last[STATE_COUNT];
+	struct interval_info last[STATE_COUNT];
 	struct lane_totals totals;
 	uint32_t label;
 };
@@ -93,13 +93,14 @@ struct lane_builder {
 #define LANE_CHUNK_BYTES 900
 
 /* Adds the interval from the lane's end to `until`, which must be later. */
-void lane_append(struct lane_builder *lane, const struct facts *facts, int64_t until);
+void lane_append(struct lane_builder *lane, const struct interval_info *info, int64_t until);
 
 /*
  * Appends the chunk so far to `out`, as the store holds it. If `open` is given, it is what has
  * held since the lane's end, and readers extend it to wherever indexing has got to.
  */
-void lane_seal(const struct lane_builder *lane, const struct facts *open, struct bytes *out);
+void lane_seal(const struct lane_builder *lane, const struct interval_info *open,
+	       struct bytes *out);
 
 /* Starts the next chunk. */
 static inline void lane_restart(struct lane_builder *lane)

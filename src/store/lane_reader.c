@@ -82,10 +82,10 @@ const struct interval *lane_seek_past(struct lane_reader *reader, int64_t ts, in
 {
 	const struct interval *at = lane_seek(reader, ts);
 
-	while (at && at->end < until && states & state_bit(at->facts.state)) {
+	while (at && at->end < until && states & state_bit(at->info.state)) {
 		lane_decoder_skip(&reader->decoder, until, states);
 		if (reader->decoder.in.bad || at->end == at->ts ||
-		    (at->end < until && states & state_bit(at->facts.state)))
+		    (at->end < until && states & state_bit(at->info.state)))
 			at = lane_seek(reader, at->end);
 	}
 	return at;

@@ -9,13 +9,13 @@ struct piled {
 	size_t offset, len;
 };
 
-bool lane_pile_add(struct lane_pile *pile, int64_t lane, int64_t start, struct scanner chunk)
+bool lane_sorter_add(struct lane_sorter *sorter, int64_t lane, int64_t start, struct scanner chunk)
 {
-	struct piled piled = { lane, start, pile->data.len, (size_t)(chunk.end - chunk.at) };
+	struct piled piled = { lane, start, sorter->data.len, (size_t)(chunk.end - chunk.at) };
 
-	bytes_append(&pile->chunks, &piled, sizeof piled);
-	bytes_append(&pile->data, chunk.at, piled.len);
-	return pile->data.len >= PILE_BYTES;
+	bytes_append(&sorter->chunks, &piled, sizeof piled);
+	bytes_append(&sorter->data, chunk.at, piled.len);
+	return sorter->data.len >= PILE_BYTES;
 }
 
 static int compare_piled(const void *left, const void *right)
@@ -26,21 +26,21 @@ static int compare_piled(const void *left, const void *right)
 				  : compare_ints((int64_t)a->offset, (int64_t)b->offset);
 }
 
-void lane_pile_empty(struct lane_pile *pile, lane_taker take, void *context)
+void lane_sorter_empty(struct lane_sorter *sorter, lane_taker take, void *context)
 {
-	struct piled *all = (void *)pile->chunks.data;
-	size_t count = pile->chunks.len / sizeof *all;
+	struct piled *all = (void *)sorter->chunks.data;
+	size_t count = sorter->chunks.len / sizeof *all;
 
 	if (count)
 		qsort(all, count, sizeof *all, compare_piled);
 	for (size_t i = 0; i < count; i++)
 		take(context, all[i].lane, all[i].start,
-		     scanner_over(pile->data.data + all[i].offset, all[i].len));
-	pile->chunks.len = pile->data.len = 0;
+		     scanner_over(sorter->data.data + all[i].offset, all[i].len));
+	sorter->chunks.len = sorter->data.len = 0;
 }
 
-void lane_pile_clear(struct lane_pile *pile)
+void lane_sorter_clear(struct lane_sorter *sorter)
 {
-	bytes_clear(&pile->chunks);
-	bytes_clear(&pile->data);
+	bytes_clear(&sorter->chunks);
+	bytes_clear(&sorter->data);
 }

@@ -6,17 +6,17 @@
 
 #include "base/bytes.h"
 
-/* All zeros is a valid empty pile. */
-struct lane_pile {
+/* All zeros is a valid empty sorter. */
+struct lane_sorter {
 	struct bytes chunks, data;
 };
 
 typedef void (*lane_taker)(void *context, int64_t lane, int64_t start, struct scanner chunk);
 
-/* Copies the chunk. True if the pile is now worth emptying. */
-bool lane_pile_add(struct lane_pile *pile, int64_t lane, int64_t start, struct scanner chunk);
+/* Copies the chunk. True if the sorter is now worth emptying. */
+bool lane_sorter_add(struct lane_sorter *sorter, int64_t lane, int64_t start, struct scanner chunk);
 
 /* Gives out the chunks by lane, and those of a lane in the order in which they came. */
-void lane_pile_empty(struct lane_pile *pile, lane_taker take, void *context);
+void lane_sorter_empty(struct lane_sorter *sorter, lane_taker take, void *context);
 
-void lane_pile_clear(struct lane_pile *pile);
+void lane_sorter_clear(struct lane_sorter *sorter);

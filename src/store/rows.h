@@ -30,7 +30,7 @@ struct trace_row {
 	int64_t until;    /* the last event indexed so far */
 	int64_t expected; /* where the trace seems to end */
 	int64_t events, lost_events;
-	int64_t subjects;
+	int64_t recorded;
 	int64_t key; /* a hash of the sources that it was built from */
 	int64_t complete;
 };

@@ -72,23 +72,23 @@ static inline bool is_real_time(int64_t prio)
 }
 
 /* What a trace was set up to record, as bits. */
-enum subject {
-	SUBJECT_SWITCHES = 1 << 0,
-	SUBJECT_WAKEUPS = 1 << 1,
-	SUBJECT_SYSCALLS = 1 << 2,
-	SUBJECT_IRQS = 1 << 3,
-	SUBJECT_FORKS = 1 << 4,
-	SUBJECT_TIMERS = 1 << 5,
-	SUBJECT_DUMP = 1 << 6,
-	SUBJECT_DISK = 1 << 7,
-	SUBJECT_COUNTERS = 1 << 8,
-	SUBJECT_MESSAGES = 1 << 9,
-	SUBJECT_CALLS = 1 << 10,
-	SUBJECT_STACKS = 1 << 11,
-	SUBJECT_SWITCH_STACKS = 1 << 12,
-	SUBJECT_HEAP = 1 << 13,
-	SUBJECT_IRQ_OFF = 1 << 14,
-	SUBJECT_KVM = 1 << 15,
+enum recorded {
+	RECORDED_SWITCHES = 1 << 0,
+	RECORDED_WAKEUPS = 1 << 1,
+	RECORDED_SYSCALLS = 1 << 2,
+	RECORDED_IRQS = 1 << 3,
+	RECORDED_FORKS = 1 << 4,
+	RECORDED_TIMERS = 1 << 5,
+	RECORDED_DUMP = 1 << 6,
+	RECORDED_DISK = 1 << 7,
+	RECORDED_COUNTERS = 1 << 8,
+	RECORDED_MESSAGES = 1 << 9,
+	RECORDED_CALLS = 1 << 10,
+	RECORDED_STACKS = 1 << 11,
+	RECORDED_SWITCH_STACKS = 1 << 12,
+	RECORDED_HEAP = 1 << 13,
+	RECORDED_IRQ_OFF = 1 << 14,
+	RECORDED_KVM = 1 << 15,
 };
 
 /* Each ends with NULL. */

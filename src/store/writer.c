@@ -18,7 +18,7 @@ struct series_writer {
 };
 
 struct writer {
-	struct scribe *scribe;
+	struct write_thread *thread;
 	struct bytes batch, sealed;
 	struct intmap strings; /* by the hash of their text, which itself need not stay in memory */
 	int64_t blobs;
@@ -29,13 +29,13 @@ struct writer {
 
 struct writer *writer_new(const char *path, commit_hook hook, void *hook_data, GError **error)
 {
-	struct scribe *scribe = scribe_new(path, hook, hook_data, error);
+	struct write_thread *thread = write_thread_new(path, hook, hook_data, error);
 
-	if (!scribe)
+	if (!thread)
 		return NULL;
 	struct writer *writer = g_new0(struct writer, 1);
 
-	writer->scribe = scribe;
+	writer->thread = thread;
 	/* These are read together with the syscalls, so their ids must differ. */
 	writer->series[SERIES_FILE_OPS].next_id = FOREVER;
 	return writer;
@@ -43,8 +43,9 @@ struct writer *writer_new(const char *path, commit_hook hook, void *hook_data, G
 
 static void flush_batch(struct writer *writer)
 {
-	scribe_send(writer->scribe, (struct task){ .kind = TASK_BATCH, .data = writer->batch });
-	writer->batch = scribe_buffer(writer->scribe);
+	write_thread_send(writer->thread,
+			  (struct task){ .kind = TASK_BATCH, .data = writer->batch });
+	writer->batch = write_thread_buffer(writer->thread);
 }
 
 static struct bytes *begin_entry(struct writer *writer, unsigned kind)
@@ -91,7 +92,8 @@ void writer_row(struct writer *writer, enum row_kind kind, const void *row)
 	bytes_append(begin_entry(writer, kind), row, row_schemas[kind].width * sizeof(int64_t));
 }
 
-void writer_lane(struct writer *writer, const struct lane_builder *lane, const struct facts *open)
+void writer_lane(struct writer *writer, const struct lane_builder *lane,
+		 const struct interval_info *open)
 {
 	if (!lane->chunk.len && !open)
 		return;
@@ -107,13 +109,13 @@ void writer_lane(struct writer *writer, const struct lane_builder *lane, const s
 static int64_t send_blob(struct writer *writer, enum task_kind kind, enum series series,
 			 struct bytes data)
 {
-	scribe_send(writer->scribe, (struct task){ kind, series, ++writer->blobs, data });
+	write_thread_send(writer->thread, (struct task){ kind, series, ++writer->blobs, data });
 	return writer->blobs;
 }
 
 int64_t writer_blob(struct writer *writer, const struct bytes *data)
 {
-	struct bytes copy = scribe_buffer(writer->scribe);
+	struct bytes copy = write_thread_buffer(writer->thread);
 
 	bytes_append(&copy, data->data, data->len);
 	return send_blob(writer, TASK_BLOB, SERIES_EVENTS, copy);
@@ -127,7 +129,7 @@ static NEVER_INLINE void flush_block(struct writer *writer)
 		return;
 	row->end = row->last_ts;
 	row->id = send_blob(writer, TASK_EVENTS, SERIES_EVENTS, writer->staged);
-	writer->staged = scribe_buffer(writer->scribe);
+	writer->staged = write_thread_buffer(writer->thread);
 	writer_row(writer, ROWS_CHUNKS, row);
 	*row = (struct chunk_row){ .first_id = row->first_id + row->count };
 }
@@ -153,7 +155,7 @@ static void flush_records(struct writer *writer, enum series series, struct byte
 	if (!pending->len)
 		return;
 	send_blob(writer, TASK_RECORDS, series, *pending);
-	*pending = scribe_buffer(writer->scribe);
+	*pending = write_thread_buffer(writer->thread);
 }
 
 static NEVER_INLINE void make_room(struct writer *writer, enum series series, struct bytes *pending)
@@ -205,18 +207,18 @@ static void flush(struct writer *writer)
 void writer_commit(struct writer *writer)
 {
 	flush(writer);
-	scribe_send(writer->scribe, (struct task){ .kind = TASK_COMMIT });
+	write_thread_send(writer->thread, (struct task){ .kind = TASK_COMMIT });
 }
 
 bool writer_failed(const struct writer *writer)
 {
-	return scribe_failed(writer->scribe);
+	return write_thread_failed(writer->thread);
 }
 
 bool writer_finish(struct writer *writer, GError **error)
 {
 	flush(writer);
-	bool good = scribe_finish(writer->scribe, error);
+	bool good = write_thread_finish(writer->thread, error);
 
 	for (size_t i = 0; i < SERIES_COUNT; i++) {
 		bytes_clear(&writer->series[i].usual);

@@ -6,7 +6,7 @@
 
 struct writer;
 
-/* See scribe_new(). */
+/* See write_thread_new(). */
 struct writer *writer_new(const char *path, commit_hook hook, void *hook_data, GError **error);
 
 /* The id of a text: the same for the same text, and 0 for none. */
@@ -40,15 +40,16 @@ static inline void *writer_record(struct writer *writer, enum series series,
 }
 
 /* Stores a lane's unfinished chunk, in place of any earlier form of it. See lane_seal(). */
-void writer_lane(struct writer *writer, const struct lane_builder *lane, const struct facts *open);
+void writer_lane(struct writer *writer, const struct lane_builder *lane,
+		 const struct interval_info *open);
 
 /* Extends a lane to `until`, unless it reaches that far already. */
 static inline void writer_interval(struct writer *writer, struct lane_builder *lane,
-				   const struct facts *facts, int64_t until)
+				   const struct interval_info *info, int64_t until)
 {
 	if (until <= lane->end)
 		return;
-	lane_append(lane, facts, until);
+	lane_append(lane, info, until);
 	if (lane->chunk.len >= LANE_CHUNK_BYTES) {
 		writer_lane(writer, lane, NULL);
 		lane_restart(lane);

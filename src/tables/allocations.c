@@ -28,6 +28,6 @@ const struct table table_allocations = {
 	columns,
 	ROW_WIDTH(allocation_record),
 	open_series,
-	.needs = SUBJECT_HEAP,
+	.needs = RECORDED_HEAP,
 	.series = SERIES_ALLOCATIONS,
 };

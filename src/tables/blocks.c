@@ -31,5 +31,5 @@ static const struct column columns[] = {
 const struct table table_blocks = {
 	"blocks",   "Each wait, with its syscall, object and waker",
 	columns,    ROW_WIDTH(interval_row),
-	open_waits, .needs = SUBJECT_SWITCHES,
+	open_waits, .needs = RECORDED_SWITCHES,
 };

@@ -36,6 +36,6 @@ const struct table table_calls = {
 	columns,
 	ROW_WIDTH(call_record),
 	open_series,
-	.needs = SUBJECT_CALLS,
+	.needs = RECORDED_CALLS,
 	.series = SERIES_CALLS,
 };

@@ -22,6 +22,6 @@ const struct table table_counters = {
 	columns,
 	ROW_WIDTH(counter_record),
 	open_series,
-	.needs = SUBJECT_COUNTERS,
+	.needs = RECORDED_COUNTERS,
 	.series = SERIES_COUNTERS,
 };

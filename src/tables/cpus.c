@@ -48,8 +48,12 @@ static void build(struct store *store, const struct scan *scan, GArray *rows)
 }
 
 const struct table table_cpus = {
-	"cpus",           "Each CPU's load and run queue within the range",
-	columns,          ROW_WIDTH(row),
-	open_built,       TABLE_SMALL | TABLE_FOLLOWS_VIEW | TABLE_THREADLESS,
-	SUBJECT_SWITCHES, .build = build,
+	"cpus",
+	"Each CPU's load and run queue within the range",
+	columns,
+	ROW_WIDTH(row),
+	open_built,
+	TABLE_SMALL | TABLE_FOLLOWS_VIEW | TABLE_THREADLESS,
+	RECORDED_SWITCHES,
+	.build = build,
 };

@@ -108,6 +108,6 @@ const struct table table_critical_path = {
 	ROW_WIDTH(path_row),
 	open_path,
 	TABLE_THREADLESS,
-	SUBJECT_SWITCHES | SUBJECT_WAKEUPS,
+	RECORDED_SWITCHES | RECORDED_WAKEUPS,
 	.arguments = (const char *const[]){ "of_tid", "from_ts", "to_ts", "of_host", NULL },
 };

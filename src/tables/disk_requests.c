@@ -76,6 +76,6 @@ const struct table table_disk_requests = {
 	columns,
 	ROW_WIDTH(disk_record),
 	open_series,
-	.needs = SUBJECT_DISK,
+	.needs = RECORDED_DISK,
 	.series = SERIES_DISK,
 };

@@ -46,7 +46,7 @@ const struct table table_file_ops = {
 	columns,
 	ROW_WIDTH(syscall_record),
 	open_series,
-	.needs = SUBJECT_SYSCALLS,
+	.needs = RECORDED_SYSCALLS,
 	.series = SERIES_FILE_OPS,
 	.keeps = is_file_op,
 	.keeps_by = UINT64_C(1) << AT(op),

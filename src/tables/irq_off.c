@@ -39,7 +39,7 @@ const struct table table_irq_off = {
 	columns,
 	ROW_WIDTH(irq_off_record),
 	open_series,
-	.needs = SUBJECT_IRQ_OFF,
+	.needs = RECORDED_IRQ_OFF,
 	.series = SERIES_IRQ_OFF,
 	.keeps = is_long,
 };

@@ -22,6 +22,6 @@ const struct table table_irqs = {
 	columns,
 	ROW_WIDTH(irq_record),
 	open_series,
-	.needs = SUBJECT_IRQS,
+	.needs = RECORDED_IRQS,
 	.series = SERIES_IRQS,
 };

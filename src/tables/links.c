@@ -84,6 +84,6 @@ const struct table table_links = {
 	ROW_WIDTH(link_record),
 	open_built,
 	TABLE_SMALL,
-	SUBJECT_WAKEUPS | SUBJECT_SYSCALLS,
+	RECORDED_WAKEUPS | RECORDED_SYSCALLS,
 	.build = build,
 };

@@ -21,6 +21,6 @@ const struct table table_messages = {
 	columns,
 	ROW_WIDTH(message_record),
 	open_series,
-	.needs = SUBJECT_MESSAGES,
+	.needs = RECORDED_MESSAGES,
 	.series = SERIES_MESSAGES,
 };

@@ -38,6 +38,6 @@ const struct table table_sockets = {
 	columns,
 	ROW_WIDTH(socket_record),
 	open_series,
-	.needs = SUBJECT_SYSCALLS,
+	.needs = RECORDED_SYSCALLS,
 	.series = SERIES_SOCKETS,
 };

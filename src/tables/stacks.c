@@ -29,6 +29,6 @@ const struct table table_stacks = {
 	columns,
 	ROW_WIDTH(stack_record),
 	open_series,
-	.needs = SUBJECT_STACKS,
+	.needs = RECORDED_STACKS,
 	.series = SERIES_STACKS,
 };

@@ -25,5 +25,5 @@ static const struct column columns[] = {
 const struct table table_states = {
 	"states",       "Each stretch that a thread spent in one state",
 	columns,        ROW_WIDTH(interval_row),
-	open_intervals, .needs = SUBJECT_SWITCHES,
+	open_intervals, .needs = RECORDED_SWITCHES,
 };

@@ -54,6 +54,6 @@ const struct table table_switches = {
 	columns,
 	ROW_WIDTH(switch_record),
 	open_series,
-	.needs = SUBJECT_SWITCHES,
+	.needs = RECORDED_SWITCHES,
 	.series = SERIES_SWITCHES,
 };

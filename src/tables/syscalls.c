@@ -76,6 +76,6 @@ const struct table table_syscalls = {
 	columns,
 	ROW_WIDTH(syscall_record),
 	open_series,
-	.needs = SUBJECT_SYSCALLS,
+	.needs = RECORDED_SYSCALLS,
 	.series = SERIES_SYSCALLS,
 };

@@ -80,7 +80,7 @@ static void measure(struct store *store, const struct scan *scan, GArray *rows)
 {
 	int64_t from = MAX(scan->from, 0),
 		to = MAX(MIN(scan->to, store->catalog->trace.until), from);
-	int64_t no_io = store->catalog->trace.subjects & SUBJECT_SYSCALLS ? 0 : NONE;
+	int64_t no_io = store->catalog->trace.recorded & RECORDED_SYSCALLS ? 0 : NONE;
 	const struct thread_entry *thread;
 
 	for (int64_t id = 1; (thread = catalog_thread(store->catalog, id)); id++) {
@@ -152,13 +152,13 @@ const struct table table_top = {
 	ROW_WIDTH(row),
 	open_built,
 	TABLE_SMALL | TABLE_FOLLOWS_VIEW,
-	SUBJECT_SWITCHES,
+	RECORDED_SWITCHES,
 	.build = build_threads,
 };
 
 const struct table table_top_processes = {
-	"top_processes",  "The same for each process",
-	process_columns,  ROW_WIDTH(row),
-	open_built,       TABLE_SMALL | TABLE_FOLLOWS_VIEW,
-	SUBJECT_SWITCHES, .build = build_processes,
+	"top_processes",   "The same for each process",
+	process_columns,   ROW_WIDTH(row),
+	open_built,        TABLE_SMALL | TABLE_FOLLOWS_VIEW,
+	RECORDED_SWITCHES, .build = build_processes,
 };

@@ -83,30 +83,30 @@ static void add_own_use(struct store *store, const struct scan *scan, GArray *ro
 	cursor_close(cursor, NULL);
 }
 
-struct survey {
+struct measuring {
 	const struct scan *scan;
 	GArray *rows;
 	int64_t *delegated; /* by thread */
 };
 
 /* The first part fills in the rows, and each of the others follows one thread's path. */
-static void survey_part(struct store *store, int64_t id, void *data)
+static void measure_part(struct store *store, int64_t id, void *data)
 {
-	const struct survey *survey = data;
-	const struct scan *scan = survey->scan;
+	const struct measuring *measuring = data;
+	const struct scan *scan = measuring->scan;
 	const struct thread_entry *thread = catalog_thread(store->catalog, id);
 
 	if (!id)
-		add_own_use(store, scan, survey->rows);
+		add_own_use(store, scan, measuring->rows);
 	if (!thread || progress_cancelled(scan->progress))
 		return;
 
 	const struct thread_entry *leader = leader_of(store->catalog, thread);
 
-	progress_set(scan->progress, id, survey->rows->len);
+	progress_set(scan->progress, id, measuring->rows->len);
 	if (!(leader->flags & THREAD_KERNEL) &&
 	    (!scan->threads || thread_set_has(scan->threads, leader->id)))
-		survey->delegated[id] =
+		measuring->delegated[id] =
 			path_delegated(store, thread, MAX(scan->from, thread->ts),
 				       MIN(scan->to, thread_end(store->catalog, thread)));
 }
@@ -116,7 +116,8 @@ static void add_all_use(struct store *store, const struct scan *scan, GArray *ro
 	g_autofree int64_t *delegated = g_new0(int64_t, rows->len + 1);
 	const struct thread_entry *thread;
 
-	teamwork(store, rows->len + 1, survey_part, &(struct survey){ scan, rows, delegated });
+	parallel_for(store, rows->len + 1, measure_part,
+		     &(struct measuring){ scan, rows, delegated });
 	for (int64_t id = 1; (thread = catalog_thread(store->catalog, id)); id++)
 		row_of(rows, leader_of(store->catalog, thread))->delegated += delegated[id];
 }
@@ -124,7 +125,7 @@ static void add_all_use(struct store *store, const struct scan *scan, GArray *ro
 static void build(struct store *store, const struct scan *scan, GArray *rows)
 {
 	const struct catalog *catalog = store->catalog;
-	int64_t io = catalog->trace.subjects & SUBJECT_SYSCALLS ? 0 : NONE;
+	int64_t io = catalog->trace.recorded & RECORDED_SYSCALLS ? 0 : NONE;
 	const struct thread_entry *thread;
 	guint kept = 0;
 
@@ -154,6 +155,6 @@ const struct table table_usage = {
 	ROW_WIDTH(row),
 	open_built,
 	TABLE_SMALL | TABLE_COSTLY,
-	SUBJECT_SWITCHES,
+	RECORDED_SWITCHES,
 	.build = build,
 };

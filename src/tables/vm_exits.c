@@ -25,6 +25,6 @@ const struct table table_vm_exits = {
 	columns,
 	ROW_WIDTH(vm_exit_record),
 	open_series,
-	.needs = SUBJECT_KVM,
+	.needs = RECORDED_KVM,
 	.series = SERIES_VM_EXITS,
 };

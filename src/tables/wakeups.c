@@ -22,6 +22,6 @@ const struct table table_wakeups = {
 	columns,
 	ROW_WIDTH(wakeup_record),
 	open_series,
-	.needs = SUBJECT_SWITCHES | SUBJECT_WAKEUPS,
+	.needs = RECORDED_SWITCHES | RECORDED_WAKEUPS,
 	.series = SERIES_WAKEUPS,
 };

@@ -60,9 +60,9 @@ static void walk_lane(struct lane_decoder *decoder)
 		const struct interval *interval = &decoder->interval;
 
 		g_assert(interval->end > ts && interval->end <= FOREVER);
-		g_assert(interval->facts.state < STATE_COUNT &&
-			 interval->facts.source < WAKE_SOURCES);
-		g_assert(lane_decoder_totals(decoder, FOREVER).time[interval->facts.state] > 0);
+		g_assert(interval->info.state < STATE_COUNT &&
+			 interval->info.source < WAKE_SOURCES);
+		g_assert(lane_decoder_totals(decoder, FOREVER).time[interval->info.state] > 0);
 		if (interval->end % 8 == 0)
 			lane_decoder_skip(decoder, FOREVER, WAKEFUL_STATES);
 	}

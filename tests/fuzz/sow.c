@@ -48,7 +48,8 @@ static void sow_records_and_lane(const char *corpus)
 	records_encode(SERIES_SYSCALLS, records, 3, &seed);
 	save(corpus, "chunks", &seed);
 	for (uint8_t i = 0; i < (uint8_t)STATE_COUNT; i++)
-		lane_append(&lane, &(struct facts){ i, 0, 1, i, i, i, i, i }, lane.end + 1000);
+		lane_append(&lane, &(struct interval_info){ i, 0, 1, i, i, i, i, i },
+			    lane.end + 1000);
 	seed.len = 0;
 	bytes_append(&seed, (uint8_t[]){ CHUNK_LANE, 0, 0 }, 3);
 	bytes_append(&seed, lane.chunk.data, lane.chunk.len);
@@ -126,7 +127,7 @@ static void sow_trace(const char *corpus, const char *path)
 	for (int i = 0; i < EVENTS_SOWN && (event = input_next(input, &listener)); i++)
 		sow_block(corpus, event);
 	for (guint i = 0; i < discovery->folders->len; i++)
-		sow_folder(corpus, discovery->folders->pdata[i], input_roster(input)->classes);
+		sow_folder(corpus, discovery->folders->pdata[i], input_sources(input)->classes);
 	input_free(input);
 	discovery_free(discovery);
 }

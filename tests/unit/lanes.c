@@ -18,18 +18,18 @@ struct fixture {
 	int64_t until;
 };
 
-static struct facts draw_facts(void)
+static struct interval_info draw_facts(void)
 {
-	struct facts facts = { .state = (uint8_t)draw_below(STATE_COUNT) };
+	struct interval_info info = { .state = (uint8_t)draw_below(STATE_COUNT) };
 
-	facts.evidence = (uint8_t)draw_below(EVIDENCE_UNKNOWN + 1);
-	facts.source = (uint8_t)draw_below(WAKE_SOURCES);
-	facts.cpu = (int32_t)draw_below(3) - 1;
-	facts.label = (uint32_t)draw_bits(3);
-	facts.peer = (uint32_t)draw_bits(32);
-	facts.object = draw_below(2);
-	facts.value = (int64_t)draw_bits(10) - 3;
-	return facts;
+	info.evidence = (uint8_t)draw_below(EVIDENCE_UNKNOWN + 1);
+	info.source = (uint8_t)draw_below(WAKE_SOURCES);
+	info.cpu = (int32_t)draw_below(3) - 1;
+	info.label = (uint32_t)draw_bits(3);
+	info.peer = (uint32_t)draw_bits(32);
+	info.object = draw_below(2);
+	info.value = (int64_t)draw_bits(10) - 3;
+	return info;
 }
 
 static const struct interval *interval_at(const GArray *lane, guint index)
@@ -46,17 +46,17 @@ static GArray *write_lane(struct writer *writer, size_t id, int64_t until)
 	for (guint i = 0; i < lengths[id]; i++) {
 		struct interval next = { lane.end, lane.end + 1 + (int64_t)draw_bits(24) };
 
-		next.facts = draw_facts();
+		next.info = draw_facts();
 		g_array_append_val(intervals, next);
-		writer_interval(writer, &lane, &next.facts, next.end);
+		writer_interval(writer, &lane, &next.info, next.end);
 		if (!draw_below(50))
-			writer_lane(writer, &lane, &next.facts);
+			writer_lane(writer, &lane, &next.info);
 	}
 	struct interval open = { lane.end, until, draw_facts() };
 
 	if (id % 2)
 		g_array_append_val(intervals, open);
-	writer_lane(writer, &lane, id % 2 ? &open.facts : NULL);
+	writer_lane(writer, &lane, id % 2 ? &open.info : NULL);
 	bytes_clear(&lane.chunk);
 	return intervals;
 }
@@ -115,8 +115,8 @@ static void assert_totals(const struct lane_totals *got, const GArray *lane, int
 		const struct interval *interval = interval_at(lane, i);
 		int64_t overlap = MAX(MIN(interval->end, to) - MAX(interval->ts, from), 0);
 
-		time[interval->facts.state] += overlap;
-		area += overlap * interval->facts.value;
+		time[interval->info.state] += overlap;
+		area += overlap * interval->info.value;
 	}
 	for (size_t state = 0; state < STATE_COUNT; state++)
 		g_assert_cmpint(got->time[state], ==, time[state]);
@@ -155,7 +155,7 @@ static void assert_seek(const struct interval *got, const GArray *lane, int64_t 
 	g_assert_true((got != NULL) == (index < lane->len));
 	if (!got)
 		return;
-	const struct facts *a = &got->facts, *b = &interval_at(lane, index)->facts;
+	const struct interval_info *a = &got->info, *b = &interval_at(lane, index)->info;
 
 	g_assert_cmpint(got->ts, ==, interval_at(lane, index)->ts);
 	g_assert_cmpint(got->end, ==, interval_at(lane, index)->end);
@@ -201,7 +201,7 @@ static void test_skips(struct fixture *fixture, const void *data G_GNUC_UNUSED)
 				if (next->end <= ts)
 					continue;
 				if (next->end >= until ||
-				    (i % 4 && !(states & state_bit(next->facts.state))))
+				    (i % 4 && !(states & state_bit(next->info.state))))
 					break;
 				ts = next->end;
 			}

@@ -205,7 +205,7 @@ static bool run_columns(struct app *app, const char *text G_GNUC_UNUSED, GError 
 
 static bool run_info(struct app *app, const char *text G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
 {
-	g_autofree char *overview = overview_text(app->stage.store);
+	g_autofree char *overview = info_text(app->stage.store);
 	g_autofree char *page = g_strconcat("Info\n", overview, NULL);
 
 	app_push_overlay(app, page_new(&app->stage, page));

@@ -272,7 +272,7 @@ static void draw_details(const struct app *app, struct canvas lines)
 	g_autoptr(GString) cause = g_string_new(NULL);
 
 	app->focus->ops->describe(app->focus, what, why);
-	if (!what->len && thread && stage_catalog(stage)->trace.subjects & SUBJECT_SWITCHES)
+	if (!what->len && thread && stage_catalog(stage)->trace.recorded & RECORDED_SWITCHES)
 		describe_thread_at(stage->store, thread, stage->place.cursor, what, cause);
 	int64_t step = MIN((view.to - view.from) / stage->columns, MICROSECOND) < MICROSECOND
 			       ? 1

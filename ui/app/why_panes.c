@@ -114,12 +114,12 @@ static void run_contrast(struct job *job, struct store *store)
 static bool wants_selection(const struct stage *stage)
 {
 	struct range selection = stage_selection(stage);
-	struct absence absence;
+	struct off_cpu off_cpu;
 
 	if (stage->place.cursor < selection.from || stage->place.cursor >= selection.to)
 		return false;
-	return !absence_at(stage->store, stage->place.thread, stage->place.cursor, &absence) ||
-	       selection.from < absence.asleep || selection.to > absence.runs;
+	return !off_cpu_at(stage->store, stage->place.thread, stage->place.cursor, &off_cpu) ||
+	       selection.from < off_cpu.asleep || selection.to > off_cpu.runs;
 }
 
 void causes_explain(struct app *app)

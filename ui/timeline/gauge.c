@@ -99,16 +99,16 @@ void gauge_describe(const struct stage *stage, const struct counter_row *counter
 	if (is_messages) {
 		g_string_append_printf(what, ": the last message, at %s",
 				       stage_time(stage, now.ts, MICROSECOND, false).text);
-		g_string_append(why, store_string_or(stage->store, now.facts.object, ""));
+		g_string_append(why, store_string_or(stage->store, now.info.object, ""));
 		return;
 	}
 	bool is_level = counter->kind == COUNTER_MEMORY || counter->kind == COUNTER_FREQUENCY ||
 			counter->kind == COUNTER_LEVEL;
 
 	append_value(counter,
-		     is_level ? (double)now.facts.value : value_of(stage, counter, &cells[column]),
+		     is_level ? (double)now.info.value : value_of(stage, counter, &cells[column]),
 		     g_string_append(what, ": "));
 	g_string_append(what, is_level ? "" : " in this column");
 	if (counter->kind == COUNTER_BUSY)
-		g_string_append_printf(why, "%" PRId64 " in flight at the cursor", now.facts.value);
+		g_string_append_printf(why, "%" PRId64 " in flight at the cursor", now.info.value);
 }

@@ -62,7 +62,7 @@ void lane_list_rebuild(struct lane_list *list, const struct stage *stage)
 	for (int64_t id = 1; (thread = catalog_thread(stage_catalog(stage), id)); id++)
 		if (thread->flags & (THREAD_CALLS | THREAD_HEAP))
 			intmap_set(&list->detailed, (uint64_t)id, true);
-	list->has_states = stage_catalog(stage)->trace.subjects & SUBJECT_SWITCHES;
+	list->has_states = stage_catalog(stage)->trace.recorded & RECORDED_SWITCHES;
 	list->filter.only = stage->only;
 	g_array_set_size(list->rows, 0);
 	g_array_unref(list->nodes);
@@ -183,7 +183,7 @@ void lane_list_arrange(struct lane_list *list, const struct stage *stage, int he
 	int room = MAX((height + 2) / 3, 1);
 
 	g_array_set_size(list->rows, 0);
-	if (stage_catalog(stage)->trace.subjects & (SUBJECT_SWITCHES | SUBJECT_IRQS))
+	if (stage_catalog(stage)->trace.recorded & (RECORDED_SWITCHES | RECORDED_IRQS))
 		add_cpus(list, stage_catalog(stage), room, cpu);
 	list->fixed = (int)list->rows->len <= room ? (int)list->rows->len : 0;
 
@@ -196,8 +196,9 @@ void lane_list_arrange(struct lane_list *list, const struct stage *stage, int he
 		list->fixed = (int)list->rows->len;
 	if (!list->ranking && !list->filter.text && !stage->only)
 		add_counters(list, stage_catalog(stage),
-			     stage_catalog(stage)->trace.subjects == SUBJECT_MESSAGES ? height
-										      : height / 9);
+			     stage_catalog(stage)->trace.recorded == RECORDED_MESSAGES
+				     ? height
+				     : height / 9);
 	for (guint i = 0; i < list->nodes->len;
 	     i = lane_list_is_folded(list, node_at(list, i)) ? node_at(list, i)->end : i + 1)
 		add_node(list, stage_catalog(stage), i);

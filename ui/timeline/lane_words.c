@@ -27,7 +27,7 @@ static void describe_column(const struct lane_list *list, const struct stage *st
 		g_string_append_printf(what, ": %s thread%s", format_count(node->members).text,
 				       text_plural(node->members));
 	if (column >= 0 && column < count && row->type != ROW_COUNTERS &&
-	    stage_catalog(stage)->trace.subjects & SUBJECT_SWITCHES)
+	    stage_catalog(stage)->trace.recorded & RECORDED_SWITCHES)
 		g_string_append_printf(what, "%s %.2f CPUs busy in this column", node ? "," : ":",
 				       cells[column].busy);
 	g_string_append(why, "Space folds and unfolds");

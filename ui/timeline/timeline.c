@@ -165,8 +165,8 @@ static int64_t cpu_of_interest(const struct timeline *timeline)
 		return row->id;
 	if (lane_interval_at(stage->store, lane_id(LANE_THREAD, stage->place.thread),
 			     stage->place.cursor, &interval) &&
-	    interval.facts.cpu >= 0)
-		return interval.facts.cpu;
+	    interval.info.cpu >= 0)
+		return interval.info.cpu;
 	return timeline->cpu != NONE || !first ? timeline->cpu : first->id;
 }
 
@@ -275,15 +275,15 @@ static char *advice_for(const struct timeline *timeline)
 {
 	const struct catalog *catalog = stage_catalog(timeline->view.stage);
 
-	return catalog->trace.subjects == SUBJECT_MESSAGES
+	return catalog->trace.recorded == RECORDED_MESSAGES
 		       ? g_strdup("")
-		       : needs_explain(catalog, SUBJECT_SWITCHES);
+		       : needs_explain(catalog, RECORDED_SWITCHES);
 }
 
 static int wanted_height(struct view *view)
 {
 	const struct timeline *timeline = (const struct timeline *)view;
-	bool has_switches = stage_catalog(view->stage)->trace.subjects & SUBJECT_SWITCHES;
+	bool has_switches = stage_catalog(view->stage)->trace.recorded & RECORDED_SWITCHES;
 
 	return has_switches || timeline->list.rows->len ? 0 : ADVICE_HEIGHT;
 }
@@ -419,10 +419,10 @@ static bool adopt_running_thread(struct timeline *timeline)
 
 	if (lane == NONE || lane % LANE_KINDS != LANE_CPU ||
 	    !lane_interval_at(stage->store, lane, stage->place.cursor, &interval) ||
-	    !interval.facts.label)
+	    !interval.info.label)
 		return false;
 	stage_remember(stage);
-	stage->place.thread = interval.facts.label;
+	stage->place.thread = interval.info.label;
 	timeline->thread = 0;
 	return true;
 }

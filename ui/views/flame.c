@@ -149,9 +149,9 @@ static void draw(struct view *view, struct canvas canvas)
 {
 	const struct flame_view *own = (const struct flame_view *)view;
 	const struct catalog *catalog = stage_catalog(view->stage);
-	g_autofree char *advice = catalog->trace.subjects & SUBJECT_STACKS
+	g_autofree char *advice = catalog->trace.recorded & RECORDED_STACKS
 					  ? NULL
-					  : needs_explain(catalog, SUBJECT_CALLS);
+					  : needs_explain(catalog, RECORDED_CALLS);
 
 	if (node_at(own, 0) && weight_of(own, own->root) > 0)
 		draw_graph(own, canvas);

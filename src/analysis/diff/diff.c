@@ -42,7 +42,7 @@ static int64_t run_length(const struct run *run)
 
 static bool records(const struct run *run, unsigned subjects)
 {
-	return (run->store->catalog->trace.subjects & subjects) == subjects;
+	return (run->store->catalog->trace.recorded & subjects) == subjects;
 }
 
 static bool both_record(const struct run *runs, unsigned subjects)
@@ -75,7 +75,7 @@ static void note_lacks(struct diff *diff, const struct run *runs, enum side side
 			diff->notes,
 			g_strdup_printf("Not compared, since %s has no events for them: %s.",
 					side_names[side], names->str));
-	if (!records(&runs[side], SUBJECT_DUMP) && records(&runs[!side], SUBJECT_DUMP))
+	if (!records(&runs[side], RECORDED_DUMP) && records(&runs[!side], RECORDED_DUMP))
 		g_ptr_array_add(
 			diff->notes,
 			g_strdup_printf("%s has no state dump to give ancestries, so threads "

@@ -3,7 +3,7 @@
 
 #include "analysis/findings/findings.h"
 
-struct survey {
+struct search {
 	struct store *store;
 	const struct scan *scan;
 	int64_t usual_latency; /* of a wake-up: what is late depends on the machine */
@@ -11,7 +11,7 @@ struct survey {
 };
 
 /* Repeats of one thing. */
-struct fold {
+struct repeats {
 	struct episode_record worst;
 	int64_t count, total, values;
 	int64_t from, to;
@@ -21,11 +21,11 @@ struct fold {
 /* It either folds episodes, with `key` and `report`, or has a `search` of its own. */
 struct finder {
 	/* The same for repeats, and 0 for an episode that is not wanted. */
-	uint64_t (*key)(const struct survey *survey, const struct episode_record *episode,
+	uint64_t (*key)(const struct search *search, const struct episode_record *episode,
 			const struct thread_entry *thread);
-	void (*report)(struct survey *survey, const struct fold *fold);
+	void (*report)(struct search *search, const struct repeats *repeats);
 	bool weighs_total; /* and not the worst alone, to choose which folds to report */
-	void (*search)(struct survey *survey);
+	void (*search)(struct search *search);
 };
 
 extern const struct finder finder_real_time, finder_late_wakeups, finder_idle_cpus,
@@ -39,17 +39,17 @@ static inline uint64_t key_by_name(const struct thread_entry *thread)
 	return hash_step(hash_step(1, thread->host), thread->name) | 1;
 }
 
-void fold_add(struct fold *fold, const struct episode_record *episode);
+void repeats_add(struct repeats *repeats, const struct episode_record *episode);
 
 /* Whether the user has asked about this thread, which may be NULL. */
-bool survey_covers(const struct survey *survey, const struct thread_entry *thread);
+bool search_covers(const struct search *search, const struct thread_entry *thread);
 
 /* A score is a time, weighted by how much that kind of time hurts. */
-struct finding finding_from(enum finding_kind kind, const struct fold *fold, double weight);
+struct finding finding_from(enum finding_kind kind, const struct repeats *repeats, double weight);
 
 /* A summary that starts with a thread's name. */
-GString *text_about(const struct survey *survey, int64_t thread);
-void append_repeats(GString *text, const struct fold *fold);
+GString *text_about(const struct search *search, int64_t thread);
+void append_repeats(GString *text, const struct repeats *repeats);
 
 /* Takes `summary`. */
-void survey_add(struct survey *survey, struct finding finding, GString *summary);
+void search_add(struct search *search, struct finding finding, GString *summary);

@@ -26,8 +26,8 @@ static const struct finder *const finders[] = {
 	&finder_irq_off,        &finder_guests,
 };
 
-struct folder {
-	GArray *folds;
+struct repeats_map {
+	GArray *groups;
 	struct intmap places;
 };
 
@@ -61,60 +61,61 @@ static int64_t usual_latency(struct store *store, struct progress *progress)
 	return usual;
 }
 
-bool survey_covers(const struct survey *survey, const struct thread_entry *thread)
+bool search_covers(const struct search *search, const struct thread_entry *thread)
 {
-	const struct scan *scan = survey->scan;
+	const struct scan *scan = search->scan;
 
 	return thread && (scan->host == ANY_HOST || thread->host == scan->host) &&
 	       (!scan->threads || thread_set_has(scan->threads, thread->id));
 }
 
-void fold_add(struct fold *fold, const struct episode_record *episode)
+void repeats_add(struct repeats *repeats, const struct episode_record *episode)
 {
 	const struct head *head = &episode->head;
 
-	fold->has_several |= fold->count && head->thread != fold->worst.head.thread;
-	fold->from = fold->count ? MIN(fold->from, head->ts) : head->ts;
-	fold->to = MAX(fold->to, head->ts + head->dur);
-	if (!fold->count++ || head->dur > fold->worst.head.dur)
-		fold->worst = *episode;
-	fold->total += head->dur;
-	fold->values = wrapping_add(fold->values, episode->value);
+	repeats->has_several |= repeats->count && head->thread != repeats->worst.head.thread;
+	repeats->from = repeats->count ? MIN(repeats->from, head->ts) : head->ts;
+	repeats->to = MAX(repeats->to, head->ts + head->dur);
+	if (!repeats->count++ || head->dur > repeats->worst.head.dur)
+		repeats->worst = *episode;
+	repeats->total += head->dur;
+	repeats->values = wrapping_add(repeats->values, episode->value);
 }
 
-static void add_to_folder(struct folder *folder, uint64_t key, const struct episode_record *episode)
+static void add_to_folder(struct repeats_map *map, uint64_t key,
+			  const struct episode_record *episode)
 {
-	uint64_t place = intmap_get(&folder->places, key);
+	uint64_t place = intmap_get(&map->places, key);
 
-	if (!place && folder->folds->len == MAX_FOLDS)
+	if (!place && map->groups->len == MAX_FOLDS)
 		return;
 	if (!place) {
-		place = folder->folds->len + 1;
-		g_array_set_size(folder->folds, (guint)place);
-		intmap_set(&folder->places, key, place);
+		place = map->groups->len + 1;
+		g_array_set_size(map->groups, (guint)place);
+		intmap_set(&map->places, key, place);
 	}
-	fold_add(&g_array_index(folder->folds, struct fold, place - 1), episode);
+	repeats_add(&g_array_index(map->groups, struct repeats, place - 1), episode);
 }
 
-static void fold_episodes(const struct survey *survey, struct folder *folders)
+static void fold_episodes(const struct search *search, struct repeats_map *maps)
 {
-	struct scan scan = scan_within(survey->scan);
-	struct cursor *cursor = cursor_open(survey->store, &table_episodes, &scan, NULL);
+	struct scan scan = scan_within(search->scan);
+	struct cursor *cursor = cursor_open(search->store, &table_episodes, &scan, NULL);
 
 	for (const struct episode_record *episode; (episode = (const void *)cursor_next(cursor));) {
 		const struct thread_entry *thread =
-			catalog_thread(survey->store->catalog, episode->head.thread);
+			catalog_thread(search->store->catalog, episode->head.thread);
 
 		if (episode->head.dur < 0 || !thread ||
-		    !(survey_covers(survey, thread) ||
-		      survey_covers(survey, catalog_thread(survey->store->catalog, episode->peer))))
+		    !(search_covers(search, thread) ||
+		      search_covers(search, catalog_thread(search->store->catalog, episode->peer))))
 			continue;
 		for (size_t i = 0; i < G_N_ELEMENTS(finders); i++) {
 			uint64_t key =
-				finders[i]->key ? finders[i]->key(survey, episode, thread) : 0;
+				finders[i]->key ? finders[i]->key(search, episode, thread) : 0;
 
 			if (key)
-				add_to_folder(&folders[i], key, episode);
+				add_to_folder(&maps[i], key, episode);
 		}
 	}
 	cursor_close(cursor, NULL);
@@ -122,7 +123,7 @@ static void fold_episodes(const struct survey *survey, struct folder *folders)
 
 static int worst_first(const void *a, const void *b, void *finder)
 {
-	const struct fold *left = a, *right = b;
+	const struct repeats *left = a, *right = b;
 
 	return ((const struct finder *)finder)->weighs_total
 		       ? compare_ints(right->total, left->total)
@@ -130,56 +131,56 @@ static int worst_first(const void *a, const void *b, void *finder)
 }
 
 /* Putting one into words reads lanes, so only the worst few get that far. */
-static void report_folds(struct survey *survey, const struct finder *finder, GArray *folds)
+static void report_folds(struct search *search, const struct finder *finder, GArray *groups)
 {
-	guint enough = survey->findings->len + PER_FINDER;
+	guint enough = search->findings->len + PER_FINDER;
 
-	g_array_sort_with_data(folds, worst_first, (void *)finder);
-	for (guint i = 0; i < MIN(folds->len, PER_FINDER * 8) && survey->findings->len < enough;
+	g_array_sort_with_data(groups, worst_first, (void *)finder);
+	for (guint i = 0; i < MIN(groups->len, PER_FINDER * 8) && search->findings->len < enough;
 	     i++) {
-		const struct fold *fold = &g_array_index(folds, struct fold, i);
+		const struct repeats *repeats = &g_array_index(groups, struct repeats, i);
 
-		if (!is_tracer(survey->store,
-			       catalog_thread(survey->store->catalog, fold->worst.head.thread)))
-			finder->report(survey, fold);
+		if (!is_tracer(search->store,
+			       catalog_thread(search->store->catalog, repeats->worst.head.thread)))
+			finder->report(search, repeats);
 	}
 }
 
-struct finding finding_from(enum finding_kind kind, const struct fold *fold, double weight)
+struct finding finding_from(enum finding_kind kind, const struct repeats *repeats, double weight)
 {
-	double repeats = 1 + (double)g_bit_storage((gulong)fold->count - 1) / 16;
+	double bonus = 1 + (double)g_bit_storage((gulong)repeats->count - 1) / 16;
 
-	return (struct finding){ fold->worst.head,
+	return (struct finding){ repeats->worst.head,
 				 kind,
 				 0,
-				 fold->worst.cpu,
-				 fold->count,
-				 fold->total,
-				 (int64_t)MIN(weight * repeats * (double)fold->worst.head.dur,
+				 repeats->worst.cpu,
+				 repeats->count,
+				 repeats->total,
+				 (int64_t)MIN(weight * bonus * (double)repeats->worst.head.dur,
 					      (double)FOREVER) };
 }
 
-void append_repeats(GString *text, const struct fold *fold)
+void append_repeats(GString *text, const struct repeats *repeats)
 {
-	if (fold->count > 1)
+	if (repeats->count > 1)
 		g_string_append_printf(text, "; the worst of %s, %s in all",
-				       format_count(fold->count).text,
-				       format_duration(fold->total).text);
+				       format_count(repeats->count).text,
+				       format_duration(repeats->total).text);
 }
 
-GString *text_about(const struct survey *survey, int64_t thread)
+GString *text_about(const struct search *search, int64_t thread)
 {
 	GString *text = g_string_new(NULL);
 
-	thread_describe(text, survey->store, thread);
+	thread_describe(text, search->store, thread);
 	return text;
 }
 
-void survey_add(struct survey *survey, struct finding finding, GString *summary)
+void search_add(struct search *search, struct finding finding, GString *summary)
 {
 	finding.summary = g_quark_from_string(summary->str);
 	g_string_free(summary, TRUE);
-	g_array_append_val(survey->findings, finding);
+	g_array_append_val(search->findings, finding);
 }
 
 static int highest_first(const void *a, const void *b)
@@ -220,30 +221,30 @@ static void rank(GArray *findings)
 
 GArray *findings_of(struct store *store, const struct scan *scan)
 {
-	struct survey survey = { store, scan, usual_latency(store, scan->progress),
+	struct search search = { store, scan, usual_latency(store, scan->progress),
 				 g_array_new(FALSE, FALSE, sizeof(struct finding)) };
-	struct folder folders[G_N_ELEMENTS(finders)];
+	struct repeats_map maps[G_N_ELEMENTS(finders)];
 
 	for (size_t i = 0; i < G_N_ELEMENTS(finders); i++)
-		folders[i] = (struct folder){ g_array_new(FALSE, TRUE, sizeof(struct fold)) };
-	fold_episodes(&survey, folders);
+		maps[i] = (struct repeats_map){ g_array_new(FALSE, TRUE, sizeof(struct repeats)) };
+	fold_episodes(&search, maps);
 	for (size_t i = 0; i < G_N_ELEMENTS(finders); i++) {
 		if (finders[i]->search)
-			finders[i]->search(&survey);
+			finders[i]->search(&search);
 		else
-			report_folds(&survey, finders[i], folders[i].folds);
-		g_array_unref(folders[i].folds);
-		intmap_clear(&folders[i].places);
+			report_folds(&search, finders[i], maps[i].groups);
+		g_array_unref(maps[i].groups);
+		intmap_clear(&maps[i].places);
 	}
-	rank(survey.findings);
-	return survey.findings;
+	rank(search.findings);
+	return search.findings;
 }
 
 char *findings_none_text(const struct catalog *catalog)
 {
 	return g_strconcat("Nothing stands out.",
-			   (catalog->trace.subjects & SUBJECT_SWITCHES) &&
-					   (catalog->trace.subjects & SUBJECT_WAKEUPS)
+			   (catalog->trace.recorded & RECORDED_SWITCHES) &&
+					   (catalog->trace.recorded & RECORDED_WAKEUPS)
 				   ? NULL
 				   : " But without sched_switch and sched_waking events, this "
 				     "trace cannot show delays.",

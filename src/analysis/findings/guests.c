@@ -5,7 +5,7 @@
 
 #define LEAST_STOLEN (20 * MILLISECOND)
 
-static uint64_t key(const struct survey *survey G_GNUC_UNUSED, const struct episode_record *episode,
+static uint64_t key(const struct search *search G_GNUC_UNUSED, const struct episode_record *episode,
 		    const struct thread_entry *thread)
 {
 	return episode->kind == EPISODE_STOLEN
@@ -13,33 +13,33 @@ static uint64_t key(const struct survey *survey G_GNUC_UNUSED, const struct epis
 		       : 0;
 }
 
-static void report(struct survey *survey, const struct fold *fold)
+static void report(struct search *search, const struct repeats *repeats)
 {
-	int64_t thread = fold->worst.head.thread;
+	int64_t thread = repeats->worst.head.thread;
 
-	if (fold->total < LEAST_STOLEN)
+	if (repeats->total < LEAST_STOLEN)
 		return;
 
-	g_autoptr(GArray) parts =
-		path_parts(survey->store, thread, fold->from, fold->to, survey->scan->progress);
-	struct finding finding = finding_from(FINDING_VCPU_PREEMPTED, fold, 0);
-	GString *text = text_about(survey, thread);
+	g_autoptr(GArray) parts = path_parts(search->store, thread, repeats->from, repeats->to,
+					     search->scan->progress);
+	struct finding finding = finding_from(FINDING_VCPU_PREEMPTED, repeats, 0);
+	GString *text = text_about(search, thread);
 
 	g_string_append_printf(text, " lost %s of %s while its virtual CPU was preempted",
-			       format_duration(fold->total).text,
-			       format_duration(fold->to - fold->from).text);
+			       format_duration(repeats->total).text,
+			       format_duration(repeats->to - repeats->from).text);
 	for (guint i = 0; i < parts->len && !finding.culprit; i++) {
 		const struct part *part = &g_array_index(parts, struct part, i);
 
 		if (part->longest.head.thread != thread || part->longest.state != PATH_PREEMPTED ||
-		    cpu_host(part->longest.cpu) != cpu_host(fold->worst.cpu) ||
+		    cpu_host(part->longest.cpu) != cpu_host(repeats->worst.cpu) ||
 		    !(finding.culprit = part_culprit(part, thread)))
 			continue;
-		part_describe(g_string_append(text, ": "), survey->store, part, thread, 0);
+		part_describe(g_string_append(text, ": "), search->store, part, thread, 0);
 	}
-	finding.head = (struct head){ fold->from, fold->to - fold->from, thread, 0 };
-	finding.score = 4 * fold->total;
-	survey_add(survey, finding, text);
+	finding.head = (struct head){ repeats->from, repeats->to - repeats->from, thread, 0 };
+	finding.score = 4 * repeats->total;
+	search_add(search, finding, text);
 }
 
 const struct finder finder_guests = { key, report, .weighs_total = true };

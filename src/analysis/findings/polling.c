@@ -8,10 +8,10 @@
 #define LEAST_POLLING (20 * MILLISECOND)
 #define POLL_SPACING (MILLISECOND / 2)
 
-static uint64_t sleep_key(const struct survey *survey, const struct episode_record *episode,
+static uint64_t sleep_key(const struct search *search, const struct episode_record *episode,
 			  const struct thread_entry *thread)
 {
-	const struct thread_entry *waiter = catalog_thread(survey->store->catalog, episode->peer);
+	const struct thread_entry *waiter = catalog_thread(search->store->catalog, episode->peer);
 
 	return episode->kind == EPISODE_NAPS && waiter
 		       ? hash_step(key_by_name(thread), waiter->name) | 1
@@ -31,35 +31,35 @@ static bool paces_recording(struct store *store, const struct episode_record *ep
 	return false;
 }
 
-static void report_sleep(struct survey *survey, const struct fold *fold)
+static void report_sleep(struct search *search, const struct repeats *repeats)
 {
-	const struct episode_record *worst = &fold->worst;
+	const struct episode_record *worst = &repeats->worst;
 
-	if (fold->values < thresholds.fixed_sleep || paces_recording(survey->store, worst))
+	if (repeats->values < thresholds.fixed_sleep || paces_recording(search->store, worst))
 		return;
 
-	struct finding finding = finding_from(FINDING_FIXED_SLEEP, fold, 0);
-	GString *text = text_about(survey, worst->head.thread);
+	struct finding finding = finding_from(FINDING_FIXED_SLEEP, repeats, 0);
+	GString *text = text_about(search, worst->head.thread);
 
 	g_string_append_printf(text, " slept for a fixed %s",
 			       format_duration(worst->head.dur).text);
-	stack_describe(text, survey->store, stack_of_sleeper, worst->head.thread, worst->head.ts,
+	stack_describe(text, search->store, stack_of_sleeper, worst->head.thread, worst->head.ts,
 		       " in ");
 	g_string_append(text, " while ");
-	thread_describe(text, survey->store, worst->peer);
+	thread_describe(text, search->store, worst->peer);
 	g_string_append(text, " waited for it");
-	if (fold->values > worst->head.dur + worst->head.dur / 100)
+	if (repeats->values > worst->head.dur + worst->head.dur / 100)
 		g_string_append_printf(text, "; such sleeps took %s in all",
-				       format_duration(fold->values).text);
+				       format_duration(repeats->values).text);
 	finding.culprit = worst->head.thread;
 	finding.head.thread = worst->peer;
 	finding.cpu = NO_CPU;
-	finding.total = fold->values;
-	finding.score = fold->values / 2;
-	survey_add(survey, finding, text);
+	finding.total = repeats->values;
+	finding.score = repeats->values / 2;
+	search_add(search, finding, text);
 }
 
-static uint64_t polling_key(const struct survey *survey G_GNUC_UNUSED,
+static uint64_t polling_key(const struct search *search G_GNUC_UNUSED,
 			    const struct episode_record *episode, const struct thread_entry *thread)
 {
 	return episode->kind == EPISODE_POLLING && episode->value > episode->head.dur / POLL_SPACING
@@ -67,23 +67,23 @@ static uint64_t polling_key(const struct survey *survey G_GNUC_UNUSED,
 		       : 0;
 }
 
-static void report_polling(struct survey *survey, const struct fold *fold)
+static void report_polling(struct search *search, const struct repeats *repeats)
 {
-	const struct episode_record *worst = &fold->worst;
+	const struct episode_record *worst = &repeats->worst;
 
-	if (fold->total < LEAST_POLLING || worst->head.dur < LEAST_POLLING / 2)
+	if (repeats->total < LEAST_POLLING || worst->head.dur < LEAST_POLLING / 2)
 		return;
 
-	struct finding finding = finding_from(FINDING_BUSY_POLLING, fold, 0);
-	GString *text = text_about(survey, worst->head.thread);
+	struct finding finding = finding_from(FINDING_BUSY_POLLING, repeats, 0);
+	GString *text = text_about(search, worst->head.thread);
 
 	g_string_append_printf(
 		text, " polled busily for %s: %s calls in a row, such as %s, found nothing",
 		format_duration(worst->head.dur).text, format_count(worst->value).text,
-		store_string_or(survey->store, worst->call, "?"));
-	append_repeats(text, fold);
-	finding.score = fold->total / 4;
-	survey_add(survey, finding, text);
+		store_string_or(search->store, worst->call, "?"));
+	append_repeats(text, repeats);
+	finding.score = repeats->total / 4;
+	search_add(search, finding, text);
 }
 
 const struct finder finder_fixed_sleeps = { sleep_key, report_sleep, .weighs_total = true };

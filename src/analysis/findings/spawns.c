@@ -10,110 +10,111 @@
 #define REPORTED 3
 
 /* Short-lived children of one thread, with no long pause between them. */
-struct brood {
+struct spawn_group {
 	int64_t parent, from, to, count, lives;
 	int64_t in_turn; /* processes that started once all before them had ended */
 	int64_t processes;
 	int64_t name, votes; /* the most common, if one has a majority */
 };
 
-static bool is_serial(const struct brood *brood)
+static bool is_serial(const struct spawn_group *group)
 {
-	return brood->in_turn >= MAX(MANY_SERIAL, brood->count * 3 / 4) &&
-	       brood->lives >= (brood->to - brood->from) / 3;
+	return group->in_turn >= MAX(MANY_SERIAL, group->count * 3 / 4) &&
+	       group->lives >= (group->to - group->from) / 3;
 }
 
-static bool is_churn(const struct brood *brood)
+static bool is_churn(const struct spawn_group *group)
 {
-	return brood->count >= MANY_CHURNED &&
-	       brood->count * (SECOND / 20) >= brood->to - brood->from;
+	return group->count >= MANY_CHURNED &&
+	       group->count * (SECOND / 20) >= group->to - group->from;
 }
 
-static void close_brood(GArray *notable, struct brood *brood)
+static void close_group(GArray *notable, struct spawn_group *group)
 {
-	if (is_serial(brood) || is_churn(brood))
-		g_array_append_vals(notable, brood, 1);
-	*brood = (struct brood){ brood->parent };
+	if (is_serial(group) || is_churn(group))
+		g_array_append_vals(notable, group, 1);
+	*group = (struct spawn_group){ group->parent };
 }
 
-static void add_child(GArray *notable, struct brood *brood, const struct thread_entry *child)
+static void add_child(GArray *notable, struct spawn_group *group, const struct thread_entry *child)
 {
 	bool is_process = child->pid == child->tid;
 
-	if (brood->count && child->ts - brood->to > PAUSE)
-		close_brood(notable, brood);
-	brood->from = brood->count++ ? brood->from : child->ts;
-	brood->processes += is_process;
+	if (group->count && child->ts - group->to > PAUSE)
+		close_group(notable, group);
+	group->from = group->count++ ? group->from : child->ts;
+	group->processes += is_process;
 	/* A parent is woken a little before its child leaves the CPU for good. */
-	brood->in_turn += is_process && child->ts >= brood->to - (child->end - child->ts) / 4;
-	brood->to = MAX(brood->to, child->end);
-	brood->lives += child->end - child->ts;
-	brood->name = brood->votes ? brood->name : child->name;
-	brood->votes += brood->name == child->name ? 1 : -1;
+	group->in_turn += is_process && child->ts >= group->to - (child->end - child->ts) / 4;
+	group->to = MAX(group->to, child->end);
+	group->lives += child->end - child->ts;
+	group->name = group->votes ? group->name : child->name;
+	group->votes += group->name == child->name ? 1 : -1;
 }
 
-static GArray *find_broods(const struct survey *survey)
+static GArray *find_groups(const struct search *search)
 {
-	const struct catalog *catalog = survey->store->catalog;
-	g_autoptr(GHashTable) broods = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	GArray *notable = g_array_new(FALSE, FALSE, sizeof(struct brood));
+	const struct catalog *catalog = search->store->catalog;
+	g_autoptr(GHashTable) groups = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	GArray *notable = g_array_new(FALSE, FALSE, sizeof(struct spawn_group));
 	const struct thread_entry *child;
 	GHashTableIter each;
 
 	for (int64_t id = 1; (child = catalog_thread(catalog, id)); id++) {
 		if (!(child->flags & THREAD_DEAD) || child->flags & THREAD_KERNEL ||
-		    child->end - child->ts > SHORT_LIFE || child->ts >= survey->scan->to ||
-		    child->end <= survey->scan->from ||
-		    !survey_covers(survey, catalog_thread(catalog, child->parent)))
+		    child->end - child->ts > SHORT_LIFE || child->ts >= search->scan->to ||
+		    child->end <= search->scan->from ||
+		    !search_covers(search, catalog_thread(catalog, child->parent)))
 			continue;
 
-		struct brood *brood = g_hash_table_lookup(broods, GINT_TO_POINTER(child->parent));
+		struct spawn_group *group =
+			g_hash_table_lookup(groups, GINT_TO_POINTER(child->parent));
 
-		if (!brood) {
-			brood = g_new0(struct brood, 1);
-			brood->parent = child->parent;
-			g_hash_table_insert(broods, GINT_TO_POINTER(child->parent), brood);
+		if (!group) {
+			group = g_new0(struct spawn_group, 1);
+			group->parent = child->parent;
+			g_hash_table_insert(groups, GINT_TO_POINTER(child->parent), group);
 		}
-		add_child(notable, brood, child);
+		add_child(notable, group, child);
 	}
-	g_hash_table_iter_init(&each, broods);
-	for (void *brood; g_hash_table_iter_next(&each, NULL, &brood);)
-		close_brood(notable, brood);
+	g_hash_table_iter_init(&each, groups);
+	for (void *group; g_hash_table_iter_next(&each, NULL, &group);)
+		close_group(notable, group);
 	return notable;
 }
 
 static int largest_first(const void *a, const void *b)
 {
-	const struct brood *left = a, *right = b;
+	const struct spawn_group *left = a, *right = b;
 
 	return left->count != right->count ? compare_ints(right->count, left->count)
 					   : compare_ints(left->from, right->from);
 }
 
-static uint64_t key_of(const struct survey *survey, const struct brood *brood)
+static uint64_t key_of(const struct search *search, const struct spawn_group *group)
 {
-	return key_by_name(catalog_thread(survey->store->catalog, brood->parent)) ^
-	       is_serial(brood);
+	return key_by_name(catalog_thread(search->store->catalog, group->parent)) ^
+	       is_serial(group);
 }
 
 /* Takes the broods that are like the first out of the array. */
-static void report_first(struct survey *survey, GArray *broods)
+static void report_first(struct search *search, GArray *groups)
 {
-	struct brood first = g_array_index(broods, struct brood, 0);
+	struct spawn_group first = g_array_index(groups, struct spawn_group, 0);
 	int64_t span = first.to - first.from;
-	struct fold fold = { 0 };
+	struct repeats repeats = { 0 };
 
-	for (guint i = broods->len; i--;) {
-		const struct brood *brood = &g_array_index(broods, struct brood, i);
+	for (guint i = groups->len; i--;) {
+		const struct spawn_group *group = &g_array_index(groups, struct spawn_group, i);
 
-		if (key_of(survey, brood) != key_of(survey, &first))
+		if (key_of(search, group) != key_of(search, &first))
 			continue;
-		fold.count++;
-		fold.total += brood->to - brood->from;
-		g_array_remove_index(broods, i);
+		repeats.count++;
+		repeats.total += group->to - group->from;
+		g_array_remove_index(groups, i);
 	}
 
-	GString *text = text_about(survey, first.parent);
+	GString *text = text_about(search, first.parent);
 
 	g_string_append_printf(text,
 			       is_serial(&first)
@@ -124,29 +125,29 @@ static void report_first(struct survey *survey, GArray *broods)
 			       format_duration(span).text);
 	g_string_append_printf(text, " (%s%s, %s each)",
 			       first.votes == first.count ? "" : "such as ",
-			       store_string_or(survey->store, first.name, "?"),
+			       store_string_or(search->store, first.name, "?"),
 			       format_duration(first.lives / first.count).text);
-	append_repeats(text, &fold);
-	survey_add(
-		survey,
+	append_repeats(text, &repeats);
+	search_add(
+		search,
 		(struct finding){ { first.from, span, first.parent, 0 },
 				  is_serial(&first) ? FINDING_SERIAL_SPAWNS : FINDING_THREAD_CHURN,
 				  first.parent,
 				  NO_CPU,
-				  fold.count,
-				  fold.total,
+				  repeats.count,
+				  repeats.total,
 				  is_serial(&first) ? span / 2
 						    : MIN(span, first.count * MILLISECOND) / 4 },
 		text);
 }
 
-static void search(struct survey *survey)
+static void find(struct search *search)
 {
-	g_autoptr(GArray) broods = find_broods(survey);
+	g_autoptr(GArray) groups = find_groups(search);
 
-	g_array_sort(broods, largest_first);
-	for (int i = 0; i < 2 * REPORTED && broods->len; i++)
-		report_first(survey, broods);
+	g_array_sort(groups, largest_first);
+	for (int i = 0; i < 2 * REPORTED && groups->len; i++)
+		report_first(search, groups);
 }
 
-const struct finder finder_spawns = { .search = search };
+const struct finder finder_spawns = { .search = find };

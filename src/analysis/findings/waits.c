@@ -21,52 +21,52 @@ static void append_place(GString *text, struct store *store, const struct episod
 }
 
 /* Appends what the wait mostly came down to, unless that is the wait itself. Gives the culprit. */
-static int64_t append_cause(GString *text, const struct survey *survey,
+static int64_t append_cause(GString *text, const struct search *search,
 			    const struct episode_record *episode)
 {
 	const struct head *head = &episode->head;
-	g_autoptr(GArray) parts = path_parts(survey->store, head->thread, head->ts,
-					     head->ts + head->dur, survey->scan->progress);
+	g_autoptr(GArray) parts = path_parts(search->store, head->thread, head->ts,
+					     head->ts + head->dur, search->scan->progress);
 	const struct part *part = parts->len ? &g_array_index(parts, struct part, 0) : NULL;
 
 	if (!part || part->longest.head.thread == head->thread)
 		return episode->peer;
-	part_describe(g_string_append(text, "; meanwhile "), survey->store, part, head->thread, 0);
+	part_describe(g_string_append(text, "; meanwhile "), search->store, part, head->thread, 0);
 	return part_culprit(part, head->thread);
 }
 
-static uint64_t inversion_key(const struct survey *survey, const struct episode_record *episode,
+static uint64_t inversion_key(const struct search *search, const struct episode_record *episode,
 			      const struct thread_entry *thread)
 {
 	return (episode->kind == EPISODE_LOCK || episode->kind == EPISODE_DISK_SLEEP) &&
 			       is_real_time(episode->prio) && episode->value > episode->prio &&
-			       episode->head.dur >= CLAMP(50 * survey->usual_latency, MILLISECOND,
+			       episode->head.dur >= CLAMP(50 * search->usual_latency, MILLISECOND,
 							  10 * MILLISECOND)
 		       ? key_by_name(thread)
 		       : 0;
 }
 
-static void report_inversion(struct survey *survey, const struct fold *fold)
+static void report_inversion(struct search *search, const struct repeats *repeats)
 {
-	const struct episode_record *worst = &fold->worst;
+	const struct episode_record *worst = &repeats->worst;
 	bool is_kernel =
-		catalog_thread(survey->store->catalog, worst->head.thread)->flags & THREAD_KERNEL;
-	struct finding finding = finding_from(FINDING_PRIORITY_INVERSION, fold,
+		catalog_thread(search->store->catalog, worst->head.thread)->flags & THREAD_KERNEL;
+	struct finding finding = finding_from(FINDING_PRIORITY_INVERSION, repeats,
 					      is_kernel ? INVERSION_WEIGHT / 10 : INVERSION_WEIGHT);
-	GString *text = text_about(survey, worst->head.thread);
+	GString *text = text_about(search, worst->head.thread);
 
 	g_string_append_printf(text, " was blocked for %s", format_duration(worst->head.dur).text);
-	append_place(text, survey->store, worst);
-	thread_describe(g_string_append(text, " behind the lower priority of "), survey->store,
+	append_place(text, search->store, worst);
+	thread_describe(g_string_append(text, " behind the lower priority of "), search->store,
 			worst->peer);
 	describe_rivalry(text, (struct priority){ worst->value, worst->value },
 			 (struct priority){ worst->prio, worst->prio });
-	finding.culprit = append_cause(text, survey, worst);
-	append_repeats(text, fold);
-	survey_add(survey, finding, text);
+	finding.culprit = append_cause(text, search, worst);
+	append_repeats(text, repeats);
+	search_add(search, finding, text);
 }
 
-static uint64_t disk_sleep_key(const struct survey *survey G_GNUC_UNUSED,
+static uint64_t disk_sleep_key(const struct search *search G_GNUC_UNUSED,
 			       const struct episode_record *episode,
 			       const struct thread_entry *thread)
 {
@@ -75,26 +75,26 @@ static uint64_t disk_sleep_key(const struct survey *survey G_GNUC_UNUSED,
 		       : 0;
 }
 
-static void report_disk_sleep(struct survey *survey, const struct fold *fold)
+static void report_disk_sleep(struct search *search, const struct repeats *repeats)
 {
-	struct finding finding = finding_from(FINDING_LONG_DISK_SLEEP, fold, 2);
-	GString *text = text_about(survey, finding.head.thread);
+	struct finding finding = finding_from(FINDING_LONG_DISK_SLEEP, repeats, 2);
+	GString *text = text_about(search, finding.head.thread);
 
 	g_string_append_printf(text, " was in uninterruptible sleep for %s",
 			       format_duration(finding.head.dur).text);
-	append_place(text, survey->store, &fold->worst);
-	finding.culprit = append_cause(text, survey, &fold->worst);
+	append_place(text, search->store, &repeats->worst);
+	finding.culprit = append_cause(text, search, &repeats->worst);
 	finding.cpu = NO_CPU;
-	append_repeats(text, fold);
-	survey_add(survey, finding, text);
+	append_repeats(text, repeats);
+	search_add(search, finding, text);
 }
 
 /* An address only means something within its process. */
-static uint64_t lock_key(const struct survey *survey G_GNUC_UNUSED,
+static uint64_t lock_key(const struct search *search G_GNUC_UNUSED,
 			 const struct episode_record *episode, const struct thread_entry *thread)
 {
 	bool is_futex = episode->kind == EPISODE_LOCK &&
-			g_strcmp0(store_string(survey->store, episode->call), "futex") == 0;
+			g_strcmp0(store_string(search->store, episode->call), "futex") == 0;
 
 	if (episode->kind != EPISODE_LOCK || !episode->peer)
 		return 0;
@@ -104,33 +104,33 @@ static uint64_t lock_key(const struct survey *survey G_GNUC_UNUSED,
 	       1;
 }
 
-static void report_convoy(struct survey *survey, const struct fold *fold)
+static void report_convoy(struct search *search, const struct repeats *repeats)
 {
-	int64_t span = MAX(fold->to - fold->from, 1);
+	int64_t span = MAX(repeats->to - repeats->from, 1);
 
-	if (!fold->has_several || fold->count < 3 ||
-	    fold->total < MAX(thresholds.lock_convoy, span / 5))
+	if (!repeats->has_several || repeats->count < 3 ||
+	    repeats->total < MAX(thresholds.lock_convoy, span / 5))
 		return;
 
-	struct finding finding = finding_from(FINDING_LOCK_CONVOY, fold, 0);
+	struct finding finding = finding_from(FINDING_LOCK_CONVOY, repeats, 0);
 	GString *text = g_string_new(NULL);
 
 	g_string_printf(text,
 			"Threads queued %s times for one lock (%s), for %s in all within %s; ",
-			format_count(fold->count).text,
-			store_name_or(survey->store, fold->worst.object, "not named"),
-			format_duration(fold->total).text, format_duration(span).text);
-	thread_describe(text, survey->store, finding.head.thread);
+			format_count(repeats->count).text,
+			store_name_or(search->store, repeats->worst.object, "not named"),
+			format_duration(repeats->total).text, format_duration(span).text);
+	thread_describe(text, search->store, finding.head.thread);
 	g_string_append_printf(text, " waited longest, %s", format_duration(finding.head.dur).text);
-	stack_describe(text, survey->store, stack_of_sleeper, finding.head.thread, finding.head.ts,
+	stack_describe(text, search->store, stack_of_sleeper, finding.head.thread, finding.head.ts,
 		       ", in ");
 	g_string_append(text, ", until ");
-	thread_describe(text, survey->store, fold->worst.peer);
+	thread_describe(text, search->store, repeats->worst.peer);
 	g_string_append(text, " released it");
-	finding.culprit = fold->worst.peer;
+	finding.culprit = repeats->worst.peer;
 	finding.cpu = NO_CPU;
-	finding.score = fold->total;
-	survey_add(survey, finding, text);
+	finding.score = repeats->total;
+	search_add(search, finding, text);
 }
 
 const struct finder finder_inversions = { inversion_key, report_inversion };

@@ -51,7 +51,7 @@ static struct channel *channel_for(struct pulled *pulled, const bt_stream_class 
 
 	if (channel)
 		return channel;
-	channel = roster_add_channel(pulled->stream.intake->roster, pulled->stream.source);
+	channel = sources_add_channel(pulled->stream.intake->sources, pulled->stream.source);
 	for (uint64_t i = 0; i < bt_stream_class_get_event_class_count(class); i++) {
 		const char *name = bt_event_class_get_name(
 			bt_stream_class_borrow_event_class_by_index_const(class, i));
@@ -170,8 +170,8 @@ static bool take_event(struct pulled *pulled, const bt_message *message, struct 
 
 		if (!packed)
 			return false;
-		event->class = roster_add_class(pulled->stream.intake->roster,
-						pulled->stream.channel, packed);
+		event->class = sources_add_class(pulled->stream.intake->sources,
+						 pulled->stream.channel, packed);
 		g_hash_table_insert(pulled->shared->classes, (void *)class, (void *)event->class);
 	}
 	pulled->data.len = 0;
@@ -236,8 +236,8 @@ static bool pulled_next(struct stream *stream, struct event *event)
 	if (error && stream->channel)
 		stream_gap(stream, GAP_DAMAGED, pulled->last, FOR_EVER, "%s", error->message);
 	else if (error)
-		roster_warn(stream->intake->roster, "%s: left out a stream: %s",
-			    stream->source->path, error->message);
+		sources_warn(stream->intake->sources, "%s: left out a stream: %s",
+			     stream->source->path, error->message);
 	return false;
 }
 
@@ -289,7 +289,7 @@ bool babeltrace_open(const GArray *parts, struct source *source, struct intake *
 	source->reader = "libbabeltrace2";
 	/* The library describes a trace only through its streams. */
 	if (plan && !graph_stream_count(graph))
-		ctf_describe(source, plan->metadata, intake->roster);
+		ctf_describe(source, plan->metadata, intake->sources);
 	for (size_t port = 0; port < graph_stream_count(graph); port++) {
 		struct pulled *pulled = g_new0(struct pulled, 1);
 

@@ -73,8 +73,8 @@ static bool add_file(const struct trace_part *part, const struct trace_file *fil
 		return true;
 	if (is_flawless(packets))
 		return symlink(file->path, path) == 0;
-	roster_warn(intake->roster, "%s: damaged; libbabeltrace2 was given its whole packets alone",
-		    file->path);
+	sources_warn(intake->sources,
+		     "%s: damaged; libbabeltrace2 was given its whole packets alone", file->path);
 	return copy_whole_packets(packets, path);
 }
 
@@ -104,7 +104,7 @@ char *view_create(const struct trace_part *part, struct intake *intake, GError *
 	bool uses_magic = false;
 
 	if (part->is_cut)
-		roster_warn(intake->roster, "%s: " METADATA_CUT_TEXT, part->folder->metadata);
+		sources_warn(intake->sources, "%s: " METADATA_CUT_TEXT, part->folder->metadata);
 	for (guint i = 0; i < files->len && !part->plan; i++)
 		uses_magic |= has_magic(files->pdata[i]);
 	for (guint i = 0; good && i < files->len; i++)

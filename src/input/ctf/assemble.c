@@ -29,7 +29,7 @@ static struct channel *channel_for(struct assembly *assembly, const struct strea
 	struct channel *channel = g_hash_table_lookup(assembly->channels, &plan->id);
 
 	if (!channel) {
-		channel = roster_add_channel(assembly->intake->roster, assembly->source);
+		channel = sources_add_channel(assembly->intake->sources, assembly->source);
 		g_hash_table_insert(assembly->channels, (void *)&plan->id, channel);
 	}
 	return channel;
@@ -301,7 +301,7 @@ static void assemble(struct assembly *assembly, const GArray *parts)
 	bool is_cut = false;
 
 	assembly->source->reader = "direct";
-	ctf_describe(assembly->source, all->plan->metadata, assembly->intake->roster);
+	ctf_describe(assembly->source, all->plan->metadata, assembly->intake->sources);
 	for (guint i = 0; i < parts->len; i++) {
 		if (!i || all[i].plan != all[i - 1].plan)
 			declare_events(assembly, all[i].plan);
@@ -331,16 +331,16 @@ bool direct_open(const GArray *parts, struct source *source, struct intake *inta
 	g_autoptr(GStringChunk) names = g_string_chunk_new(256);
 	struct assembly assembly = { source,   intake,     channels, by_key, lists,
 				     families, casualties, names,    NULL };
-	guint channel_count = intake->roster->channels->len;
+	guint channel_count = intake->sources->channels->len;
 
 	assemble(&assembly, parts);
 	g_autoptr(GError) obstacle = assembly.obstacle;
 
 	if (obstacle && !lists->len) {
-		g_ptr_array_set_size(intake->roster->channels, (int)channel_count);
+		g_ptr_array_set_size(intake->sources->channels, (int)channel_count);
 		return fail(error, ERROR_FAILED, "%s", obstacle->message);
 	}
 	if (obstacle)
-		roster_warn(intake->roster, "%s", obstacle->message);
+		sources_warn(intake->sources, "%s", obstacle->message);
 	return true;
 }

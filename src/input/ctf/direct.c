@@ -208,8 +208,8 @@ static bool register_class(struct direct *direct, struct event_plan *plan)
 	struct event_class *class = plan_class(direct->packet->plan, plan);
 
 	if (class)
-		plan->class = roster_add_class(direct->stream.intake->roster,
-					       direct->stream.channel, class);
+		plan->class = sources_add_class(direct->stream.intake->sources,
+						direct->stream.channel, class);
 	return class != NULL;
 }
 

@@ -139,7 +139,7 @@ static char *environment_value(const void *metadata, const char *name)
 		g_hash_table_lookup(((const struct metadata *)metadata)->environment, name));
 }
 
-void ctf_describe(struct source *source, const struct metadata *metadata, struct roster *roster)
+void ctf_describe(struct source *source, const struct metadata *metadata, struct sources *sources)
 {
 	const struct ctf_clock *clock =
 		metadata->clocks->len ? &g_array_index(metadata->clocks, struct ctf_clock, 0)
@@ -148,10 +148,11 @@ void ctf_describe(struct source *source, const struct metadata *metadata, struct
 	source_describe(source, environment_value, metadata);
 	source->clock_uuid = clock ? g_strdup(clock->uuid) : NULL;
 	if (clock && clock->frequency && !clock_offset(clock, &source->clock_offset))
-		roster_warn(roster,
-			    "%s: the clock's offset overflows and was dropped, so times of day are "
-			    "wrong",
-			    source->path);
+		sources_warn(
+			sources,
+			"%s: the clock's offset overflows and was dropped, so times of day are "
+			"wrong",
+			source->path);
 }
 
 static bool open_trace(const GArray *parts, enum reader_choice reader, struct intake *intake,
@@ -164,7 +165,7 @@ static bool open_trace(const GArray *parts, enum reader_choice reader, struct in
 		why_not = first[i].why_not;
 	if (why_not && !error_is(why_not, ERROR_UNSUPPORTED))
 		return fail(error, ERROR_FAILED, "%s", why_not->message);
-	struct source *source = roster_add_source(intake->roster, first->folder->path);
+	struct source *source = sources_add_source(intake->sources, first->folder->path);
 
 	for (guint i = 0; i < parts->len; i++)
 		for (guint j = 0; j < first[i].folder->files->len; j++)
@@ -174,7 +175,7 @@ static bool open_trace(const GArray *parts, enum reader_choice reader, struct in
 	if ((why_not || reader == READER_BABELTRACE ? babeltrace_open : direct_open)(parts, source,
 										     intake, error))
 		return true;
-	g_ptr_array_remove_index(intake->roster->sources, source->id);
+	g_ptr_array_remove_index(intake->sources->list, source->id);
 	if (why_not)
 		g_prefix_error(error, "%s; ", why_not->message);
 	return false;
@@ -192,11 +193,11 @@ bool ctf_open(const GPtrArray *folders, enum reader_choice reader, struct intake
 
 		if (open_trace(traces->pdata[i], reader, intake, &failure))
 			continue;
-		roster_warn(intake->roster, "left out a trace: %s", failure->message);
+		sources_warn(intake->sources, "left out a trace: %s", failure->message);
 		if (!first_failure)
 			first_failure = g_steal_pointer(&failure);
 	}
-	if (intake->roster->sources->len || !first_failure)
+	if (intake->sources->list->len || !first_failure)
 		return true;
 	g_propagate_error(error, g_steal_pointer(&first_failure));
 	return false;

@@ -25,7 +25,7 @@ bool ctf_open(const GPtrArray *folders, enum reader_choice reader, struct intake
 	      GError **error);
 
 /* Fills in what the metadata says of the host, the tracer and the clock. */
-void ctf_describe(struct source *source, const struct metadata *metadata, struct roster *roster);
+void ctf_describe(struct source *source, const struct metadata *metadata, struct sources *sources);
 
 /* The two readers. `parts` is an array of struct trace_part. */
 bool direct_open(const GArray *parts, struct source *source, struct intake *intake, GError **error);

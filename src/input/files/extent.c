@@ -15,7 +15,7 @@ static int64_t end_of(const struct intake *intake, const struct source *source)
 
 void extent_end_conversions(struct intake *intake)
 {
-	for (guint i = 0; intake->roster->sources->len > 1 && i < intake->streams->len; i++) {
+	for (guint i = 0; intake->sources->list->len > 1 && i < intake->streams->len; i++) {
 		struct stream *stream = intake->streams->pdata[i];
 		bool is_converted =
 			stream->channel && g_strcmp0(stream->source->tracer, "perf") == 0;

@@ -18,7 +18,7 @@ struct gathering {
 
 static void leave_out(struct gathering *g, const GError *cause)
 {
-	roster_warn(g->intake->roster, "left out %s", cause->message);
+	sources_warn(g->intake->sources, "left out %s", cause->message);
 	fail(g->failure, ERROR_FAILED, "%s", cause->message);
 }
 
@@ -26,16 +26,16 @@ static void tell_unread(const struct gathering *g, const char *path,
 			const struct file_format *format, int64_t count)
 {
 	if (count)
-		roster_warn(g->intake->roster, "%s: %" PRId64 " %s%s could not be read", path,
-			    count, format->pattern ? "line" : "record", count == 1 ? "" : "s");
+		sources_warn(g->intake->sources, "%s: %" PRId64 " %s%s could not be read", path,
+			     count, format->pattern ? "line" : "record", count == 1 ? "" : "s");
 }
 
 static void tell_zone(const struct gathering *g, const char *path)
 {
 	if (!g->options->files.timezone)
-		roster_warn(g->intake->roster,
-			    "%s: its times have no zone; assuming %s, %s; --timezone sets it", path,
-			    g_time_zone_get_identifier(g->zone), g->zone_origin);
+		sources_warn(g->intake->sources,
+			     "%s: its times have no zone; assuming %s, %s; --timezone sets it",
+			     path, g_time_zone_get_identifier(g->zone), g->zone_origin);
 }
 
 static void choose_zone(struct gathering *g)
@@ -174,8 +174,8 @@ static void choose_boot_time(struct gathering *g)
 static void tell_boot_time(struct gathering *g, const char *path)
 {
 	if (g->boot_origin && !g->has_told_of_boot)
-		roster_warn(
-			g->intake->roster,
+		sources_warn(
+			g->intake->sources,
 			"%s: its times count from boot; assuming a boot at %s; --boot-time sets it",
 			path, g->boot_origin);
 	g->has_told_of_boot = true;
@@ -194,13 +194,13 @@ static size_t shared_folders(const char *a, const char *b)
 static const struct landmark *neighbour(const struct gathering *g, const char *path,
 					const char *hostname)
 {
-	g_autofree char *shown = aliases_apply(g->intake->roster->aliases, path);
+	g_autofree char *shown = aliases_apply(g->intake->sources->aliases, path);
 	const struct landmark *best = NULL;
 	size_t best_score = 0;
 
 	for (guint i = 0; i < g->landmarks->len; i++) {
 		const struct landmark *landmark = g->landmarks->pdata[i];
-		g_autofree char *other = aliases_apply(g->intake->roster->aliases, landmark->path);
+		g_autofree char *other = aliases_apply(g->intake->sources->aliases, landmark->path);
 		size_t score =
 			(hostname && g_strcmp0(hostname, landmark->hostname) == 0 ? 1U << 20 : 0) +
 			8 * shared_folders(shown, other) + (landmark->clock_offset ? 4U : 0) +
@@ -224,9 +224,9 @@ static void choose_machine(const struct gathering *g, struct recording *recordin
 	machine = machine || !host ? machine : host->machine;
 	if (!machine && (recording_declares(recording, "sys_enter") ||
 			 recording_declares(recording, "sys_exit")))
-		roster_warn(g->intake->roster,
-			    "%s: assuming the syscall numbers of x86_64; --machine sets another",
-			    recording->path);
+		sources_warn(g->intake->sources,
+			     "%s: assuming the syscall numbers of x86_64; --machine sets another",
+			     recording->path);
 	g_autofree char *old = recording->about.machine;
 
 	recording->about.machine = g_strdup(machine);
@@ -248,7 +248,7 @@ static void submit_recording(struct gathering *g, struct recording *recording)
 		tell_boot_time(g, recording->path);
 	tell_unread(g, recording->path, recording->format, recording->unread);
 	if (recording->caveat)
-		roster_warn(g->intake->roster, "%s: %s", recording->path, recording->caveat);
+		sources_warn(g->intake->sources, "%s: %s", recording->path, recording->caveat);
 	choose_machine(g, recording, host);
 	struct landmark *own = recording_landmark(recording);
 

@@ -127,8 +127,8 @@ static void replay_free(struct stream *stream)
 static struct source *add_source(const struct recording *recording, const struct landmark *host)
 {
 	const struct source *about = &recording->about;
-	struct source *source = roster_add_source(recording->intake->roster,
-						  about->path ? about->path : recording->path);
+	struct source *source = sources_add_source(recording->intake->sources,
+						   about->path ? about->path : recording->path);
 
 	source->hostname = g_strdup(host ? host->hostname : about->hostname);
 	source->clock_uuid = g_strdup(host ? host->clock_uuid : NULL);
@@ -148,7 +148,7 @@ void recording_submit(struct recording *recording, const struct landmark *host,
 	struct intake *intake = recording->intake;
 	const struct spool *spool = recording->spool;
 	struct source *source = add_source(recording, host);
-	struct channel *channel = roster_add_channel(intake->roster, source);
+	struct channel *channel = sources_add_channel(intake->sources, source);
 	const struct event_class **classes = g_new(const struct event_class *, spool->classes->len);
 
 	source->clock_offset = clock_offset;
@@ -156,8 +156,8 @@ void recording_submit(struct recording *recording, const struct landmark *host,
 		struct bytes copy = { 0 };
 
 		event_class_encode(spool->classes->pdata[i], &copy);
-		classes[i] = roster_add_class(intake->roster, channel,
-					      event_class_decode(copy.data, copy.len));
+		classes[i] = sources_add_class(intake->sources, channel,
+					       event_class_decode(copy.data, copy.len));
 		g_hash_table_add(channel->declared, g_strdup(classes[i]->name));
 		bytes_clear(&copy);
 	}

@@ -94,14 +94,14 @@ GPtrArray *survey(const GPtrArray *folders, const struct input_options *options,
 	/* Whatever is wrong with a trace is told when it is read for good. */
 	ctf_open(folders, options->reader, &intake, NULL);
 	g_autofree struct landmark **by_source =
-		g_new0(struct landmark *, intake.roster->sources->len + 1);
+		g_new0(struct landmark *, intake.sources->list->len + 1);
 
 	for (guint i = 0; i < intake.streams->len; i++) {
 		struct stream *stream = intake.streams->pdata[i];
 
 		survey_stream(stream, &by_source[stream->source->id], wants_printks);
 	}
-	for (guint i = 0; i < intake.roster->sources->len; i++)
+	for (guint i = 0; i < intake.sources->list->len; i++)
 		if (by_source[i])
 			g_ptr_array_add(landmarks, by_source[i]);
 	intake_clear(&intake);

@@ -218,7 +218,7 @@ static void save_kallsyms(struct recording *recording, const GString *kallsyms)
 	if (g_mkdir_with_parents(syms, 0700) != 0 ||
 	    !g_file_set_contents(path, kallsyms->str, -1, NULL))
 		return;
-	aliases_add(recording->intake->roster->aliases, folder, recording->path);
+	aliases_add(recording->intake->sources->aliases, folder, recording->path);
 	recording->about.path = g_steal_pointer(&folder);
 }
 

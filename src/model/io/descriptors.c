@@ -67,8 +67,8 @@ void file_unref(struct model *model, struct file *file)
 			writer_record(model->writer, SERIES_SOCKETS, &file->socket->head);
 		}
 		forget_path(file);
-		conduit_unref(file->in);
-		conduit_unref(file->out);
+		byte_stream_unref(file->in);
+		byte_stream_unref(file->out);
 		g_free(file->socket);
 		g_free(file);
 		file = next;

@@ -19,7 +19,7 @@ struct file {
 	struct file *double_; /* another that turned out to be the same, and awaits its name too */
 	struct socket_record *socket;
 	const char *socket_kind;
-	struct conduit *in, *out; /* what it reads from and writes to, if known */
+	struct byte_stream *in, *out; /* what it reads from and writes to, if known */
 	struct machine *machine;
 };
 

@@ -61,20 +61,20 @@ void disks_free(struct disks *disks)
 	g_free(disks);
 }
 
-static struct device *device_of(const struct moment *m)
+static struct device *device_of(const struct current_event *ev)
 {
-	uint32_t number = (uint32_t)get_int(m, F_DEVICE, 0);
+	uint32_t number = (uint32_t)get_int(ev, F_DEVICE, 0);
 	struct device *device =
-		g_hash_table_lookup(disks_of(m->machine)->devices, GUINT_TO_POINTER(number));
+		g_hash_table_lookup(disks_of(ev->machine)->devices, GUINT_TO_POINTER(number));
 
 	if (!device) {
 		device = g_new0(struct device, 1);
 		g_autofree char *text = g_strdup_printf("%u:%u", number >> MINOR_BITS,
 							number & ((1U << MINOR_BITS) - 1));
 
-		device->number = writer_string(m->model->writer, text);
+		device->number = writer_string(ev->model->writer, text);
 		device->text = g_intern_string(text);
-		g_hash_table_insert(m->machine->disks->devices, GUINT_TO_POINTER(number), device);
+		g_hash_table_insert(ev->machine->disks->devices, GUINT_TO_POINTER(number), device);
 	}
 	return device;
 }
@@ -86,36 +86,36 @@ static void name_lanes(struct device *device)
 			device->name ? device->name : device->number;
 }
 
-void disk_on_dump(const struct moment *m)
+void disk_on_dump(const struct current_event *ev)
 {
-	struct device *device = device_of(m);
+	struct device *device = device_of(ev);
 
-	g_autofree char *text = g_strndup(get_text(m, F_NAME).text, get_text(m, F_NAME).len);
+	g_autofree char *text = g_strndup(get_text(ev, F_NAME).text, get_text(ev, F_NAME).len);
 
-	device->name = writer_string(m->model->writer, text);
+	device->name = writer_string(ev->model->writer, text);
 	device->text = g_intern_string(text);
 	name_lanes(device);
 }
 
 /* A flush has no sectors, and its two events disagree on where they would be. */
-static uint64_t key_of(const struct moment *m)
+static uint64_t key_of(const struct current_event *ev)
 {
-	return hash_step(hash_step(1, (uint64_t)get_int(m, F_DEVICE, 0)),
-			 get_int(m, F_SIZE, 0) ? (uint64_t)get_int(m, F_NUMBER, 0) : UINT64_MAX);
+	return hash_step(hash_step(1, (uint64_t)get_int(ev, F_DEVICE, 0)),
+			 get_int(ev, F_SIZE, 0) ? (uint64_t)get_int(ev, F_NUMBER, 0) : UINT64_MAX);
 }
 
 /* Only direct I/O is sure to be for the file of the call that submits it. */
-static struct origin origin_here(const struct moment *m, enum evidence evidence)
+static struct origin origin_here(const struct current_event *ev, enum evidence evidence)
 {
-	struct origin origin = { key_of(m), NONE, .evidence = EVIDENCE_UNKNOWN };
+	struct origin origin = { key_of(ev), NONE, .evidence = EVIDENCE_UNKNOWN };
 
-	if (!is_task(m->thread) || (m->cpu && m->cpu->depth))
+	if (!is_task(ev->thread) || (ev->cpu && ev->cpu->depth))
 		return origin;
-	const struct file_use *use = &m->thread->call.use;
+	const struct file_use *use = &ev->thread->call.use;
 
-	origin.thread = thread_id(m->thread);
+	origin.thread = thread_id(ev->thread);
 	origin.evidence = evidence;
-	if (m->thread->in_call && use->how && use->name &&
+	if (ev->thread->in_call && use->how && use->name &&
 	    (!use->file || use->file->type == FILE_PLAIN)) {
 		origin.path = use->name;
 		origin.evidence = use->file && use->file->is_direct ? evidence : EVIDENCE_INFERRED;
@@ -123,46 +123,46 @@ static struct origin origin_here(const struct moment *m, enum evidence evidence)
 	return origin;
 }
 
-static struct origin *origin_for(const struct moment *m)
+static struct origin *origin_for(const struct current_event *ev)
 {
-	return &disks_of(m->machine)->origins[key_of(m) % REMEMBERED];
+	return &disks_of(ev->machine)->origins[key_of(ev) % REMEMBERED];
 }
 
-void disk_on_submit(const struct moment *m)
+void disk_on_submit(const struct current_event *ev)
 {
-	*origin_for(m) = origin_here(m, EVIDENCE_SEEN);
+	*origin_for(ev) = origin_here(ev, EVIDENCE_SEEN);
 }
 
-void disk_on_insert(const struct moment *m)
+void disk_on_insert(const struct current_event *ev)
 {
-	struct origin *origin = origin_for(m);
+	struct origin *origin = origin_for(ev);
 
-	if (origin->key != key_of(m))
-		*origin = origin_here(m, EVIDENCE_INFERRED);
-	origin->insert_ts = m->ts;
+	if (origin->key != key_of(ev))
+		*origin = origin_here(ev, EVIDENCE_INFERRED);
+	origin->insert_ts = ev->ts;
 }
 
-static struct disk_record describe(const struct moment *m, struct device *device,
+static struct disk_record describe(const struct current_event *ev, struct device *device,
 				   struct origin origin)
 {
-	int64_t rwbs = get_int(m, F_FLAGS, 0), sectors = (uint32_t)get_int(m, F_SIZE, 0);
+	int64_t rwbs = get_int(ev, F_FLAGS, 0), sectors = (uint32_t)get_int(ev, F_SIZE, 0);
 	enum disk_op op = rwbs & RWBS_DISCARD ? DISK_DISCARD
 			  : rwbs & RWBS_WRITE ? DISK_WRITE
 			  : rwbs & RWBS_READ  ? DISK_READ
 					      : DISK_OTHER;
 
 	if (!device->busy) {
-		device->busy = counter_new(m->model, m->machine, COUNTER_BUSY, "busy");
-		device->bytes = counter_new(m->model, m->machine, COUNTER_BYTES, "I/O");
+		device->busy = counter_new(ev->model, ev->machine, COUNTER_BUSY, "busy");
+		device->bytes = counter_new(ev->model, ev->machine, COUNTER_BYTES, "I/O");
 		name_lanes(device);
 	}
 	return (struct disk_record){
-		.head = { m->ts, INSTANT, origin.thread, 0 },
-		.queued = origin.insert_ts == NONE ? NONE : m->ts - origin.insert_ts,
+		.head = { ev->ts, INSTANT, origin.thread, 0 },
+		.queued = origin.insert_ts == NONE ? NONE : ev->ts - origin.insert_ts,
 		.device = device->number,
 		.counter = device->busy->row.id,
 		.op = sectors ? op : DISK_FLUSH,
-		.sector = sectors ? get_int(m, F_NUMBER, 0) : NONE,
+		.sector = sectors ? get_int(ev, F_NUMBER, 0) : NONE,
 		.bytes = sectors * SECTOR_BYTES,
 		.error = NONE,
 		.path = origin.path,
@@ -176,53 +176,53 @@ static void retire(struct model *model, struct request *request, int64_t ts)
 	writer_record(model->writer, SERIES_DISK, &request->record.head);
 }
 
-void disk_on_issue(const struct moment *m)
+void disk_on_issue(const struct current_event *ev)
 {
-	struct origin *origin = origin_for(m);
-	struct request request = { key_of(m), device_of(m) };
-	struct request *earlier = g_hash_table_lookup(m->machine->disks->in_flight, &request.key);
+	struct origin *origin = origin_for(ev);
+	struct request request = { key_of(ev), device_of(ev) };
+	struct request *earlier = g_hash_table_lookup(ev->machine->disks->in_flight, &request.key);
 
 	request.record =
-		describe(m, request.device,
-			 origin->key == request.key ? *origin : origin_here(m, EVIDENCE_INFERRED));
+		describe(ev, request.device,
+			 origin->key == request.key ? *origin : origin_here(ev, EVIDENCE_INFERRED));
 	origin->key = origin->key == request.key ? 0 : origin->key;
-	if (!m->machine->declares[EVENT_DISK_COMPLETE]) {
-		counter_add(m->model, request.device->bytes, m->ts, request.record.bytes);
-		writer_record(m->model->writer, SERIES_DISK, &request.record.head);
+	if (!ev->machine->declares[EVENT_DISK_COMPLETE]) {
+		counter_add(ev->model, request.device->bytes, ev->ts, request.record.bytes);
+		writer_record(ev->model->writer, SERIES_DISK, &request.record.head);
 		return;
 	}
 	if (earlier)
-		retire(m->model, earlier, m->ts);
-	counter_add(m->model, request.device->busy, m->ts, 1);
+		retire(ev->model, earlier, ev->ts);
+	counter_add(ev->model, request.device->busy, ev->ts, 1);
 	struct request *kept = g_memdup2(&request, sizeof request);
 
-	g_hash_table_replace(m->machine->disks->in_flight, &kept->key, kept);
+	g_hash_table_replace(ev->machine->disks->in_flight, &kept->key, kept);
 }
 
-void disk_on_complete(const struct moment *m)
+void disk_on_complete(const struct current_event *ev)
 {
-	uint64_t key = key_of(m);
-	struct device *device = device_of(m);
-	struct request *request = g_hash_table_lookup(m->machine->disks->in_flight, &key);
+	uint64_t key = key_of(ev);
+	struct device *device = device_of(ev);
+	struct request *request = g_hash_table_lookup(ev->machine->disks->in_flight, &key);
 	struct disk_record own = describe(
-		m, device, (struct origin){ .insert_ts = NONE, .evidence = EVIDENCE_UNKNOWN });
+		ev, device, (struct origin){ .insert_ts = NONE, .evidence = EVIDENCE_UNKNOWN });
 
-	own.error = get_int(m, F_RESULT, 0);
-	irq_note_work(m, WAKE_DISK, 0);
-	if (m->cpu)
-		m->cpu->completion = (struct completion){ m->ts, own.sector, own.bytes,
-							  (enum disk_op)own.op, device->text };
-	counter_add(m->model, device->bytes, m->ts, own.op == DISK_DISCARD ? 0 : own.bytes);
+	own.error = get_int(ev, F_RESULT, 0);
+	irq_note_work(ev, WAKE_DISK, 0);
+	if (ev->cpu)
+		ev->cpu->completion = (struct completion){ ev->ts, own.sector, own.bytes,
+							   (enum disk_op)own.op, device->text };
+	counter_add(ev->model, device->bytes, ev->ts, own.op == DISK_DISCARD ? 0 : own.bytes);
 	if (request && request->record.bytes == own.bytes) {
-		request->record.head.dur = m->ts - request->record.head.ts;
+		request->record.head.dur = ev->ts - request->record.head.ts;
 		request->record.error = own.error;
 	} else if (own.bytes) {
 		/* An error with no duration marks a completion whose issue was not seen. */
-		writer_record(m->model->writer, SERIES_DISK, &own.head);
+		writer_record(ev->model->writer, SERIES_DISK, &own.head);
 	}
 	if (request) {
-		retire(m->model, request, m->ts);
-		g_hash_table_remove(m->machine->disks->in_flight, &key);
+		retire(ev->model, request, ev->ts);
+		g_hash_table_remove(ev->machine->disks->in_flight, &key);
 	}
 }
 

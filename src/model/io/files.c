@@ -56,12 +56,12 @@ static bool is_tidy(struct slice path)
 	return true;
 }
 
-static char *resolve(const struct moment *m, int64_t folder_fd, struct slice path)
+static char *resolve(const struct current_event *ev, int64_t folder_fd, struct slice path)
 {
-	struct descriptors *table = descriptors_of(m->model, m->thread);
+	struct descriptors *table = descriptors_of(ev->model, ev->thread);
 	const struct file *folder = folder_fd == CWD_FD
 					    ? descriptors_cwd(table)
-					    : descriptor_get(m->model, table, folder_fd);
+					    : descriptor_get(ev->model, table, folder_fd);
 	bool is_relative = path.text[0] != '/' && folder && folder->path;
 	g_autofree char *joined = g_strdup_printf("%s%s%.*s", is_relative ? folder->path : "",
 						  is_relative ? "/" : "", (int)path.len, path.text);
@@ -69,63 +69,64 @@ static char *resolve(const struct moment *m, int64_t folder_fd, struct slice pat
 	return tidy(joined);
 }
 
-static struct file *hold(const struct moment *m, int64_t fd)
+static struct file *hold(const struct current_event *ev, int64_t fd)
 {
-	struct file *file = descriptor_get(m->model, descriptors_of(m->model, m->thread), fd);
+	struct file *file = descriptor_get(ev->model, descriptors_of(ev->model, ev->thread), fd);
 
 	if (file)
 		file->references++;
 	return file;
 }
 
-static bool is_conduit(const struct file *file)
+static bool is_stream(const struct file *file)
 {
 	return file && (file->type != FILE_PLAIN || file->in || file->out);
 }
 
-static void note_path(const struct moment *m, const struct file_call *how, struct file_use *use,
-		      struct slice path)
+static void note_path(const struct current_event *ev, const struct file_call *how,
+		      struct file_use *use, struct slice path)
 {
 	int64_t folder = how->fd ? use->fd : CWD_FD;
 
 	use->fd = NONE;
 	if (how->effect == DOES_NOTHING && is_tidy(path)) {
-		use->name = writer_slice(m->model->writer, path);
+		use->name = writer_slice(ev->model->writer, path);
 		return;
 	}
-	use->path = resolve(m, folder, path);
-	use->name = writer_string(m->model->writer, use->path);
-	if (how->other_path && event_text(m->event, how->other_path).len)
-		use->other_path = resolve(m, (int32_t)event_int(m->event, how->other_fd, CWD_FD),
-					  event_text(m->event, how->other_path));
+	use->path = resolve(ev, folder, path);
+	use->name = writer_string(ev->model->writer, use->path);
+	if (how->other_path && event_text(ev->event, how->other_path).len)
+		use->other_path = resolve(ev, (int32_t)event_int(ev->event, how->other_fd, CWD_FD),
+					  event_text(ev->event, how->other_path));
 }
 
-void files_on_entry(const struct moment *m, struct call *call)
+void files_on_entry(const struct current_event *ev, struct call *call)
 {
-	const struct file_call *how = m->binding->file_call;
+	const struct file_call *how = ev->binding->file_call;
 	struct file_use *use = &call->use;
-	struct slice path = event_text(m->event, how->path);
+	struct slice path = event_text(ev->event, how->path);
 
 	use->how = how;
 	use->name = 0;
-	use->fd = how->fd ? (int32_t)event_int(m->event, how->fd, 0) : NONE;
+	use->fd = how->fd ? (int32_t)event_int(ev->event, how->fd, 0) : NONE;
 	if (path.len) {
-		note_path(m, how, use, path);
-	} else if (how->fd && (use->file = hold(m, use->fd))) {
-		use->name = file_name(m->model, use->file);
-		if (how->effect == DOES_WRITE && is_conduit(use->file))
-			links_on_write_entry(use->file, m->thread);
+		note_path(ev, how, use, path);
+	} else if (how->fd && (use->file = hold(ev, use->fd))) {
+		use->name = file_name(ev->model, use->file);
+		if (how->effect == DOES_WRITE && is_stream(use->file))
+			links_on_write_entry(use->file, ev->thread);
 	}
 	if (G_LIKELY(how->effect <= DOES_WRITE))
 		return;
-	use->flags = event_int(m->event, how->flags ? how->flags : how->type, 0);
-	use->command = event_int(m->event, how->command ? how->command : how->family, 0);
-	use->other = event_int(m->event, how->argument ? how->argument : how->other_fd, NONE);
+	use->flags = event_int(ev->event, how->flags ? how->flags : how->type, 0);
+	use->command = event_int(ev->event, how->command ? how->command : how->family, 0);
+	use->other = event_int(ev->event, how->argument ? how->argument : how->other_fd, NONE);
 	if (how->effect == DOES_CONNECT)
-		sockets_connect(m, how, use);
+		sockets_connect(ev, how, use);
 	/* Another thread may get the number before this call returns. */
 	if (how->effect == DOES_CLOSE)
-		descriptor_set(m->model, descriptors_of(m->model, m->thread), use->fd, NULL, false);
+		descriptor_set(ev->model, descriptors_of(ev->model, ev->thread), use->fd, NULL,
+			       false);
 }
 
 void files_release(struct model *model, struct call *call)
@@ -139,144 +140,149 @@ void files_release(struct model *model, struct call *call)
 }
 
 /* Takes `file`, and makes it the one that the record is about. */
-static void install(const struct moment *m, struct file_use *use, int64_t fd, struct file *file)
+static void install(const struct current_event *ev, struct file_use *use, int64_t fd,
+		    struct file *file)
 {
-	descriptor_set(m->model, descriptors_of(m->model, m->thread), fd, file,
+	descriptor_set(ev->model, descriptors_of(ev->model, ev->thread), fd, file,
 		       use->flags & OPEN_CLOEXEC);
 	use->fd = fd;
 	use->name = file->name;
-	file_unref(m->model, file);
+	file_unref(ev->model, file);
 }
 
 /* Takes `path`, which may be NULL. */
-static struct file *named_file(const struct moment *m, enum file_type type, char *path)
+static struct file *named_file(const struct current_event *ev, enum file_type type, char *path)
 {
-	struct file *file = file_new(m->machine, type);
+	struct file *file = file_new(ev->machine, type);
 
 	if (path)
-		file_set_path(m->model, file, path);
+		file_set_path(ev->model, file, path);
 	return file;
 }
 
-static void open_file(const struct moment *m, struct file_use *use, int64_t fd)
+static void open_file(const struct current_event *ev, struct file_use *use, int64_t fd)
 {
-	const char *machine = m->binding->channel->source->machine;
-	struct file *file = named_file(m, FILE_PLAIN, g_steal_pointer(&use->path));
+	const char *machine = ev->binding->channel->source->machine;
+	struct file *file = named_file(ev, FILE_PLAIN, g_steal_pointer(&use->path));
 
 	file->is_direct =
 		use->flags & (machine && machine[0] == 'a' ? OPEN_DIRECT_ON_ARM : OPEN_DIRECT);
-	install(m, use, fd, file);
+	install(ev, use, fd, file);
 }
 
-static void open_pair(const struct moment *m, struct file_use *use)
+static void open_pair(const struct current_event *ev, struct file_use *use)
 {
-	const struct field *pair = m->binding->file_call ? m->binding->file_call->pair : NULL;
-	int64_t number = ++m->model->pipe_count, fds[2];
+	const struct field *pair = ev->binding->file_call ? ev->binding->file_call->pair : NULL;
+	int64_t number = ++ev->model->pipe_count, fds[2];
 	struct file *ends[2];
 
-	if (event_element(m->event, pair, 1) == NONE)
+	if (event_element(ev->event, pair, 1) == NONE)
 		return;
 	for (int end = 0; end < 2; end++) {
-		fds[end] = event_element(m->event, pair, end);
-		ends[end] = use->how->family ? sockets_new(m, use, fds[end])
-					     : named_file(m, FILE_PIPE,
-							  g_strdup_printf("pipe %" PRId64 " of %s",
-									  number, m->thread->comm));
+		fds[end] = event_element(ev->event, pair, end);
+		ends[end] = use->how->family
+				    ? sockets_new(ev, use, fds[end])
+				    : named_file(ev, FILE_PIPE,
+						 g_strdup_printf("pipe %" PRId64 " of %s", number,
+								 ev->thread->comm));
 	}
 	links_join(ends[1], ends[0]);
-	install(m, use, fds[1], ends[1]);
-	install(m, use, fds[0], ends[0]);
+	install(ev, use, fds[1], ends[1]);
+	install(ev, use, fds[0], ends[0]);
 }
 
-static void control(const struct moment *m, const struct file_use *use, int64_t result)
+static void control(const struct current_event *ev, const struct file_use *use, int64_t result)
 {
-	struct descriptors *table = descriptors_of(m->model, m->thread);
+	struct descriptors *table = descriptors_of(ev->model, ev->thread);
 
 	if (use->command == FCNTL_DUP || use->command == FCNTL_DUP_CLOEXEC)
-		descriptor_set(m->model, table, result, use->file,
+		descriptor_set(ev->model, table, result, use->file,
 			       use->command == FCNTL_DUP_CLOEXEC);
 	else if (use->command == FCNTL_SET_FD)
-		descriptor_set(m->model, table, use->fd, use->file, use->other & 1);
+		descriptor_set(ev->model, table, use->fd, use->file, use->other & 1);
 }
 
-static void change_folder(const struct moment *m, struct file_use *use)
+static void change_folder(const struct current_event *ev, struct file_use *use)
 {
 	if (use->path)
-		use->file = named_file(m, FILE_PLAIN, g_steal_pointer(&use->path));
-	descriptors_set_cwd(m->model, descriptors_of(m->model, m->thread), use->file);
+		use->file = named_file(ev, FILE_PLAIN, g_steal_pointer(&use->path));
+	descriptors_set_cwd(ev->model, descriptors_of(ev->model, ev->thread), use->file);
 }
 
-static void rename_file(const struct moment *m, struct file_use *use, struct syscall_record *record)
+static void rename_file(const struct current_event *ev, struct file_use *use,
+			struct syscall_record *record)
 {
 	if (!use->path || !use->other_path)
 		return;
-	files_rename(m->model, m->machine, use->path, use->other_path);
+	files_rename(ev->model, ev->machine, use->path, use->other_path);
 	record->old_path = use->name;
-	use->name = writer_string(m->model->writer, use->other_path);
+	use->name = writer_string(ev->model->writer, use->other_path);
 }
 
-static void change_table(const struct moment *m, struct file_use *use,
+static void change_table(const struct current_event *ev, struct file_use *use,
 			 struct syscall_record *record)
 {
-	struct descriptors *table = descriptors_of(m->model, m->thread);
+	struct descriptors *table = descriptors_of(ev->model, ev->thread);
 	int64_t result = record->ret;
 
 	switch (use->how->effect) {
 	case DOES_OPEN:
-		open_file(m, use, result);
+		open_file(ev, use, result);
 		break;
 	case DOES_CLOSE_RANGE:
-		descriptors_close(m->model, table, use->fd, use->other < 0 ? INT32_MAX : use->other,
+		descriptors_close(ev->model, table, use->fd,
+				  use->other < 0 ? INT32_MAX : use->other,
 				  use->flags & RANGE_CLOEXEC ? CLOSE_MARK : CLOSE_ALL);
 		break;
 	case DOES_DUP:
-		descriptor_set(m->model, table, result, use->file, use->flags & OPEN_CLOEXEC);
+		descriptor_set(ev->model, table, result, use->file, use->flags & OPEN_CLOEXEC);
 		break;
 	case DOES_FCNTL:
-		control(m, use, result);
+		control(ev, use, result);
 		break;
 	case DOES_RENAME:
-		rename_file(m, use, record);
+		rename_file(ev, use, record);
 		break;
 	case DOES_CHDIR:
-		change_folder(m, use);
+		change_folder(ev, use);
 		break;
 	case DOES_PIPE:
-		open_pair(m, use);
+		open_pair(ev, use);
 		break;
 	case DOES_SOCKET:
 	case DOES_ACCEPT:
-		install(m, use, result,
-			use->how->effect == DOES_SOCKET ? sockets_new(m, use, result)
-							: sockets_accept(m, use, result));
+		install(ev, use, result,
+			use->how->effect == DOES_SOCKET ? sockets_new(ev, use, result)
+							: sockets_accept(ev, use, result));
 		break;
 	case DOES_CREATE:
-		install(m, use, result,
-			named_file(m, FILE_PIPE, g_strconcat("anon_inode:", use->how->name, NULL)));
+		install(ev, use, result,
+			named_file(ev, FILE_PIPE,
+				   g_strconcat("anon_inode:", use->how->name, NULL)));
 		break;
 	case DOES_UNSHARE:
 		if (use->flags & UNSHARE_FILES)
-			descriptors_unshare(m->model, m->thread);
+			descriptors_unshare(ev->model, ev->thread);
 		break;
 	default:
 		break;
 	}
 }
 
-static void record_other_side(const struct moment *m, const struct file_use *use,
+static void record_other_side(const struct current_event *ev, const struct file_use *use,
 			      struct syscall_record record)
 {
 	struct file *file =
-		descriptor_get(m->model, descriptors_of(m->model, m->thread), use->other);
+		descriptor_get(ev->model, descriptors_of(ev->model, ev->thread), use->other);
 
 	record.op = OP_WRITE;
 	record.fd = use->other;
-	record.path = file ? file_name(m->model, file) : 0;
+	record.path = file ? file_name(ev->model, file) : 0;
 	if (file && file->type == FILE_SOCKET)
-		sockets_count(m, file, &record);
-	if (is_conduit(file))
-		links_on_transfer(m->model, m->thread, file, &record);
-	writer_record(m->model->writer, SERIES_FILE_OPS, &record.head);
+		sockets_count(ev, file, &record);
+	if (is_stream(file))
+		links_on_transfer(ev->model, ev->thread, file, &record);
+	writer_record(ev->model->writer, SERIES_FILE_OPS, &record.head);
 }
 
 enum file_op files_op(const struct call *call)
@@ -288,7 +294,7 @@ enum file_op files_op(const struct call *call)
 	return effect == DOES_WRITE ? OP_WRITE : effect == DOES_UNSHARE ? OP_NONE : OP_OTHER;
 }
 
-void files_on_exit(const struct moment *m, struct call *call, struct syscall_record *record)
+void files_on_exit(const struct current_event *ev, struct call *call, struct syscall_record *record)
 {
 	struct file_use *use = &call->use;
 	enum file_effect effect = use->how->effect;
@@ -296,30 +302,31 @@ void files_on_exit(const struct moment *m, struct call *call, struct syscall_rec
 	record->op = files_op(call);
 	record->fd = use->fd;
 	if (use->file && use->file->type == FILE_SOCKET)
-		sockets_count(m, use->file, record);
-	if (is_conduit(use->file))
-		links_on_transfer(m->model, m->thread, use->file, record);
+		sockets_count(ev, use->file, record);
+	if (is_stream(use->file))
+		links_on_transfer(ev->model, ev->thread, use->file, record);
 	if (G_UNLIKELY(effect == DOES_COPY))
-		record_other_side(m, use, *record);
+		record_other_side(ev, use, *record);
 	else if (effect > DOES_COPY && record->ret >= 0)
-		change_table(m, use, record);
+		change_table(ev, use, record);
 
 	record->fd = use->fd;
 	record->path = record->ret == BAD_FD && use->name < 0 ? 0 : use->name;
-	files_release(m->model, call);
+	files_release(ev->model, call);
 }
 
-void files_on_dump(const struct moment *m)
+void files_on_dump(const struct current_event *ev)
 {
-	int64_t address = get_int(m, F_TABLE, 0), flags = get_int(m, F_FLAGS, 0);
+	int64_t address = get_int(ev, F_TABLE, 0), flags = get_int(ev, F_FLAGS, 0);
 	struct descriptors *table =
-		address ? descriptors_for_key(m->machine, address)
-			: descriptors_of_process(m->model, m->machine, get_int(m, F_PID, 0));
-	struct slice name = get_text(m, F_NAME);
+		address ? descriptors_for_key(ev->machine, address)
+			: descriptors_of_process(ev->model, ev->machine, get_int(ev, F_PID, 0));
+	struct slice name = get_text(ev, F_NAME);
 
-	for (struct file *file = table && name.len ? descriptor_from_start(m->model, table,
-									   get_int(m, F_NUMBER, -1))
-						   : NULL;
+	for (struct file *file =
+		     table && name.len
+			     ? descriptor_from_start(ev->model, table, get_int(ev, F_NUMBER, -1))
+			     : NULL;
 	     file; file = file->double_) {
 		if (file->path)
 			continue;
@@ -328,6 +335,6 @@ void files_on_dump(const struct moment *m)
 		if (path[0] != '/')
 			file->type = g_str_has_prefix(path, "socket:") ? FILE_SOCKET : FILE_PIPE;
 		file->is_cloexec = flags & OPEN_CLOEXEC;
-		file_set_path(m->model, file, path);
+		file_set_path(ev->model, file, path);
 	}
 }

@@ -6,7 +6,7 @@
 #define WRITERS 8
 
 /* One direction of a pipe or a connection: whose bytes are in it, oldest first. */
-struct conduit {
+struct byte_stream {
 	struct {
 		uint32_t thread;
 		int64_t bytes;
@@ -16,16 +16,16 @@ struct conduit {
 	int64_t taken;   /* read before the write that gave them returned */
 };
 
-void conduit_unref(struct conduit *conduit)
+void byte_stream_unref(struct byte_stream *stream)
 {
-	if (conduit)
-		g_rc_box_release(conduit);
+	if (stream)
+		g_rc_box_release(stream);
 }
 
-static struct conduit *outlet(struct file *file)
+static struct byte_stream *outlet(struct file *file)
 {
 	if (!file->out)
-		file->out = g_rc_box_new0(struct conduit);
+		file->out = g_rc_box_new0(struct byte_stream);
 	return file->out;
 }
 
@@ -62,15 +62,15 @@ void links_flush(struct model *model)
 		flush(model, &model->links[i]);
 }
 
-/* A conduit that nothing has been written to is only a guess, which a wake-up overrules. */
+/* A byte stream that nothing has been written to is only a guess, which a wake-up overrules. */
 static void feed(struct file *from, struct file *to)
 {
-	struct conduit *old = to->in;
+	struct byte_stream *old = to->in;
 
 	if (old && old->writer)
 		return;
 	to->in = g_rc_box_acquire(outlet(from));
-	conduit_unref(old);
+	byte_stream_unref(old);
 }
 
 void links_join(struct file *from, struct file *to)
@@ -80,18 +80,18 @@ void links_join(struct file *from, struct file *to)
 		feed(to, from);
 }
 
-static struct caller *caller_for(const struct moment *m, const char *address, uint64_t *key)
+static struct caller *caller_for(const struct current_event *ev, const char *address, uint64_t *key)
 {
 	bool is_loopback = g_str_has_prefix(address, "127.") || g_str_has_prefix(address, "[::1]");
 
-	*key = hash_bytes(is_loopback ? m->machine->host->id + 1 : 0, address, strlen(address));
-	return &m->model->callers[*key % G_N_ELEMENTS(m->model->callers)];
+	*key = hash_bytes(is_loopback ? ev->machine->host->id + 1 : 0, address, strlen(address));
+	return &ev->model->callers[*key % G_N_ELEMENTS(ev->model->callers)];
 }
 
 static void forget_caller(struct caller *caller)
 {
-	conduit_unref(caller->in);
-	conduit_unref(caller->out);
+	byte_stream_unref(caller->in);
+	byte_stream_unref(caller->out);
 	*caller = (struct caller){ 0 };
 }
 
@@ -101,23 +101,23 @@ void links_clear(struct model *model)
 		forget_caller(&model->callers[i]);
 }
 
-void links_on_connect(const struct moment *m, struct file *file, const char *local)
+void links_on_connect(const struct current_event *ev, struct file *file, const char *local)
 {
 	uint64_t key;
-	struct caller *caller = caller_for(m, local, &key);
+	struct caller *caller = caller_for(ev, local, &key);
 
 	if (file->in)
 		return;
 	forget_caller(caller);
-	file->in = g_rc_box_new0(struct conduit);
+	file->in = g_rc_box_new0(struct byte_stream);
 	*caller =
 		(struct caller){ key, g_rc_box_acquire(file->in), g_rc_box_acquire(outlet(file)) };
 }
 
-void links_on_accept(const struct moment *m, struct file *file, const char *peer)
+void links_on_accept(const struct current_event *ev, struct file *file, const char *peer)
 {
 	uint64_t key;
-	struct caller *caller = caller_for(m, peer, &key);
+	struct caller *caller = caller_for(ev, peer, &key);
 
 	if (caller->address != key)
 		return;
@@ -131,39 +131,39 @@ void links_on_write_entry(struct file *file, const struct thread *writer)
 	outlet(file)->writer = thread_id(writer);
 }
 
-static void put(struct conduit *conduit, uint32_t writer, int64_t bytes)
+static void put(struct byte_stream *stream, uint32_t writer, int64_t bytes)
 {
-	int64_t early = MIN(conduit->taken, bytes);
-	int last = conduit->count - 1;
+	int64_t early = MIN(stream->taken, bytes);
+	int last = stream->count - 1;
 
-	conduit->taken -= early;
+	stream->taken -= early;
 	if (bytes == early)
 		return;
-	if (last < 0 || (conduit->queue[last].thread != writer && conduit->count < WRITERS)) {
-		last = conduit->count++;
-		conduit->queue[last].thread = writer;
-		conduit->queue[last].bytes = 0;
+	if (last < 0 || (stream->queue[last].thread != writer && stream->count < WRITERS)) {
+		last = stream->count++;
+		stream->queue[last].thread = writer;
+		stream->queue[last].bytes = 0;
 	}
-	conduit->queue[last].bytes += bytes - early;
+	stream->queue[last].bytes += bytes - early;
 }
 
 static void take(struct model *model, const struct file *file, uint32_t reader, int64_t bytes)
 {
 	enum link_kind kind = file->type == FILE_SOCKET ? LINK_SOCKET : LINK_PIPE;
-	struct conduit *conduit = file->in;
+	struct byte_stream *stream = file->in;
 
-	while (bytes && conduit->count) {
-		int64_t part = MIN(bytes, conduit->queue[0].bytes);
+	while (bytes && stream->count) {
+		int64_t part = MIN(bytes, stream->queue[0].bytes);
 
-		count_link(model, conduit->queue[0].thread, reader, kind, part);
+		count_link(model, stream->queue[0].thread, reader, kind, part);
 		bytes -= part;
-		if (!(conduit->queue[0].bytes -= part))
-			memmove(conduit->queue, conduit->queue + 1,
-				(size_t)--conduit->count * sizeof *conduit->queue);
+		if (!(stream->queue[0].bytes -= part))
+			memmove(stream->queue, stream->queue + 1,
+				(size_t)--stream->count * sizeof *stream->queue);
 	}
 	if (bytes)
-		count_link(model, conduit->writer, reader, kind, bytes);
-	conduit->taken += bytes;
+		count_link(model, stream->writer, reader, kind, bytes);
+	stream->taken += bytes;
 }
 
 void links_on_transfer(struct model *model, struct thread *thread, struct file *file,
@@ -176,10 +176,10 @@ void links_on_transfer(struct model *model, struct thread *thread, struct file *
 	if (call->op != OP_READ)
 		return;
 	if (thread->offered && (!file->in || !file->in->writer)) {
-		conduit_unref(file->in);
+		byte_stream_unref(file->in);
 		file->in = thread->offered;
 	} else {
-		conduit_unref(thread->offered);
+		byte_stream_unref(thread->offered);
 	}
 	thread->offered = NULL;
 	if (file->in)
@@ -193,12 +193,12 @@ static struct file *file_in_use(const struct thread *thread, enum file_effect ef
 	return thread->in_call && use->how && use->how->effect == effect ? use->file : NULL;
 }
 
-void links_on_arrival(struct thread *thread, struct conduit *conduit)
+void links_on_arrival(struct thread *thread, struct byte_stream *stream)
 {
-	if (!conduit)
+	if (!stream)
 		return;
-	conduit_unref(thread->offered);
-	thread->offered = g_rc_box_acquire(conduit);
+	byte_stream_unref(thread->offered);
+	thread->offered = g_rc_box_acquire(stream);
 }
 
 void links_on_wake(struct model *model, struct thread *thread, const struct thread *waker)
@@ -220,12 +220,12 @@ void links_on_wake(struct model *model, struct thread *thread, const struct thre
 	}
 }
 
-void links_on_signal(const struct moment *m)
+void links_on_signal(const struct current_event *ev)
 {
-	bool is_event = m->binding->meaning.kind == EVENT_SIGNAL;
-	const struct thread *target = thread_find(m->machine, get_int(m, F_TID, 0));
+	bool is_event = ev->binding->meaning.kind == EVENT_SIGNAL;
+	const struct thread *target = thread_find(ev->machine, get_int(ev, F_TID, 0));
 
-	if (target && is_task(m->thread) && !(m->cpu && m->cpu->depth) && get_int(m, F_RESULT, 0) &&
-	    (is_event || !m->machine->declares[EVENT_SIGNAL]))
-		count_link(m->model, thread_id(m->thread), thread_id(target), LINK_SIGNAL, 0);
+	if (target && is_task(ev->thread) && !(ev->cpu && ev->cpu->depth) &&
+	    get_int(ev, F_RESULT, 0) && (is_event || !ev->machine->declares[EVENT_SIGNAL]))
+		count_link(ev->model, thread_id(ev->thread), thread_id(target), LINK_SIGNAL, 0);
 }

@@ -55,64 +55,65 @@ static struct sending *sending_for(struct model *model, uint64_t key)
 void packets_free(struct sending *sendings)
 {
 	for (size_t i = 0; sendings && i < REMEMBERED; i++)
-		conduit_unref(sendings[i].conduit);
+		byte_stream_unref(sendings[i].stream);
 	g_free(sendings);
 }
 
-static void remember(const struct moment *m, uint64_t key, uint32_t thread)
+static void remember(const struct current_event *ev, uint64_t key, uint32_t thread)
 {
-	const struct file_use *use =
-		thread == thread_id(m->thread) && m->thread->in_call ? &m->thread->call.use : NULL;
-	struct conduit *conduit = use && use->how && use->file ? use->file->out : NULL;
-	struct sending *sending = sending_for(m->model, key);
+	const struct file_use *use = thread == thread_id(ev->thread) && ev->thread->in_call
+					     ? &ev->thread->call.use
+					     : NULL;
+	struct byte_stream *stream = use && use->how && use->file ? use->file->out : NULL;
+	struct sending *sending = sending_for(ev->model, key);
 
 	/* A machine that passes a packet on is not its sender. */
-	if (sending->key == key && sending->machine != m->machine)
+	if (sending->key == key && sending->machine != ev->machine)
 		return;
-	conduit_unref(sending->conduit);
-	*sending = (struct sending){ key, m->ts, m->machine, thread,
-				     conduit ? g_rc_box_acquire(conduit) : NULL };
+	byte_stream_unref(sending->stream);
+	*sending = (struct sending){ key, ev->ts, ev->machine, thread,
+				     stream ? g_rc_box_acquire(stream) : NULL };
 }
 
 /* Of a large write, interrupts send the later segments, so the flow remembers its last writer. */
-void packets_on_out(const struct moment *m, struct cause sender)
+void packets_on_out(const struct current_event *ev, struct waker sender)
 {
-	struct packet_keys keys = m->model->machines->len > 1 && sender.source == WAKE_THREAD
-					  ? packet_keys(m->event)
+	struct packet_keys keys = ev->model->machines->len > 1 && sender.source == WAKE_THREAD
+					  ? packet_keys(ev->event)
 					  : (struct packet_keys){ 0 };
 
 	if (keys.segment)
-		remember(m, keys.segment, sender.peer);
+		remember(ev, keys.segment, sender.peer);
 	if (keys.flow)
-		remember(m, keys.flow, sender.peer);
+		remember(ev, keys.flow, sender.peer);
 }
 
-void packets_on_in(const struct moment *m)
+void packets_on_in(const struct current_event *ev)
 {
-	if (!m->model->sendings || !m->cpu)
+	if (!ev->model->sendings || !ev->cpu)
 		return;
 
-	struct packet_keys keys = packet_keys(m->event);
-	uint64_t key =
-		sending_for(m->model, keys.segment)->key == keys.segment ? keys.segment : keys.flow;
+	struct packet_keys keys = packet_keys(ev->event);
+	uint64_t key = sending_for(ev->model, keys.segment)->key == keys.segment ? keys.segment
+										 : keys.flow;
 
-	m->cpu->arrival = (struct arrival){ key, m->ts };
+	ev->cpu->arrival = (struct arrival){ key, ev->ts };
 }
 
-const struct sending *packets_arriving(const struct moment *m)
+const struct sending *packets_arriving(const struct current_event *ev)
 {
-	const struct cpu *cpu = m->cpu;
+	const struct cpu *cpu = ev->cpu;
 
-	if (!cpu || !cpu->arrival.key || m->ts - cpu->arrival.ts > DELIVERY ||
+	if (!cpu || !cpu->arrival.key || ev->ts - cpu->arrival.ts > DELIVERY ||
 	    cpu->arrival.ts < (cpu->depth ? cpu->stack[0].ts : cpu->last_switch.head.ts))
 		return NULL;
 
-	const struct sending *sending = sending_for(m->model, cpu->arrival.key);
+	const struct sending *sending = sending_for(ev->model, cpu->arrival.key);
 
-	return sending->key == cpu->arrival.key && sending->machine != m->machine &&
+	return sending->key == cpu->arrival.key && sending->machine != ev->machine &&
 			       sending->ts <= cpu->arrival.ts &&
 			       sending->machine->host->clock->group ==
-				       m->machine->host->clock->group
+				       ev->machine->host->clock->group
 		       ? sending
 		       : NULL;
 }

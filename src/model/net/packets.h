@@ -11,10 +11,10 @@ struct packet_keys {
 /* The same for a sent segment and for what it is merged into on its way in. */
 struct packet_keys packet_keys(const struct event *event);
 
-void packets_on_out(const struct moment *m, struct cause sender);
-void packets_on_in(const struct moment *m);
+void packets_on_out(const struct current_event *ev, struct waker sender);
+void packets_on_in(const struct current_event *ev);
 
 /* The packet that the code which runs now is delivering, if another machine's thread sent it. */
-const struct sending *packets_arriving(const struct moment *m);
+const struct sending *packets_arriving(const struct current_event *ev);
 
 void packets_free(struct sending *sendings);

@@ -63,97 +63,100 @@ static char *peer_of(const struct event *event, const struct file_call *how)
 	return peer;
 }
 
-static struct socket_record *record_of(const struct moment *m, struct file *file, int64_t fd)
+static struct socket_record *record_of(const struct current_event *ev, struct file *file,
+				       int64_t fd)
 {
 	if (!file->socket) {
 		file->socket = g_new0(struct socket_record, 1);
-		file->socket->head = (struct head){ m->ts, 0, thread_id(m->thread), 0 };
+		file->socket->head = (struct head){ ev->ts, 0, thread_id(ev->thread), 0 };
 		file->socket->fd = fd;
 	}
 	return file->socket;
 }
 
-static void name_socket(const struct moment *m, struct file *file, const char *direction,
+static void name_socket(const struct current_event *ev, struct file *file, const char *direction,
 			const char *peer)
 {
 	const char *kind = file->socket_kind;
 
-	file->socket->kind = writer_string(m->model->writer, kind);
-	file->socket->peer = writer_string(m->model->writer, peer);
+	file->socket->kind = writer_string(ev->model->writer, kind);
+	file->socket->peer = writer_string(ev->model->writer, peer);
 	file_set_path(
-		m->model, file,
+		ev->model, file,
 		g_strjoin(" ", kind ? kind : "ip", "socket", peer ? direction : NULL, peer, NULL));
 }
 
-static struct file *create(const struct moment *m, const char *kind, int64_t fd)
+static struct file *create(const struct current_event *ev, const char *kind, int64_t fd)
 {
-	struct file *file = file_new(m->machine, FILE_SOCKET);
+	struct file *file = file_new(ev->machine, FILE_SOCKET);
 
 	file->socket_kind = kind;
-	record_of(m, file, fd);
+	record_of(ev, file, fd);
 	return file;
 }
 
-struct file *sockets_new(const struct moment *m, const struct file_use *use, int64_t fd)
+struct file *sockets_new(const struct current_event *ev, const struct file_use *use, int64_t fd)
 {
-	struct file *file = create(m, kind_name(use->command, use->flags & TYPE_MASK), fd);
+	struct file *file = create(ev, kind_name(use->command, use->flags & TYPE_MASK), fd);
 
-	name_socket(m, file, NULL, NULL);
+	name_socket(ev, file, NULL, NULL);
 	return file;
 }
 
-static struct opening_packet *opening_for(const struct moment *m, uint64_t peer)
+static struct opening_packet *opening_for(const struct current_event *ev, uint64_t peer)
 {
-	return &m->machine->openings[peer % G_N_ELEMENTS(m->machine->openings)];
+	return &ev->machine->openings[peer % G_N_ELEMENTS(ev->machine->openings)];
 }
 
-struct file *sockets_accept(const struct moment *m, const struct file_use *use, int64_t fd)
+struct file *sockets_accept(const struct current_event *ev, const struct file_use *use, int64_t fd)
 {
-	const struct file_call *how = m->binding->file_call;
+	const struct file_call *how = ev->binding->file_call;
 	const char *kind = use->file ? use->file->socket_kind : NULL;
 	struct file *file = create(
-		m,
+		ev,
 		kind ? kind
-		     : kind_name(event_int(m->event, how ? how->family : NULL, 0), TYPE_STREAM),
+		     : kind_name(event_int(ev->event, how ? how->family : NULL, 0), TYPE_STREAM),
 		fd);
-	g_autofree char *peer = peer_of(m->event, how);
+	g_autofree char *peer = peer_of(ev->event, how);
 	uint64_t hash = peer ? hash_bytes(0, peer, strlen(peer)) : 0;
 
-	name_socket(m, file, "from", peer);
+	name_socket(ev, file, "from", peer);
 	if (peer)
-		links_on_accept(m, file, peer);
-	if (peer && opening_for(m, hash)->peer == hash)
-		file->socket->local = opening_for(m, hash)->local;
+		links_on_accept(ev, file, peer);
+	if (peer && opening_for(ev, hash)->peer == hash)
+		file->socket->local = opening_for(ev, hash)->local;
 	if (use->file && use->file->socket && !use->file->socket->local)
 		use->file->socket->local = file->socket->local;
 	return file;
 }
 
-void sockets_connect(const struct moment *m, const struct file_call *how, struct file_use *use)
+void sockets_connect(const struct current_event *ev, const struct file_call *how,
+		     struct file_use *use)
 {
-	g_autofree char *peer = peer_of(m->event, how);
+	g_autofree char *peer = peer_of(ev->event, how);
 
 	if (!peer || !use->file || (use->file->path && use->file->type != FILE_SOCKET))
 		return;
 	use->file->type = FILE_SOCKET;
-	record_of(m, use->file, use->fd);
-	name_socket(m, use->file, "to", peer);
+	record_of(ev, use->file, use->fd);
+	name_socket(ev, use->file, "to", peer);
 	use->name = use->file->name;
 }
 
-static void count_bytes(const struct moment *m, bool is_sent, int64_t bytes)
+static void count_bytes(const struct current_event *ev, bool is_sent, int64_t bytes)
 {
-	struct counter **counter = &m->machine->throughput[is_sent];
+	struct counter **counter = &ev->machine->throughput[is_sent];
 
 	if (!*counter)
-		*counter = counter_new(m->model, m->machine, COUNTER_BYTES,
+		*counter = counter_new(ev->model, ev->machine, COUNTER_BYTES,
 				       is_sent ? "net out" : "net in");
-	counter_add(m->model, *counter, m->ts, bytes);
+	counter_add(ev->model, *counter, ev->ts, bytes);
 }
 
-void sockets_count(const struct moment *m, struct file *file, const struct syscall_record *call)
+void sockets_count(const struct current_event *ev, struct file *file,
+		   const struct syscall_record *call)
 {
-	struct socket_record *socket = record_of(m, file, call->fd);
+	struct socket_record *socket = record_of(ev, file, call->fd);
 
 	socket->blocked += MAX(call->blocked, 0);
 	if (call->ret <= 0 || call->op == OP_OTHER)
@@ -161,8 +164,8 @@ void sockets_count(const struct moment *m, struct file *file, const struct sysca
 	int64_t *total = call->op == OP_WRITE ? &socket->sent : &socket->received;
 
 	*total = wrapping_add(*total, call->ret);
-	if (socket->peer && !m->machine->declares[EVENT_PACKET_OUT])
-		count_bytes(m, call->op == OP_WRITE, call->ret);
+	if (socket->peer && !ev->machine->declares[EVENT_PACKET_OUT])
+		count_bytes(ev, call->op == OP_WRITE, call->ret);
 }
 
 static int64_t nested_int(const struct event *event, const char *name)
@@ -177,44 +180,45 @@ static char *packet_end(const struct event *event, const char *address, const ch
 	return endpoint(event_search(event, address), nested_int(event, port));
 }
 
-void sockets_on_packet_in(const struct moment *m)
+void sockets_on_packet_in(const struct current_event *ev)
 {
-	int64_t len = get_int(m, F_SIZE, 0);
+	int64_t len = get_int(ev, F_SIZE, 0);
 
 	if (len)
-		count_bytes(m, false, len);
-	if (len > LONGEST_SYN || (nested_int(m->event, "flags") & (TCP_SYN | TCP_ACK)) != TCP_SYN)
+		count_bytes(ev, false, len);
+	if (len > LONGEST_SYN || (nested_int(ev->event, "flags") & (TCP_SYN | TCP_ACK)) != TCP_SYN)
 		return;
-	g_autofree char *peer = packet_end(m->event, "saddr", "source_port");
-	g_autofree char *local = packet_end(m->event, "daddr", "dest_port");
+	g_autofree char *peer = packet_end(ev->event, "saddr", "source_port");
+	g_autofree char *local = packet_end(ev->event, "daddr", "dest_port");
 
 	if (peer && local) {
 		uint64_t hash = hash_bytes(0, peer, strlen(peer));
 
-		*opening_for(m, hash) =
-			(struct opening_packet){ hash, writer_string(m->model->writer, local) };
+		*opening_for(ev, hash) =
+			(struct opening_packet){ hash, writer_string(ev->model->writer, local) };
 	}
 }
 
-void sockets_on_packet_out(const struct moment *m)
+void sockets_on_packet_out(const struct current_event *ev)
 {
-	struct file *file = is_task(m->thread) && m->thread->in_call && !(m->cpu && m->cpu->depth)
-				    ? m->thread->call.use.file
-				    : NULL;
+	struct file *file =
+		is_task(ev->thread) && ev->thread->in_call && !(ev->cpu && ev->cpu->depth)
+			? ev->thread->call.use.file
+			: NULL;
 
-	if (get_int(m, F_SIZE, 0))
-		count_bytes(m, true, get_int(m, F_SIZE, 0));
+	if (get_int(ev, F_SIZE, 0))
+		count_bytes(ev, true, get_int(ev, F_SIZE, 0));
 	if (!file || !file->socket || file->socket->local)
 		return;
-	g_autofree char *local = packet_end(m->event, "saddr", "source_port");
-	g_autofree char *peer = packet_end(m->event, "daddr", "dest_port");
+	g_autofree char *local = packet_end(ev->event, "saddr", "source_port");
+	g_autofree char *peer = packet_end(ev->event, "daddr", "dest_port");
 
 	if (!local || !peer ||
-	    (file->socket->peer && file->socket->peer != writer_string(m->model->writer, peer)))
+	    (file->socket->peer && file->socket->peer != writer_string(ev->model->writer, peer)))
 		return;
-	file->socket->local = writer_string(m->model->writer, local);
-	if (m->thread->call.use.how->effect == DOES_CONNECT)
-		links_on_connect(m, file, local);
+	file->socket->local = writer_string(ev->model->writer, local);
+	if (ev->thread->call.use.how->effect == DOES_CONNECT)
+		links_on_connect(ev, file, local);
 	if (!file->socket->peer)
-		name_socket(m, file, "with", peer);
+		name_socket(ev, file, "with", peer);
 }

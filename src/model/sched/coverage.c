@@ -57,7 +57,7 @@ static void note_declared(struct model *model, const struct channel *channel)
 
 void coverage_start(struct model *model)
 {
-	const GPtrArray *channels = model->roster->channels;
+	const GPtrArray *channels = model->sources->channels;
 
 	for (guint i = 0; i < channels->len; i++)
 		note_declared(model, channels->pdata[i]);
@@ -125,7 +125,7 @@ void coverage_gap_opens(void *data, const struct gap *gap)
 		return;
 	disks_abandon(model, cpu->machine, gap->from);
 	if (!switch_name(model, gap->channel)) {
-		cpu->machine->doubts++;
+		cpu->machine->gap_count++;
 		irq_abandon(model, cpu, 0, gap->from);
 	} else if (--cpu->recorders <= 0 && !cpu->is_blind) {
 		go_blind(model, cpu, gap->from);
@@ -172,7 +172,7 @@ void coverage_gap_closes(void *data, const struct gap *gap)
 	else if (gap->kind == GAP_UNRECORDED && !gap->is_open_ended && gap->from == 0)
 		host->covered_from = MAX(host->covered_from, gap->to);
 	if (!switch_name(model, gap->channel)) {
-		cpu->machine->doubts += hides_events(gap);
+		cpu->machine->gap_count += hides_events(gap);
 		return;
 	}
 	if (hides_events(gap) && ++cpu->recorders > 0 && cpu->is_blind) {
@@ -187,12 +187,12 @@ void coverage_gap_closes(void *data, const struct gap *gap)
 		look_ahead(model, gap->channel, cpu, gap->to);
 }
 
-void coverage_on_cpu_named(const struct moment *m)
+void coverage_on_cpu_named(const struct current_event *ev)
 {
-	int64_t number = get_int(m, F_CPU, NO_CPU);
+	int64_t number = get_int(ev, F_CPU, NO_CPU);
 
 	if (number < MAX_CPUS)
-		m->machine->named_cpus = MAX(m->machine->named_cpus, number + 1);
+		ev->machine->named_cpus = MAX(ev->machine->named_cpus, number + 1);
 }
 
 void coverage_finish(struct model *model, struct machine *machine, int64_t ts)

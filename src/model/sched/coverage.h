@@ -11,7 +11,7 @@ void coverage_gap_opens(void *data, const struct gap *gap);
 void coverage_gap_closes(void *data, const struct gap *gap);
 
 /* Notices a CPU that an event names but that has no stream. */
-void coverage_on_cpu_named(const struct moment *m);
+void coverage_on_cpu_named(const struct current_event *ev);
 
 /* Writes a gap for each CPU that should have had a stream. */
 void coverage_finish(struct model *model, struct machine *machine, int64_t ts);

@@ -63,7 +63,7 @@ static void note_wait(struct model *model, const struct thread *thread, const st
 		describe(thread, is_lock ? EPISODE_LOCK : EPISODE_DISK_SLEEP, thread->lane.end, ts);
 
 	record.peer = thread_id(waker);
-	record.object = facts_object(&thread->now);
+	record.object = info_object(&thread->now);
 	note(model, record,
 	     !waker                     ? NONE
 	     : waker->habits.boosted_at ? waker->habits.own_prio
@@ -101,8 +101,8 @@ static void note_naps(struct model *model, struct thread *sleeper, const struct 
 	*naps = (struct naps){ 0 };
 }
 
-void episodes_on_wake(struct model *model, struct thread *thread, struct thread *waker,
-		      enum wake_source source, int64_t ts)
+void delays_on_wake(struct model *model, struct thread *thread, struct thread *waker,
+		    enum wake_source source, int64_t ts)
 {
 	struct habits *habits = &thread->habits;
 
@@ -164,7 +164,7 @@ static void note_delay(struct model *model, const struct thread *thread, int64_t
 		     late);
 }
 
-void episodes_on_run(struct model *model, struct thread *thread, int64_t ts)
+void delays_on_run(struct model *model, struct thread *thread, int64_t ts)
 {
 	const struct wake *wake = &thread->wake;
 
@@ -174,7 +174,7 @@ void episodes_on_run(struct model *model, struct thread *thread, int64_t ts)
 		keep_rhythm(model, thread, wake->ts - MAX(wake->late, 0));
 }
 
-void episodes_end_polling(struct model *model, struct thread *thread)
+void delays_end_polling(struct model *model, struct thread *thread)
 {
 	struct polling *polling = &thread->habits.polling;
 
@@ -188,13 +188,13 @@ void episodes_end_polling(struct model *model, struct thread *thread)
 	polling->count = 0;
 }
 
-void episodes_on_fruitless_call(struct model *model, struct thread *thread, int64_t ts)
+void delays_on_fruitless_call(struct model *model, struct thread *thread, int64_t ts)
 {
 	struct polling *polling = &thread->habits.polling;
 
 	/* Time spent waiting for a CPU is no pause of its own making. */
 	if (ts - polling->to - (thread->ready - polling->ready) > POLL_PAUSE)
-		episodes_end_polling(model, thread);
+		delays_end_polling(model, thread);
 	if (!polling->count++)
 		polling->from = ts;
 	polling->to = ts;
@@ -212,7 +212,7 @@ static void end_boost(struct model *model, struct thread *thread, int64_t ts)
 		note(model, record, habits->own_prio);
 }
 
-void episodes_on_boost(struct model *model, struct thread *thread, int64_t old, int64_t ts)
+void delays_on_boost(struct model *model, struct thread *thread, int64_t old, int64_t ts)
 {
 	struct habits *habits = &thread->habits;
 
@@ -223,9 +223,9 @@ void episodes_on_boost(struct model *model, struct thread *thread, int64_t old, 
 	habits->boosted_at = thread->row.prio < habits->own_prio ? ts : 0;
 }
 
-void episodes_finish(struct model *model, struct thread *thread, int64_t ts)
+void delays_finish(struct model *model, struct thread *thread, int64_t ts)
 {
-	episodes_end_polling(model, thread);
+	delays_end_polling(model, thread);
 	end_boost(model, thread, MAX(ts, thread->habits.boosted_at));
 	if (thread->now.evidence != EVIDENCE_SEEN || thread->last_out == NONE || thread->cpu)
 		return;

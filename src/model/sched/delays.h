@@ -7,20 +7,20 @@
 #include "model/world.h"
 
 /* The thread's current wait ends. `waker` is NULL unless a thread ends it. */
-void episodes_on_wake(struct model *model, struct thread *thread, struct thread *waker,
-		      enum wake_source source, int64_t ts);
+void delays_on_wake(struct model *model, struct thread *thread, struct thread *waker,
+		    enum wake_source source, int64_t ts);
 
 /* A thread that was ready, with no gap since, gets a CPU. */
-void episodes_on_run(struct model *model, struct thread *thread, int64_t ts);
+void delays_on_run(struct model *model, struct thread *thread, int64_t ts);
 
 /* A call returns that had nothing to give. */
-void episodes_on_fruitless_call(struct model *model, struct thread *thread, int64_t ts);
+void delays_on_fruitless_call(struct model *model, struct thread *thread, int64_t ts);
 
 /* Ends a run of such calls. */
-void episodes_end_polling(struct model *model, struct thread *thread);
+void delays_end_polling(struct model *model, struct thread *thread);
 
 /* Priority inheritance changes the thread's priority from `old`. */
-void episodes_on_boost(struct model *model, struct thread *thread, int64_t old, int64_t ts);
+void delays_on_boost(struct model *model, struct thread *thread, int64_t old, int64_t ts);
 
 /* Notes what is under way where all knowledge of a thread ends. */
-void episodes_finish(struct model *model, struct thread *thread, int64_t ts);
+void delays_finish(struct model *model, struct thread *thread, int64_t ts);

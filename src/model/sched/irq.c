@@ -24,43 +24,43 @@ static uint32_t softirq_name(struct model *model, unsigned vector)
 	return model->softirq_names[vector];
 }
 
-static unsigned vector_of(const struct moment *m)
+static unsigned vector_of(const struct current_event *ev)
 {
-	return (unsigned)get_int(m, F_NUMBER, 0) % SOFTIRQ_VECTORS;
+	return (unsigned)get_int(ev, F_NUMBER, 0) % SOFTIRQ_VECTORS;
 }
 
-struct cause irq_cause_now(const struct moment *m)
+struct waker irq_cause_now(const struct current_event *ev)
 {
-	const struct thread *thread = m->thread;
+	const struct thread *thread = ev->thread;
 
-	if (m->cpu && m->cpu->depth)
-		return m->cpu->stack[m->cpu->depth - 1].cause;
+	if (ev->cpu && ev->cpu->depth)
+		return ev->cpu->stack[ev->cpu->depth - 1].cause;
 	if (!thread)
-		return (struct cause){ WAKE_UNKNOWN, EVIDENCE_UNKNOWN, 0, 0 };
+		return (struct waker){ WAKE_UNKNOWN, EVIDENCE_UNKNOWN, 0, 0 };
 	/* The idle task wakes nobody, so this is an interrupt that was not traced. */
 	if (is_idle(thread))
-		return (struct cause){ WAKE_IRQ, EVIDENCE_INFERRED, 0, 0 };
-	if (thread->relay && thread->errand.source > WAKE_FORK)
-		return (struct cause){ thread->errand.source, EVIDENCE_SEEN, thread_id(thread),
-				       thread->errand.object };
-	return (struct cause){ WAKE_THREAD, EVIDENCE_SEEN, thread_id(thread), 0 };
+		return (struct waker){ WAKE_IRQ, EVIDENCE_INFERRED, 0, 0 };
+	if (thread->relay && thread->relayed_waker.source > WAKE_FORK)
+		return (struct waker){ thread->relayed_waker.source, EVIDENCE_SEEN,
+				       thread_id(thread), thread->relayed_waker.object };
+	return (struct waker){ WAKE_THREAD, EVIDENCE_SEEN, thread_id(thread), 0 };
 }
 
 /* A softirq is the doing of a thread that raised it, and else of its kind of device. */
-static struct cause softirq_cause(struct model *model, const struct cpu *cpu, unsigned vector)
+static struct waker softirq_cause(struct model *model, const struct cpu *cpu, unsigned vector)
 {
 	enum wake_source source = softirqs[vector].name ? softirqs[vector].source : WAKE_IRQ;
-	struct cause raiser =
-		cpu->pending & 1U << vector ? cpu->raised[vector] : (struct cause){ 0 };
+	struct waker raiser =
+		cpu->pending & 1U << vector ? cpu->raised[vector] : (struct waker){ 0 };
 
 	if (source != WAKE_TIMER && raiser.source == WAKE_THREAD)
 		return raiser;
 	if (source == WAKE_NETWORK && cpu->sender && cpu->left_irq_at == NONE &&
 	    !cpu->machine->declares[EVENT_SOFTIRQ_RAISE])
-		return (struct cause){ WAKE_THREAD, EVIDENCE_INFERRED, cpu->sender, 0 };
+		return (struct waker){ WAKE_THREAD, EVIDENCE_INFERRED, cpu->sender, 0 };
 	if (source == WAKE_DISK && raiser.source == WAKE_DISK)
-		return (struct cause){ WAKE_DISK, EVIDENCE_SEEN, 0, raiser.object };
-	return (struct cause){ (uint8_t)source, EVIDENCE_SEEN, 0,
+		return (struct waker){ WAKE_DISK, EVIDENCE_SEEN, 0, raiser.object };
+	return (struct waker){ (uint8_t)source, EVIDENCE_SEEN, 0,
 			       source == WAKE_IRQ ? softirq_name(model, vector) : 0 };
 }
 
@@ -71,16 +71,16 @@ static void refresh(struct model *model, struct cpu *cpu, int64_t ts)
 		running_refresh(model, cpu->current, ts, cpu->now.evidence);
 }
 
-static void record(struct model *model, const struct cpu *cpu, const struct context *context,
+static void record(struct model *model, const struct cpu *cpu, const struct irq_frame *frame,
 		   int64_t dur)
 {
-	struct irq_record irq = { { context->ts, dur, context->thread, 0 },
+	struct irq_record irq = { { frame->ts, dur, frame->thread, 0 },
 				  cpu->id,
-				  context->kind,
-				  context->number,
-				  context->name };
+				  frame->kind,
+				  frame->number,
+				  frame->name };
 
-	if (context->kind != CONTEXT_TIMER)
+	if (frame->kind != FRAME_TIMER)
 		writer_record(model->writer, SERIES_IRQS, &irq.head);
 }
 
@@ -93,9 +93,9 @@ void irq_abandon(struct model *model, struct cpu *cpu, int depth, int64_t ts)
 	refresh(model, cpu, ts);
 }
 
-static int kind_of(const struct moment *m)
+static int kind_of(const struct current_event *ev)
 {
-	switch (m->binding->meaning.kind) {
+	switch (ev->binding->meaning.kind) {
 	case EVENT_IRQ_ENTRY:
 	case EVENT_IRQ_EXIT:
 		return IRQ_HARD;
@@ -106,114 +106,114 @@ static int kind_of(const struct moment *m)
 	case EVENT_VECTOR_EXIT:
 		return IRQ_VECTOR;
 	default:
-		return CONTEXT_TIMER;
+		return FRAME_TIMER;
 	}
 }
 
-static struct context describe(const struct moment *m)
+static struct irq_frame describe(const struct current_event *ev)
 {
-	struct context context = {
-		kind_of(m),          get_int(m, F_NUMBER, NONE), m->ts,
-		m->binding->subject, thread_id(m->thread),       { WAKE_IRQ, EVIDENCE_SEEN, 0, 0 }
+	struct irq_frame frame = {
+		kind_of(ev),          get_int(ev, F_NUMBER, NONE), ev->ts,
+		ev->binding->subject, thread_id(ev->thread),       { WAKE_IRQ, EVIDENCE_SEEN, 0, 0 }
 	};
 
-	if (m->binding->meaning.fields[F_NAME])
-		context.name = writer_slice(m->model->writer, get_text(m, F_NAME));
-	context.cause.object = context.name;
-	if (context.kind == IRQ_SOFT) {
-		context.name = softirq_name(m->model, vector_of(m));
-		context.cause = softirq_cause(m->model, m->cpu, vector_of(m));
-		m->cpu->pending &= ~(1U << vector_of(m));
-	} else if (context.kind == CONTEXT_TIMER || m->binding->is_timer) {
-		context.cause = (struct cause){ WAKE_TIMER, EVIDENCE_SEEN, 0, 0 };
-		context.expiry = timers_expire(m);
-		irq_off_on_timer(m, context.expiry.due);
+	if (ev->binding->meaning.fields[F_NAME])
+		frame.name = writer_slice(ev->model->writer, get_text(ev, F_NAME));
+	frame.cause.object = frame.name;
+	if (frame.kind == IRQ_SOFT) {
+		frame.name = softirq_name(ev->model, vector_of(ev));
+		frame.cause = softirq_cause(ev->model, ev->cpu, vector_of(ev));
+		ev->cpu->pending &= ~(1U << vector_of(ev));
+	} else if (frame.kind == FRAME_TIMER || ev->binding->is_timer) {
+		frame.cause = (struct waker){ WAKE_TIMER, EVIDENCE_SEEN, 0, 0 };
+		frame.expiry = timers_expire(ev);
+		irq_off_on_timer(ev, frame.expiry.due);
 	}
-	return context;
+	return frame;
 }
 
 /* The depth at which this context would contradict one that is open, whose exit was missed. */
-static int depth_for(const struct cpu *cpu, const struct context *context)
+static int depth_for(const struct cpu *cpu, const struct irq_frame *frame)
 {
 	for (int i = 0; i < cpu->depth; i++) {
-		const struct context *open = &cpu->stack[i];
+		const struct irq_frame *open = &cpu->stack[i];
 
-		if ((open->kind == context->kind && open->number == context->number) ||
-		    (context->kind == IRQ_SOFT && open->kind != CONTEXT_TIMER))
+		if ((open->kind == frame->kind && open->number == frame->number) ||
+		    (frame->kind == IRQ_SOFT && open->kind != FRAME_TIMER))
 			return i;
 	}
 	return MIN(cpu->depth, MAX_NESTING - 1);
 }
 
-void irq_on_entry(const struct moment *m)
+void irq_on_entry(const struct current_event *ev)
 {
-	struct cpu *cpu = m->cpu;
+	struct cpu *cpu = ev->cpu;
 
 	if (!cpu)
 		return;
-	struct context context = describe(m);
-	int depth = depth_for(cpu, &context);
+	struct irq_frame frame = describe(ev);
+	int depth = depth_for(cpu, &frame);
 	bool in_hard_irq = depth && cpu->stack[depth - 1].kind != IRQ_SOFT;
 
-	m->model->anomalies[ANOMALY_IRQ_UNFINISHED] += cpu->depth - depth;
-	irq_abandon(m->model, cpu, depth, m->ts);
+	ev->model->anomalies[ANOMALY_IRQ_UNFINISHED] += cpu->depth - depth;
+	irq_abandon(ev->model, cpu, depth, ev->ts);
 	if (cpu->current && cpu->current->relay && !in_hard_irq &&
-	    context.cause.source != WAKE_THREAD &&
-	    (context.kind == IRQ_SOFT || (context.kind == CONTEXT_TIMER && depth)))
-		context.cause.peer = thread_id(cpu->current);
+	    frame.cause.source != WAKE_THREAD &&
+	    (frame.kind == IRQ_SOFT || (frame.kind == FRAME_TIMER && depth)))
+		frame.cause.peer = thread_id(cpu->current);
 	/* An entry whose exit is not traced would never end. */
-	if (!m->machine->declares[m->binding->meaning.kind + 1]) {
-		record(m->model, cpu, &context, INSTANT);
+	if (!ev->machine->declares[ev->binding->meaning.kind + 1]) {
+		record(ev->model, cpu, &frame, INSTANT);
 		return;
 	}
-	cpu->stack[cpu->depth++] = context;
-	if (context.kind != CONTEXT_TIMER)
-		refresh(m->model, cpu, m->ts);
+	cpu->stack[cpu->depth++] = frame;
+	if (frame.kind != FRAME_TIMER)
+		refresh(ev->model, cpu, ev->ts);
 }
 
-void irq_on_exit(const struct moment *m)
+void irq_on_exit(const struct current_event *ev)
 {
-	struct cpu *cpu = m->cpu;
-	int64_t number = get_int(m, F_NUMBER, NONE);
-	int kind = kind_of(m), at = cpu ? cpu->depth - 1 : -1;
+	struct cpu *cpu = ev->cpu;
+	int64_t number = get_int(ev, F_NUMBER, NONE);
+	int kind = kind_of(ev), at = cpu ? cpu->depth - 1 : -1;
 
 	while (at >= 0 && (cpu->stack[at].kind != kind || cpu->stack[at].number != number))
 		at--;
 	if (at < 0) {
-		m->model->anomalies[ANOMALY_IRQ_EXIT] += kind != CONTEXT_TIMER;
+		ev->model->anomalies[ANOMALY_IRQ_EXIT] += kind != FRAME_TIMER;
 		return;
 	}
-	m->model->anomalies[ANOMALY_IRQ_UNFINISHED] += cpu->depth - at - 1;
-	irq_abandon(m->model, cpu, at + 1, m->ts);
+	ev->model->anomalies[ANOMALY_IRQ_UNFINISHED] += cpu->depth - at - 1;
+	irq_abandon(ev->model, cpu, at + 1, ev->ts);
 	cpu->depth = at;
-	if (kind == CONTEXT_TIMER)
+	if (kind == FRAME_TIMER)
 		return;
-	record(m->model, cpu, &cpu->stack[at], m->ts - cpu->stack[at].ts);
+	record(ev->model, cpu, &cpu->stack[at], ev->ts - cpu->stack[at].ts);
 	if (kind != IRQ_SOFT) {
 		cpu->last_irq = cpu->stack[at].cause;
-		cpu->left_irq_at = cpu->interrupted_at = m->ts;
+		cpu->left_irq_at = cpu->interrupted_at = ev->ts;
 	}
-	refresh(m->model, cpu, m->ts);
+	refresh(ev->model, cpu, ev->ts);
 }
 
-void irq_on_raise(const struct moment *m)
+void irq_on_raise(const struct current_event *ev)
 {
-	unsigned vector = vector_of(m);
+	unsigned vector = vector_of(ev);
 
-	if (!m->cpu || m->cpu->pending & 1U << vector)
+	if (!ev->cpu || ev->cpu->pending & 1U << vector)
 		return;
-	m->cpu->raised[vector] = irq_cause_now(m);
-	m->cpu->pending |= 1U << vector;
+	ev->cpu->raised[vector] = irq_cause_now(ev);
+	ev->cpu->pending |= 1U << vector;
 }
 
-void irq_note_work(const struct moment *m, enum wake_source source, uint32_t object)
+void irq_note_work(const struct current_event *ev, enum wake_source source, uint32_t object)
 {
-	struct cause *cause = NULL;
+	struct waker *cause = NULL;
 
-	if (m->cpu && m->cpu->depth)
-		cause = &m->cpu->stack[m->cpu->depth - 1].cause;
-	else if (m->thread && m->thread->relay)
-		cause = &m->thread->errand;
+	if (ev->cpu && ev->cpu->depth)
+		cause = &ev->cpu->stack[ev->cpu->depth - 1].cause;
+	else if (ev->thread && ev->thread->relay)
+		cause = &ev->thread->relayed_waker;
 	if (!cause || (cause->source == WAKE_THREAD && source == WAKE_NETWORK))
 		return;
 	cause->peer = cause->source == WAKE_THREAD ? 0 : cause->peer;
@@ -221,24 +221,24 @@ void irq_note_work(const struct moment *m, enum wake_source source, uint32_t obj
 	cause->object = object;
 }
 
-void irq_on_packet_out(const struct moment *m)
+void irq_on_packet_out(const struct current_event *ev)
 {
-	if (m->cpu && !m->cpu->depth && is_task(m->thread))
-		m->cpu->sender = thread_id(m->thread);
+	if (ev->cpu && !ev->cpu->depth && is_task(ev->thread))
+		ev->cpu->sender = thread_id(ev->thread);
 }
 
-struct cause irq_waker(const struct moment *m, const struct thread *woken)
+struct waker irq_waker(const struct current_event *ev, const struct thread *woken)
 {
-	const struct cpu *cpu = m->cpu;
+	const struct cpu *cpu = ev->cpu;
 
 	if (!woken->relay || !cpu || cpu->depth)
-		return irq_cause_now(m);
+		return irq_cause_now(ev);
 	if (cpu->pending && woken->relay == RELAY_SOFTIRQS)
-		return softirq_cause(m->model, cpu, (unsigned)__builtin_ctz(cpu->pending));
-	if (cpu->left_irq_at != NONE && m->ts - cpu->left_irq_at < IRQ_TAIL)
-		return (struct cause){ cpu->last_irq.source, EVIDENCE_INFERRED, 0,
+		return softirq_cause(ev->model, cpu, (unsigned)__builtin_ctz(cpu->pending));
+	if (cpu->left_irq_at != NONE && ev->ts - cpu->left_irq_at < IRQ_TAIL)
+		return (struct waker){ cpu->last_irq.source, EVIDENCE_INFERRED, 0,
 				       cpu->last_irq.object };
-	return irq_cause_now(m);
+	return irq_cause_now(ev);
 }
 
 void irq_switch(struct model *model, struct cpu *cpu, struct thread *previous, struct thread *next,
@@ -249,7 +249,7 @@ void irq_switch(struct model *model, struct cpu *cpu, struct thread *previous, s
 
 		for (int i = travels; i < cpu->depth; i++)
 			model->anomalies[ANOMALY_IRQ_UNFINISHED] +=
-				cpu->stack[i].kind != CONTEXT_TIMER;
+				cpu->stack[i].kind != FRAME_TIMER;
 		irq_abandon(model, cpu, travels, ts);
 		if (travels)
 			previous->softirq = cpu->stack[--cpu->depth];

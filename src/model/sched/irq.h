@@ -3,20 +3,20 @@
 
 #include "model/cpus.h"
 
-void irq_on_entry(const struct moment *m);
-void irq_on_exit(const struct moment *m);
-void irq_on_raise(const struct moment *m);
+void irq_on_entry(const struct current_event *ev);
+void irq_on_exit(const struct current_event *ev);
+void irq_on_raise(const struct current_event *ev);
 
 /* The code that runs now is completing a disk request, or receiving a packet. */
-void irq_note_work(const struct moment *m, enum wake_source source, uint32_t object);
+void irq_note_work(const struct current_event *ev, enum wake_source source, uint32_t object);
 
-void irq_on_packet_out(const struct moment *m);
+void irq_on_packet_out(const struct current_event *ev);
 
 /* Who or what is behind the code that runs now. */
-struct cause irq_cause_now(const struct moment *m);
+struct waker irq_cause_now(const struct current_event *ev);
 
 /* Who wakes `woken` at this moment. */
-struct cause irq_waker(const struct moment *m, const struct thread *woken);
+struct waker irq_waker(const struct current_event *ev, const struct thread *woken);
 
 /* Closes the contexts above `depth`, whose exits will never be seen. */
 void irq_abandon(struct model *model, struct cpu *cpu, int depth, int64_t ts);

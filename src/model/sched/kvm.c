@@ -57,20 +57,20 @@ static const struct reason {
 	{ ISA_AMD, 0x400, "nested page fault" },
 };
 
-static uint32_t reason_name(const struct moment *m)
+static uint32_t reason_name(const struct current_event *ev)
 {
-	int64_t isa = get_int(m, F_FLAGS, ISA_INTEL), number = get_int(m, F_NUMBER, 0) & 0xffff;
+	int64_t isa = get_int(ev, F_FLAGS, ISA_INTEL), number = get_int(ev, F_NUMBER, 0) & 0xffff;
 
-	if (get_text(m, F_NAME).len)
-		return writer_slice(m->model->writer, get_text(m, F_NAME));
+	if (get_text(ev, F_NAME).len)
+		return writer_slice(ev->model->writer, get_text(ev, F_NAME));
 	for (size_t i = 0; i < G_N_ELEMENTS(reasons); i++)
 		if (reasons[i].isa == isa && reasons[i].number == number)
-			return writer_string(m->model->writer, reasons[i].name);
+			return writer_string(ev->model->writer, reasons[i].name);
 	if (isa == ISA_AMD && number < 0x60)
-		return writer_string(m->model->writer, number < 0x20   ? "control register"
-						       : number < 0x40 ? "debug register"
-								       : "exception");
-	return writer_printf(m->model->writer, "reason %" PRId64, number);
+		return writer_string(ev->model->writer, number < 0x20   ? "control register"
+							: number < 0x40 ? "debug register"
+									: "exception");
+	return writer_printf(ev->model->writer, "reason %" PRId64, number);
 }
 
 void kvm_tie(struct model *model, struct machine *guest)
@@ -89,34 +89,34 @@ void kvm_tie(struct model *model, struct machine *guest)
 	}
 }
 
-void kvm_on_exit(const struct moment *m)
+void kvm_on_exit(const struct current_event *ev)
 {
-	if (!is_task(m->thread))
+	if (!is_task(ev->thread))
 		return;
-	if (!m->thread->vm_exit)
-		m->thread->vm_exit = g_new(struct vm_exit_record, 1);
-	*m->thread->vm_exit = (struct vm_exit_record){ { m->ts, INSTANT, m->thread->row.id, 0 },
-						       m->thread->ready,
-						       m->thread->blocked,
-						       get_int(m, F_CPU, NONE),
-						       reason_name(m),
-						       get_int(m, F_NUMBER, NONE) };
-	m->thread->is_in_guest = false;
+	if (!ev->thread->vm_exit)
+		ev->thread->vm_exit = g_new(struct vm_exit_record, 1);
+	*ev->thread->vm_exit = (struct vm_exit_record){ { ev->ts, INSTANT, ev->thread->row.id, 0 },
+							ev->thread->ready,
+							ev->thread->blocked,
+							get_int(ev, F_CPU, NONE),
+							reason_name(ev),
+							get_int(ev, F_NUMBER, NONE) };
+	ev->thread->is_in_guest = false;
 }
 
-void kvm_on_entry(const struct moment *m)
+void kvm_on_entry(const struct current_event *ev)
 {
-	struct thread *thread = m->thread;
+	struct thread *thread = ev->thread;
 
 	if (!is_task(thread))
 		return;
 	if (thread->vm_exit && !thread->is_in_guest) {
 		struct vm_exit_record *record = thread->vm_exit;
 
-		record->head.dur = m->ts - record->head.ts;
+		record->head.dur = ev->ts - record->head.ts;
 		record->ready = thread->ready - record->ready;
 		record->blocked = thread->blocked - record->blocked;
-		writer_record(m->model->writer, SERIES_VM_EXITS, &record->head);
+		writer_record(ev->model->writer, SERIES_VM_EXITS, &record->head);
 	}
 	thread->is_in_guest = true;
 }
@@ -140,7 +140,7 @@ static void follow(struct model *model, struct guest_cpu *tie, const struct thre
 		   int64_t ts)
 {
 	struct cpu *cpu = tie->cpu;
-	struct absence away = { STATE_UNKNOWN, NO_CPU, ts };
+	struct vcpu_away away = { STATE_UNKNOWN, NO_CPU, ts };
 
 	if (vcpu && vcpu->now.state != STATE_UNKNOWN && !vcpu->is_in_guest && vcpu->vm_exit) {
 		away.state = vcpu->now.state == STATE_READY ? STATE_READY : STATE_IRQ;
@@ -162,11 +162,12 @@ static void follow(struct model *model, struct guest_cpu *tie, const struct thre
 		running_refresh(model, cpu->current, ts, cpu->now.evidence);
 }
 
-void kvm_follow(const struct moment *m)
+void kvm_follow(const struct current_event *ev)
 {
-	for (guint i = 0; i < m->machine->guest_cpus->len; i++) {
-		struct guest_cpu *tie = &g_array_index(m->machine->guest_cpus, struct guest_cpu, i);
+	for (guint i = 0; i < ev->machine->guest_cpus->len; i++) {
+		struct guest_cpu *tie =
+			&g_array_index(ev->machine->guest_cpus, struct guest_cpu, i);
 
-		follow(m->model, tie, thread_find(m->machine, tie->tid), m->ts);
+		follow(ev->model, tie, thread_find(ev->machine, tie->tid), ev->ts);
 	}
 }

@@ -24,7 +24,7 @@ void sched_lose_track(struct model *model, struct cpu *cpu, int64_t ts)
 	thread->wake.happened = false;
 	thread->last_out = NONE;
 	thread_become(model, thread, ts,
-		      (struct facts){ STATE_UNKNOWN, EVIDENCE_UNKNOWN, .cpu = NO_CPU });
+		      (struct interval_info){ STATE_UNKNOWN, EVIDENCE_UNKNOWN, .cpu = NO_CPU });
 }
 
 static void leave_other_cpu(struct model *model, struct thread *thread, int64_t ts)
@@ -65,20 +65,20 @@ bool sched_is_current(struct cpu *cpu, int64_t tid, int64_t ts)
 }
 
 /* The thread that a switch says is leaving, when that is not the one thought to be there. */
-static struct thread *correct_previous(const struct moment *m, int64_t tid)
+static struct thread *correct_previous(const struct current_event *ev, int64_t tid)
 {
-	struct cpu *cpu = m->cpu;
-	struct thread *thread = cpu_thread(m->model, cpu, tid);
+	struct cpu *cpu = ev->cpu;
+	struct thread *thread = cpu_thread(ev->model, cpu, tid);
 	bool is_new = !cpu->current && !cpu->is_blind && !thread->cpu &&
 		      thread->now.state == STATE_UNKNOWN;
 
 	if (cpu->current) {
-		m->model->anomalies[ANOMALY_WRONG_PREVIOUS]++;
+		ev->model->anomalies[ANOMALY_WRONG_PREVIOUS]++;
 		cpu->current->now.evidence = cpu->now.evidence = EVIDENCE_UNKNOWN;
 	}
 	/* The look-ahead did not reach this far, so say now what it would have found. */
-	sched_assume(m->model, cpu, thread,
-		     is_new ? MAX(cpu->unknown_since, thread->lane.end) : m->ts);
+	sched_assume(ev->model, cpu, thread,
+		     is_new ? MAX(cpu->unknown_since, thread->lane.end) : ev->ts);
 	return thread;
 }
 
@@ -101,71 +101,74 @@ void sched_finish(struct model *model, struct cpu *cpu, int64_t ts)
 
 void sched_retire(struct model *model, struct thread *thread, int64_t ts)
 {
-	episodes_finish(model, thread, ts);
+	delays_finish(model, thread, ts);
 	syscall_abandon(model, thread, ts);
 	descriptors_unref(model, g_steal_pointer(&thread->descriptors));
-	thread_bury(model, thread, ts);
+	thread_finish(model, thread, ts);
 }
 
-static int64_t get_prio(const struct moment *m, enum role role)
+static int64_t get_prio(const struct current_event *ev, enum role role)
 {
-	return m->binding->meaning.fields[role]
-		       ? (int32_t)get_int(m, role, 0) + (int64_t)m->binding->meaning.prio_bias
+	return ev->binding->meaning.fields[role]
+		       ? (int32_t)get_int(ev, role, 0) + (int64_t)ev->binding->meaning.prio_bias
 		       : NONE;
 }
 
-static enum state switch_out(const struct moment *m, struct thread *thread)
+static enum state switch_out(const struct current_event *ev, struct thread *thread)
 {
-	struct machine *machine = m->machine;
+	struct machine *machine = ev->machine;
 
 	if (is_idle(thread))
 		return STATE_READY;
-	thread_name(m->model, thread, get_text(m, F_NAME));
-	thread->row.prio = get_prio(m, F_PRIO);
-	struct leaver leaver = { thread->comm, thread->is_exiting, machine->declares[EVENT_EXIT] };
-	enum state state = leaving_state(&machine->state_bits, get_int(m, F_STATE, 0), leaver);
+	thread_name(ev->model, thread, get_text(ev, F_NAME));
+	thread->row.prio = get_prio(ev, F_PRIO);
+	struct outgoing_task task = { thread->comm, thread->is_exiting,
+				      machine->declares[EVENT_EXIT] };
+	enum state state = task_state_decode(&machine->state_bits, get_int(ev, F_STATE, 0), task);
 
 	if (state == STATE_DEAD)
-		sched_retire(m->model, thread, m->ts);
+		sched_retire(ev->model, thread, ev->ts);
 	else
-		waits_begin(m->model, thread, m->cpu, state, m->ts);
+		waits_begin(ev->model, thread, ev->cpu, state, ev->ts);
 	return state;
 }
 
-static void switch_in(const struct moment *m, struct thread *thread, struct switch_record *record)
+static void switch_in(const struct current_event *ev, struct thread *thread,
+		      struct switch_record *record)
 {
 	if (is_idle(thread))
 		return;
-	thread_name(m->model, thread, get_text(m, F_OTHER_NAME));
+	thread_name(ev->model, thread, get_text(ev, F_OTHER_NAME));
 	thread->row.prio = record->prio;
-	waits_end(m->model, thread, record);
-	running_refresh(m->model, thread, m->ts, EVIDENCE_SEEN);
+	waits_end(ev->model, thread, record);
+	running_refresh(ev->model, thread, ev->ts, EVIDENCE_SEEN);
 }
 
-void sched_on_switch(const struct moment *m)
+void sched_on_switch(const struct current_event *ev)
 {
-	struct cpu *cpu = m->cpu;
-	int64_t old_tid = get_int(m, F_TID, 0), new_tid = get_int(m, F_OTHER_TID, 0);
+	struct cpu *cpu = ev->cpu;
+	int64_t old_tid = get_int(ev, F_TID, 0), new_tid = get_int(ev, F_OTHER_TID, 0);
 
 	if (!cpu)
 		return;
-	struct thread *previous =
-		sched_is_current(cpu, old_tid, m->ts) ? cpu->current : correct_previous(m, old_tid);
-	struct thread *next = cpu_thread(m->model, cpu, new_tid);
+	struct thread *previous = sched_is_current(cpu, old_tid, ev->ts)
+					  ? cpu->current
+					  : correct_previous(ev, old_tid);
+	struct thread *next = cpu_thread(ev->model, cpu, new_tid);
 
 	if (next != previous)
-		leave_other_cpu(m->model, next, m->ts);
-	close_switch(m->model, cpu, m->ts, true);
-	irq_switch(m->model, cpu, previous, next, m->ts);
+		leave_other_cpu(ev->model, next, ev->ts);
+	close_switch(ev->model, cpu, ev->ts, true);
+	irq_switch(ev->model, cpu, previous, next, ev->ts);
 	cpu_set_current(cpu, next);
 	cpu->has_switch = true;
 	/* Every member is named, or else GCC clears the record with an instruction that is slow. */
 	cpu->last_switch = (struct switch_record){
-		.head = { m->ts, 0, next->row.id, 0 },
+		.head = { ev->ts, 0, next->row.id, 0 },
 		.away = NONE,
 		.ready = NONE,
 		.cpu = cpu->id,
-		.prio = get_prio(m, F_OTHER_PRIO),
+		.prio = get_prio(ev, F_OTHER_PRIO),
 		.old_thread = previous->row.id,
 		.old_state = STATE_READY,
 		.prev_state = NONE,
@@ -175,25 +178,25 @@ void sched_on_switch(const struct moment *m)
 		.closed = false,
 	};
 	if (next != previous) {
-		cpu->last_switch.old_state = switch_out(m, previous);
-		switch_in(m, next, &cpu->last_switch);
+		cpu->last_switch.old_state = switch_out(ev, previous);
+		switch_in(ev, next, &cpu->last_switch);
 	}
-	cpu_refresh(m->model, cpu, m->ts);
+	cpu_refresh(ev->model, cpu, ev->ts);
 }
 
-void sched_on_set_prio(const struct moment *m)
+void sched_on_set_prio(const struct current_event *ev)
 {
-	struct thread *thread = thread_find(m->machine, get_int(m, F_TID, 0));
+	struct thread *thread = thread_find(ev->machine, get_int(ev, F_TID, 0));
 
 	if (!thread)
 		return;
 
 	int64_t old =
-		get_prio(m, F_OTHER_PRIO) == NONE ? thread->row.prio : get_prio(m, F_OTHER_PRIO);
+		get_prio(ev, F_OTHER_PRIO) == NONE ? thread->row.prio : get_prio(ev, F_OTHER_PRIO);
 
-	thread->row.prio = get_prio(m, F_PRIO);
+	thread->row.prio = get_prio(ev, F_PRIO);
 	/* When a boost ends, LTTng and older kernels give the old priority as the new one too. */
 	if (thread->row.prio == old && thread->habits.boosted_at)
 		thread->row.prio = thread->habits.own_prio;
-	episodes_on_boost(m->model, thread, old, m->ts);
+	delays_on_boost(ev->model, thread, old, ev->ts);
 }

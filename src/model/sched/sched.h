@@ -3,8 +3,8 @@
 
 #include "model/cpus.h"
 
-void sched_on_switch(const struct moment *m);
-void sched_on_set_prio(const struct moment *m);
+void sched_on_switch(const struct current_event *ev);
+void sched_on_set_prio(const struct current_event *ev);
 
 /* `thread` turns out to have been on the CPU since `ts`, with no switch to show for it. */
 void sched_assume(struct model *model, struct cpu *cpu, struct thread *thread, int64_t ts);

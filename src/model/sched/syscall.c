@@ -55,40 +55,40 @@ void syscall_classify(struct binding *binding, const struct event_class *class)
 	binding->file_call = file_call_bind(class, binding->meaning.subject);
 }
 
-static NEVER_INLINE uint32_t identify_raw(const struct moment *m, enum call_kind *kind)
+static NEVER_INLINE uint32_t identify_raw(const struct current_event *ev, enum call_kind *kind)
 {
-	int64_t number = get_int(m, F_NUMBER, 0);
-	uint64_t known = intmap_get(&m->machine->raw_calls, (uint64_t)number);
+	int64_t number = get_int(ev, F_NUMBER, 0);
+	uint64_t known = intmap_get(&ev->machine->raw_calls, (uint64_t)number);
 
 	if (!known) {
 		struct slice name = abi_syscall_name(
-			abi_architecture(m->binding->channel->source->machine), number);
-		uint32_t id = name.len
-				      ? writer_slice(m->model->writer, name)
-				      : writer_printf(m->model->writer, "syscall_%" PRId64, number);
+			abi_architecture(ev->binding->channel->source->machine), number);
+		uint32_t id =
+			name.len ? writer_slice(ev->model->writer, name)
+				 : writer_printf(ev->model->writer, "syscall_%" PRId64, number);
 
 		known = (uint64_t)kind_of(name) << 32 | id;
-		intmap_set(&m->machine->raw_calls, (uint64_t)number, known);
+		intmap_set(&ev->machine->raw_calls, (uint64_t)number, known);
 	}
 	*kind = (enum call_kind)(known >> 32);
 	return (uint32_t)known;
 }
 
 /* A call's name as a string, and its kind, by the event's class or else its raw number. */
-static inline uint32_t identify(const struct moment *m, enum call_kind *kind)
+static inline uint32_t identify(const struct current_event *ev, enum call_kind *kind)
 {
-	*kind = m->binding->call_kind;
-	return G_UNLIKELY(m->binding->meaning.fields[F_NUMBER]) ? identify_raw(m, kind)
-								: m->binding->subject;
+	*kind = ev->binding->call_kind;
+	return G_UNLIKELY(ev->binding->meaning.fields[F_NUMBER]) ? identify_raw(ev, kind)
+								 : ev->binding->subject;
 }
 
-static inline void begin_call(const struct moment *m, int64_t entry, struct call *call)
+static inline void begin_call(const struct current_event *ev, int64_t entry, struct call *call)
 {
-	call->ts = m->ts;
+	call->ts = ev->ts;
 	call->entry = entry;
-	call->name = identify(m, &call->kind);
-	call->is_inferred = m->cpu && !m->cpu->has_switch && !m->binding->names_thread;
-	call->is_early = call->is_inferred && !m->cpu->last_switch.head.thread;
+	call->name = identify(ev, &call->kind);
+	call->is_inferred = ev->cpu && !ev->cpu->has_switch && !ev->binding->names_thread;
+	call->is_early = call->is_inferred && !ev->cpu->last_switch.head.thread;
 }
 
 /* The record is in the store's hands already, and is to be finished before the next is made. */
@@ -139,55 +139,55 @@ void syscall_abandon(struct model *model, struct thread *thread, int64_t ts)
 }
 
 /* No interrupt can be under way when a thread enters or leaves the kernel. */
-static ALWAYS_INLINE void cross_boundary(const struct moment *m, enum mode mode)
+static ALWAYS_INLINE void cross_boundary(const struct current_event *ev, enum mode mode)
 {
-	struct thread *thread = m->thread;
+	struct thread *thread = ev->thread;
 	struct cpu *cpu = thread->cpu;
 
 	thread->mode = mode;
 	if (!cpu)
 		return;
 	if (G_UNLIKELY(cpu->depth)) {
-		m->model->anomalies[ANOMALY_IRQ_UNFINISHED] += cpu->depth;
-		irq_abandon(m->model, cpu, 0, m->ts);
+		ev->model->anomalies[ANOMALY_IRQ_UNFINISHED] += cpu->depth;
+		irq_abandon(ev->model, cpu, 0, ev->ts);
 	}
 	thread->wake.happened = false;
 	cpu->left_irq_at = NONE;
 	cpu->sender = 0;
-	running_refresh(m->model, thread, m->ts, cpu->now.evidence);
+	running_refresh(ev->model, thread, ev->ts, cpu->now.evidence);
 }
 
 /* By its name, or in a raw syscall by its place. */
-static int64_t get_argument(const struct moment *m, enum role role, int64_t place)
+static int64_t get_argument(const struct current_event *ev, enum role role, int64_t place)
 {
-	return m->binding->meaning.fields[role] ? get_int(m, role, 0) : get_element(m, place);
+	return ev->binding->meaning.fields[role] ? get_int(ev, role, 0) : get_element(ev, place);
 }
 
-static void read_arguments(const struct moment *m, struct call *call)
+static void read_arguments(const struct current_event *ev, struct call *call)
 {
 	if (call->kind == CALL_CLONE) {
-		call->flags = get_argument(m, F_FLAGS, 0);
+		call->flags = get_argument(ev, F_FLAGS, 0);
 	} else if (call->kind == CALL_KILL) {
-		links_on_signal(m);
+		links_on_signal(ev);
 	} else if (call->kind == CALL_FUTEX) {
-		int64_t command = get_argument(m, F_FLAGS, 1) & FUTEX_COMMAND;
+		int64_t command = get_argument(ev, F_FLAGS, 1) & FUTEX_COMMAND;
 
-		call->flags = MAX(get_argument(m, F_ADDRESS, 0), 0);
+		call->flags = MAX(get_argument(ev, F_ADDRESS, 0), 0);
 		call->is_lock = command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET
-					? get_argument(m, F_SIZE, 2) == CONTENDED
+					? get_argument(ev, F_SIZE, 2) == CONTENDED
 					: command == FUTEX_LOCK_PI || command == FUTEX_LOCK_PI2;
 	}
 }
 
-void syscall_on_entry(const struct moment *m)
+void syscall_on_entry(const struct current_event *ev)
 {
-	struct thread *thread = m->thread;
+	struct thread *thread = ev->thread;
 
 	if (G_UNLIKELY(!is_task(thread))) {
 		struct call orphan;
 
-		begin_call(m, m->model->event_count, &orphan);
-		record_open_call(m->model, NULL, &orphan, m->ts);
+		begin_call(ev, ev->model->event_count, &orphan);
+		record_open_call(ev->model, NULL, &orphan, ev->ts);
 		return;
 	}
 	if (G_UNLIKELY(thread->in_call)) {
@@ -195,7 +195,7 @@ void syscall_on_entry(const struct moment *m)
 		 * Some calls, such as rt_sigreturn, have no exit event. It was back in user mode.
 		 */
 		thread->now.evidence = MAX(thread->now.evidence, EVIDENCE_INFERRED);
-		syscall_abandon(m->model, thread, thread->call.ts);
+		syscall_abandon(ev->model, thread, thread->call.ts);
 	}
 	if (thread->now.state == STATE_SYSCALL && thread->cpu) {
 		thread->now.state = STATE_USER;
@@ -203,25 +203,25 @@ void syscall_on_entry(const struct moment *m)
 	}
 	struct call *call = &thread->call;
 
-	begin_call(m, m->model->event_count, call);
+	begin_call(ev, ev->model->event_count, call);
 	if (call->kind != CALL_OTHER)
-		read_arguments(m, call);
+		read_arguments(ev, call);
 	call->ready = thread->ready;
 	call->blocked = thread->blocked;
-	call->doubts = thread->doubts + m->machine->doubts;
-	if (m->binding->file_call)
-		files_on_entry(m, call);
+	call->gap_count = thread->gap_count + ev->machine->gap_count;
+	if (ev->binding->file_call)
+		files_on_entry(ev, call);
 	thread->in_call = true;
-	cross_boundary(m, MODE_KERNEL);
+	cross_boundary(ev, MODE_KERNEL);
 }
 
-static void read_result(const struct moment *m, struct syscall_record *record)
+static void read_result(const struct current_event *ev, struct syscall_record *record)
 {
-	const struct field *field = m->binding->meaning.fields[F_RESULT];
-	uint32_t *names = m->model->error_names;
+	const struct field *field = ev->binding->meaning.fields[F_RESULT];
+	uint32_t *names = ev->model->error_names;
 
-	record->exit = m->model->event_count - MAX(record->entry, 0);
-	record->ret = get_int(m, F_RESULT, NONE);
+	record->exit = ev->model->event_count - MAX(record->entry, 0);
+	record->ret = get_int(ev, F_RESULT, NONE);
 	if (field && field->size == sizeof(uint32_t) && record->ret > UINT32_MAX - ERROR_NUMBERS)
 		record->ret = (int32_t)record->ret;
 	if (record->ret >= 0 || record->ret <= -ERROR_NUMBERS)
@@ -230,27 +230,27 @@ static void read_result(const struct moment *m, struct syscall_record *record)
 		struct slice name = abi_error_name(-record->ret);
 
 		names[-record->ret] =
-			name.len ? writer_slice(m->model->writer, name)
-				 : writer_printf(m->model->writer, "E%" PRId64, -record->ret);
+			name.len ? writer_slice(ev->model->writer, name)
+				 : writer_printf(ev->model->writer, "E%" PRId64, -record->ret);
 	}
 	record->error = names[-record->ret];
 }
 
 /* NULL if the thread's open call is not the one that ends here. */
-static struct syscall_record *complete(const struct moment *m, struct thread *thread)
+static struct syscall_record *complete(const struct current_event *ev, struct thread *thread)
 {
 	const struct call *call = &thread->call;
-	bool is_doubtful = call->doubts != thread->doubts + m->machine->doubts;
+	bool is_doubtful = call->gap_count != thread->gap_count + ev->machine->gap_count;
 	enum call_kind kind;
 
 	/* Across a gap, the exit may be a later call's. */
-	if (G_UNLIKELY(is_doubtful) && identify(m, &kind) != call->name) {
-		syscall_abandon(m->model, thread, call->ts);
+	if (G_UNLIKELY(is_doubtful) && identify(ev, &kind) != call->name) {
+		syscall_abandon(ev->model, thread, call->ts);
 		return NULL;
 	}
-	struct syscall_record *record = record_call(m->model, thread, call);
+	struct syscall_record *record = record_call(ev->model, thread, call);
 
-	record->head.dur = m->ts - call->ts;
+	record->head.dur = ev->ts - call->ts;
 	if (is_doubtful) {
 		record->evidence = EVIDENCE_UNKNOWN;
 	} else if (thread->cpu) {
@@ -262,30 +262,30 @@ static struct syscall_record *complete(const struct moment *m, struct thread *th
 }
 
 /* Calls that return 0 for success, such as those that read a clock, neither count nor end a run. */
-static void watch_for_polling(const struct moment *m, struct thread *thread, int64_t result)
+static void watch_for_polling(const struct current_event *ev, struct thread *thread, int64_t result)
 {
 	enum call_kind kind = thread->call.kind;
 
 	if (result > 0 && G_UNLIKELY(thread->habits.polling.count))
-		episodes_end_polling(m->model, thread);
+		delays_end_polling(ev->model, thread);
 	else if (result == TRY_AGAIN ? kind != CALL_FUTEX : !result && kind == CALL_POLL)
-		episodes_on_fruitless_call(m->model, thread, m->ts);
+		delays_on_fruitless_call(ev->model, thread, ev->ts);
 }
 
-void syscall_on_exit(const struct moment *m)
+void syscall_on_exit(const struct current_event *ev)
 {
-	struct thread *thread = is_task(m->thread) ? m->thread : NULL;
-	struct syscall_record *record = thread && thread->in_call ? complete(m, thread) : NULL;
+	struct thread *thread = is_task(ev->thread) ? ev->thread : NULL;
+	struct syscall_record *record = thread && thread->in_call ? complete(ev, thread) : NULL;
 
 	if (G_UNLIKELY(!record)) {
 		struct call lone;
 
-		begin_call(m, NONE, &lone);
-		record = record_call(m->model, thread, &lone);
+		begin_call(ev, NONE, &lone);
+		record = record_call(ev->model, thread, &lone);
 	}
-	read_result(m, record);
+	read_result(ev, record);
 	if (thread && thread->call.use.how)
-		files_on_exit(m, &thread->call, record);
+		files_on_exit(ev, &thread->call, record);
 	if (!thread)
 		return;
 	if (G_UNLIKELY(thread->now.state == STATE_USER)) {
@@ -293,8 +293,8 @@ void syscall_on_exit(const struct moment *m)
 		thread->now.evidence = MAX(thread->now.evidence, EVIDENCE_INFERRED);
 	}
 	if (record->entry != NONE)
-		watch_for_polling(m, thread, record->ret);
-	if (m->binding->call_kind == CALL_GETPID && thread->row.vtid == NONE)
+		watch_for_polling(ev, thread, record->ret);
+	if (ev->binding->call_kind == CALL_GETPID && thread->row.vtid == NONE)
 		thread_set_pid(thread, record->ret, EVIDENCE_INFERRED);
-	cross_boundary(m, MODE_USER);
+	cross_boundary(ev, MODE_USER);
 }

@@ -16,20 +16,20 @@ struct timers {
 	int64_t skews[2]; /* for each clock: the trace's time less its reading, or 0 */
 };
 
-static struct timer *timer_for(const struct moment *m)
+static struct timer *timer_for(const struct current_event *ev)
 {
-	if (!m->machine->timers)
-		m->machine->timers = g_new0(struct timers, 1);
-	return &m->machine->timers
-			->set[hash_step(0, (uint64_t)get_int(m, F_NUMBER, 0)) % REMEMBERED];
+	if (!ev->machine->timers)
+		ev->machine->timers = g_new0(struct timers, 1);
+	return &ev->machine->timers
+			->set[hash_step(0, (uint64_t)get_int(ev, F_NUMBER, 0)) % REMEMBERED];
 }
 
-void timers_on_start(const struct moment *m)
+void timers_on_start(const struct current_event *ev)
 {
-	int64_t hard = get_int(m, F_DUE, 0);
+	int64_t hard = get_int(ev, F_DUE, 0);
 
-	*timer_for(m) =
-		(struct timer){ get_int(m, F_NUMBER, 0), m->ts, get_int(m, F_TIME, hard), hard };
+	*timer_for(ev) =
+		(struct timer){ get_int(ev, F_NUMBER, 0), ev->ts, get_int(ev, F_TIME, hard), hard };
 }
 
 /* A clock is read a little before the event that shows it, so the least difference is truest. */
@@ -42,25 +42,25 @@ static int64_t skew_of(struct timers *timers, int64_t ts, int64_t reading)
 	return *known;
 }
 
-struct expiry timers_expire(const struct moment *m)
+struct expiry timers_expire(const struct current_event *ev)
 {
-	int64_t reading = get_int(m, F_TIME, NONE);
-	struct timer *timer = m->machine->timers && is_time(reading) ? timer_for(m) : NULL;
+	int64_t reading = get_int(ev, F_TIME, NONE);
+	struct timer *timer = ev->machine->timers && is_time(reading) ? timer_for(ev) : NULL;
 
-	if (!timer || timer->address != get_int(m, F_NUMBER, 0) || !is_time(timer->soft) ||
+	if (!timer || timer->address != get_int(ev, F_NUMBER, 0) || !is_time(timer->soft) ||
 	    !is_time(timer->hard) || timer->soft > reading)
 		return (struct expiry){ NONE, NONE };
 
-	int64_t skew = skew_of(m->machine->timers, m->ts, reading);
+	int64_t skew = skew_of(ev->machine->timers, ev->ts, reading);
 
 	timer->address = 0;
-	return (struct expiry){ MIN(timer->hard + skew, m->ts),
+	return (struct expiry){ MIN(timer->hard + skew, ev->ts),
 				MAX(timer->soft + skew - timer->started, 0) };
 }
 
 const struct expiry *timers_firing(const struct cpu *cpu)
 {
-	const struct context *top = cpu && cpu->depth ? &cpu->stack[cpu->depth - 1] : NULL;
+	const struct irq_frame *top = cpu && cpu->depth ? &cpu->stack[cpu->depth - 1] : NULL;
 
-	return top && top->kind == CONTEXT_TIMER && top->expiry.due != NONE ? &top->expiry : NULL;
+	return top && top->kind == FRAME_TIMER && top->expiry.due != NONE ? &top->expiry : NULL;
 }

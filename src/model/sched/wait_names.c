@@ -44,7 +44,7 @@ static char *object_text(const struct thread *thread, enum state state)
 			     : NULL;
 }
 
-uint32_t objects_at_sleep(struct model *model, const struct thread *thread, enum state state)
+uint32_t wait_names_at_sleep(struct model *model, const struct thread *thread, enum state state)
 {
 	if (thread->in_call && thread->call.use.how)
 		return (uint32_t)thread->call.use.name;
@@ -122,22 +122,22 @@ static uint32_t channel_of(const struct thread *waker)
 		       : 0;
 }
 
-void objects_at_wake(const struct moment *m, struct thread *thread, struct cause cause)
+void wait_names_at_wake(const struct current_event *ev, struct thread *thread, struct waker cause)
 {
-	struct facts *wait = &thread->now;
-	const struct expiry *timer = cause.source == WAKE_TIMER ? timers_firing(m->cpu) : NULL;
-	const struct completion *done = m->cpu ? &m->cpu->completion : NULL;
+	struct interval_info *wait = &thread->now;
+	const struct expiry *timer = cause.source == WAKE_TIMER ? timers_firing(ev->cpu) : NULL;
+	const struct completion *done = ev->cpu ? &ev->cpu->completion : NULL;
 
 	if (timer) {
-		wait->object = timer_name(m->model, thread, rounded(timer->asked));
-		wait->value = m->ts - MAX(timer->due, thread->lane.end) + 1;
+		wait->object = timer_name(ev->model, thread, rounded(timer->asked));
+		wait->value = ev->ts - MAX(timer->due, thread->lane.end) + 1;
 	} else if (cause.source == WAKE_DISK && done && done->disk &&
-		   m->ts - done->ts < COMPLETION_TAIL) {
-		wait->object = request_name(m->model, thread, done);
+		   ev->ts - done->ts < COMPLETION_TAIL) {
+		wait->object = request_name(ev->model, thread, done);
 		wait->value = done->sector == NONE ? 0 : wrapping_add(done->sector, 1);
 	} else if (cause.source == WAKE_THREAD && !wait->object &&
-		   cause.peer == thread_id(m->thread) && thread->in_call &&
+		   cause.peer == thread_id(ev->thread) && thread->in_call &&
 		   thread->call.kind == CALL_POLL) {
-		wait->object = channel_of(m->thread);
+		wait->object = channel_of(ev->thread);
 	}
 }

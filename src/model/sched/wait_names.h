@@ -3,8 +3,8 @@
 
 #include "model/world.h"
 
-/* For a wait that begins. See `object` in struct facts. */
-uint32_t objects_at_sleep(struct model *model, const struct thread *thread, enum state state);
+/* For a wait that begins. See `object` in struct interval_info. */
+uint32_t wait_names_at_sleep(struct model *model, const struct thread *thread, enum state state);
 
 /* Adds to the thread's current wait what its end reveals. */
-void objects_at_wake(const struct moment *m, struct thread *thread, struct cause cause);
+void wait_names_at_wake(const struct current_event *ev, struct thread *thread, struct waker cause);

@@ -6,7 +6,7 @@
 #include "model/sched/irq.h"
 #include "model/sched/wait_names.h"
 
-static const struct facts unknown = { STATE_UNKNOWN, EVIDENCE_UNKNOWN, .cpu = NO_CPU };
+static const struct interval_info unknown = { STATE_UNKNOWN, EVIDENCE_UNKNOWN, .cpu = NO_CPU };
 
 /* What gaps on a CPU have hidden of [from, to), from the first to the last. False if nothing. */
 static bool hidden_part(const struct cpu *cpu, int64_t from, int64_t to, struct blind_spot *hidden)
@@ -28,14 +28,14 @@ static bool hidden_part(const struct cpu *cpu, int64_t from, int64_t to, struct 
 	return hidden->from < hidden->to;
 }
 
-static void put(struct model *model, struct thread *thread, const struct facts *facts,
+static void put(struct model *model, struct thread *thread, const struct interval_info *info,
 		int64_t until)
 {
 	int64_t dur = MAX(until - thread->lane.end, 0);
 
-	thread->ready += facts->state == STATE_READY ? dur : 0;
-	thread->blocked += state_is_wait(facts->state) ? dur : 0;
-	writer_interval(model->writer, &thread->lane, facts, until);
+	thread->ready += info->state == STATE_READY ? dur : 0;
+	thread->blocked += state_is_wait(info->state) ? dur : 0;
+	writer_interval(model->writer, &thread->lane, info, until);
 }
 
 /* Writes the current interval up to `hidden`, which is unknown. The rest can only be inferred. */
@@ -44,7 +44,7 @@ static void skip_hidden(struct model *model, struct thread *thread, struct blind
 	put(model, thread, &thread->now, hidden.from);
 	put(model, thread, &unknown, hidden.to);
 	thread->now.evidence = MAX(thread->now.evidence, EVIDENCE_INFERRED);
-	thread->doubts++;
+	thread->gap_count++;
 }
 
 /* A thread that waits may run on its last CPU at any time, so that CPU's gaps hide its state. */
@@ -60,31 +60,32 @@ static bool skip_gaps(struct model *model, struct thread *thread, int64_t ts)
 	return true;
 }
 
-static void set_cause(struct facts *facts, struct cause cause)
+static void set_cause(struct interval_info *info, struct waker cause)
 {
-	facts->source = cause.source;
-	facts->peer = cause.peer;
-	facts->object = cause.object ? cause.object : facts->object;
+	info->source = cause.source;
+	info->peer = cause.peer;
+	info->object = cause.object ? cause.object : info->object;
 }
 
-static void enter_ready(struct model *model, struct thread *thread, struct cause cause,
+static void enter_ready(struct model *model, struct thread *thread, struct waker cause,
 			struct cpu *queue, int64_t ts)
 {
-	struct facts ready = { STATE_READY, cause.evidence == EVIDENCE_INFERRED,
-			       .label = thread->now.label, .cpu = queue ? queue->id : NO_CPU };
+	struct interval_info ready = { STATE_READY, cause.evidence == EVIDENCE_INFERRED,
+				       .label = thread->now.label,
+				       .cpu = queue ? queue->id : NO_CPU };
 
 	set_cause(&ready, cause);
 	thread_become(model, thread, ts, ready);
 	cpu_enqueue(model, thread, queue, ts);
 }
 
-void waits_make_ready(struct model *model, struct thread *thread, struct cause cause,
+void waits_make_ready(struct model *model, struct thread *thread, struct waker cause,
 		      struct cpu *queue, int64_t ts)
 {
 	skip_gaps(model, thread, ts);
 	set_cause(&thread->now, cause);
 
-	int64_t late = MIN(facts_detail(&thread->now, WAKE_TIMER), ts - thread->lane.end);
+	int64_t late = MIN(info_detail(&thread->now, WAKE_TIMER), ts - thread->lane.end);
 
 	if (cause.evidence == EVIDENCE_INFERRED)
 		thread->now.evidence = MAX(thread->now.evidence, EVIDENCE_INFERRED);
@@ -93,19 +94,19 @@ void waits_make_ready(struct model *model, struct thread *thread, struct cause c
 	thread->wake = (struct wake){
 		.happened = true, .ts = ts, .late = late, .reported_at = ts, .cause = cause
 	};
-	thread->errand = cause;
+	thread->relayed_waker = cause;
 }
 
 void waits_begin(struct model *model, struct thread *thread, struct cpu *cpu, enum state state,
 		 int64_t ts)
 {
-	struct facts facts = { (uint8_t)state, .cpu = cpu->id, .label = thread->now.label };
+	struct interval_info info = { (uint8_t)state, .cpu = cpu->id, .label = thread->now.label };
 
 	if (state != STATE_READY)
-		facts.object = objects_at_sleep(model, thread, state);
+		info.object = wait_names_at_sleep(model, thread, state);
 	thread->left_as = state;
 	thread->last_out = ts;
-	thread_become(model, thread, ts, facts);
+	thread_become(model, thread, ts, info);
 	if (state == STATE_READY) {
 		thread->wake.happened = false;
 		cpu_enqueue(model, thread, cpu, ts);
@@ -123,77 +124,77 @@ void waits_infer(struct model *model, struct thread *thread, enum state state, i
 			    (machine->declares[EVENT_WAKING] || machine->declares[EVENT_WAKEUP]);
 
 	thread_become(model, thread, reaches_back ? machine->seen_since : ts,
-		      (struct facts){ (uint8_t)state, EVIDENCE_INFERRED, .cpu = NO_CPU });
+		      (struct interval_info){ (uint8_t)state, EVIDENCE_INFERRED, .cpu = NO_CPU });
 	if (state != STATE_READY && machine->declares[EVENT_SYSCALL_EXIT])
 		thread->mode = MODE_KERNEL;
 }
 
 /* The CPU that a wake-up names, if it is one that the machine is known to have. */
-static struct cpu *target_of(const struct moment *m)
+static struct cpu *target_of(const struct current_event *ev)
 {
-	int64_t number = get_int(m, F_CPU, NO_CPU);
+	int64_t number = get_int(ev, F_CPU, NO_CPU);
 
-	return number >= 0 && number < m->machine->cpus->len ? m->machine->cpus->pdata[number]
-							     : NULL;
+	return number >= 0 && number < ev->machine->cpus->len ? ev->machine->cpus->pdata[number]
+							      : NULL;
 }
 
-static struct thread *subject_of(const struct moment *m)
+static struct thread *subject_of(const struct current_event *ev)
 {
-	int64_t tid = get_int(m, F_TID, 0);
-	struct thread *thread = tid > 0 ? thread_get(m->model, m->machine, tid) : NULL;
+	int64_t tid = get_int(ev, F_TID, 0);
+	struct thread *thread = tid > 0 ? thread_get(ev->model, ev->machine, tid) : NULL;
 
 	if (thread && !thread->row.name)
-		thread_name(m->model, thread, get_text(m, F_NAME));
+		thread_name(ev->model, thread, get_text(ev, F_NAME));
 	return thread;
 }
 
-static struct cause cause_of(const struct moment *m, const struct thread *woken)
+static struct waker cause_of(const struct current_event *ev, const struct thread *woken)
 {
-	const bool *declares = m->machine->declares;
-	struct cause cause = irq_waker(m, woken);
+	const bool *declares = ev->machine->declares;
+	struct waker cause = irq_waker(ev, woken);
 
 	if (cause.source != WAKE_THREAD && cause.source != WAKE_IRQ)
 		return cause;
 	/* Without timer events, a sleep's end would be blamed on whatever its timer interrupted. */
 	if (woken->in_call && woken->call.kind == CALL_SLEEP && !declares[EVENT_TIMER_ENTRY] &&
-	    (cause.source == WAKE_IRQ || (!declares[EVENT_VECTOR_ENTRY] && !m->thread->in_call)))
-		return (struct cause){ WAKE_TIMER, EVIDENCE_INFERRED, 0, 0 };
+	    (cause.source == WAKE_IRQ || (!declares[EVENT_VECTOR_ENTRY] && !ev->thread->in_call)))
+		return (struct waker){ WAKE_TIMER, EVIDENCE_INFERRED, 0, 0 };
 	/* sched_wakeup may come later than the waking, in an interrupt on the sleeper's CPU. */
-	if (m->binding->meaning.kind == EVENT_WAKEUP && !declares[EVENT_VECTOR_ENTRY])
+	if (ev->binding->meaning.kind == EVENT_WAKEUP && !declares[EVENT_VECTOR_ENTRY])
 		cause.evidence = MAX(cause.evidence, EVIDENCE_INFERRED);
 	return cause;
 }
 
-static void wake(const struct moment *m, struct thread *thread)
+static void wake(const struct current_event *ev, struct thread *thread)
 {
 	if (thread->now.state == STATE_UNKNOWN)
-		waits_infer(m->model, thread, STATE_SLEEPING, m->ts);
+		waits_infer(ev->model, thread, STATE_SLEEPING, ev->ts);
 
-	struct cause cause = cause_of(m, thread);
-	struct thread *waker = cause.source == WAKE_THREAD && cause.peer == thread_id(m->thread)
-				       ? m->thread
+	struct waker cause = cause_of(ev, thread);
+	struct thread *waker = cause.source == WAKE_THREAD && cause.peer == thread_id(ev->thread)
+				       ? ev->thread
 				       : NULL;
 
-	skip_gaps(m->model, thread, m->ts);
-	objects_at_wake(m, thread, cause);
+	skip_gaps(ev->model, thread, ev->ts);
+	wait_names_at_wake(ev, thread, cause);
 
-	const struct sending *packet = cause.source == WAKE_NETWORK ? packets_arriving(m) : NULL;
+	const struct sending *packet = cause.source == WAKE_NETWORK ? packets_arriving(ev) : NULL;
 
 	if (packet) {
 		cause.peer = packet->thread;
-		thread->now.value = m->ts - packet->ts + 1;
-		links_on_arrival(thread, packet->conduit);
+		thread->now.value = ev->ts - packet->ts + 1;
+		links_on_arrival(thread, packet->stream);
 	}
 	if (thread->last_out != NONE)
-		episodes_on_wake(m->model, thread, waker, cause.source, m->ts);
+		delays_on_wake(ev->model, thread, waker, cause.source, ev->ts);
 	if (waker)
-		links_on_wake(m->model, thread, waker);
-	waits_make_ready(m->model, thread, cause, target_of(m), m->ts);
+		links_on_wake(ev->model, thread, waker);
+	waits_make_ready(ev->model, thread, cause, target_of(ev), ev->ts);
 }
 
-void waits_on_waking(const struct moment *m)
+void waits_on_waking(const struct current_event *ev)
 {
-	struct thread *thread = subject_of(m);
+	struct thread *thread = subject_of(ev);
 
 	if (!thread)
 		return;
@@ -202,40 +203,41 @@ void waits_on_waking(const struct moment *m)
 					      .came_early = true,
 					      .late = NONE,
 					      .reported_at = NONE,
-					      .cause = cause_of(m, thread) };
+					      .cause = cause_of(ev, thread) };
 		return;
 	}
 	if (thread->now.state == STATE_READY && thread->wake.happened && thread->wake.came_early &&
 	    !thread->wake.is_placed) {
 		/* The early waking had only kept it from an earlier sleep. */
-		thread->now = (struct facts){ (uint8_t)thread->left_as, .cpu = thread->now.cpu,
-					      .label = thread->now.label,
-					      .object = objects_at_sleep(m->model, thread,
-									 thread->left_as) };
-	} else if (thread->now.state == STATE_READY && skip_gaps(m->model, thread, m->ts)) {
-		waits_abandon(m->model, thread, thread->lane.end);
+		thread->now =
+			(struct interval_info){ (uint8_t)thread->left_as, .cpu = thread->now.cpu,
+						.label = thread->now.label,
+						.object = wait_names_at_sleep(ev->model, thread,
+									      thread->left_as) };
+	} else if (thread->now.state == STATE_READY && skip_gaps(ev->model, thread, ev->ts)) {
+		waits_abandon(ev->model, thread, thread->lane.end);
 	}
 	if (thread->now.state != STATE_READY)
-		wake(m, thread);
+		wake(ev, thread);
 }
 
-static void place(const struct moment *m, struct thread *thread, bool keep_past)
+static void place(const struct current_event *ev, struct thread *thread, bool keep_past)
 {
-	struct cpu *queue = target_of(m);
+	struct cpu *queue = target_of(ev);
 
 	if (!queue || thread->now.state != STATE_READY || queue == thread->queue)
 		return;
 	if (keep_past) {
-		skip_gaps(m->model, thread, m->ts);
-		put(m->model, thread, &thread->now, m->ts);
+		skip_gaps(ev->model, thread, ev->ts);
+		put(ev->model, thread, &thread->now, ev->ts);
 	}
 	thread->now.cpu = queue->id;
-	cpu_enqueue(m->model, thread, queue, m->ts);
+	cpu_enqueue(ev->model, thread, queue, ev->ts);
 }
 
-void waits_on_wakeup(const struct moment *m)
+void waits_on_wakeup(const struct current_event *ev)
 {
-	struct thread *thread = subject_of(m);
+	struct thread *thread = subject_of(ev);
 
 	if (!thread)
 		return;
@@ -244,48 +246,48 @@ void waits_on_wakeup(const struct moment *m)
 		return;
 	}
 	/* It may have run and slept again where nothing was recorded. */
-	if (thread->now.state == STATE_READY && m->ts - thread->lane.end > MILLISECOND &&
-	    skip_gaps(m->model, thread, m->ts))
-		waits_abandon(m->model, thread, thread->lane.end);
+	if (thread->now.state == STATE_READY && ev->ts - thread->lane.end > MILLISECOND &&
+	    skip_gaps(ev->model, thread, ev->ts))
+		waits_abandon(ev->model, thread, thread->lane.end);
 	if (thread->now.state != STATE_READY)
-		wake(m, thread);
-	place(m, thread, false);
+		wake(ev, thread);
+	place(ev, thread, false);
 	if (thread->wake.came_early && !thread->wake.is_placed)
-		thread->wake.reported_at = m->ts;
+		thread->wake.reported_at = ev->ts;
 	thread->wake.is_placed = true;
 }
 
-void waits_on_wakeup_new(const struct moment *m)
+void waits_on_wakeup_new(const struct current_event *ev)
 {
-	struct thread *thread = subject_of(m);
-	struct cause cause = { WAKE_FORK, EVIDENCE_SEEN,
-			       is_task(m->thread) ? thread_id(m->thread) : 0, 0 };
+	struct thread *thread = subject_of(ev);
+	struct waker cause = { WAKE_FORK, EVIDENCE_SEEN,
+			       is_task(ev->thread) ? thread_id(ev->thread) : 0, 0 };
 
 	if (!thread || thread->cpu)
 		return;
 	if (thread->now.state == STATE_UNKNOWN && thread->last_out == NONE &&
 	    !thread->lane.chunk.len) {
 		/* Its fork was not traced, but this is as good. */
-		thread->row.ts = thread->lane.end = m->ts;
+		thread->row.ts = thread->lane.end = ev->ts;
 		thread->row.flags |= THREAD_FORKED;
 		thread->row.parent = cause.peer < thread->row.id ? cause.peer : 0;
 	}
 	if (thread->now.state != STATE_READY)
-		waits_make_ready(m->model, thread, cause, NULL, m->ts);
-	place(m, thread, false);
+		waits_make_ready(ev->model, thread, cause, NULL, ev->ts);
+	place(ev, thread, false);
 	thread->wake = (struct wake){ .happened = true,
 				      .is_placed = true,
-				      .ts = m->ts,
-				      .reported_at = m->ts,
+				      .ts = ev->ts,
+				      .reported_at = ev->ts,
 				      .cause = cause };
 }
 
-void waits_on_migrate(const struct moment *m)
+void waits_on_migrate(const struct current_event *ev)
 {
-	struct thread *thread = thread_find(m->machine, get_int(m, F_TID, 0));
+	struct thread *thread = thread_find(ev->machine, get_int(ev, F_TID, 0));
 
 	if (thread)
-		place(m, thread, !thread->wake.happened || thread->wake.is_placed);
+		place(ev, thread, !thread->wake.happened || thread->wake.is_placed);
 }
 
 /* The latency runs to `ts`, and is known if the thread got `cpu` then with no gap before. */
@@ -353,7 +355,7 @@ void waits_end(struct model *model, struct thread *thread, struct switch_record 
 	if (!crossed_gap)
 		describe_wait(thread, record);
 	if (record->ready != NONE)
-		episodes_on_run(model, thread, ts);
+		delays_on_run(model, thread, ts);
 	record_wakeup(model, thread, record->cpu, ts, !crossed_gap,
 		      crossed_gap ? EVIDENCE_UNKNOWN : EVIDENCE_SEEN);
 	put(model, thread, &thread->now, ts);
@@ -380,6 +382,6 @@ void waits_finish(struct model *model, struct thread *thread, int64_t ts)
 		      hidden_part(thread->machine->cpus->pdata[cpu_number(thread->now.cpu)],
 				  thread->lane.end, ts, &hidden);
 
-	episodes_finish(model, thread, is_cut ? hidden.from : ts);
+	delays_finish(model, thread, is_cut ? hidden.from : ts);
 	waits_abandon(model, thread, ts);
 }

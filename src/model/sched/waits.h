@@ -3,17 +3,17 @@
 
 #include "model/cpus.h"
 
-void waits_on_waking(const struct moment *m);
-void waits_on_wakeup(const struct moment *m);
-void waits_on_wakeup_new(const struct moment *m);
-void waits_on_migrate(const struct moment *m);
+void waits_on_waking(const struct current_event *ev);
+void waits_on_wakeup(const struct current_event *ev);
+void waits_on_wakeup_new(const struct current_event *ev);
+void waits_on_migrate(const struct current_event *ev);
 
 /* A thread has left `cpu`, to be ready or to wait. */
 void waits_begin(struct model *model, struct thread *thread, struct cpu *cpu, enum state state,
 		 int64_t ts);
 
 /* Makes a thread that is off its CPU ready, because of `cause`. `queue` may be NULL. */
-void waits_make_ready(struct model *model, struct thread *thread, struct cause cause,
+void waits_make_ready(struct model *model, struct thread *thread, struct waker cause,
 		      struct cpu *queue, int64_t ts);
 
 /* A thread of which nothing is known turns out to be in `state`, and so to have been. */

@@ -11,7 +11,7 @@ struct frame {
 
 struct level {
 	struct lane_builder lane;
-	struct facts now;
+	struct interval_info now;
 };
 
 /*
@@ -26,17 +26,17 @@ struct calls {
 	struct level *levels[CALL_LANES];
 };
 
-static struct calls *calls_of(const struct moment *m)
+static struct calls *calls_of(const struct current_event *ev)
 {
-	struct thread *thread = is_task(m->thread) ? m->thread : NULL;
-	struct calls **calls = thread                ? &thread->calls
-			       : m->thread && m->cpu ? &m->cpu->calls
-						     : &m->machine->calls;
+	struct thread *thread = is_task(ev->thread) ? ev->thread : NULL;
+	struct calls **calls = thread                  ? &thread->calls
+			       : ev->thread && ev->cpu ? &ev->cpu->calls
+						       : &ev->machine->calls;
 
 	if (!*calls) {
 		*calls = g_new0(struct calls, 1);
 		**calls = (struct calls){ thread, g_array_new(FALSE, FALSE, sizeof(struct frame)),
-					  m->ts, .losses = m->machine->losses };
+					  ev->ts, .losses = ev->machine->losses };
 	}
 	return *calls;
 }
@@ -81,7 +81,7 @@ static void draw(struct model *model, struct calls *calls, int64_t depth, int64_
 	if (!level)
 		return;
 	writer_interval(model->writer, &level->lane, &level->now, ts);
-	level->now = (struct facts){ site ? STATE_USER : STATE_IDLE, .label = site };
+	level->now = (struct interval_info){ site ? STATE_USER : STATE_IDLE, .label = site };
 	calls->thread->row.flags |= THREAD_CALLS;
 	calls->thread->row.inner_calls = MAX(calls->thread->row.inner_calls, depth + 1);
 }
@@ -120,52 +120,52 @@ void calls_unwind(struct model *model, struct calls *calls, int64_t ts)
 }
 
 /* Where returns do not say from what, nothing can be paired across a loss. */
-static struct calls *catch_up(const struct moment *m)
+static struct calls *catch_up(const struct current_event *ev)
 {
-	struct calls *calls = calls_of(m);
+	struct calls *calls = calls_of(ev);
 
-	if (G_LIKELY(calls->losses == m->machine->losses))
+	if (G_LIKELY(calls->losses == ev->machine->losses))
 		return calls;
-	calls->losses = m->machine->losses;
+	calls->losses = ev->machine->losses;
 	calls->has_lost_its_place = true;
-	if (strstr(m->event->class->name, "_fast:"))
-		calls_unwind(m->model, calls, m->ts);
+	if (strstr(ev->event->class->name, "_fast:"))
+		calls_unwind(ev->model, calls, ev->ts);
 	return calls;
 }
 
-static void enter(const struct moment *m, int64_t address, uint32_t site)
+static void enter(const struct current_event *ev, int64_t address, uint32_t site)
 {
-	struct calls *calls = catch_up(m);
+	struct calls *calls = catch_up(ev);
 
 	if (calls->frames->len == MAX_DEPTH)
-		calls_unwind(m->model, calls, m->ts);
-	draw(m->model, calls, next_depth(calls), m->ts, site);
-	g_array_append_vals(calls->frames, &(struct frame){ m->ts, address, calls->losses, site },
+		calls_unwind(ev->model, calls, ev->ts);
+	draw(ev->model, calls, next_depth(calls), ev->ts, site);
+	g_array_append_vals(calls->frames, &(struct frame){ ev->ts, address, calls->losses, site },
 			    1);
 }
 
-static void leave_unseen(const struct moment *m, struct calls *calls, int64_t address,
+static void leave_unseen(const struct current_event *ev, struct calls *calls, int64_t address,
 			 uint32_t site)
 {
-	struct frame frame = { m->ts, address, 0,
-			       site ? site : site_by_name(m->model, (struct slice){ "?", 1 }, 0) };
+	struct frame frame = { ev->ts, address, 0,
+			       site ? site : site_by_name(ev->model, (struct slice){ "?", 1 }, 0) };
 
 	if (calls->frames->len || calls->has_lost_its_place || !calls->thread) {
 		if (site)
-			record(m->model, calls, &frame, INSTANT, EVIDENCE_UNKNOWN);
+			record(ev->model, calls, &frame, INSTANT, EVIDENCE_UNKNOWN);
 		return;
 	}
 	calls->thread->row.outer_calls = ++calls->outer;
 	frame.ts = calls->since;
-	record(m->model, calls, &frame, m->ts - frame.ts, EVIDENCE_INFERRED);
-	draw(m->model, calls, next_depth(calls), frame.ts, frame.site);
-	draw(m->model, calls, next_depth(calls), m->ts, 0);
+	record(ev->model, calls, &frame, ev->ts - frame.ts, EVIDENCE_INFERRED);
+	draw(ev->model, calls, next_depth(calls), frame.ts, frame.site);
+	draw(ev->model, calls, next_depth(calls), ev->ts, 0);
 }
 
 /* With neither an address nor a site, it is the innermost call that returns. */
-static void leave(const struct moment *m, int64_t address, uint32_t site)
+static void leave(const struct current_event *ev, int64_t address, uint32_t site)
 {
-	struct calls *calls = catch_up(m);
+	struct calls *calls = catch_up(ev);
 	const struct frame *frames = (const void *)calls->frames->data;
 	guint depth = calls->frames->len;
 
@@ -174,37 +174,37 @@ static void leave(const struct moment *m, int64_t address, uint32_t site)
 				: frames[depth - 1].address != address))
 		depth--;
 	if (!depth) {
-		leave_unseen(m, calls, address, site);
+		leave_unseen(ev, calls, address, site);
 		return;
 	}
 	/* Those within it were left by a jump or an exception, or their returns were lost. */
 	while (calls->frames->len > depth)
-		pop(m->model, calls, m->ts, EVIDENCE_INFERRED);
-	pop(m->model, calls, m->ts, EVIDENCE_SEEN);
+		pop(ev->model, calls, ev->ts, EVIDENCE_INFERRED);
+	pop(ev->model, calls, ev->ts, EVIDENCE_SEEN);
 }
 
-static uint32_t site_of(const struct moment *m, int64_t address)
+static uint32_t site_of(const struct current_event *ev, int64_t address)
 {
-	if (get_text(m, F_NAME).len)
-		return site_by_name(m->model, get_text(m, F_NAME), SITE_KERNEL);
+	if (get_text(ev, F_NAME).len)
+		return site_by_name(ev->model, get_text(ev, F_NAME), SITE_KERNEL);
 	if (address == NONE)
 		return 0;
-	return (m->binding->is_userspace ? site_in_process : site_in_kernel)(m, (uint64_t)address,
-									     SITE_OF_FUNCTION);
+	return (ev->binding->is_userspace ? site_in_process : site_in_kernel)(ev, (uint64_t)address,
+									      SITE_OF_FUNCTION);
 }
 
-void calls_on_entry(const struct moment *m)
+void calls_on_entry(const struct current_event *ev)
 {
-	int64_t address = get_int(m, F_ADDRESS, NONE);
+	int64_t address = get_int(ev, F_ADDRESS, NONE);
 
-	enter(m, address, site_of(m, address));
+	enter(ev, address, site_of(ev, address));
 }
 
-void calls_on_exit(const struct moment *m)
+void calls_on_exit(const struct current_event *ev)
 {
-	int64_t address = get_int(m, F_ADDRESS, NONE);
+	int64_t address = get_int(ev, F_ADDRESS, NONE);
 
-	leave(m, address, site_of(m, address));
+	leave(ev, address, site_of(ev, address));
 }
 
 static bool skip_word(struct slice *text, const char *word)
@@ -218,33 +218,34 @@ static bool skip_word(struct slice *text, const char *word)
 	return true;
 }
 
-void calls_on_log(const struct moment *m)
+void calls_on_log(const struct current_event *ev)
 {
-	struct slice text = get_text(m, F_NAME);
+	struct slice text = get_text(ev, F_NAME);
 
 	if (skip_word(&text, "call "))
-		enter(m, NONE, site_by_name(m->model, text, SITE_PYTHON));
+		enter(ev, NONE, site_by_name(ev->model, text, SITE_PYTHON));
 	else if (skip_word(&text, "return "))
-		leave(m, NONE, site_by_name(m->model, text, SITE_PYTHON));
+		leave(ev, NONE, site_by_name(ev->model, text, SITE_PYTHON));
 	else
-		calls_on_mark(m);
+		calls_on_mark(ev);
 }
 
-void calls_on_mark(const struct moment *m)
+void calls_on_mark(const struct current_event *ev)
 {
-	struct level *marks = is_task(m->thread) ? level_of(calls_of(m), MARKS_DEPTH, m->ts) : NULL;
+	struct level *marks =
+		is_task(ev->thread) ? level_of(calls_of(ev), MARKS_DEPTH, ev->ts) : NULL;
 
 	if (!marks)
 		return;
-	writer_interval(m->model->writer, &marks->lane, &marks->now, m->ts);
+	writer_interval(ev->model->writer, &marks->lane, &marks->now, ev->ts);
 	marks->now.value++;
-	marks->now.object = (uint32_t)m->binding->row.name;
-	m->thread->row.flags |= THREAD_MARKS;
+	marks->now.object = (uint32_t)ev->binding->row.name;
+	ev->thread->row.flags |= THREAD_MARKS;
 }
 
-uint32_t calls_innermost(const struct moment *m)
+uint32_t calls_innermost(const struct current_event *ev)
 {
-	const struct calls *calls = is_task(m->thread) ? m->thread->calls : NULL;
+	const struct calls *calls = is_task(ev->thread) ? ev->thread->calls : NULL;
 
 	return calls && calls->frames->len
 		       ? g_array_index(calls->frames, struct frame, calls->frames->len - 1).site

@@ -12,42 +12,43 @@ struct block {
 };
 
 /* Threads whose pids are unknown may be in different processes, so each has its own, below 0. */
-static void *heap_key(const struct moment *m)
+static void *heap_key(const struct current_event *ev)
 {
-	return process_key(m) ? process_key(m) : GINT_TO_POINTER(-(int32_t)thread_id(m->thread));
+	return process_key(ev) ? process_key(ev) : GINT_TO_POINTER(-(int32_t)thread_id(ev->thread));
 }
 
 /* The machine has a table of these by process, and each holds struct block by address. */
-static GHashTable *heap_of(const struct moment *m)
+static GHashTable *heap_of(const struct current_event *ev)
 {
-	struct machine *machine = m->machine;
+	struct machine *machine = ev->machine;
 
 	if (!machine->heaps)
 		machine->heaps =
 			g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
 
-	GHashTable *heap = g_hash_table_lookup(machine->heaps, heap_key(m));
+	GHashTable *heap = g_hash_table_lookup(machine->heaps, heap_key(ev));
 
 	if (!heap) {
 		heap = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
-		g_hash_table_insert(machine->heaps, heap_key(m), heap);
+		g_hash_table_insert(machine->heaps, heap_key(ev), heap);
 	}
 	return heap;
 }
 
 /* The lane goes under the process's main thread, or under this one if that is not known. */
-static struct counter *lane_for(const struct moment *m, const char *name)
+static struct counter *lane_for(const struct current_event *ev, const char *name)
 {
-	struct thread *thread = is_task(m->thread) ? m->thread : NULL;
-	struct thread *leader =
-		thread && thread->row.pid != NONE ? thread_find(m->machine, thread->row.pid) : NULL;
+	struct thread *thread = is_task(ev->thread) ? ev->thread : NULL;
+	struct thread *leader = thread && thread->row.pid != NONE
+					? thread_find(ev->machine, thread->row.pid)
+					: NULL;
 
 	thread = leader ? leader : thread;
 	if (thread) {
 		thread->row.flags |= THREAD_HEAP;
 		thread->is_dirty = true;
 	}
-	return counter_for(m, COUNTER_MEMORY, name, NO_CPU, thread_id(thread));
+	return counter_for(ev, COUNTER_MEMORY, name, NO_CPU, thread_id(thread));
 }
 
 static void write_block(struct model *model, const struct machine *machine, struct block *block,
@@ -64,78 +65,79 @@ static gboolean holds_stray(void *key, void *heap, void *address)
 	return GPOINTER_TO_INT(key) <= 0 && g_hash_table_contains(heap, address);
 }
 
-static void release(const struct moment *m, int64_t address)
+static void release(const struct current_event *ev, int64_t address)
 {
-	GHashTable *heap = heap_of(m);
+	GHashTable *heap = heap_of(ev);
 
 	/* One thread may free what another allocated. */
-	if (address && !process_key(m) && !g_hash_table_contains(heap, &address))
-		heap = g_hash_table_find(m->machine->heaps, holds_stray, &address);
+	if (address && !process_key(ev) && !g_hash_table_contains(heap, &address))
+		heap = g_hash_table_find(ev->machine->heaps, holds_stray, &address);
 
 	struct block *block = heap ? g_hash_table_lookup(heap, &address) : NULL;
 
 	if (!block)
 		return;
 
-	write_block(m->model, m->machine, block, m->ts - block->record.head.ts);
-	counter_sample(m, block->counter,
+	write_block(ev->model, ev->machine, block, ev->ts - block->record.head.ts);
+	counter_sample(ev, block->counter,
 		       wrapping_sub(block->counter->now.value, block->record.bytes));
 	g_hash_table_remove(heap, &address);
 }
 
 /* An address that is given out again was freed unseen, at a time that is not known. */
-static void supersede(const struct moment *m, int64_t address)
+static void supersede(const struct current_event *ev, int64_t address)
 {
-	struct block *block = g_hash_table_lookup(heap_of(m), &address);
+	struct block *block = g_hash_table_lookup(heap_of(ev), &address);
 
 	if (!block)
 		return;
 	block->record.evidence = EVIDENCE_INFERRED;
-	block->losses = m->machine->losses;
-	write_block(m->model, m->machine, block, open_dur(m->ts - block->record.head.ts));
-	g_hash_table_remove(heap_of(m), &address);
+	block->losses = ev->machine->losses;
+	write_block(ev->model, ev->machine, block, open_dur(ev->ts - block->record.head.ts));
+	g_hash_table_remove(heap_of(ev), &address);
 }
 
-void heap_on_free(const struct moment *m)
+void heap_on_free(const struct current_event *ev)
 {
-	release(m, get_int(m, F_ADDRESS, 0));
+	release(ev, get_int(ev, F_ADDRESS, 0));
 }
 
-void heap_on_allocate(const struct moment *m)
+void heap_on_allocate(const struct current_event *ev)
 {
-	int64_t address = get_int(m, F_ADDRESS, 0), ip = get_int(m, F_OWN_IP, 0);
+	int64_t address = get_int(ev, F_ADDRESS, 0), ip = get_int(ev, F_OWN_IP, 0);
 	int64_t bytes =
-		(int64_t)((uint64_t)get_int(m, F_SIZE, 0) * (uint64_t)get_int(m, F_NUMBER, 1));
+		(int64_t)((uint64_t)get_int(ev, F_SIZE, 0) * (uint64_t)get_int(ev, F_NUMBER, 1));
 
 	/* A realloc that fails keeps the old block. */
 	if (address || !bytes)
-		release(m, get_int(m, F_TABLE, 0));
-	if (!address || bytes < 0 || get_int(m, F_RESULT, 0))
+		release(ev, get_int(ev, F_TABLE, 0));
+	if (!address || bytes < 0 || get_int(ev, F_RESULT, 0))
 		return;
-	supersede(m, address);
+	supersede(ev, address);
 
 	struct block *block = g_new(struct block, 1);
 
-	*block = (struct block){ { { m->ts, 0, thread_id(m->thread), 0 },
+	*block = (struct block){ { { ev->ts, 0, thread_id(ev->thread), 0 },
 				   address,
 				   bytes,
-				   ip ? site_in_process(m, (uint64_t)ip, SITE_OF_RETURN)
-				      : calls_innermost(m) },
-				 lane_for(m, "heap"),
-				 m->machine->losses };
-	g_hash_table_insert(heap_of(m), &block->record.address, block);
-	counter_sample(m, block->counter, wrapping_add(block->counter->now.value, bytes));
+				   ip ? site_in_process(ev, (uint64_t)ip, SITE_OF_RETURN)
+				      : calls_innermost(ev) },
+				 lane_for(ev, "heap"),
+				 ev->machine->losses };
+	g_hash_table_insert(heap_of(ev), &block->record.address, block);
+	counter_sample(ev, block->counter, wrapping_add(block->counter->now.value, bytes));
 }
 
-void heap_on_pages(const struct moment *m, int64_t bytes)
+void heap_on_pages(const struct current_event *ev, int64_t bytes)
 {
-	if (!m->machine->heaps || !is_task(m->thread) || m->thread->row.pid == NONE ||
-	    (m->cpu && m->cpu->depth) || !g_hash_table_contains(m->machine->heaps, process_key(m)))
+	if (!ev->machine->heaps || !is_task(ev->thread) || ev->thread->row.pid == NONE ||
+	    (ev->cpu && ev->cpu->depth) ||
+	    !g_hash_table_contains(ev->machine->heaps, process_key(ev)))
 		return;
 
-	struct counter *counter = lane_for(m, "kernel_pages");
+	struct counter *counter = lane_for(ev, "kernel_pages");
 
-	counter_sample(m, counter, counter->now.value + bytes);
+	counter_sample(ev, counter, counter->now.value + bytes);
 }
 
 static int compare_blocks(const void *a, const void *b)

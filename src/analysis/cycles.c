@@ -3,8 +3,8 @@
 #include "analysis/spans.h"
 #include "base/error.h"
 #include "base/intmap.h"
+#include "query/table.h"
 #include "store/lane_reader.h"
-#include "tables/list.h"
 
 static uint64_t kind_of_wait(const struct interval_info *info)
 {

@@ -3,8 +3,8 @@
 #include "analysis/stacks.h"
 #include "base/intmap.h"
 #include "base/text.h"
+#include "query/table.h"
 #include "store/lane_reader.h"
-#include "tables/list.h"
 
 const char *const flame_weight_names[] = { "wall", "cpu", "blocked", NULL };
 
@@ -161,7 +161,7 @@ static void add_together(struct builder *builder, GArray *calls)
 static void add_calls(struct builder *builder, const struct scan *scan)
 {
 	g_autoptr(GArray) together = g_array_new(FALSE, FALSE, sizeof(struct call_record));
-	struct cursor *cursor = cursor_open(builder->store, &table_calls, scan, NULL);
+	struct cursor *cursor = cursor_open(builder->store, table_named("calls"), scan, NULL);
 	GHashTableIter each;
 
 	for (const int64_t *call; (call = cursor_next(cursor));) {
@@ -206,7 +206,7 @@ static void add_stacks(struct builder *builder, struct scan scan)
 	scan.from = -FOREVER;
 	scan.to = FOREVER;
 
-	struct cursor *cursor = cursor_open(store, &table_stacks, &scan, NULL);
+	struct cursor *cursor = cursor_open(store, table_named("stacks"), &scan, NULL);
 
 	for (const struct stack_record *stack; (stack = (const void *)cursor_next(cursor));) {
 		const struct thread_entry *thread =

@@ -54,7 +54,7 @@ struct priority priority_at(struct store *store, int64_t thread, int64_t ts)
 	if (!entry || !nearest_run(store, thread, ts, &run))
 		return (struct priority){ prio, prio };
 
-	struct cursor *cursor = open_at(store, &table_switches, run.ts);
+	struct cursor *cursor = open_at(store, table_named("switches"), run.ts);
 
 	for (const struct switch_record *record; (record = (const void *)cursor_next(cursor));)
 		if (record->head.thread == thread) {

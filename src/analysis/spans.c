@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/intmap.h"
-#include "tables/list.h"
+#include "query/table.h"
 
 /* Beginnings with no end pile up, if the events are not a pair. */
 #define MAX_OPEN 100000
@@ -150,14 +150,14 @@ GArray *spans_find(struct store *store, const struct scan *scan, struct pairing 
 							   (GDestroyNotify)g_array_unref);
 	struct matcher matcher = { store, pairing.field, .open = open, .last_begin = NONE,
 				   .spans = g_array_new(FALSE, FALSE, sizeof(struct span)) };
-	size_t name = table_column(&table_events, "name", NULL)->slot;
+	size_t name = table_column(table_named("events"), "name", NULL)->slot;
 	struct scan events = scan_all();
 
 	learn_names(&matcher, pairing);
 	events.host = scan->host;
 	events.progress = scan->progress;
 
-	struct cursor *cursor = cursor_open(store, &table_events, &events, NULL);
+	struct cursor *cursor = cursor_open(store, table_named("events"), &events, NULL);
 
 	for (const int64_t *row; matcher.begins.count && (row = cursor_next(cursor));) {
 		int64_t begins = (int64_t)intmap_get(&matcher.begins, (uint64_t)row[name]),

@@ -1,8 +1,8 @@
 #include "analysis/stacks.h"
 
 #include "base/text.h"
+#include "query/table.h"
 #include "store/lane_reader.h"
-#include "tables/list.h"
 
 /* How far from a switch or a waking its copy in another channel, or its call's entry, may be. */
 #define NEARBY (10 * MILLISECOND)
@@ -57,7 +57,7 @@ static struct cursor *open_stacks(struct store *store, int64_t from, int64_t to)
 	scan.ts_from = from;
 	scan.ts_to = to;
 	scan.ordered = true;
-	return cursor_open(store, &table_stacks, &scan, NULL);
+	return cursor_open(store, table_named("stacks"), &scan, NULL);
 }
 
 /* The frames of the thread's event of this kind that is nearest to `ts`, or 0. */

@@ -35,6 +35,14 @@ bool scan_wants(const struct scan *scan, const struct chunk *chunk)
 	       (!scan->threads || (chunk->threads & scan->threads->bits));
 }
 
+const struct table *table_named(const char *name)
+{
+	const struct table *table = table_find(name, NULL);
+
+	g_assert(table);
+	return table;
+}
+
 const struct table *table_find(const char *name, GError **error)
 {
 	g_autoptr(GString) names = g_string_new(NULL);

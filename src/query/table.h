@@ -95,6 +95,9 @@ struct table {
 /* Every table, then NULL. */
 extern const struct table *const tables[];
 
+/* One of those, for code that needs a particular table. It must exist. */
+const struct table *table_named(const char *name);
+
 /* These fail with ERROR_USAGE and a list of the names there are. */
 const struct table *table_find(const char *name, GError **error);
 const struct column *table_column(const struct table *table, const char *name, GError **error);

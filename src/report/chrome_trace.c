@@ -7,7 +7,7 @@
 #include "analysis/intervals.h"
 #include "analysis/stacks.h"
 #include "base/text.h"
-#include "tables/list.h"
+#include "query/table.h"
 
 enum track {
 	TRACK_STATES,
@@ -174,9 +174,9 @@ void write_chrome_trace(FILE *file, struct store *store, const struct scan *scan
 		void (*put)(struct output *out, const struct thread_entry *thread,
 			    const int64_t *row);
 	} parts[] = {
-		{ &table_switches, put_switch },  { &table_states, put_state },
-		{ &table_syscalls, put_syscall }, { &table_calls, put_call },
-		{ &table_wakeups, put_flow },
+		{ table_named("switches"), put_switch },  { table_named("states"), put_state },
+		{ table_named("syscalls"), put_syscall }, { table_named("calls"), put_call },
+		{ table_named("wakeups"), put_flow },
 	};
 	g_autoptr(GString) line = g_string_new(NULL);
 	g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);

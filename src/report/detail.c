@@ -3,7 +3,7 @@
 #include "analysis/priority.h"
 #include "analysis/stacks.h"
 #include "base/units.h"
-#include "tables/list.h"
+#include "query/table.h"
 
 /* How many intervals are looked at to answer one question. */
 #define MAX_STEPS 512

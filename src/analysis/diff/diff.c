@@ -12,12 +12,12 @@ static const struct {
 	const struct table *table; /* which tells the events that it needs */
 	const char *name;
 } topics[] = {
-	{ ASPECT_CPU, &table_top, "CPU and ready time" },
-	{ ASPECT_SYSCALLS, &table_syscalls, "syscalls" },
-	{ ASPECT_CALLS, &table_calls, "function calls" },
-	{ ASPECT_FILES, &table_file_ops, "file I/O" },
-	{ ASPECT_DISK, &table_disk_requests, "disk requests" },
-	{ ASPECT_WAKEUPS, &table_wakeups, "wake-ups" },
+	{ ASPECT_CPU, table_named("top"), "CPU and ready time" },
+	{ ASPECT_SYSCALLS, table_named("syscalls"), "syscalls" },
+	{ ASPECT_CALLS, table_named("calls"), "function calls" },
+	{ ASPECT_FILES, table_named("file_ops"), "file I/O" },
+	{ ASPECT_DISK, table_named("disk_requests"), "disk requests" },
+	{ ASPECT_WAKEUPS, table_named("wakeups"), "wake-ups" },
 };
 
 static bool open_run(struct run *run, const struct baseline *baseline, struct progress *progress,

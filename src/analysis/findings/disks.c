@@ -2,7 +2,7 @@
 #include "analysis/findings/finder.h"
 #include "analysis/thresholds.h"
 #include "base/units.h"
-#include "tables/list.h"
+#include "query/table.h"
 
 struct disk {
 	struct repeats repeats;
@@ -42,7 +42,8 @@ static void find(struct search *search)
 	scan.threads = search->scan->threads;
 	scan.host = search->scan->host;
 
-	struct cursor *cursor = cursor_open(search->store, &table_disk_requests, &scan, NULL);
+	struct cursor *cursor =
+		cursor_open(search->store, table_named("disk_requests"), &scan, NULL);
 
 	for (const struct disk_record *request; (request = (const void *)cursor_next(cursor));) {
 		if ((uint64_t)request->counter >= count)

@@ -47,7 +47,7 @@ static int64_t usual_latency(struct store *store, struct progress *progress)
 		scan.slots = 0;
 		scan.progress = progress;
 
-		struct cursor *cursor = cursor_open(store, &table_wakeups, &scan, NULL);
+		struct cursor *cursor = cursor_open(store, table_named("wakeups"), &scan, NULL);
 
 		for (int count = 0; count < SAMPLE_SIZE && (row = cursor_next(cursor)); count++)
 			quantiles_add(&latencies, row[SLOT_DUR]);

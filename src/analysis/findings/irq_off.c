@@ -3,7 +3,7 @@
 #include "analysis/stacks.h"
 #include "analysis/thresholds.h"
 #include "base/units.h"
-#include "tables/list.h"
+#include "query/table.h"
 
 #define REPORTED 5
 #define TOLD_FRAMES 3
@@ -53,7 +53,7 @@ static void find(struct search *search)
 	scan.threads = search->scan->threads;
 	scan.host = search->scan->host;
 
-	struct cursor *cursor = cursor_open(search->store, &table_irq_off, &scan, NULL);
+	struct cursor *cursor = cursor_open(search->store, table_named("irq_off"), &scan, NULL);
 
 	for (const struct irq_off_record *stall; (stall = (const void *)cursor_next(cursor));) {
 		struct culprit *culprit =

@@ -2,7 +2,7 @@
 #include "analysis/findings/finder.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "tables/list.h"
+#include "query/table.h"
 
 /* Even the shortest loss ranks like a wait this long. */
 #define LEAST_SCORE (200 * MILLISECOND)

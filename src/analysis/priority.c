@@ -1,7 +1,7 @@
 #include "analysis/priority.h"
 
+#include "query/table.h"
 #include "store/lane_reader.h"
-#include "tables/list.h"
 
 #define MAX_STEPS 8
 
@@ -32,7 +32,7 @@ static struct cursor *open_at(struct store *store, const struct table *table, in
 /* The boost that the thread has at `ts`. Its `now` is NONE if there is none. */
 static struct priority boost_at(struct store *store, int64_t thread, int64_t ts)
 {
-	struct cursor *cursor = open_at(store, &table_episodes, ts);
+	struct cursor *cursor = open_at(store, table_named("episodes"), ts);
 	struct priority boost = { NONE, NONE };
 
 	for (const struct episode_record *episode; (episode = (const void *)cursor_next(cursor));)

@@ -37,6 +37,10 @@ bool scan_wants(const struct scan *scan, const struct chunk *chunk)
 
 const struct table *table_named(const char *name)
 {
+	for (const struct table *const *table = unlisted_tables; *table; table++)
+		if (g_str_equal((*table)->name, name))
+			return *table;
+
 	const struct table *table = table_find(name, NULL);
 
 	g_assert(table);

@@ -1,4 +1,4 @@
-/* Tables, and cursors over their rows. A new table is one file and one line in tables.c. */
+/* Tables, and cursors over their rows. A new table is one file, named in src/tables/list.[ch]. */
 #pragma once
 
 #include "base/progress.h"
@@ -92,8 +92,8 @@ struct table {
 
 #define ROW_WIDTH(type) (sizeof(struct type) / sizeof(int64_t))
 
-/* Every table, then NULL. */
-extern const struct table *const tables[];
+/* The tables that users can open, and those that only ttop reads. Each list ends with NULL. */
+extern const struct table *const tables[], *const unlisted_tables[];
 
 /* One of those, for code that needs a particular table. It must exist. */
 const struct table *table_named(const char *name);

@@ -170,13 +170,12 @@ static void put_flow(struct output *out, const struct thread_entry *thread, cons
 void write_chrome_trace(FILE *file, struct store *store, const struct scan *scan)
 {
 	static const struct {
-		const struct table *table;
+		const char *table;
 		void (*put)(struct output *out, const struct thread_entry *thread,
 			    const int64_t *row);
 	} parts[] = {
-		{ table_named("switches"), put_switch },  { table_named("states"), put_state },
-		{ table_named("syscalls"), put_syscall }, { table_named("calls"), put_call },
-		{ table_named("wakeups"), put_flow },
+		{ "switches", put_switch }, { "states", put_state }, { "syscalls", put_syscall },
+		{ "calls", put_call },      { "wakeups", put_flow },
 	};
 	g_autoptr(GString) line = g_string_new(NULL);
 	g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
@@ -184,7 +183,7 @@ void write_chrome_trace(FILE *file, struct store *store, const struct scan *scan
 
 	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", file);
 	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-		struct cursor *cursor = cursor_open(store, parts[i].table, scan, NULL);
+		struct cursor *cursor = cursor_open(store, table_named(parts[i].table), scan, NULL);
 
 		for (const int64_t *row; !ferror(file) && (row = cursor_next(cursor));) {
 			const struct thread_entry *thread =

@@ -33,3 +33,5 @@ const struct table *const tables[] = {
 	&table_critical_path,
 	NULL,
 };
+
+const struct table *const unlisted_tables[] = { &table_episodes, NULL };

@@ -3,21 +3,20 @@
 
 #include "analysis/diff/rank.h"
 #include "base/error.h"
-#include "tables/list.h"
 
 static const char *const side_names[SIDES] = { "BEFORE", "AFTER" };
 
 static const struct {
 	enum aspect aspect;
-	const struct table *table; /* which tells the events that it needs */
+	const char *table; /* which tells the events that it needs */
 	const char *name;
 } topics[] = {
-	{ ASPECT_CPU, table_named("top"), "CPU and ready time" },
-	{ ASPECT_SYSCALLS, table_named("syscalls"), "syscalls" },
-	{ ASPECT_CALLS, table_named("calls"), "function calls" },
-	{ ASPECT_FILES, table_named("file_ops"), "file I/O" },
-	{ ASPECT_DISK, table_named("disk_requests"), "disk requests" },
-	{ ASPECT_WAKEUPS, table_named("wakeups"), "wake-ups" },
+	{ ASPECT_CPU, "top", "CPU and ready time" },
+	{ ASPECT_SYSCALLS, "syscalls", "syscalls" },
+	{ ASPECT_CALLS, "calls", "function calls" },
+	{ ASPECT_FILES, "file_ops", "file I/O" },
+	{ ASPECT_DISK, "disk_requests", "disk requests" },
+	{ ASPECT_WAKEUPS, "wakeups", "wake-ups" },
 };
 
 static bool open_run(struct run *run, const struct baseline *baseline, struct progress *progress,
@@ -66,8 +65,8 @@ static void note_lacks(struct diff *diff, const struct run *runs, enum side side
 	g_autoptr(GString) names = g_string_new(NULL);
 
 	for (size_t i = 0; i < G_N_ELEMENTS(topics); i++)
-		if (!records(&runs[side], topics[i].table->needs) &&
-		    records(&runs[!side], topics[i].table->needs))
+		if (!records(&runs[side], table_named(topics[i].table)->needs) &&
+		    records(&runs[!side], table_named(topics[i].table)->needs))
 			g_string_append_printf(names, "%s%s", names->len ? ", " : "",
 					       topics[i].name);
 	if (names->len)
@@ -95,7 +94,7 @@ static bool add_topics(struct diff *diff, struct ledger *ledger, enum side side,
 {
 	note_lacks(diff, ledger->runs, side);
 	for (size_t i = 0; i < G_N_ELEMENTS(topics); i++) {
-		if (!both_record(ledger->runs, topics[i].table->needs))
+		if (!both_record(ledger->runs, table_named(topics[i].table)->needs))
 			continue;
 		diff->has_compared = true;
 		if (topics[i].aspect == ASPECT_CPU)
@@ -163,7 +162,7 @@ static bool choose_pair(struct diff *diff, const struct ledger *ledger, int64_t 
 			const struct thread_entry *pair[SIDES], GError **error)
 {
 	const struct run *before = &ledger->runs[BEFORE];
-	bool has_paths = both_record(ledger->runs, table_critical_path.needs);
+	bool has_paths = both_record(ledger->runs, table_named("critical_path")->needs);
 
 	if (tid == NONE) {
 		if (has_paths && !choose_by_life(ledger, pair))

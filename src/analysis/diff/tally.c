@@ -2,22 +2,21 @@
 
 #include "analysis/cells.h"
 #include "query/group.h"
-#include "tables/list.h"
 
 /* Linux picks the ports of clients from here on. */
 #define FIRST_EPHEMERAL_PORT 32768
 
 /* The keys after the thread make up the item. */
 static const struct {
-	const struct table *table;
+	const char *table;
 	const char *keys;
 } sources[ASPECTS] = {
-	[ASPECT_PATH] = { &table_critical_path, "thread,state" },
-	[ASPECT_SYSCALLS] = { &table_syscalls, "thread,name" },
-	[ASPECT_CALLS] = { &table_calls, "thread,name" },
-	[ASPECT_FILES] = { &table_file_ops, "thread,op,path" },
-	[ASPECT_DISK] = { &table_disk_requests, "thread,op,disk" },
-	[ASPECT_WAKEUPS] = { &table_wakeups, "thread" },
+	[ASPECT_PATH] = { "critical_path", "thread,state" },
+	[ASPECT_SYSCALLS] = { "syscalls", "thread,name" },
+	[ASPECT_CALLS] = { "calls", "thread,name" },
+	[ASPECT_FILES] = { "file_ops", "thread,op,path" },
+	[ASPECT_DISK] = { "disk_requests", "thread,op,disk" },
+	[ASPECT_WAKEUPS] = { "wakeups", "thread" },
 };
 
 static guint hash_tally(const void *data)
@@ -167,7 +166,7 @@ static void add_groups(struct ledger *ledger, enum side side, enum aspect aspect
 static bool add_scan(struct ledger *ledger, enum side side, enum aspect aspect, struct scan scan,
 		     GError **error)
 {
-	const struct table *table = sources[aspect].table;
+	const struct table *table = table_named(sources[aspect].table);
 	/* A pivot spares the percentiles of all but its lead, but sums only the main measures,
 	 * among which a file's time asleep is not. */
 	struct grouping grouping = { .lead = table_column(table, "dur", NULL),

@@ -5,7 +5,6 @@
 #include "base/intmap.h"
 #include "base/units.h"
 #include "query/quantiles.h"
-#include "tables/list.h"
 
 #define PER_FINDER 5
 #define MAX_FOLDS 8192
@@ -100,7 +99,7 @@ static void add_to_folder(struct repeats_map *map, uint64_t key,
 static void fold_episodes(const struct search *search, struct repeats_map *maps)
 {
 	struct scan scan = scan_within(search->scan);
-	struct cursor *cursor = cursor_open(search->store, &table_episodes, &scan, NULL);
+	struct cursor *cursor = cursor_open(search->store, table_named("episodes"), &scan, NULL);
 
 	for (const struct episode_record *episode; (episode = (const void *)cursor_next(cursor));) {
 		const struct thread_entry *thread =

@@ -483,8 +483,8 @@ SHELL_TESTS = \
 	tests/cli/usage.test \
 	tests/cli/views.test \
 	tests/cli/why.test \
+	tests/screen/bookmarks.test \
 	tests/screen/follow.test \
-	tests/screen/keeping.test \
 	tests/screen/keys.test \
 	tests/screen/tables.test \
 	tests/screen/terminal.test \

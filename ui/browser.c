@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 /* How long a frame waits for its queries, so that a key usually costs one frame and not two. */
-#define PATIENCE_MS 60
+#define FRAME_WAIT_MS 60
 #define PROGRESS_MS 100
 /* A dropped connection may give no signal for hours, so the place is saved at every pause. */
 #define PAUSE_MS 400
@@ -22,7 +22,7 @@
 
 struct browser {
 	struct app app;
-	const struct opening *opening;
+	const struct browser_options *options;
 	const struct feed *feed; /* NULL once the store is whole */
 	const char *path;
 	int commits;
@@ -31,23 +31,23 @@ struct browser {
 	struct canvas screen;
 };
 
-static bool choose_thread(struct stage *stage, const struct opening *opening, GError **error)
+static bool choose_thread(struct ui_state *ui, const struct browser_options *options,
+			  GError **error)
 {
 	int64_t host = ANY_HOST;
 
-	if (opening->host && !resolve_host(stage->store, opening->host, &host, error))
+	if (options->host && !resolve_host(ui->store, options->host, &host, error))
 		return false;
-	if (opening->host && catalog_count(stage_catalog(stage), ROWS_HOSTS) > 1)
-		stage_set_only(stage, thread_set_on_host(stage_catalog(stage), host),
-			       opening->host);
-	stage->place.thread = 0;
-	if (!opening->tid)
+	if (options->host && catalog_count(ui_catalog(ui), ROWS_HOSTS) > 1)
+		ui_set_only(ui, thread_set_on_host(ui_catalog(ui), host), options->host);
+	ui->place.thread = 0;
+	if (!options->tid)
 		return true;
 	const struct thread_entry *thread =
-		resolve_thread(stage->store, host, g_ascii_strtoll(opening->tid, NULL, 10),
-			       stage->place.view.from, error);
+		resolve_thread(ui->store, host, g_ascii_strtoll(options->tid, NULL, 10),
+			       ui->place.view.from, error);
 
-	stage->place.thread = thread ? thread->id : 0;
+	ui->place.thread = thread ? thread->id : 0;
 	return thread != NULL;
 }
 
@@ -64,7 +64,7 @@ static bool has_threads(const struct catalog *catalog)
 /* What has no threads to draw opens on the table that it does fill. */
 static void show_first_table(struct app *app)
 {
-	const struct catalog *catalog = stage_catalog(&app->stage);
+	const struct catalog *catalog = ui_catalog(&app->ui);
 	bool is_bare = !(catalog->trace.recorded & RECORDED_SWITCHES) && catalog->trace.complete &&
 		       !has_threads(catalog);
 
@@ -77,62 +77,61 @@ static void show_first_table(struct app *app)
 /* Until a key is pressed, the view follows what has been indexed. */
 static bool open_view(struct browser *browser, GError **error)
 {
-	const struct opening *opening = browser->opening;
-	struct stage *stage = &browser->app.stage;
-	const struct trace_row *trace = &stage_catalog(stage)->trace;
+	const struct browser_options *options = browser->options;
+	struct ui_state *ui = &browser->app.ui;
+	const struct trace_row *trace = &ui_catalog(ui)->trace;
 	struct range view =
-		opening->from || opening->to ? stage_extent(stage) : travel_first_view(stage);
+		options->from || options->to ? ui_extent(ui) : navigation_first_view(ui);
 
-	if ((opening->from &&
-	     !parse_time(opening->from, trace->start, trace->expected, &view.from, error)) ||
-	    (opening->to &&
-	     !parse_time(opening->to, trace->start, trace->expected, &view.to, error)))
+	if ((options->from &&
+	     !parse_time(options->from, trace->start, trace->expected, &view.from, error)) ||
+	    (options->to &&
+	     !parse_time(options->to, trace->start, trace->expected, &view.to, error)))
 		return false;
-	stage_show(stage, view);
-	view = stage->place.view;
-	stage->place.cursor = (view.from + CLAMP(trace->until, view.from, view.to)) / 2;
+	ui_show(ui, view);
+	view = ui->place.view;
+	ui->place.cursor = (view.from + CLAMP(trace->until, view.from, view.to)) / 2;
 
-	if (!opening->has_views)
+	if (!options->has_views)
 		show_first_table(&browser->app);
-	for (size_t i = 0; opening->has_views && views_name(i); i++)
+	for (size_t i = 0; options->has_views && views_name(i); i++)
 		if (!views_name(i + 1))
 			commands_show_view(&browser->app, views_name(i));
-	if (opening->baseline)
+	if (options->baseline)
 		commands_run(&browser->app, "diff");
 	/* A thread may be yet to come. */
-	return choose_thread(stage, opening, trace->complete ? error : NULL) || !trace->complete;
+	return choose_thread(ui, options, trace->complete ? error : NULL) || !trace->complete;
 }
 
 static bool note_growth(struct browser *browser, GError **error)
 {
-	stage_note_growth(&browser->app.stage);
+	ui_note_growth(&browser->app.ui);
 	if (browser->app.is_touched)
 		return true;
 	if (!open_view(browser, error))
 		return false;
 	if (browser->resumes)
-		keeping_resume(&browser->app);
+		bookmarks_resume(&browser->app);
 	return true;
 }
 
-static void detach(struct stage *stage)
+static void detach(struct ui_state *ui)
 {
-	jobs_detach(stage->jobs);
-	g_clear_pointer(&stage->store, store_close);
+	jobs_detach(ui->jobs);
+	g_clear_pointer(&ui->store, store_close);
 }
 
 /* Another ttop may put its own store of the trace in place between two of these opens. */
 static bool attach(struct browser *browser, GError **error)
 {
-	struct stage *stage = &browser->app.stage;
+	struct ui_state *ui = &browser->app.ui;
 
 	for (int tries = OPEN_TRIES; tries--;) {
-		detach(stage);
-		stage->store = store_open(browser->path, NULL, error);
-		if (!stage->store)
+		detach(ui);
+		ui->store = store_open(browser->path, NULL, error);
+		if (!ui->store)
 			return false;
-		if (jobs_attach(stage->jobs, browser->path, stage->store->catalog,
-				tries ? NULL : error))
+		if (jobs_attach(ui->jobs, browser->path, ui->store->catalog, tries ? NULL : error))
 			return note_growth(browser, error);
 	}
 	return false;
@@ -140,7 +139,7 @@ static bool attach(struct browser *browser, GError **error)
 
 static bool reload(struct browser *browser, GError **error)
 {
-	struct store *store = browser->app.stage.store;
+	struct store *store = browser->app.ui.store;
 	struct catalog *catalog = store_load_catalog(store, error);
 
 	if (!catalog)
@@ -153,22 +152,22 @@ static bool reload(struct browser *browser, GError **error)
 static bool follow_feed(struct browser *browser, GError **error)
 {
 	const struct feed *feed = browser->feed;
-	struct stage *stage = &browser->app.stage;
-	struct feed_news news;
+	struct ui_state *ui = &browser->app.ui;
+	struct feed_status status;
 
-	if (!feed->poll(feed->data, &news, error))
+	if (!feed->poll(feed->data, &status, error))
 		return false;
-	browser->app.index_permille = news.is_done ? -1 : news.permille;
-	if (news.is_done) {
-		detach(stage);
+	browser->app.index_permille = status.is_done ? -1 : status.permille;
+	if (status.is_done) {
+		detach(ui);
 		browser->feed = NULL;
 		browser->path = feed->publish(feed->data, error);
 		return browser->path && attach(browser, error);
 	}
-	if (news.commits == browser->commits)
+	if (status.commits == browser->commits)
 		return true;
-	browser->commits = news.commits;
-	return stage->store ? reload(browser, error) : attach(browser, error);
+	browser->commits = status.commits;
+	return ui->store ? reload(browser, error) : attach(browser, error);
 }
 
 static void refresh(struct browser *browser)
@@ -176,11 +175,11 @@ static void refresh(struct browser *browser)
 	app_refresh(&browser->app, browser->screen.width, browser->screen.height);
 }
 
-/* Refreshes until no query is left, or for `patience` ms if that is not negative. */
-static bool settle(struct browser *browser, int patience)
+/* Refreshes until no query is left, or for `timeout_ms` ms if that is not negative. */
+static bool settle(struct browser *browser, int timeout_ms)
 {
-	struct jobs *jobs = browser->app.stage.jobs;
-	int64_t deadline = g_get_monotonic_time() / 1000 + patience;
+	struct jobs *jobs = browser->app.ui.jobs;
+	int64_t deadline = g_get_monotonic_time() / 1000 + timeout_ms;
 
 	for (;;) {
 		struct pollfd ready = { jobs_fd(jobs), POLLIN, 0 };
@@ -190,18 +189,17 @@ static bool settle(struct browser *browser, int patience)
 		refresh(browser);
 		if (jobs_are_idle(jobs))
 			return true;
-		if ((patience >= 0 && left <= 0) || signals_stop_requested())
+		if ((timeout_ms >= 0 && left <= 0) || signals_stop_requested())
 			return false;
-		poll(&ready, 1, patience < 0 ? PROGRESS_MS : (int)left);
+		poll(&ready, 1, timeout_ms < 0 ? PROGRESS_MS : (int)left);
 	}
 }
 
-static bool is_sound(struct browser *browser, GError **error)
+static bool check_store(struct browser *browser, GError **error)
 {
-	const struct stage *stage = &browser->app.stage;
+	const struct ui_state *ui = &browser->app.ui;
 
-	return jobs_check(stage->jobs, error) &&
-	       (!stage->store || store_check(stage->store, error));
+	return jobs_check(ui->jobs, error) && (!ui->store || store_check(ui->store, error));
 }
 
 static void fit_screen(struct browser *browser)
@@ -224,7 +222,7 @@ static bool take_keys(struct browser *browser)
 	for (keycode key; !browser->app.is_done && (key = terminal_key()); any = true) {
 		/* A key that was typed ahead means the rows that the keys before it bring. */
 		if (any && !browser->app.prompt && key != browser->last_key)
-			settle(browser, PATIENCE_MS);
+			settle(browser, FRAME_WAIT_MS);
 		else if (any)
 			refresh(browser);
 		browser->last_key = key;
@@ -242,8 +240,8 @@ static void save_place(struct browser *browser)
 {
 	const struct app *app = &browser->app;
 
-	if (browser->is_unsaved && app->is_touched && app->stage.store)
-		last_place_save(&app->stage, app->tab);
+	if (browser->is_unsaved && app->is_touched && app->ui.store)
+		last_place_save(&app->ui, app->tab);
 	browser->is_unsaved = false;
 }
 
@@ -252,19 +250,18 @@ static void hand_over_clipboard(struct app *app)
 	g_autofree char *text = g_steal_pointer(&app->clipboard);
 
 	if (text)
-		stage_say(
-			&app->stage,
-			terminal_copy(text)
-				? "Sent to the terminal's clipboard. :write FILE saves it instead."
-				: "This terminal has no clipboard; :write FILE saves the view.");
+		ui_say(&app->ui,
+		       terminal_copy(text)
+			       ? "Sent to the terminal's clipboard. :write FILE saves it instead."
+			       : "This terminal has no clipboard; :write FILE saves the view.");
 }
 
 /* False if the terminal is gone. A signal that came just before is not missed. */
-static bool wait_for_news(struct browser *browser, bool is_idle)
+static bool wait_for_input(struct browser *browser, bool is_idle)
 {
 	struct pollfd sources[] = {
 		{ STDIN_FILENO, POLLIN, 0 },
-		{ jobs_fd(browser->app.stage.jobs), POLLIN, 0 },
+		{ jobs_fd(browser->app.ui.jobs), POLLIN, 0 },
 		{ browser->feed ? browser->feed->fd : -1, POLLIN, 0 },
 	};
 	bool is_busy = !is_idle || browser->app.index_permille >= 0;
@@ -293,14 +290,14 @@ static bool run(struct browser *browser, GError **error)
 			return false;
 		hand_over_clipboard(app);
 
-		bool is_idle = settle(browser, PATIENCE_MS);
+		bool is_idle = settle(browser, FRAME_WAIT_MS);
 		int caret = app_draw(app, browser->screen);
 
-		if (!is_sound(browser, error))
+		if (!check_store(browser, error))
 			return false;
 		terminal_show(browser->screen, caret);
 		if (!take_keys(browser)) {
-			if (!wait_for_news(browser, is_idle))
+			if (!wait_for_input(browser, is_idle))
 				break;
 			take_keys(browser);
 		}
@@ -310,18 +307,18 @@ static bool run(struct browser *browser, GError **error)
 }
 
 static void browser_init(struct browser *browser, const char *path, const struct feed *feed,
-			 const struct opening *opening)
+			 const struct browser_options *options)
 {
-	*browser = (struct browser){ .opening = opening, .feed = feed, .path = path };
+	*browser = (struct browser){ .options = options, .feed = feed, .path = path };
 #ifdef M_MMAP_THRESHOLD
 	/* Left to itself, glibc raises this, and then keeps every large array that was freed. */
 	mallopt(M_MMAP_THRESHOLD, LARGE_ARRAY);
 #endif
-	app_init(&browser->app, opening->name);
-	browser->app.arguments = opening->arguments;
-	browser->app.opens_on_findings = !opening->from && !opening->to && !opening->tid &&
-					 !opening->has_views && !opening->baseline;
-	browser->app.baseline = opening->baseline;
+	app_init(&browser->app, options->name);
+	browser->app.arguments = options->arguments;
+	browser->app.opens_on_findings = !options->from && !options->to && !options->tid &&
+					 !options->has_views && !options->baseline;
+	browser->app.baseline = options->baseline;
 }
 
 static void browser_clear(struct browser *browser)
@@ -330,15 +327,15 @@ static void browser_clear(struct browser *browser)
 	canvas_free(&browser->screen);
 }
 
-bool browse(const char *path, const struct feed *feed, const struct opening *opening,
+bool browse(const char *path, const struct feed *feed, const struct browser_options *options,
 	    GError **error)
 {
 	struct browser browser;
 
-	browser_init(&browser, path, feed, opening);
-	browser.resumes = browser.app.opens_on_findings && opening->may_resume;
-	browser.app.is_following = opening->is_followed;
-	browser.app.opens_on_findings &= !opening->is_followed;
+	browser_init(&browser, path, feed, options);
+	browser.resumes = browser.app.opens_on_findings && options->may_resume;
+	browser.app.is_following = options->is_followed;
+	browser.app.opens_on_findings &= !options->is_followed;
 
 	bool good =
 		(feed || attach(&browser, error)) && terminal_open(error) && run(&browser, error);
@@ -350,14 +347,14 @@ bool browse(const char *path, const struct feed *feed, const struct opening *ope
 	return good;
 }
 
-char *browse_as_text(const char *path, const struct opening *opening, const char *keys, int width,
-		     int height, GError **error)
+char *browse_as_text(const char *path, const struct browser_options *options, const char *keys,
+		     int width, int height, GError **error)
 {
 	g_autoptr(GArray) presses = g_array_new(FALSE, FALSE, sizeof(keycode));
 	struct browser browser;
 	char *text = NULL;
 
-	browser_init(&browser, path, NULL, opening);
+	browser_init(&browser, path, NULL, options);
 	browser.screen = canvas_new(width, height);
 	keys_parse(keys, presses);
 	if (attach(&browser, error)) {
@@ -367,7 +364,7 @@ char *browse_as_text(const char *path, const struct opening *opening, const char
 				break;
 			app_key(&browser.app, g_array_index(presses, keycode, i));
 		}
-		text = is_sound(&browser, error)
+		text = check_store(&browser, error)
 			       ? canvas_to_text(browser.screen, g_get_charset(NULL))
 			       : NULL;
 	}

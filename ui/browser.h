@@ -6,7 +6,7 @@
 struct baseline;
 
 /* Where to start. Each may be NULL. */
-struct opening {
+struct browser_options {
 	const char *name; /* of the trace, for the first line */
 	const char *from, *to, *tid, *host;
 	bool has_views;        /* the user has named a file of them, so it opens on its last */
@@ -16,7 +16,7 @@ struct opening {
 	const struct baseline *baseline; /* an earlier trace, so it opens on what changed */
 };
 
-struct feed_news {
+struct feed_status {
 	bool is_done;
 	int commits;
 	int permille; /* -1 while it waits for the trace to grow */
@@ -24,17 +24,17 @@ struct feed_news {
 
 /* A store that is still being built. The browser knows nothing else of the indexer. */
 struct feed {
-	int fd; /* readable when there is news */
-	bool (*poll)(void *data, struct feed_news *news, GError **error);
+	int fd; /* readable when the status has changed */
+	bool (*poll)(void *data, struct feed_status *status, GError **error);
 	/* Called once it is done and the store is closed. Gives the store's final path. */
 	const char *(*publish)(void *data, GError **error);
 	void *data;
 };
 
 /* Runs until the user quits or a signal asks to stop. `feed` is NULL if the store is whole. */
-bool browse(const char *path, const struct feed *feed, const struct opening *opening,
+bool browse(const char *path, const struct feed *feed, const struct browser_options *options,
 	    GError **error);
 
 /* Presses `keys` one by one, each once all is idle, and gives the screen for the caller to free. */
-char *browse_as_text(const char *path, const struct opening *opening, const char *keys, int width,
-		     int height, GError **error);
+char *browse_as_text(const char *path, const struct browser_options *options, const char *keys,
+		     int width, int height, GError **error);

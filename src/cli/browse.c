@@ -10,13 +10,13 @@
 
 #define AWAIT_US 250000
 
-static bool poll_indexer(void *data, struct feed_news *news, GError **error)
+static bool poll_indexer(void *data, struct feed_status *status, GError **error)
 {
 	struct child *child = ((struct session *)data)->child;
 	enum child_state state = child_poll(child, error);
 
-	*news = (struct feed_news){ state == CHILD_DONE, child_commits(child),
-				    child_permille(child) };
+	*status = (struct feed_status){ state == CHILD_DONE, child_commits(child),
+					child_permille(child) };
 	return state != CHILD_FAILED;
 }
 
@@ -27,15 +27,16 @@ static const char *publish(void *data, GError **error)
 	return session_publish(session, error) ? session->path : NULL;
 }
 
-struct opening opening_of(const struct invocation *call, char **name)
+struct browser_options browser_options_of(const struct invocation *call, char **name)
 {
 	g_autofree char *path =
 		g_canonicalize_filename(call->operands[0] ? call->operands[0] : "", NULL);
 
 	*name = g_path_get_basename(path);
-	return (struct opening){ *name,        call->from,          call->to,        call->tid,
-				 call->host,   call->views != NULL, call->arguments, !call->follow,
-				 call->follow, call->baseline };
+	return (struct browser_options){ *name,           call->from,    call->to,
+					 call->tid,       call->host,    call->views != NULL,
+					 call->arguments, !call->follow, call->follow,
+					 call->baseline };
 }
 
 static bool print_report(const struct invocation *call, struct workspace *space, GError **error)
@@ -73,7 +74,7 @@ static bool run(const struct invocation *call, GError **error)
 		return with_workspace(call, call->operands, print_report, error);
 
 	g_autofree char *name = NULL;
-	struct opening opening = opening_of(call, &name);
+	struct browser_options options = browser_options_of(call, &name);
 
 	for (bool rebuild = call->follow;; rebuild = true) {
 		if (call->follow)
@@ -87,9 +88,9 @@ static bool run(const struct invocation *call, GError **error)
 		struct feed feed = { session->child ? child_fd(session->child) : -1, poll_indexer,
 				     publish, session };
 
-		opening.is_followed = call->follow && session->child && !session->older_store;
+		options.is_followed = call->follow && session->child && !session->older_store;
 
-		bool good = browse(session->path, session->child ? &feed : NULL, &opening, error);
+		bool good = browse(session->path, session->child ? &feed : NULL, &options, error);
 		bool is_stale = !good && (error_is(*error, ERROR_OUTDATED) ||
 					  (session->was_reused && error_is(*error, ERROR_CORRUPT)));
 
@@ -97,7 +98,7 @@ static bool run(const struct invocation *call, GError **error)
 		if (!is_stale)
 			return good;
 		g_clear_error(error);
-		opening.may_resume = true;
+		options.may_resume = true;
 	}
 }
 

@@ -108,4 +108,4 @@ void warn_of_needs(const struct workspace *space, const struct table *table);
 bool print_info(const struct invocation *call, struct workspace *space, GError **error);
 
 /* Where the browser starts. The caller frees *name, which the result points to. */
-struct opening opening_of(const struct invocation *call, char **name);
+struct browser_options browser_options_of(const struct invocation *call, char **name);

@@ -21,10 +21,10 @@ static bool read_size(const char *text, int *width, int *height, GError **error)
 static bool print_screen(const struct invocation *call, struct workspace *space, GError **error)
 {
 	g_autofree char *name = NULL;
-	struct opening opening = opening_of(call, &name);
+	struct browser_options options = browser_options_of(call, &name);
 
 	g_autofree char *text =
-		browse_as_text(space->session->path, &opening, call->keys ? call->keys : "",
+		browse_as_text(space->session->path, &options, call->keys ? call->keys : "",
 			       call->width, call->height, error);
 
 	if (text)

@@ -7,11 +7,11 @@ void app_init(struct app *app, const char *name)
 	static const char *const labels[PROMPTS] = { ":", "/", "filter: " };
 
 	*app = (struct app){ .name = name, .tab = TAB_TIMELINE, .index_permille = -1 };
-	stage_init(&app->stage);
-	journal_init(&app->journal);
-	app->focus = app->timeline = timeline_new(&app->stage);
-	app->path_lanes = path_lanes_new(&app->stage);
-	causes_init(app);
+	ui_init(&app->ui);
+	key_log_init(&app->key_log);
+	app->focus = app->timeline = timeline_new(&app->ui);
+	app->path_lanes = path_lanes_new(&app->ui);
+	why_panes_init(app);
 	app->tables =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)view_free);
 	app->overlays = g_ptr_array_new_with_free_func((GDestroyNotify)view_free);
@@ -34,8 +34,8 @@ void app_clear(struct app *app)
 	view_free(app->timeline);
 	g_free(app->last_search);
 	g_free(app->clipboard);
-	journal_clear(&app->journal);
-	stage_clear(&app->stage);
+	key_log_clear(&app->key_log);
+	ui_clear(&app->ui);
 }
 
 struct view *app_target(const struct app *app)
@@ -77,12 +77,12 @@ void app_show_preset(struct app *app, const struct preset *preset, bool is_fresh
 	bool is_path = g_strcmp0(preset->table, "critical_path") == 0;
 
 	if (!view) {
-		view = table_view_new(&app->stage, preset);
+		view = table_view_new(&app->ui, preset);
 		g_hash_table_insert(app->tables, g_strdup(key), view);
 		app->cycles = is_fresh ? NULL : app->cycles;
 	}
-	if (is_path && !app->stage.path_thread)
-		app->stage.path_thread = app->stage.place.thread;
+	if (is_path && !app->ui.path_thread)
+		app->ui.path_thread = app->ui.place.thread;
 	if (preset->tab)
 		app->tab_presets[preset->tab - '0'] = preset;
 	app_show_pane(app, view, (char)(is_path ? TAB_PATH : preset->tab ? preset->tab : TAB_MORE));
@@ -105,22 +105,21 @@ static const struct preset *preset_for(const struct app *app, char tab, bool wan
 
 void app_show_path(struct app *app)
 {
-	struct stage *stage = &app->stage;
+	struct ui_state *ui = &app->ui;
 
-	if (!stage->place.thread) {
-		stage_say(stage, "There is no thread to follow.");
+	if (!ui->place.thread) {
+		ui_say(ui, "There is no thread to follow.");
 		return;
 	}
-	stage_remember(stage);
-	stage->anchor = NONE;
-	stage->path_thread = stage->place.thread;
-	struct range path = stage_path_range(stage), covered = stage_covered(stage);
+	ui_remember(ui);
+	ui->anchor = NONE;
+	ui->path_thread = ui->place.thread;
+	struct range path = ui_path_range(ui), covered = ui_covered(ui);
 
-	if (range_is_empty(stage_selection(stage)) && path.to > covered.from &&
-	    path.from < covered.to)
+	if (range_is_empty(ui_selection(ui)) && path.to > covered.from && path.from < covered.to)
 		path = (struct range){ MAX(path.from, covered.from), MIN(path.to, covered.to) };
 	if (!range_is_empty(path))
-		stage_show(stage, path);
+		ui_show(ui, path);
 	app->is_maximised = false;
 	app_show_preset(app, preset_for(app, TAB_PATH, false), false);
 }
@@ -132,7 +131,7 @@ void app_choose_tab(struct app *app, char tab)
 	if (tab == TAB_TIMELINE)
 		app_show_timeline(app);
 	else if (tab == TAB_FINDINGS)
-		causes_show_findings(app);
+		why_panes_show_findings(app);
 	else if (tab == TAB_MORE)
 		commands_run(app, "more");
 	else if (tab == TAB_PATH && app->tab != TAB_PATH)
@@ -158,9 +157,9 @@ static void next_pane(struct app *app)
 
 static void go_back(struct app *app)
 {
-	if (app->stage.anchor != NONE) {
-		app->stage.anchor = NONE;
-		app->stage.place.selection = (struct range){ 0, 0 };
+	if (app->ui.anchor != NONE) {
+		app->ui.anchor = NONE;
+		app->ui.place.selection = (struct range){ 0, 0 };
 	} else if (app->is_maximised) {
 		app->is_maximised = false;
 	} else if (app->table && app->focus != app->table) {
@@ -174,32 +173,32 @@ static void go_back(struct app *app)
 
 static void clear_filters(struct app *app)
 {
-	app->stage.anchor = NONE;
-	app->stage.place.selection = (struct range){ 0, 0 };
-	stage_set_only(&app->stage, NULL, NULL);
+	app->ui.anchor = NONE;
+	app->ui.place.selection = (struct range){ 0, 0 };
+	ui_set_only(&app->ui, NULL, NULL);
 	app->timeline->ops->filter(app->timeline, "");
-	stage_spotlight(&app->stage, NULL, 0);
+	ui_auto_pin(&app->ui, NULL, 0);
 	if (app_table(app))
 		app->table->ops->filter(app->table, "");
 }
 
 static void toggle_only(struct app *app)
 {
-	struct stage *stage = &app->stage;
+	struct ui_state *ui = &app->ui;
 	g_autoptr(GString) name = g_string_new(NULL);
 
-	if (stage->only || !stage->place.thread) {
-		stage_set_only(stage, NULL, NULL);
+	if (ui->only || !ui->place.thread) {
+		ui_set_only(ui, NULL, NULL);
 		return;
 	}
 	if (app->tab == TAB_PATH && app->focus != app->timeline &&
 	    app->path_lanes->ops->act(app->path_lanes, ACT_ONLY))
 		return;
-	struct thread_set *roots = thread_set_new(stage_catalog(stage));
+	struct thread_set *roots = thread_set_new(ui_catalog(ui));
 
-	thread_set_add(roots, stage->place.thread);
-	thread_describe(name, stage->store, stage->place.thread);
-	stage_set_only(stage, subtree_of(stage_catalog(stage), roots), name->str);
+	thread_set_add(roots, ui->place.thread);
+	thread_describe(name, ui->store, ui->place.thread);
+	ui_set_only(ui, subtree_of(ui_catalog(ui), roots), name->str);
 }
 
 static void search(struct app *app, int direction, bool is_new)
@@ -207,7 +206,7 @@ static void search(struct app *app, int direction, bool is_new)
 	struct view *view = app_target(app);
 
 	if (!app->last_search) {
-		stage_say(&app->stage, "There is no search yet; / starts one.");
+		ui_say(&app->ui, "There is no search yet; / starts one.");
 		return;
 	}
 	if (!view->ops->search) {
@@ -234,7 +233,7 @@ static bool act_anywhere(struct app *app, enum action action)
 		commands_run(app, "help");
 		return true;
 	case ACT_COPY:
-		journal_drop_prompt(&app->journal);
+		key_log_drop_prompt(&app->key_log);
 		commands_run(app, "copy");
 		return true;
 	case ACT_COMMAND:
@@ -278,11 +277,11 @@ static void act_on_panes(struct app *app, enum action action)
 		commands_run(app, "flame");
 		break;
 	case ACT_WHY:
-		causes_explain(app);
+		why_panes_explain(app);
 		break;
 	case ACT_NEXT_FINDING:
 	case ACT_PREVIOUS_FINDING:
-		causes_step(app, action == ACT_NEXT_FINDING ? 1 : -1);
+		why_panes_step(app, action == ACT_NEXT_FINDING ? 1 : -1);
 		break;
 	case ACT_CLEAR:
 		clear_filters(app);
@@ -295,7 +294,7 @@ static void act_on_panes(struct app *app, enum action action)
 		app->timeline->ops->act(app->timeline, action);
 		break;
 	default:
-		travel_act(app, action);
+		navigation_act(app, action);
 	}
 }
 
@@ -303,9 +302,9 @@ static void act(struct app *app, enum action action)
 {
 	struct view *target = app_target(app);
 
-	if (action == ACT_BACK && !app->overlays->len && jobs_slow_permille(app->stage.jobs) >= 0 &&
+	if (action == ACT_BACK && !app->overlays->len && jobs_slow_permille(app->ui.jobs) >= 0 &&
 	    app->index_permille < 0) {
-		jobs_cancel_slow(app->stage.jobs);
+		jobs_cancel_slow(app->ui.jobs);
 		return;
 	}
 	if (target->ops->act(target, action))
@@ -320,8 +319,8 @@ static void accept(struct app *app, enum prompt_kind kind, const char *text)
 {
 	static const keycode openers[PROMPTS] = { ':', '/', '\\' };
 
-	if (kind != PROMPT_COMMAND || !commands_is_outward(text))
-		journal_line(&app->journal, openers[kind], text);
+	if (kind != PROMPT_COMMAND || !commands_has_side_effects(text))
+		key_log_line(&app->key_log, openers[kind], text);
 	if (kind == PROMPT_COMMAND) {
 		commands_run(app, text);
 	} else if (kind == PROMPT_FILTER) {
@@ -358,22 +357,22 @@ static void type(struct app *app, keycode key)
 	g_autofree char *text = g_strstrip(g_strdup(prompt->text->str));
 
 	app->prompt = NULL;
-	journal_drop_prompt(&app->journal);
+	key_log_drop_prompt(&app->key_log);
 	if (result == PROMPT_ACCEPTED)
 		accept(app, (enum prompt_kind)(prompt - app->prompts), text);
 }
 
-static void grant_wish(struct app *app)
+static void serve_request(struct app *app)
 {
-	g_autofree char *text = g_steal_pointer(&app->stage.wish_text);
-	enum wish wish = app->stage.wish;
+	g_autofree char *text = g_steal_pointer(&app->ui.request_text);
+	enum ui_request request = app->ui.request;
 
-	app->stage.wish = WISH_NONE;
-	if (wish == WISH_COMMAND) {
+	app->ui.request = REQUEST_NONE;
+	if (request == REQUEST_COMMAND) {
 		commands_run(app, text);
-	} else if (wish == WISH_PAGE) {
-		app_push_overlay(app, page_new(&app->stage, text));
-	} else if (wish == WISH_PROMPT) {
+	} else if (request == REQUEST_PAGE) {
+		app_push_overlay(app, page_new(&app->ui, text));
+	} else if (request == REQUEST_PROMPT) {
 		start_prompt(app, PROMPT_COMMAND, text);
 	} else if (app->tab != TAB_PATH) {
 		app->is_maximised = false;
@@ -388,18 +387,18 @@ static void grant_wish(struct app *app)
 
 void app_key(struct app *app, keycode key)
 {
-	if (!app->stage.store) {
+	if (!app->ui.store) {
 		app->is_done |= action_for(key) == ACT_QUIT;
 		return;
 	}
 	if (app->prompt && key & K_MOUSE)
 		return;
 	if (!app->is_touched)
-		keeping_begin(app);
+		bookmarks_begin(app);
 	if (!app->prompt)
-		journal_key(&app->journal, key, app->overlays->len);
+		key_log_key(&app->key_log, key, app->overlays->len);
 	app->is_touched = true;
-	g_clear_pointer(&app->stage.message, g_free);
+	g_clear_pointer(&app->ui.message, g_free);
 	if (app->prompt)
 		type(app, key);
 	else if (key & K_MOUSE)
@@ -408,6 +407,6 @@ void app_key(struct app *app, keycode key)
 		app_choose_tab(app, (char)key);
 	else
 		act(app, action_for(key));
-	while (app->stage.wish)
-		grant_wish(app);
+	while (app->ui.request)
+		serve_request(app);
 }

@@ -32,7 +32,7 @@ struct pane {
 struct woken_job;
 
 struct app {
-	struct stage stage;
+	struct ui_state ui;
 	struct view *timeline, *path_lanes, *findings, *why;
 	struct view *table;  /* the lower pane: a table, `findings` or `why`; or NULL */
 	GHashTable *tables;  /* by name: those that have been shown keep their place */
@@ -52,7 +52,7 @@ struct app {
 	struct woken_job *woken_job;
 
 	bool has_asked_findings, opens_on_findings;
-	unsigned findings_generation; /* of the stage, when they were asked for */
+	unsigned findings_generation; /* of the ui_state, when they were asked for */
 	struct view *before_why;      /* the lower pane that Esc brings back */
 	char tab_before_why;
 	const struct view *cycles; /* the table of `cycle_scan`, or NULL */
@@ -62,7 +62,7 @@ struct app {
 	const char *name;      /* of the trace */
 	const char *arguments; /* of the command line, quoted */
 	int width, height;
-	struct journal journal;
+	struct key_log key_log;
 	char *clipboard; /* text that the terminal is yet to be given */
 	bool is_following, has_resumed;
 	int index_permille; /* or -1 when it is all indexed */
@@ -98,14 +98,14 @@ char app_tab_at(const struct app *app, int column);
 void mouse_act(struct app *app, struct mouse mouse);
 
 /* keeping.c: bookmarks and the last position. */
-void keeping_refresh(struct app *app);
-void keeping_resume(struct app *app);
+void bookmarks_refresh(struct app *app);
+void bookmarks_resume(struct app *app);
 /* Call it before the first key. */
-void keeping_begin(struct app *app);
-bool keeping_run_mark(struct app *app, const char *note, GError **error);
-bool keeping_run_unmark(struct app *app, const char *text, GError **error);
-bool keeping_run_marks(struct app *app, const char *text, GError **error);
-bool keeping_run_place(struct app *app, const char *text, GError **error);
+void bookmarks_begin(struct app *app);
+bool bookmarks_run_mark(struct app *app, const char *note, GError **error);
+bool bookmarks_run_unmark(struct app *app, const char *text, GError **error);
+bool bookmarks_run_marks(struct app *app, const char *text, GError **error);
+bool bookmarks_run_place(struct app *app, const char *text, GError **error);
 
 /* copying.c: a view as text. */
 bool copying_run_copy(struct app *app, const char *text, GError **error);
@@ -113,25 +113,25 @@ bool copying_run_write(struct app *app, const char *name, GError **error);
 bool copying_run_overwrite(struct app *app, const char *name, GError **error);
 
 /* travel.c: the keys that move the cursor or the thread, whichever pane has the focus. */
-bool travel_act(struct app *app, enum action action);
-void travel_refresh(struct app *app);
+bool navigation_act(struct app *app, enum action action);
+void navigation_refresh(struct app *app);
 
 /* The stretch to open on. */
-struct range travel_first_view(const struct stage *stage);
+struct range navigation_first_view(const struct ui_state *ui);
 
 /* causes.c: findings, explanations and cycles. */
-void causes_init(struct app *app);
-void causes_refresh(struct app *app);
-void causes_show_findings(struct app *app);
-void causes_step(struct app *app, int step);
-void causes_explain(struct app *app);
-bool causes_run_cycles(struct app *app, const char *text, GError **error);
+void why_panes_init(struct app *app);
+void why_panes_refresh(struct app *app);
+void why_panes_show_findings(struct app *app);
+void why_panes_step(struct app *app, int step);
+void why_panes_explain(struct app *app);
+bool why_panes_run_cycles(struct app *app, const char *text, GError **error);
 
 /* commands.c */
 void commands_run(struct app *app, const char *line);
 
 /* Whether the command has an effect outside the screen. */
-bool commands_is_outward(const char *line);
+bool commands_has_side_effects(const char *line);
 /* One of the user's SQL views: as a timeline if it has the columns, else as a table. */
 void commands_show_view(struct app *app, const char *name);
 
@@ -147,4 +147,4 @@ const struct command_help *commands_help(size_t index);
 
 /* pages.c: texts for page_new(), which the caller frees. */
 char *help_page(void);
-char *thread_page(const struct stage *stage, const struct thread_entry *thread);
+char *thread_page(const struct ui_state *ui, const struct thread_entry *thread);

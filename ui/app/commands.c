@@ -5,16 +5,16 @@
 #include "report/info.h"
 #include "ui/app/app.h"
 
-static bool read_time(const struct stage *stage, const char *text, int64_t *ts, GError **error)
+static bool read_time(const struct ui_state *ui, const char *text, int64_t *ts, GError **error)
 {
-	const struct trace_row *trace = &stage_catalog(stage)->trace;
+	const struct trace_row *trace = &ui_catalog(ui)->trace;
 	/* At the prompt, a small bare number is what the axis shows: seconds. */
 	bool is_bare = *text && !text[strspn(text, "0123456789.")] && strcspn(text, ".") < 10;
 	g_autofree char *full = g_strconcat(text, is_bare ? "s" : "", NULL);
 
 	if (!parse_time(full, trace->start, trace->expected, ts, error))
 		return false;
-	return (*ts >= 0 && *ts < stage_extent(stage).to) ||
+	return (*ts >= 0 && *ts < ui_extent(ui).to) ||
 	       fail(error, ERROR_USAGE, "%s is outside the trace, which lasts %s from %s", text,
 		    format_duration(trace->expected).text, format_clock(trace->start, 3).text);
 }
@@ -23,10 +23,10 @@ static bool run_goto(struct app *app, const char *text, GError **error)
 {
 	int64_t ts;
 
-	if (!read_time(&app->stage, text, &ts, error))
+	if (!read_time(&app->ui, text, &ts, error))
 		return false;
-	stage_remember(&app->stage);
-	stage_set_cursor(&app->stage, ts);
+	ui_remember(&app->ui);
+	ui_set_cursor(&app->ui, ts);
 	return true;
 }
 
@@ -37,23 +37,22 @@ static bool run_range(struct app *app, const char *text, GError **error)
 
 	if (g_strv_length(ends) != 2)
 		return fail(error, ERROR_USAGE, "give two times, as in :range 1.5s 1.75s");
-	if (!read_time(&app->stage, ends[0], &range.from, error) ||
-	    !read_time(&app->stage, g_strstrip(ends[1]), &range.to, error))
+	if (!read_time(&app->ui, ends[0], &range.from, error) ||
+	    !read_time(&app->ui, g_strstrip(ends[1]), &range.to, error))
 		return false;
 	if (range_is_empty(range))
 		return fail(error, ERROR_USAGE, "the range ends before it starts");
-	stage_remember(&app->stage);
-	app->stage.anchor = NONE;
-	app->stage.place.selection = range;
-	stage_frame(&app->stage, range);
+	ui_remember(&app->ui);
+	app->ui.anchor = NONE;
+	app->ui.place.selection = range;
+	ui_frame(&app->ui, range);
 	return true;
 }
 
 static bool run_thread(struct app *app, const char *text, GError **error)
 {
-	struct stage *stage = &app->stage;
-	const struct thread_entry *thread =
-		catalog_thread(stage_catalog(stage), stage->place.thread);
+	struct ui_state *ui = &app->ui;
+	const struct thread_entry *thread = catalog_thread(ui_catalog(ui), ui->place.thread);
 
 	if (*text) {
 		app_show_timeline(app);
@@ -62,9 +61,9 @@ static bool run_thread(struct app *app, const char *text, GError **error)
 	}
 	if (!thread)
 		return fail(error, ERROR_USAGE, "there is no current thread");
-	g_autofree char *page = thread_page(stage, thread);
+	g_autofree char *page = thread_page(ui, thread);
 
-	app_push_overlay(app, page_new(stage, page));
+	app_push_overlay(app, page_new(ui, page));
 	return true;
 }
 
@@ -76,10 +75,10 @@ static bool run_timeline(struct app *app, const char *text G_GNUC_UNUSED,
 }
 
 /* The view is made once, and keeps its place. */
-static void show_kept(struct app *app, const char *key, struct view *(*make)(struct stage *stage))
+static void show_kept(struct app *app, const char *key, struct view *(*make)(struct ui_state *ui))
 {
 	if (!g_hash_table_contains(app->tables, key))
-		g_hash_table_insert(app->tables, g_strdup(key), make(&app->stage));
+		g_hash_table_insert(app->tables, g_strdup(key), make(&app->ui));
 	app_show_pane(app, g_hash_table_lookup(app->tables, key), TAB_MORE);
 }
 
@@ -103,7 +102,7 @@ static bool run_diff(struct app *app, const char *text G_GNUC_UNUSED, GError **e
 			    "there is no earlier trace; start with 'ttop --before BEFORE AFTER'");
 	if (!g_hash_table_contains(app->tables, ":diff"))
 		g_hash_table_insert(app->tables, g_strdup(":diff"),
-				    diff_view_new(&app->stage, app->baseline));
+				    diff_view_new(&app->ui, app->baseline));
 	app_show_pane(app, g_hash_table_lookup(app->tables, ":diff"), TAB_MORE);
 	app->is_maximised = true;
 	return true;
@@ -113,12 +112,12 @@ void commands_show_view(struct app *app, const char *name)
 {
 	char *sql = sqlite3_mprintf("SELECT * FROM \"%w\"", name);
 
-	if (!tracks_possible(app->stage.store, name)) {
+	if (!tracks_possible(app->ui.store, name)) {
 		app_show_preset(app, &(struct preset){ name, .sql = sql }, true);
 	} else {
 		if (!g_hash_table_contains(app->tables, sql))
 			g_hash_table_insert(app->tables, g_strdup(sql),
-					    tracks_view_new(&app->stage, name));
+					    tracks_view_new(&app->ui, name));
 		app_show_pane(app, g_hash_table_lookup(app->tables, sql), TAB_MORE);
 	}
 	sqlite3_free(sql);
@@ -144,7 +143,7 @@ static bool run_table(struct app *app, const char *name, GError **error)
 			return true;
 		}
 	if (g_str_equal(name, "cycles"))
-		return causes_run_cycles(app, "", error);
+		return why_panes_run_cycles(app, "", error);
 	if (!table_find(name, error))
 		return false;
 	app_show_preset(app, &(struct preset){ name, .table = name }, false);
@@ -189,8 +188,8 @@ static bool run_more(struct app *app, const char *text G_GNUC_UNUSED, GError **e
 		if (!preset->is_featured && preset->tab != TAB_PATH)
 			add_preset(items, preset);
 	g_ptr_array_set_size(app->overlays, 0);
-	app_push_overlay(app, menu_new(&app->stage,
-				       "More · the digit beside a table also leads to it", items));
+	app_push_overlay(
+		app, menu_new(&app->ui, "More · the digit beside a table also leads to it", items));
 	return saved != NULL;
 }
 
@@ -198,17 +197,17 @@ static bool run_columns(struct app *app, const char *text G_GNUC_UNUSED, GError 
 {
 	if (!app_table(app))
 		return fail(error, ERROR_USAGE, ":columns needs a table; 0 lists them");
-	app_push_overlay(app, menu_new(&app->stage, "Columns · Enter shows or hides one",
+	app_push_overlay(app, menu_new(&app->ui, "Columns · Enter shows or hides one",
 				       table_view_columns(app->table)));
 	return true;
 }
 
 static bool run_info(struct app *app, const char *text G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
 {
-	g_autofree char *overview = info_text(app->stage.store);
+	g_autofree char *overview = info_text(app->ui.store);
 	g_autofree char *page = g_strconcat("Info\n", overview, NULL);
 
-	app_push_overlay(app, page_new(&app->stage, page));
+	app_push_overlay(app, page_new(&app->ui, page));
 	return true;
 }
 
@@ -216,7 +215,7 @@ static bool run_help(struct app *app, const char *text G_GNUC_UNUSED, GError **e
 {
 	g_autofree char *page = help_page();
 
-	app_push_overlay(app, page_new(&app->stage, page));
+	app_push_overlay(app, page_new(&app->ui, page));
 	return true;
 }
 
@@ -230,7 +229,7 @@ static const struct command {
 	const char *name;
 	bool (*run)(struct app *app, const char *text, GError **error);
 	struct command_help help;
-	bool is_outward;
+	bool has_side_effects;
 } commands[] = {
 	{ "goto", run_goto, { "goto TIME", "1.5s, 250ms, 14:03:07.250 or epoch ns" } },
 	{ "range", run_range, { "range FROM TO", "select a range and show it" } },
@@ -242,7 +241,7 @@ static const struct command {
 	{ "boot", run_boot, { "boot", "boot chart of the range in view" } },
 	{ "diff", run_diff, { "diff", "what changed since the trace given with --before" } },
 	{ "cycles",
-	  causes_run_cycles,
+	  why_panes_run_cycles,
 	  { "cycles [A B [ID]]", "this thread's, or from event A to B, paired by ID" } },
 	{ "table", run_table, { "table NAME", "show a table or a preset" } },
 	{ "sql", run_sql, { "SELECT ...", "show the result of SQL; Tab completes" } },
@@ -260,11 +259,11 @@ static const struct command {
 	  true },
 	{ "save!", NULL, { "save! FILE", "the same, replacing the file" }, true },
 	{ "preset", NULL, { "preset NAME", "keep this way of looking at the table" }, true },
-	{ "mark", keeping_run_mark, { "mark [NOTE]", "set a bookmark" }, true },
-	{ "marks", keeping_run_marks, { "marks", "list the bookmarks" } },
-	{ "unmark", keeping_run_unmark, { "unmark", "remove the bookmark at the cursor" }, true },
+	{ "mark", bookmarks_run_mark, { "mark [NOTE]", "set a bookmark" }, true },
+	{ "marks", bookmarks_run_marks, { "marks", "list the bookmarks" } },
+	{ "unmark", bookmarks_run_unmark, { "unmark", "remove the bookmark at the cursor" }, true },
 	{ "place",
-	  keeping_run_place,
+	  bookmarks_run_place,
 	  { "place NUMBERS", "go to an exact place, as :copy writes it" } },
 	{ "copy",
 	  copying_run_copy,
@@ -286,13 +285,13 @@ const struct command_help *commands_help(size_t index)
 	return index < G_N_ELEMENTS(commands) ? &commands[index].help : NULL;
 }
 
-bool commands_is_outward(const char *line)
+bool commands_has_side_effects(const char *line)
 {
 	g_autofree char *name = g_strndup(line, strcspn(line, " "));
 
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
 		if (g_str_equal(commands[i].name, name))
-			return commands[i].is_outward;
+			return commands[i].has_side_effects;
 	return false;
 }
 
@@ -328,7 +327,7 @@ void commands_run(struct app *app, const char *line)
 	g_autoptr(GError) error = NULL;
 
 	if (*line && !dispatch(app, line, name, argument + strspn(argument, " "), &error))
-		stage_say(&app->stage, "%s", error->message);
+		ui_say(&app->ui, "%s", error->message);
 }
 
 static void add_columns(GPtrArray *words, const struct table *table)

@@ -8,7 +8,7 @@
 static char *view_as_text(struct app *app)
 {
 	struct canvas screen = canvas_new(app->width, app->height);
-	g_autofree char *keys = keys_format(app->journal.keys);
+	g_autofree char *keys = keys_format(app->key_log.keys);
 	g_autofree char *quoted = g_shell_quote(keys);
 
 	app_draw(app, screen);
@@ -41,10 +41,10 @@ static bool save_text(struct app *app, const char *name, bool may_replace, GErro
 
 	if (!*name)
 		return fail(error, ERROR_USAGE, "name a file, as in :write view.txt");
-	if (!save_file(app->stage.store, path, may_replace ? SAVE_REPLACING : SAVE_NEW, write_text,
+	if (!save_file(app->ui.store, path, may_replace ? SAVE_REPLACING : SAVE_NEW, write_text,
 		       text, error))
 		return false;
-	stage_say(&app->stage, "Saved %s", path);
+	ui_say(&app->ui, "Saved %s", path);
 	return true;
 }
 

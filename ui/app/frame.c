@@ -99,20 +99,20 @@ static void refresh_panes(struct app *app, int width, int height)
 
 void app_refresh(struct app *app, int width, int height)
 {
-	struct stage *stage = &app->stage;
+	struct ui_state *ui = &app->ui;
 
 	app->width = width;
 	app->height = height;
-	if (!stage->store)
+	if (!ui->store)
 		return;
 	width = MAX(width, MIN_WIDTH);
-	stage->label_width = CLAMP(width * 3 / 20 + 12, 16, 40) - (width < 70 ? 4 : 0);
-	stage->columns = width - stage->label_width - 1;
-	stage_show(stage, stage->place.view);
-	causes_refresh(app);
-	travel_refresh(app);
-	keeping_refresh(app);
-	axis_refresh(stage, app->overview);
+	ui->label_width = CLAMP(width * 3 / 20 + 12, 16, 40) - (width < 70 ? 4 : 0);
+	ui->columns = width - ui->label_width - 1;
+	ui_show(ui, ui->place.view);
+	why_panes_refresh(app);
+	navigation_refresh(app);
+	bookmarks_refresh(app);
+	axis_refresh(ui, app->overview);
 	refresh_panes(app, width, MAX(height, MIN_HEIGHT));
 	lay_out(app, MAX(height, MIN_HEIGHT));
 	for (int i = 0; i < app->pane_count; i++)
@@ -146,8 +146,8 @@ static bool has_damage(const struct catalog *catalog, enum gap_kind kind)
 
 static void draw_status(const struct app *app, struct canvas line, int x)
 {
-	const struct catalog *catalog = app->stage.store ? stage_catalog(&app->stage) : NULL;
-	int working = jobs_slow_permille(app->stage.jobs);
+	const struct catalog *catalog = app->ui.store ? ui_catalog(&app->ui) : NULL;
+	int working = jobs_slow_permille(app->ui.jobs);
 	struct canvas rest = canvas_part(line, x, 0, line.width - x - 1, 1);
 
 	if (app->index_permille >= 0 || working >= 0 || !catalog) {
@@ -173,7 +173,7 @@ static void draw_status(const struct app *app, struct canvas line, int x)
 /* The columns to leave for the mark of a trace that is not whole, or still grows. */
 static int status_width(const struct app *app)
 {
-	const struct catalog *catalog = app->stage.store ? stage_catalog(&app->stage) : NULL;
+	const struct catalog *catalog = app->ui.store ? ui_catalog(&app->ui) : NULL;
 
 	if (!catalog)
 		return 0;
@@ -263,24 +263,23 @@ static void draw_pane(const struct pane *pane, struct canvas screen)
 
 static void draw_details(const struct app *app, struct canvas lines)
 {
-	const struct stage *stage = &app->stage;
-	const struct thread_entry *thread =
-		catalog_thread(stage_catalog(stage), stage->place.thread);
-	struct range view = stage->place.view, selection = stage->place.selection;
+	const struct ui_state *ui = &app->ui;
+	const struct thread_entry *thread = catalog_thread(ui_catalog(ui), ui->place.thread);
+	struct range view = ui->place.view, selection = ui->place.selection;
 	g_autoptr(GString) what = g_string_new(NULL);
 	g_autoptr(GString) why = g_string_new(NULL);
 	g_autoptr(GString) cause = g_string_new(NULL);
 
 	app->focus->ops->describe(app->focus, what, why);
-	if (!what->len && thread && stage_catalog(stage)->trace.recorded & RECORDED_SWITCHES)
-		describe_thread_at(stage->store, thread, stage->place.cursor, what, cause);
-	int64_t step = MIN((view.to - view.from) / stage->columns, MICROSECOND) < MICROSECOND
+	if (!what->len && thread && ui_catalog(ui)->trace.recorded & RECORDED_SWITCHES)
+		describe_thread_at(ui->store, thread, ui->place.cursor, what, cause);
+	int64_t step = MIN((view.to - view.from) / ui->columns, MICROSECOND) < MICROSECOND
 			       ? 1
 			       : MICROSECOND;
-	int x = canvas_text(lines, 1, 0, stage_time(stage, stage->place.cursor, step, true).text,
+	int x = canvas_text(lines, 1, 0, ui_time(ui, ui->place.cursor, step, true).text,
 			    INK_ACCENT | LOOK_BOLD);
 
-	if (!range_is_empty(selection) || stage->anchor != NONE)
+	if (!range_is_empty(selection) || ui->anchor != NONE)
 		x = canvas_printf(lines, x + 1, 0, INK_ACCENT, "[%s]",
 				  format_duration(selection.to - selection.from).text);
 	canvas_text(lines, x + 2, 0, what->str, INK_PLAIN);
@@ -298,9 +297,9 @@ static int draw_last_line(const struct app *app, struct canvas screen)
 	}
 	if (app->prompt)
 		return prompt_draw(app->prompt, line);
-	if (app->stage.message)
-		canvas_text(line, 1, 0, app->stage.message, INK_READY | LOOK_BOLD);
-	else if (app->stage.anchor != NONE)
+	if (app->ui.message)
+		canvas_text(line, 1, 0, app->ui.message, INK_READY | LOOK_BOLD);
+	else if (app->ui.anchor != NONE)
 		draw_hint_line(line, NULL, "Left/Right extend the selection  v finish  Esc cancel");
 	else
 		target->ops->draw_hints(target, line);
@@ -316,14 +315,14 @@ int app_draw(struct app *app, struct canvas screen)
 		return -1;
 	}
 	draw_tabs(app, canvas_line(screen, 0));
-	if (!app->stage.store) {
+	if (!app->ui.store) {
 		canvas_printf(screen, 1, 2, INK_DIM, "Opening %s…", app->name);
 		return -1;
 	}
 	for (int i = 0; i < app->pane_count; i++)
 		draw_pane(&app->panes[i], screen);
 	if (!app->overlays->len) {
-		axis_draw(&app->stage, app->overview, canvas_line(screen, 1));
+		axis_draw(&app->ui, app->overview, canvas_line(screen, 1));
 		draw_details(app,
 			     canvas_part(screen, 0, screen.height - ROWS_BELOW, screen.width, 2));
 	}

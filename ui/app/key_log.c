@@ -1,42 +1,42 @@
 #include "ui/app/key_log.h"
 
-void journal_init(struct journal *journal)
+void key_log_init(struct key_log *key_log)
 {
-	*journal = (struct journal){ g_array_new(FALSE, FALSE, sizeof(keycode)) };
+	*key_log = (struct key_log){ g_array_new(FALSE, FALSE, sizeof(keycode)) };
 }
 
-void journal_clear(struct journal *journal)
+void key_log_clear(struct key_log *key_log)
 {
-	g_array_unref(journal->keys);
+	g_array_unref(key_log->keys);
 }
 
-static void add(struct journal *journal, keycode key)
+static void add(struct key_log *key_log, keycode key)
 {
-	g_array_append_val(journal->keys, key);
+	g_array_append_val(key_log->keys, key);
 }
 
-void journal_key(struct journal *journal, keycode key, bool has_overlay)
+void key_log_key(struct key_log *key_log, keycode key, bool has_overlay)
 {
-	journal->before_prompt = journal->keys->len;
+	key_log->before_prompt = key_log->keys->len;
 	if (!has_overlay)
-		journal->before_overlay = journal->keys->len;
-	add(journal, key);
+		key_log->before_overlay = key_log->keys->len;
+	add(key_log, key);
 }
 
-void journal_drop_prompt(struct journal *journal)
+void key_log_drop_prompt(struct key_log *key_log)
 {
-	g_array_set_size(journal->keys, MIN(journal->before_prompt, journal->keys->len));
+	g_array_set_size(key_log->keys, MIN(key_log->before_prompt, key_log->keys->len));
 }
 
-void journal_drop_overlays(struct journal *journal)
+void key_log_drop_overlays(struct key_log *key_log)
 {
-	g_array_set_size(journal->keys, MIN(journal->before_overlay, journal->keys->len));
+	g_array_set_size(key_log->keys, MIN(key_log->before_overlay, key_log->keys->len));
 }
 
-void journal_line(struct journal *journal, keycode opener, const char *text)
+void key_log_line(struct key_log *key_log, keycode opener, const char *text)
 {
-	add(journal, opener);
+	add(key_log, opener);
 	for (; *text; text = g_utf8_next_char(text))
-		add(journal, g_utf8_get_char(text));
-	add(journal, K_ENTER);
+		add(key_log, g_utf8_get_char(text));
+	add(key_log, K_ENTER);
 }

@@ -6,20 +6,20 @@
 
 #include "ui/term/keys.h"
 
-struct journal {
+struct key_log {
 	GArray *keys;
 	guint before_prompt, before_overlay; /* its length when there last was none */
 };
 
-void journal_init(struct journal *journal);
-void journal_clear(struct journal *journal);
+void key_log_init(struct key_log *key_log);
+void key_log_clear(struct key_log *key_log);
 
 /* A key that was pressed outside a prompt. */
-void journal_key(struct journal *journal, keycode key, bool has_overlay);
+void key_log_key(struct key_log *key_log, keycode key, bool has_overlay);
 
 /* Forgets the key that opened the prompt, or all since the first page or menu opened. */
-void journal_drop_prompt(struct journal *journal);
-void journal_drop_overlays(struct journal *journal);
+void key_log_drop_prompt(struct key_log *key_log);
+void key_log_drop_overlays(struct key_log *key_log);
 
 /* Adds `opener`, the text, and Enter. */
-void journal_line(struct journal *journal, keycode opener, const char *text);
+void key_log_line(struct key_log *key_log, keycode opener, const char *text);

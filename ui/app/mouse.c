@@ -37,10 +37,10 @@ static void use_rows(struct app *app, const struct pane *pane, struct mouse mous
 
 void mouse_act(struct app *app, struct mouse mouse)
 {
-	struct stage *stage = &app->stage;
-	struct grid grid = stage_grid(stage);
+	struct ui_state *ui = &app->ui;
+	struct grid grid = ui_grid(ui);
 	const struct pane *pane = pane_at(app, mouse.y);
-	int column = mouse.x - stage->label_width;
+	int column = mouse.x - ui->label_width;
 	bool is_on_time = !app->overlays->len && column >= 0 && column < grid.columns &&
 			  (pane ? pane->view->ops->has_lanes : mouse.y == 1);
 
@@ -50,7 +50,7 @@ void mouse_act(struct app *app, struct mouse mouse)
 		use_rows(app, pane, mouse);
 	if (!is_on_time)
 		return;
-	stage_set_cursor(stage, (grid_time(grid, column) + grid_time(grid, column + 1)) / 2);
+	ui_set_cursor(ui, (grid_time(grid, column) + grid_time(grid, column + 1)) / 2);
 	if (mouse.kind != MOUSE_CLICK)
-		stage_zoom(stage, mouse.kind == MOUSE_WHEEL_UP);
+		ui_zoom(ui, mouse.kind == MOUSE_WHEEL_UP);
 }

@@ -7,11 +7,11 @@ struct woken_job {
 	struct link from, found;
 };
 
-static void go(struct stage *stage, struct link link)
+static void go(struct ui_state *ui, struct link link)
 {
-	stage_remember(stage);
-	stage->place.thread = link.thread;
-	stage_set_cursor(stage, link.ts);
+	ui_remember(ui);
+	ui->place.thread = link.thread;
+	ui_set_cursor(ui, link.ts);
 }
 
 static void find_woken(struct job *job, struct store *store)
@@ -37,87 +37,84 @@ static void go_to_woken(struct app *app)
 {
 	job_drop(app->woken_job);
 	app->woken_job = g_new0(struct woken_job, 1);
-	*app->woken_job =
-		(struct woken_job){ { find_woken },
-				    { app->stage.place.thread, app->stage.place.cursor } };
-	stage_submit(&app->stage, PACE_SLOW, &app->woken_job->job);
+	*app->woken_job = (struct woken_job){ { find_woken },
+					      { app->ui.place.thread, app->ui.place.cursor } };
+	ui_submit(&app->ui, QUEUE_SLOW, &app->woken_job->job);
 }
 
-void travel_refresh(struct app *app)
+void navigation_refresh(struct app *app)
 {
 	const struct woken_job *job = app->woken_job;
-	struct stage *stage = &app->stage;
+	struct ui_state *ui = &app->ui;
 
 	if (!job_is_done(job))
 		return;
 	/* If the user has moved on meanwhile, the answer is no longer wanted. */
-	if (!job->job.error && job->from.thread == stage->place.thread &&
-	    job->from.ts == stage->place.cursor) {
-		if (catalog_thread(stage_catalog(stage), job->found.thread))
-			go(stage, job->found);
+	if (!job->job.error && job->from.thread == ui->place.thread &&
+	    job->from.ts == ui->place.cursor) {
+		if (catalog_thread(ui_catalog(ui), job->found.thread))
+			go(ui, job->found);
 		else
-			stage_say(stage, "This thread wakes no other from here on.");
+			ui_say(ui, "This thread wakes no other from here on.");
 	}
 	job_drop(g_steal_pointer(&app->woken_job));
 }
 
-static void follow(struct stage *stage, struct link link, const char *otherwise)
+static void follow(struct ui_state *ui, struct link link, const char *otherwise)
 {
-	if (catalog_thread(stage_catalog(stage), link.thread))
-		go(stage, link);
+	if (catalog_thread(ui_catalog(ui), link.thread))
+		go(ui, link);
 	else
-		stage_say(stage, "%s", otherwise);
+		ui_say(ui, "%s", otherwise);
 }
 
 static int64_t current_lane(const struct app *app)
 {
 	int64_t lane = app->focus->ops->lane ? app->focus->ops->lane(app->focus) : NONE;
 
-	return lane == NONE ? lane_id(LANE_THREAD, app->stage.place.thread) : lane;
+	return lane == NONE ? lane_id(LANE_THREAD, app->ui.place.thread) : lane;
 }
 
 static void step_change(struct app *app, bool forward)
 {
-	struct stage *stage = &app->stage;
-	int64_t lane = current_lane(app), ts = stage->place.cursor - !forward;
+	struct ui_state *ui = &app->ui;
+	int64_t lane = current_lane(app), ts = ui->place.cursor - !forward;
 	const struct thread_entry *thread =
-		lane % LANE_KINDS == LANE_THREAD
-			? catalog_thread(stage_catalog(stage), lane / LANE_KINDS)
-			: NULL;
+		lane % LANE_KINDS == LANE_THREAD ? catalog_thread(ui_catalog(ui), lane / LANE_KINDS)
+						 : NULL;
 	struct interval stretch;
 
-	if (stretch_at(stage->store, lane, ts, &stretch))
-		stage_set_cursor(stage, forward ? stretch.end : stretch.ts);
+	if (stretch_at(ui->store, lane, ts, &stretch))
+		ui_set_cursor(ui, forward ? stretch.end : stretch.ts);
 	else if (thread && (forward ? ts < thread->ts : ts >= thread->end))
-		stage_set_cursor(stage, forward ? thread->ts : thread->end - 1);
+		ui_set_cursor(ui, forward ? thread->ts : thread->end - 1);
 	else
-		stage_say(stage, "There is no %s change in this lane.",
-			  forward ? "later" : "earlier");
+		ui_say(ui, "There is no %s change in this lane.", forward ? "later" : "earlier");
 }
 
 static void select_interval(struct app *app)
 {
-	struct stage *stage = &app->stage;
+	struct ui_state *ui = &app->ui;
 	struct interval stretch;
 
-	if (!stretch_at(stage->store, current_lane(app), stage->place.cursor, &stretch)) {
-		stage_say(stage, "There is nothing under the cursor.");
+	if (!stretch_at(ui->store, current_lane(app), ui->place.cursor, &stretch)) {
+		ui_say(ui, "There is nothing under the cursor.");
 		return;
 	}
-	stage_remember(stage);
-	stage->anchor = NONE;
-	stage->place.selection = (struct range){ stretch.ts, stretch.end };
+	ui_remember(ui);
+	ui->anchor = NONE;
+	ui->place.selection = (struct range){ stretch.ts, stretch.end };
 }
 
-static void toggle_selection(struct stage *stage)
+static void toggle_selection(struct ui_state *ui)
 {
-	if (stage->anchor != NONE) {
-		stage->anchor = NONE;
+	if (ui->anchor != NONE) {
+		ui->anchor = NONE;
 		return;
 	}
-	stage_remember(stage);
-	stage->anchor = stage->place.cursor;
-	stage->place.selection = (struct range){ 0, 0 };
+	ui_remember(ui);
+	ui->anchor = ui->place.cursor;
+	ui->place.selection = (struct range){ 0, 0 };
 }
 
 static int compare_ranges(const void *a, const void *b)
@@ -126,16 +123,16 @@ static int compare_ranges(const void *a, const void *b)
 }
 
 /* The stretches in which no CPU that records at all is unrecorded. */
-static GArray *find_snapshots(const struct stage *stage)
+static GArray *find_snapshots(const struct ui_state *ui)
 {
 	g_autoptr(GArray) holes = g_array_new(FALSE, FALSE, sizeof(struct range));
 	GArray *snapshots = g_array_new(FALSE, FALSE, sizeof(struct range));
-	struct range covered = stage_covered(stage);
+	struct range covered = ui_covered(ui);
 	const struct gap_row *gap;
 
-	for (int64_t id = 0; (gap = catalog_row(stage_catalog(stage), ROWS_GAPS, id)); id++)
+	for (int64_t id = 0; (gap = catalog_row(ui_catalog(ui), ROWS_GAPS, id)); id++)
 		if (gap->kind == GAP_UNRECORDED && gap->ts > 0 &&
-		    gap->ts + gap->dur < stage_catalog(stage)->trace.until)
+		    gap->ts + gap->dur < ui_catalog(ui)->trace.until)
 			g_array_append_vals(holes, &(struct range){ gap->ts, gap->ts + gap->dur },
 					    1);
 	g_array_append_vals(holes, &(struct range){ covered.to, covered.to }, 1);
@@ -152,10 +149,10 @@ static GArray *find_snapshots(const struct stage *stage)
 	return snapshots;
 }
 
-struct range travel_first_view(const struct stage *stage)
+struct range navigation_first_view(const struct ui_state *ui)
 {
-	g_autoptr(GArray) snapshots = find_snapshots(stage);
-	struct range covered = stage_covered(stage);
+	g_autoptr(GArray) snapshots = find_snapshots(ui);
+	struct range covered = ui_covered(ui);
 	int64_t recorded = 0;
 
 	for (guint i = 0; i < snapshots->len; i++)
@@ -168,61 +165,60 @@ struct range travel_first_view(const struct stage *stage)
 		       : covered;
 }
 
-static void step_snapshot(struct stage *stage, bool forward)
+static void step_snapshot(struct ui_state *ui, bool forward)
 {
-	g_autoptr(GArray) snapshots = find_snapshots(stage);
+	g_autoptr(GArray) snapshots = find_snapshots(ui);
 
 	for (guint i = 0; i < snapshots->len; i++) {
 		guint index = forward ? i : snapshots->len - 1 - i;
 		struct range snapshot = g_array_index(snapshots, struct range, index);
 
-		if (forward ? snapshot.from <= stage->place.cursor
-			    : snapshot.to > stage->place.cursor)
+		if (forward ? snapshot.from <= ui->place.cursor : snapshot.to > ui->place.cursor)
 			continue;
-		stage_remember(stage);
-		stage_show(stage, snapshot);
-		stage_set_cursor(stage, (snapshot.from + snapshot.to) / 2);
-		stage_say(stage, "Snapshot %u of %u.", index + 1, snapshots->len);
+		ui_remember(ui);
+		ui_show(ui, snapshot);
+		ui_set_cursor(ui, (snapshot.from + snapshot.to) / 2);
+		ui_say(ui, "Snapshot %u of %u.", index + 1, snapshots->len);
 		return;
 	}
-	stage_say(stage, "There is no %s snapshot.", forward ? "later" : "earlier");
+	ui_say(ui, "There is no %s snapshot.", forward ? "later" : "earlier");
 }
 
-static void fit(struct stage *stage)
+static void fit(struct ui_state *ui)
 {
-	stage_remember(stage);
-	stage->anchor = NONE;
-	if (range_is_empty(stage->place.selection))
-		stage_show(stage, stage_extent(stage));
+	ui_remember(ui);
+	ui->anchor = NONE;
+	if (range_is_empty(ui->place.selection))
+		ui_show(ui, ui_extent(ui));
 	else
-		stage_show(stage, stage->place.selection);
+		ui_show(ui, ui->place.selection);
 }
 
-static bool move_in_time(struct stage *stage, enum action action)
+static bool move_in_time(struct ui_state *ui, enum action action)
 {
 	if (action == ACT_ZOOM_IN || action == ACT_ZOOM_OUT)
-		stage_zoom(stage, action == ACT_ZOOM_IN);
+		ui_zoom(ui, action == ACT_ZOOM_IN);
 	else if (action == ACT_PAN_LEFT || action == ACT_PAN_RIGHT)
-		stage_pan(stage, action == ACT_PAN_LEFT ? -1 : 1);
+		ui_pan(ui, action == ACT_PAN_LEFT ? -1 : 1);
 	else if (action == ACT_LEFT || action == ACT_RIGHT)
-		stage_step_cursor(stage, action == ACT_LEFT ? -1 : 1);
+		ui_step_cursor(ui, action == ACT_LEFT ? -1 : 1);
 	else if (action == ACT_PREVIOUS_SNAPSHOT || action == ACT_NEXT_SNAPSHOT)
-		step_snapshot(stage, action == ACT_NEXT_SNAPSHOT);
+		step_snapshot(ui, action == ACT_NEXT_SNAPSHOT);
 	else if (action == ACT_FIT)
-		fit(stage);
+		fit(ui);
 	else if (action == ACT_SELECT)
-		toggle_selection(stage);
+		toggle_selection(ui);
 	else if (action == ACT_CLOCK)
-		stage->is_wall_clock = !stage->is_wall_clock;
+		ui->is_wall_clock = !ui->is_wall_clock;
 	else
 		return false;
 	return true;
 }
 
-bool travel_act(struct app *app, enum action action)
+bool navigation_act(struct app *app, enum action action)
 {
-	struct stage *stage = &app->stage;
-	const struct place *place = &stage->place;
+	struct ui_state *ui = &app->ui;
+	const struct place *place = &ui->place;
 
 	switch (action) {
 	case ACT_PREVIOUS_CHANGE:
@@ -233,21 +229,21 @@ bool travel_act(struct app *app, enum action action)
 		select_interval(app);
 		return true;
 	case ACT_WAKER:
-		follow(stage, waker_at(stage->store, place->thread, place->cursor),
+		follow(ui, waker_at(ui->store, place->thread, place->cursor),
 		       "No thread woke this one here.");
 		return true;
 	case ACT_HOLDER:
-		follow(stage, holder_at(stage->store, place->thread, place->cursor),
+		follow(ui, holder_at(ui->store, place->thread, place->cursor),
 		       "No thread keeps this one from a CPU here.");
 		return true;
 	case ACT_WOKEN:
 		go_to_woken(app);
 		return true;
 	case ACT_UNDO:
-		if (!stage_undo(stage))
-			stage_say(stage, "There is nowhere to go back to.");
+		if (!ui_undo(ui))
+			ui_say(ui, "There is nowhere to go back to.");
 		return true;
 	default:
-		return move_in_time(stage, action);
+		return move_in_time(ui, action);
 	}
 }

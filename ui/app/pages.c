@@ -53,11 +53,11 @@ static void add_line(GString *page, const char *heading, const char *format, ...
 	text_append_safe(page, text, strlen(text));
 }
 
-static void add_identity(GString *page, const struct stage *stage,
+static void add_identity(GString *page, const struct ui_state *ui,
 			 const struct thread_entry *thread)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
-	struct thread_row row = thread_details(stage_catalog(stage), thread);
+	struct thread_row row = thread_details(ui_catalog(ui), thread);
 
 	if (row.pid != NONE)
 		add_line(page, "Process", "%" PRId64 "%s", row.pid,
@@ -67,36 +67,34 @@ static void add_identity(GString *page, const struct stage *stage,
 	if (row.former_tid != NONE)
 		add_line(page, "Former tid", "%" PRId64 ", until an exec", row.former_tid);
 	if (thread->program)
-		add_line(page, "Program", "%s", store_string_or(stage->store, thread->program, ""));
+		add_line(page, "Program", "%s", store_string_or(ui->store, thread->program, ""));
 	if (row.prio != NONE) {
 		describe_priority(text, row.prio);
 		add_line(page, "Priority", "%s", text->str);
 	}
-	for (int depth = 0; depth < 16 && (thread = thread_above(stage_catalog(stage), thread));
+	for (int depth = 0; depth < 16 && (thread = thread_above(ui_catalog(ui), thread));
 	     depth++) {
-		thread_describe(g_string_truncate(text, 0), stage->store, thread->id);
+		thread_describe(g_string_truncate(text, 0), ui->store, thread->id);
 		add_line(page, depth ? "" : "Parents", "%s", text->str);
 	}
 }
 
-char *thread_page(const struct stage *stage, const struct thread_entry *thread)
+char *thread_page(const struct ui_state *ui, const struct thread_entry *thread)
 {
 	g_autoptr(GString) name = g_string_new(NULL);
 	GString *page = g_string_new("Thread ");
-	struct thread_row row = thread_details(stage_catalog(stage), thread);
+	struct thread_row row = thread_details(ui_catalog(ui), thread);
 	int64_t life = MAX(thread->end - thread->ts, 1);
 
-	thread_describe(name, stage->store, thread->id);
+	thread_describe(name, ui->store, thread->id);
 	text_append_safe(page, name->str, name->len);
-	add_identity(page, stage, thread);
+	add_identity(page, ui, thread);
 	add_line(page, "Starts", "%s",
-		 thread->flags & THREAD_FORKED
-			 ? stage_time(stage, thread->ts, MICROSECOND, false).text
-			 : "before the trace shows it");
+		 thread->flags & THREAD_FORKED ? ui_time(ui, thread->ts, MICROSECOND, false).text
+					       : "before the trace shows it");
 	add_line(page, "Ends", "%s",
-		 thread->flags & THREAD_DEAD
-			 ? stage_time(stage, thread->end, MICROSECOND, false).text
-			 : "after the trace");
+		 thread->flags & THREAD_DEAD ? ui_time(ui, thread->end, MICROSECOND, false).text
+					     : "after the trace");
 	g_string_append(page, "\n\nTime in each state:");
 	for (size_t state = 0; state < STATE_COUNT; state++)
 		if (row.time[state])

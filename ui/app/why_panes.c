@@ -9,7 +9,7 @@
 
 #include <sqlite3.h>
 
-void causes_init(struct app *app)
+void why_panes_init(struct app *app)
 {
 	static const struct remarks_style findings = {
 		"Findings · whole trace",
@@ -20,8 +20,8 @@ void causes_init(struct app *app)
 		"Why", "Enter show it  y why that  c path  u undo  Tab pane  Esc back  ? help"
 	};
 
-	app->findings = remarks_view_new(&app->stage, &findings);
-	app->why = remarks_view_new(&app->stage, &why);
+	app->findings = remarks_view_new(&app->ui, &findings);
+	app->why = remarks_view_new(&app->ui, &why);
 }
 
 static void run_findings(struct job *job, struct store *store)
@@ -49,43 +49,42 @@ static void ask_findings(struct app *app)
 
 	*job = (struct remarks_job){ { run_findings },
 				     scan_all(),
-				     .if_none = findings_none_text(stage_catalog(&app->stage)) };
+				     .if_none = findings_none_text(ui_catalog(&app->ui)) };
 	remarks_view_ask(app->findings, job);
 	app->has_asked_findings = true;
-	app->findings_generation = app->stage.generation;
+	app->findings_generation = app->ui.generation;
 }
 
-void causes_show_findings(struct app *app)
+void why_panes_show_findings(struct app *app)
 {
 	if (app->has_asked_findings &&
 	    (remarks_view_count(app->findings) < 0 ||
-	     app->findings_generation != app->stage.generation) &&
+	     app->findings_generation != app->ui.generation) &&
 	    !remarks_view_is_busy(app->findings))
 		ask_findings(app);
 	app_show_pane(app, app->findings, TAB_FINDINGS);
 	remarks_view_point(app->findings);
 }
 
-void causes_refresh(struct app *app)
+void why_panes_refresh(struct app *app)
 {
 	if (!app->has_asked_findings && app->index_permille < 0 &&
-	    (app->is_following || stage_catalog(&app->stage)->trace.complete))
+	    (app->is_following || ui_catalog(&app->ui)->trace.complete))
 		ask_findings(app);
 	if (app->opens_on_findings && !app->is_touched && remarks_view_count(app->findings) > 0) {
 		app->opens_on_findings = false;
-		causes_show_findings(app);
+		why_panes_show_findings(app);
 	}
 }
 
-void causes_step(struct app *app, int step)
+void why_panes_step(struct app *app, int step)
 {
 	int count = remarks_view_count(app->findings);
 
 	if (count <= 0)
-		stage_say(&app->stage,
-			  count ? "The findings are not ready yet." : "Nothing stands out.");
+		ui_say(&app->ui, count ? "The findings are not ready yet." : "Nothing stands out.");
 	else if (!remarks_view_step(app->findings, step))
-		stage_say(&app->stage, "That was the %s finding.", step > 0 ? "last" : "first");
+		ui_say(&app->ui, "That was the %s finding.", step > 0 ? "last" : "first");
 }
 
 static void run_why(struct job *job, struct store *store)
@@ -111,24 +110,24 @@ static void run_contrast(struct job *job, struct store *store)
 }
 
 /* Whether the selection holds the cursor and more than the one delay there. */
-static bool wants_selection(const struct stage *stage)
+static bool wants_selection(const struct ui_state *ui)
 {
-	struct range selection = stage_selection(stage);
+	struct range selection = ui_selection(ui);
 	struct off_cpu off_cpu;
 
-	if (stage->place.cursor < selection.from || stage->place.cursor >= selection.to)
+	if (ui->place.cursor < selection.from || ui->place.cursor >= selection.to)
 		return false;
-	return !off_cpu_at(stage->store, stage->place.thread, stage->place.cursor, &off_cpu) ||
+	return !off_cpu_at(ui->store, ui->place.thread, ui->place.cursor, &off_cpu) ||
 	       selection.from < off_cpu.asleep || selection.to > off_cpu.runs;
 }
 
-void causes_explain(struct app *app)
+void why_panes_explain(struct app *app)
 {
-	struct stage *stage = &app->stage;
+	struct ui_state *ui = &app->ui;
 	bool is_cycle = app->table && app->table == app->cycles && app->focus == app->table;
 
-	if (!is_cycle && !catalog_thread(stage_catalog(stage), stage->place.thread)) {
-		stage_say(stage, "There is no thread to explain.");
+	if (!is_cycle && !catalog_thread(ui_catalog(ui), ui->place.thread)) {
+		ui_say(ui, "There is no thread to explain.");
 		return;
 	}
 
@@ -138,14 +137,14 @@ void causes_explain(struct app *app)
 
 	*job = (struct remarks_job){ { is_cycle ? run_contrast : run_why },
 				     is_cycle ? app->cycle_scan : scan_all(),
-				     stage->place.thread,
-				     stage->place.cursor };
+				     ui->place.thread,
+				     ui->place.cursor };
 	if (!is_cycle)
-		thread_describe(title, stage->store, stage->place.thread);
-	if (!is_cycle && wants_selection(stage)) {
-		job->scan.from = stage->place.selection.from;
-		job->scan.to = stage->place.selection.to;
-		stage_describe_scope(stage, stage->place.selection, false, title);
+		thread_describe(title, ui->store, ui->place.thread);
+	if (!is_cycle && wants_selection(ui)) {
+		job->scan.from = ui->place.selection.from;
+		job->scan.to = ui->place.selection.to;
+		ui_describe_scope(ui, ui->place.selection, false, title);
 	}
 	job->title = g_string_free(title, FALSE);
 	job->if_none = g_strdup("There are no cycles to compare.");
@@ -157,17 +156,17 @@ void causes_explain(struct app *app)
 	app_show_pane(app, app->why, (char)(app->tab == TAB_PATH ? TAB_TIMELINE : app->tab));
 }
 
-bool causes_run_cycles(struct app *app, const char *text, GError **error)
+bool why_panes_run_cycles(struct app *app, const char *text, GError **error)
 {
 	g_auto(GStrv) words = g_regex_split_simple(" +", text, G_REGEX_RAW, 0);
 	const char *names[CYCLES_ID - CYCLES_BEGIN + 1] = { NULL };
 	g_autoptr(GString) title = g_string_new("Cycles of ");
 
-	if (g_strv_length(words) > G_N_ELEMENTS(names) || (!*text && !app->stage.place.thread))
+	if (g_strv_length(words) > G_N_ELEMENTS(names) || (!*text && !app->ui.place.thread))
 		return fail(error, ERROR_USAGE,
 			    "choose a thread first, or give events: :cycles BEGIN END [ID_FIELD]");
 	app->cycle_scan = scan_all();
-	app->cycle_scan.arguments[CYCLES_OF_THREAD] = app->stage.place.thread;
+	app->cycle_scan.arguments[CYCLES_OF_THREAD] = app->ui.place.thread;
 	for (size_t i = 0; *text && words[i]; i++) {
 		names[i] = words[i];
 		app->cycle_scan.arguments[CYCLES_BEGIN + i] = g_quark_from_string(words[i]);
@@ -175,13 +174,13 @@ bool causes_run_cycles(struct app *app, const char *text, GError **error)
 	if (*text)
 		g_string_append(title, text);
 	else
-		thread_describe(title, app->stage.store, app->stage.place.thread);
+		thread_describe(title, app->ui.store, app->ui.place.thread);
 	g_string_append(title, " · y compares one with the typical");
 
 	char *sql = sqlite3_mprintf(
 		"SELECT ts, dur, period, comm, tid, %s thread FROM cycles(NULL, %Q, %Q, %Q, %lld)",
 		names[2] ? "id," : "", names[0], names[1], names[2],
-		(long long)app->stage.place.thread);
+		(long long)app->ui.place.thread);
 
 	app_show_preset(app,
 			&(struct preset){ title->str, .sql = sql, .sort = "-dur", .measure = "dur",

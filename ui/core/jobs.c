@@ -17,8 +17,8 @@ struct jobs {
 	int fd;
 	GMutex lock;
 	GCond changed;
-	struct worker workers[PACES];
-	bool is_stopping, has_news;
+	struct worker workers[QUEUES];
+	bool is_stopping, has_results;
 	GError *damage;
 };
 
@@ -89,7 +89,7 @@ static void *work(void *data)
 		store_check(worker->store, &jobs->damage);
 		job->is_done = true;
 		release(g_queue_pop_head(&worker->queue));
-		jobs->has_news = true;
+		jobs->has_results = true;
 		eventfd_write(jobs->fd, 1);
 	}
 	g_mutex_unlock(&jobs->lock);
@@ -110,7 +110,7 @@ bool jobs_attach(struct jobs *jobs, const char *path, struct catalog *catalog, G
 	pthread_sigmask(SIG_BLOCK, &outside, &old);
 	jobs->is_stopping = false;
 	g_clear_error(&jobs->damage);
-	for (struct worker *worker = jobs->workers; good && worker < jobs->workers + PACES;
+	for (struct worker *worker = jobs->workers; good && worker < jobs->workers + QUEUES;
 	     worker++) {
 		worker->jobs = jobs;
 		worker->store = store_open(path, catalog, error);
@@ -131,24 +131,24 @@ void jobs_detach(struct jobs *jobs)
 {
 	g_mutex_lock(&jobs->lock);
 	jobs->is_stopping = true;
-	for (size_t i = 0; i < PACES; i++)
+	for (size_t i = 0; i < QUEUES; i++)
 		cancel_all(&jobs->workers[i]);
 	g_cond_broadcast(&jobs->changed);
 	g_mutex_unlock(&jobs->lock);
-	for (size_t i = 0; i < PACES; i++) {
+	for (size_t i = 0; i < QUEUES; i++) {
 		if (jobs->workers[i].thread)
 			g_thread_join(g_steal_pointer(&jobs->workers[i].thread));
 		g_clear_pointer(&jobs->workers[i].store, store_close);
 	}
 }
 
-void jobs_submit(struct jobs *jobs, enum pace pace, struct catalog *catalog, struct job *job)
+void jobs_submit(struct jobs *jobs, enum job_queue queue, struct catalog *catalog, struct job *job)
 {
 	job->catalog = catalog_ref(catalog);
 	g_atomic_ref_count_init(&job->references);
 	g_atomic_ref_count_inc(&job->references);
 	g_mutex_lock(&jobs->lock);
-	g_queue_push_tail(&jobs->workers[pace].queue, job);
+	g_queue_push_tail(&jobs->workers[queue].queue, job);
 	g_cond_broadcast(&jobs->changed);
 	g_mutex_unlock(&jobs->lock);
 }
@@ -164,16 +164,16 @@ void jobs_drain(struct jobs *jobs)
 
 	g_mutex_lock(&jobs->lock);
 	eventfd_read(jobs->fd, &count);
-	jobs->has_news = false;
+	jobs->has_results = false;
 	g_mutex_unlock(&jobs->lock);
 }
 
 bool jobs_are_idle(struct jobs *jobs)
 {
 	g_mutex_lock(&jobs->lock);
-	bool is_idle = !jobs->has_news;
+	bool is_idle = !jobs->has_results;
 
-	for (size_t i = 0; i < PACES; i++)
+	for (size_t i = 0; i < QUEUES; i++)
 		is_idle &= !jobs->workers[i].queue.head;
 
 	g_mutex_unlock(&jobs->lock);
@@ -185,7 +185,7 @@ int jobs_slow_permille(struct jobs *jobs)
 	int permille = -1;
 
 	g_mutex_lock(&jobs->lock);
-	for (const GList *link = jobs->workers[PACE_SLOW].queue.head; link && permille < 0;
+	for (const GList *link = jobs->workers[QUEUE_SLOW].queue.head; link && permille < 0;
 	     link = link->next) {
 		const struct job *job = link->data;
 
@@ -198,7 +198,7 @@ int jobs_slow_permille(struct jobs *jobs)
 void jobs_cancel_slow(struct jobs *jobs)
 {
 	g_mutex_lock(&jobs->lock);
-	cancel_all(&jobs->workers[PACE_SLOW]);
+	cancel_all(&jobs->workers[QUEUE_SLOW]);
 	g_mutex_unlock(&jobs->lock);
 }
 

@@ -7,11 +7,11 @@
 #include "query/table.h"
 
 /* Lanes never wait behind a table's scan. */
-enum pace {
-	PACE_QUICK,
-	PACE_QUICK_TOO, /* for half of a quick task that is worth a second core */
-	PACE_SLOW,
-	PACES
+enum job_queue {
+	QUEUE_QUICK,
+	QUEUE_QUICK_2, /* for half of a quick task that is worth a second core */
+	QUEUE_SLOW,
+	QUEUES
 };
 
 struct job {
@@ -35,7 +35,7 @@ bool jobs_attach(struct jobs *jobs, const char *path, struct catalog *catalog, G
 void jobs_detach(struct jobs *jobs);
 
 /* `job` begins a struct from g_new0(). The caller keeps a reference, to give up with job_drop(). */
-void jobs_submit(struct jobs *jobs, enum pace pace, struct catalog *catalog, struct job *job);
+void jobs_submit(struct jobs *jobs, enum job_queue queue, struct catalog *catalog, struct job *job);
 
 /* Cancels the job if it is not done. NULL is allowed. */
 void job_drop(void *job);

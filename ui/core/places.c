@@ -21,28 +21,27 @@ static int64_t *time_at(struct place *place, size_t key)
 	return (int64_t *)(void *)((char *)place + times[key].offset);
 }
 
-static const struct source_row *source_at(const struct stage *stage, int64_t id)
+static const struct source_row *source_at(const struct ui_state *ui, int64_t id)
 {
-	return catalog_row(stage_catalog(stage), ROWS_SOURCES, id);
+	return catalog_row(ui_catalog(ui), ROWS_SOURCES, id);
 }
 
 /* The source under which places are kept: the first kernel trace, if there is one. */
-static const struct source_row *anchor_of(const struct stage *stage)
+static const struct source_row *anchor_of(const struct ui_state *ui)
 {
 	const struct source_row *source;
 
-	for (int64_t id = 0; (source = source_at(stage, id)); id++)
+	for (int64_t id = 0; (source = source_at(ui, id)); id++)
 		if (source->is_kernel)
 			return source;
-	return source_at(stage, 0);
+	return source_at(ui, 0);
 }
 
 /* A UUID is a trace's own text, so only its hash may name a file. */
-static char *path_of(const struct stage *stage, const struct source_row *source, const char *kind)
+static char *path_of(const struct ui_state *ui, const struct source_row *source, const char *kind)
 {
 	const char *identity =
-		source ? store_string_or(stage->store, source->uuid ? source->uuid : source->path,
-					 "")
+		source ? store_string_or(ui->store, source->uuid ? source->uuid : source->path, "")
 		       : "";
 	g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
 
@@ -50,9 +49,9 @@ static char *path_of(const struct stage *stage, const struct source_row *source,
 }
 
 /* What turns a time from the start into the source's raw time, near `ts`. */
-static int64_t raw_shift(const struct stage *stage, const struct source_row *source, int64_t ts)
+static int64_t raw_shift(const struct ui_state *ui, const struct source_row *source, int64_t ts)
 {
-	const struct catalog *catalog = stage_catalog(stage);
+	const struct catalog *catalog = ui_catalog(ui);
 	const struct host_row *host =
 		source ? catalog_row(catalog, ROWS_HOSTS, source->host) : NULL;
 
@@ -65,14 +64,14 @@ static int64_t raw_shift(const struct stage *stage, const struct source_row *sou
 	return wrapping_sub(wrapping_sub(catalog->trace.start, source->clock_offset), fitted);
 }
 
-static void put_place(const struct stage *stage, GKeyFile *file, const char *group)
+static void put_place(const struct ui_state *ui, GKeyFile *file, const char *group)
 {
-	const struct catalog *catalog = stage_catalog(stage);
-	const struct thread_entry *thread = catalog_thread(catalog, stage->place.thread);
+	const struct catalog *catalog = ui_catalog(ui);
+	const struct thread_entry *thread = catalog_thread(catalog, ui->place.thread);
 	const struct host_row *host =
 		thread ? catalog_row(catalog, ROWS_HOSTS, thread->host) : NULL;
-	struct place place = stage->place;
-	int64_t shift = raw_shift(stage, anchor_of(stage), place.cursor);
+	struct place place = ui->place;
+	int64_t shift = raw_shift(ui, anchor_of(ui), place.cursor);
 
 	for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
 		g_key_file_set_int64(file, group, times[i].key,
@@ -80,21 +79,20 @@ static void put_place(const struct stage *stage, GKeyFile *file, const char *gro
 	if (!host)
 		return;
 
-	g_autofree char *name =
-		g_utf8_make_valid(store_string_or(stage->store, host->name, ""), -1);
+	g_autofree char *name = g_utf8_make_valid(store_string_or(ui->store, host->name, ""), -1);
 
 	g_key_file_set_int64(file, group, "tid", thread->tid);
 	g_key_file_set_string(file, group, "host", name);
 }
 
 /* False if it has no cursor, or one outside the trace. */
-static bool get_place(const struct stage *stage, const struct source_row *source, GKeyFile *file,
+static bool get_place(const struct ui_state *ui, const struct source_row *source, GKeyFile *file,
 		      const char *group, struct place *place)
 {
 	g_autofree char *name = g_key_file_get_string(file, group, "host", NULL);
 	int64_t raw = g_key_file_get_int64(file, group, "cursor", NULL), host = ANY_HOST;
-	int64_t shift = raw_shift(stage, source, wrapping_sub(raw, raw_shift(stage, source, 0)));
-	int64_t cursor = wrapping_sub(raw, shift), end = stage_extent(stage).to;
+	int64_t shift = raw_shift(ui, source, wrapping_sub(raw, raw_shift(ui, source, 0)));
+	int64_t cursor = wrapping_sub(raw, shift), end = ui_extent(ui).to;
 
 	if (!g_key_file_has_key(file, group, "cursor", NULL) || cursor < 0 || cursor >= end)
 		return false;
@@ -106,8 +104,8 @@ static bool get_place(const struct stage *stage, const struct source_row *source
 	}
 
 	const struct thread_entry *thread =
-		name && resolve_host(stage->store, name, &host, NULL)
-			? resolve_thread(stage->store, host,
+		name && resolve_host(ui->store, name, &host, NULL)
+			? resolve_thread(ui->store, host,
 					 g_key_file_get_int64(file, group, "tid", NULL), cursor,
 					 NULL)
 			: NULL;
@@ -127,7 +125,7 @@ static int compare_bookmarks(const void *a, const void *b)
 			    ((const struct bookmark *)b)->place.cursor);
 }
 
-static bool load_from(const struct stage *stage, const struct source_row *source, const char *path,
+static bool load_from(const struct ui_state *ui, const struct source_row *source, const char *path,
 		      GArray *bookmarks, GError **error)
 {
 	g_autoptr(GKeyFile) file = ini_read(path, error);
@@ -136,7 +134,7 @@ static bool load_from(const struct stage *stage, const struct source_row *source
 	for (char **group = groups; group && *group; group++) {
 		struct bookmark bookmark;
 
-		if (!get_place(stage, source, file, *group, &bookmark.place))
+		if (!get_place(ui, source, file, *group, &bookmark.place))
 			continue;
 		bookmark.note = g_key_file_get_string(file, *group, "note", NULL);
 		g_array_append_val(bookmarks, bookmark);
@@ -144,25 +142,24 @@ static bool load_from(const struct stage *stage, const struct source_row *source
 	return file != NULL;
 }
 
-GArray *bookmarks_load(const struct stage *stage, GError **error)
+GArray *bookmarks_load(const struct ui_state *ui, GError **error)
 {
 	g_autoptr(GArray) bookmarks = g_array_new(FALSE, FALSE, sizeof(struct bookmark));
 	g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	const struct source_row *source;
 
 	g_array_set_clear_func(bookmarks, bookmark_clear);
-	for (int64_t id = 0; (source = source_at(stage, id)); id++) {
-		char *path = path_of(stage, source, "bookmarks");
+	for (int64_t id = 0; (source = source_at(ui, id)); id++) {
+		char *path = path_of(ui, source, "bookmarks");
 
-		if (g_hash_table_add(paths, path) &&
-		    !load_from(stage, source, path, bookmarks, error))
+		if (g_hash_table_add(paths, path) && !load_from(ui, source, path, bookmarks, error))
 			return NULL;
 	}
 	g_array_sort(bookmarks, compare_bookmarks);
 	return g_steal_pointer(&bookmarks);
 }
 
-static bool remove_at_cursor(const struct stage *stage, const struct source_row *source,
+static bool remove_at_cursor(const struct ui_state *ui, const struct source_row *source,
 			     GKeyFile *file)
 {
 	g_auto(GStrv) groups = g_key_file_get_groups(file, NULL);
@@ -170,60 +167,59 @@ static bool remove_at_cursor(const struct stage *stage, const struct source_row 
 	struct place place;
 
 	for (char **group = groups; *group; group++)
-		if (get_place(stage, source, file, *group, &place) &&
-		    place.cursor == stage->place.cursor)
+		if (get_place(ui, source, file, *group, &place) && place.cursor == ui->place.cursor)
 			any = g_key_file_remove_group(file, *group, NULL);
 	return any;
 }
 
-bool bookmark_save(const struct stage *stage, const char *note, GError **error)
+bool bookmark_save(const struct ui_state *ui, const char *note, GError **error)
 {
-	const struct source_row *source = anchor_of(stage);
-	g_autofree char *path = path_of(stage, source, "bookmarks");
-	g_autofree char *group = g_strdup_printf(
-		"%" PRId64,
-		wrapping_add(stage->place.cursor, raw_shift(stage, source, stage->place.cursor)));
+	const struct source_row *source = anchor_of(ui);
+	g_autofree char *path = path_of(ui, source, "bookmarks");
+	g_autofree char *group =
+		g_strdup_printf("%" PRId64, wrapping_add(ui->place.cursor,
+							 raw_shift(ui, source, ui->place.cursor)));
 	g_autoptr(GKeyFile) file = ini_read(path, error);
 
 	if (!file)
 		return false;
-	remove_at_cursor(stage, source, file);
+	remove_at_cursor(ui, source, file);
 	g_key_file_set_string(file, group, "note", note);
-	put_place(stage, file, group);
+	put_place(ui, file, group);
 	return ini_write(file, path, G_FILE_SET_CONTENTS_CONSISTENT, error);
 }
 
-bool bookmark_remove(const struct stage *stage, GError **error)
+bool bookmark_remove(const struct ui_state *ui, GError **error)
 {
 	const struct source_row *source;
 
-	for (int64_t id = 0; (source = source_at(stage, id)); id++) {
-		g_autofree char *path = path_of(stage, source, "bookmarks");
+	for (int64_t id = 0; (source = source_at(ui, id)); id++) {
+		g_autofree char *path = path_of(ui, source, "bookmarks");
 		g_autoptr(GKeyFile) file = ini_read(path, error);
 
-		if (!file || remove_at_cursor(stage, source, file))
+		if (!file || remove_at_cursor(ui, source, file))
 			return file && ini_write(file, path, G_FILE_SET_CONTENTS_CONSISTENT, error);
 	}
 	return fail(error, ERROR_USAGE, "there is no bookmark at the cursor; ' goes to one");
 }
 
-void last_place_save(const struct stage *stage, char tab)
+void last_place_save(const struct ui_state *ui, char tab)
 {
-	g_autofree char *path = path_of(stage, anchor_of(stage), LAST);
+	g_autofree char *path = path_of(ui, anchor_of(ui), LAST);
 	g_autoptr(GKeyFile) file = g_key_file_new();
 
-	put_place(stage, file, LAST);
+	put_place(ui, file, LAST);
 	g_key_file_set_integer(file, LAST, "view", tab - '0');
 	/* No key may wait for a sync on a machine whose disk is in trouble. */
 	ini_write(file, path, G_FILE_SET_CONTENTS_NONE, NULL);
 }
 
-bool last_place_load(const struct stage *stage, struct place *place, char *tab)
+bool last_place_load(const struct ui_state *ui, struct place *place, char *tab)
 {
-	g_autofree char *path = path_of(stage, anchor_of(stage), LAST);
+	g_autofree char *path = path_of(ui, anchor_of(ui), LAST);
 	g_autoptr(GKeyFile) file = ini_read(path, NULL);
 
-	if (!file || !get_place(stage, anchor_of(stage), file, LAST, place))
+	if (!file || !get_place(ui, anchor_of(ui), file, LAST, place))
 		return false;
 	*tab = (char)('0' + (unsigned)g_key_file_get_integer(file, LAST, "view", NULL) % 10);
 	return true;

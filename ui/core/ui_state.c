@@ -6,27 +6,27 @@
 
 #define MAX_HISTORY 256
 
-void stage_init(struct stage *stage)
+void ui_init(struct ui_state *ui)
 {
-	*stage = (struct stage){ .jobs = jobs_new(), .anchor = NONE, .columns = 1 };
-	stage->place.view.to = 1;
-	stage->history = g_array_new(FALSE, FALSE, sizeof(struct place));
-	stage->pins = g_array_new(FALSE, FALSE, sizeof(int64_t));
-	stage->bookmarks = g_array_new(FALSE, FALSE, sizeof(int64_t));
-	stage->stalls = g_array_new(FALSE, FALSE, sizeof(struct irq_off_record));
+	*ui = (struct ui_state){ .jobs = jobs_new(), .anchor = NONE, .columns = 1 };
+	ui->place.view.to = 1;
+	ui->history = g_array_new(FALSE, FALSE, sizeof(struct place));
+	ui->pins = g_array_new(FALSE, FALSE, sizeof(int64_t));
+	ui->bookmarks = g_array_new(FALSE, FALSE, sizeof(int64_t));
+	ui->stalls = g_array_new(FALSE, FALSE, sizeof(struct irq_off_record));
 }
 
-void stage_clear(struct stage *stage)
+void ui_clear(struct ui_state *ui)
 {
-	jobs_free(stage->jobs);
-	store_close(stage->store);
-	stage_set_only(stage, NULL, NULL);
-	g_array_unref(stage->history);
-	g_array_unref(stage->pins);
-	g_array_unref(stage->bookmarks);
-	g_array_unref(stage->stalls);
-	g_free(stage->message);
-	g_free(stage->wish_text);
+	jobs_free(ui->jobs);
+	store_close(ui->store);
+	ui_set_only(ui, NULL, NULL);
+	g_array_unref(ui->history);
+	g_array_unref(ui->pins);
+	g_array_unref(ui->bookmarks);
+	g_array_unref(ui->stalls);
+	g_free(ui->message);
+	g_free(ui->request_text);
 }
 
 static int longest_first(const void *a, const void *b)
@@ -34,257 +34,255 @@ static int longest_first(const void *a, const void *b)
 	return compare_ints(((const struct head *)b)->dur, ((const struct head *)a)->dur);
 }
 
-void stage_note_growth(struct stage *stage)
+void ui_note_growth(struct ui_state *ui)
 {
 	struct scan scan = scan_all();
 
 	scan.min_dur = thresholds.irq_off;
 
-	struct cursor *cursor = cursor_open(stage->store, &table_irq_off, &scan, NULL);
+	struct cursor *cursor = cursor_open(ui->store, &table_irq_off, &scan, NULL);
 
-	g_array_set_size(stage->stalls, 0);
+	g_array_set_size(ui->stalls, 0);
 	for (const int64_t *row; (row = cursor_next(cursor));)
-		g_array_append_vals(stage->stalls, row, 1);
+		g_array_append_vals(ui->stalls, row, 1);
 	cursor_close(cursor, NULL);
-	g_array_sort(stage->stalls, longest_first);
-	stage->has_read_bookmarks = false;
-	stage->generation++;
+	g_array_sort(ui->stalls, longest_first);
+	ui->has_read_bookmarks = false;
+	ui->generation++;
 }
 
-struct range stage_extent(const struct stage *stage)
+struct range ui_extent(const struct ui_state *ui)
 {
-	const struct trace_row *trace = &stage_catalog(stage)->trace;
+	const struct trace_row *trace = &ui_catalog(ui)->trace;
 
 	return (struct range){ 0, MAX(CLAMP(trace->expected, trace->until, FOREVER) + 1,
-				      stage->columns) };
+				      ui->columns) };
 }
 
-struct range stage_covered(const struct stage *stage)
+struct range ui_covered(const struct ui_state *ui)
 {
-	struct range whole = stage_extent(stage), covered = { whole.to, 0 };
+	struct range whole = ui_extent(ui), covered = { whole.to, 0 };
 	const struct host_row *host;
 
-	for (int64_t id = 0; (host = catalog_row(stage_catalog(stage), ROWS_HOSTS, id)); id++) {
+	for (int64_t id = 0; (host = catalog_row(ui_catalog(ui), ROWS_HOSTS, id)); id++) {
 		covered.from = MIN(covered.from, MAX(host->covered_from, 0));
 		covered.to = MAX(covered.to, MIN(host->covered_to, whole.to));
 	}
 	return range_is_empty(covered) ? whole : covered;
 }
 
-struct range stage_selection(const struct stage *stage)
+struct range ui_selection(const struct ui_state *ui)
 {
-	bool exists = stage->anchor == NONE && !range_is_empty(stage->place.selection);
+	bool exists = ui->anchor == NONE && !range_is_empty(ui->place.selection);
 
-	return exists ? stage->place.selection : (struct range){ 0, 0 };
+	return exists ? ui->place.selection : (struct range){ 0, 0 };
 }
 
-struct range stage_path_range(const struct stage *stage)
+struct range ui_path_range(const struct ui_state *ui)
 {
-	const struct thread_entry *thread =
-		catalog_thread(stage_catalog(stage), stage->path_thread);
-	struct range selection = stage_selection(stage);
+	const struct thread_entry *thread = catalog_thread(ui_catalog(ui), ui->path_thread);
+	struct range selection = ui_selection(ui);
 
 	if (!thread)
 		return (struct range){ 0, 0 };
-	struct range life = { thread->ts, thread_end(stage_catalog(stage), thread) };
+	struct range life = { thread->ts, thread_end(ui_catalog(ui), thread) };
 
 	return range_is_empty(selection)
 		       ? life
 		       : (struct range){ selection.from, MIN(selection.to, life.to) };
 }
 
-struct scan stage_scan(const struct stage *stage)
+struct scan ui_scan(const struct ui_state *ui)
 {
-	struct range selection = stage_selection(stage);
+	struct range selection = ui_selection(ui);
 	struct scan scan = scan_all();
 
 	if (!range_is_empty(selection)) {
 		scan.from = selection.from;
 		scan.to = selection.to;
 	}
-	scan.threads = stage->only;
-	scan.subject = stage->path_thread;
-	scan.arguments[PATH_FROM] = stage_path_range(stage).from;
-	scan.arguments[PATH_TO] = stage_path_range(stage).to;
+	scan.threads = ui->only;
+	scan.subject = ui->path_thread;
+	scan.arguments[PATH_FROM] = ui_path_range(ui).from;
+	scan.arguments[PATH_TO] = ui_path_range(ui).to;
 	return scan;
 }
 
-void stage_submit(struct stage *stage, enum pace pace, struct job *job)
+void ui_submit(struct ui_state *ui, enum job_queue queue, struct job *job)
 {
-	jobs_submit(stage->jobs, pace, stage->store->catalog, job);
+	jobs_submit(ui->jobs, queue, ui->store->catalog, job);
 }
 
-static void put_cursor(struct stage *stage, int64_t ts)
+static void put_cursor(struct ui_state *ui, int64_t ts)
 {
-	stage->place.cursor = ts;
-	if (stage->anchor != NONE)
-		stage->place.selection =
-			(struct range){ MIN(stage->anchor, ts), MAX(stage->anchor, ts) };
+	ui->place.cursor = ts;
+	if (ui->anchor != NONE)
+		ui->place.selection = (struct range){ MIN(ui->anchor, ts), MAX(ui->anchor, ts) };
 }
 
-void stage_show(struct stage *stage, struct range view)
+void ui_show(struct ui_state *ui, struct range view)
 {
-	int64_t end = stage_extent(stage).to;
-	int64_t span = CLAMP(view.to - view.from, stage->columns, end);
+	int64_t end = ui_extent(ui).to;
+	int64_t span = CLAMP(view.to - view.from, ui->columns, end);
 	int64_t from = CLAMP(view.from, 0, end - span);
 
-	stage->place.view = (struct range){ from, from + span };
-	put_cursor(stage, CLAMP(stage->place.cursor, from, from + span - 1));
+	ui->place.view = (struct range){ from, from + span };
+	put_cursor(ui, CLAMP(ui->place.cursor, from, from + span - 1));
 }
 
-void stage_frame(struct stage *stage, struct range range)
+void ui_frame(struct ui_state *ui, struct range range)
 {
-	int64_t margin = MAX((range.to - range.from) / 4, stage->columns);
+	int64_t margin = MAX((range.to - range.from) / 4, ui->columns);
 
-	stage_show(stage, (struct range){ range.from - margin, range.to + margin });
+	ui_show(ui, (struct range){ range.from - margin, range.to + margin });
 }
 
-void stage_zoom(struct stage *stage, bool in)
+void ui_zoom(struct ui_state *ui, bool in)
 {
-	struct range view = stage->place.view;
-	int64_t span = view.to - view.from, cursor = stage->place.cursor;
-	int64_t wanted = MAX(in ? span / 2 : MIN(span, FOREVER / 2) * 2, stage->columns);
+	struct range view = ui->place.view;
+	int64_t span = view.to - view.from, cursor = ui->place.cursor;
+	int64_t wanted = MAX(in ? span / 2 : MIN(span, FOREVER / 2) * 2, ui->columns);
 	int64_t before = (int64_t)((double)(cursor - view.from) / (double)span * (double)wanted);
 
-	stage_show(stage, (struct range){ cursor - before, cursor - before + wanted });
+	ui_show(ui, (struct range){ cursor - before, cursor - before + wanted });
 }
 
-void stage_pan(struct stage *stage, int quarters)
+void ui_pan(struct ui_state *ui, int quarters)
 {
-	struct range view = stage->place.view;
-	int64_t cursor = stage->place.cursor, step = MAX((view.to - view.from) / 4, 1) * quarters;
+	struct range view = ui->place.view;
+	int64_t cursor = ui->place.cursor, step = MAX((view.to - view.from) / 4, 1) * quarters;
 
-	stage_show(stage, (struct range){ view.from + step, view.to + step });
-	put_cursor(stage, cursor + stage->place.view.from - view.from);
+	ui_show(ui, (struct range){ view.from + step, view.to + step });
+	put_cursor(ui, cursor + ui->place.view.from - view.from);
 }
 
-void stage_step_cursor(struct stage *stage, int columns)
+void ui_step_cursor(struct ui_state *ui, int columns)
 {
-	struct grid grid = stage_grid(stage);
-	int64_t ts = stage->place.cursor + (grid.to - grid.from) / grid.columns * columns;
-	int column = grid_column(grid, stage->place.cursor) + columns;
+	struct grid grid = ui_grid(ui);
+	int64_t ts = ui->place.cursor + (grid.to - grid.from) / grid.columns * columns;
+	int column = grid_column(grid, ui->place.cursor) + columns;
 
 	if (column >= 0 && column < grid.columns) {
-		put_cursor(stage, (grid_time(grid, column) + grid_time(grid, column + 1)) / 2);
+		put_cursor(ui, (grid_time(grid, column) + grid_time(grid, column + 1)) / 2);
 		return;
 	}
 	/* Panning repaints everything, so do it seldom and by much. */
-	stage_pan(stage, columns);
-	put_cursor(stage, CLAMP(ts, stage->place.view.from, stage->place.view.to - 1));
+	ui_pan(ui, columns);
+	put_cursor(ui, CLAMP(ts, ui->place.view.from, ui->place.view.to - 1));
 }
 
-void stage_set_cursor(struct stage *stage, int64_t ts)
+void ui_set_cursor(struct ui_state *ui, int64_t ts)
 {
-	struct range view = stage->place.view;
+	struct range view = ui->place.view;
 	int64_t span = view.to - view.from;
 
-	ts = CLAMP(ts, 0, stage_extent(stage).to - 1);
+	ts = CLAMP(ts, 0, ui_extent(ui).to - 1);
 	if (ts < view.from || ts >= view.to)
-		stage_show(stage, (struct range){ ts - span / 2, ts - span / 2 + span });
-	put_cursor(stage, ts);
+		ui_show(ui, (struct range){ ts - span / 2, ts - span / 2 + span });
+	put_cursor(ui, ts);
 }
 
-void stage_remember(struct stage *stage)
+void ui_remember(struct ui_state *ui)
 {
-	if (stage->history->len == MAX_HISTORY)
-		g_array_remove_index(stage->history, 0);
-	g_array_append_val(stage->history, stage->place);
+	if (ui->history->len == MAX_HISTORY)
+		g_array_remove_index(ui->history, 0);
+	g_array_append_val(ui->history, ui->place);
 }
 
-bool stage_undo(struct stage *stage)
+bool ui_undo(struct ui_state *ui)
 {
-	if (!stage->history->len)
+	if (!ui->history->len)
 		return false;
-	stage->anchor = NONE;
-	stage->place = g_array_index(stage->history, struct place, stage->history->len - 1);
-	g_array_set_size(stage->history, stage->history->len - 1);
-	stage_show(stage, stage->place.view);
+	ui->anchor = NONE;
+	ui->place = g_array_index(ui->history, struct place, ui->history->len - 1);
+	g_array_set_size(ui->history, ui->history->len - 1);
+	ui_show(ui, ui->place.view);
 	return true;
 }
 
-void stage_set_only(struct stage *stage, struct thread_set *only, const char *name)
+void ui_set_only(struct ui_state *ui, struct thread_set *only, const char *name)
 {
-	thread_set_unref(stage->only);
-	g_free(stage->only_name);
-	stage->only = only;
-	stage->only_name = g_strdup(name);
+	thread_set_unref(ui->only);
+	g_free(ui->only_name);
+	ui->only = only;
+	ui->only_name = g_strdup(name);
 }
 
-static guint find_pin(const struct stage *stage, int64_t lane)
+static guint find_pin(const struct ui_state *ui, int64_t lane)
 {
 	guint at = 0;
 
-	while (at < stage->pins->len && g_array_index(stage->pins, int64_t, at) != lane)
+	while (at < ui->pins->len && g_array_index(ui->pins, int64_t, at) != lane)
 		at++;
 	return at;
 }
 
-bool stage_is_pinned(const struct stage *stage, int64_t lane)
+bool ui_is_pinned(const struct ui_state *ui, int64_t lane)
 {
-	return find_pin(stage, lane) < stage->pins->len;
+	return find_pin(ui, lane) < ui->pins->len;
 }
 
-void stage_toggle_pin(struct stage *stage, int64_t lane)
+void ui_toggle_pin(struct ui_state *ui, int64_t lane)
 {
-	guint at = find_pin(stage, lane);
+	guint at = find_pin(ui, lane);
 
-	stage->pin_changes++;
-	stage->spotlit -= at < stage->spotlit;
-	if (at < stage->pins->len)
-		g_array_remove_index(stage->pins, at);
+	ui->pin_changes++;
+	ui->auto_pins -= at < ui->auto_pins;
+	if (at < ui->pins->len)
+		g_array_remove_index(ui->pins, at);
 	else
-		g_array_append_val(stage->pins, lane);
+		g_array_append_val(ui->pins, lane);
 }
 
-void stage_spotlight(struct stage *stage, const int64_t *lanes, size_t count)
+void ui_auto_pin(struct ui_state *ui, const int64_t *lanes, size_t count)
 {
-	g_array_remove_range(stage->pins, 0, stage->spotlit);
-	stage->spotlit = 0;
-	stage->pin_changes++;
+	g_array_remove_range(ui->pins, 0, ui->auto_pins);
+	ui->auto_pins = 0;
+	ui->pin_changes++;
 	for (size_t i = 0; i < count; i++)
-		if (lanes[i] != NONE && !stage_is_pinned(stage, lanes[i]))
-			g_array_insert_val(stage->pins, stage->spotlit++, lanes[i]);
+		if (lanes[i] != NONE && !ui_is_pinned(ui, lanes[i]))
+			g_array_insert_val(ui->pins, ui->auto_pins++, lanes[i]);
 }
 
-void stage_say(struct stage *stage, const char *format, ...)
+void ui_say(struct ui_state *ui, const char *format, ...)
 {
 	va_list args;
 
-	g_free(stage->message);
+	g_free(ui->message);
 	va_start(args, format);
-	stage->message = g_strdup_vprintf(format, args);
+	ui->message = g_strdup_vprintf(format, args);
 	va_end(args);
 }
 
-void stage_wish(struct stage *stage, enum wish wish, const char *text)
+void ui_post_request(struct ui_state *ui, enum ui_request request, const char *text)
 {
-	g_free(stage->wish_text);
-	stage->wish = wish;
-	stage->wish_text = g_strdup(text);
+	g_free(ui->request_text);
+	ui->request = request;
+	ui->request_text = g_strdup(text);
 }
 
-struct short_text stage_time(const struct stage *stage, int64_t ts, int64_t step, bool grouped)
+struct short_text ui_time(const struct ui_state *ui, int64_t ts, int64_t step, bool grouped)
 {
 	int digits = digits_for_step(step);
 
-	if (stage->is_wall_clock)
-		return format_clock(wrapping_add(stage_catalog(stage)->trace.start, ts), digits);
+	if (ui->is_wall_clock)
+		return format_clock(wrapping_add(ui_catalog(ui)->trace.start, ts), digits);
 	return format_time(ts, digits, grouped);
 }
 
-void stage_describe_scope(const struct stage *stage, struct range range, bool with_threads,
-			  GString *out)
+void ui_describe_scope(const struct ui_state *ui, struct range range, bool with_threads,
+		       GString *out)
 {
 	int64_t step = (range.to - range.from) / 100;
 
-	if (with_threads && stage->only)
-		g_string_append_printf(out, " · %s only", stage->only_name);
+	if (with_threads && ui->only)
+		g_string_append_printf(out, " · %s only", ui->only_name);
 	if (range_is_empty(range)) {
 		g_string_append(out, " · whole trace");
 		return;
 	}
-	struct short_text from = stage_time(stage, range.from, step, false);
+	struct short_text from = ui_time(ui, range.from, step, false);
 
 	g_string_append_printf(out, " · %.*s to %s", (int)strcspn(from.text, " "), from.text,
-			       stage_time(stage, range.to, step, false).text);
+			       ui_time(ui, range.to, step, false).text);
 }

@@ -27,15 +27,15 @@ struct place {
 };
 
 /* Something that a view asks of the browser, which alone knows the other views. */
-enum wish {
-	WISH_NONE,
-	WISH_TIMELINE,
-	WISH_PAGE,
-	WISH_COMMAND,
-	WISH_PROMPT
+enum ui_request {
+	REQUEST_NONE,
+	REQUEST_TIMELINE,
+	REQUEST_PAGE,
+	REQUEST_COMMAND,
+	REQUEST_PROMPT
 };
 
-struct stage {
+struct ui_state {
 	struct store *store; /* for names and single look-ups; scans are for jobs */
 	struct jobs *jobs;
 	unsigned generation; /* changes when more of the trace has been indexed */
@@ -47,8 +47,8 @@ struct stage {
 
 	struct thread_set *only; /* or NULL */
 	char *only_name;
-	GArray *pins;  /* lane ids */
-	guint spotlit; /* how many of the first are not the user's own */
+	GArray *pins;    /* lane ids */
+	guint auto_pins; /* how many of the first are not the user's own */
 	unsigned pin_changes;
 	GArray *bookmarks; /* their times */
 	bool has_read_bookmarks;
@@ -58,76 +58,76 @@ struct stage {
 	bool is_wall_clock;
 	char *message;
 
-	enum wish wish;
-	char *wish_text;
+	enum ui_request request;
+	char *request_text;
 };
 
-void stage_init(struct stage *stage);
-void stage_clear(struct stage *stage);
+void ui_init(struct ui_state *ui);
+void ui_clear(struct ui_state *ui);
 
-static inline const struct catalog *stage_catalog(const struct stage *stage)
+static inline const struct catalog *ui_catalog(const struct ui_state *ui)
 {
-	return stage->store->catalog;
+	return ui->store->catalog;
 }
 
-static inline struct grid stage_grid(const struct stage *stage)
+static inline struct grid ui_grid(const struct ui_state *ui)
 {
-	return (struct grid){ stage->place.view.from, stage->place.view.to, stage->columns };
+	return (struct grid){ ui->place.view.from, ui->place.view.to, ui->columns };
 }
 
 /* Call it whenever the store has gained rows. */
-void stage_note_growth(struct stage *stage);
+void ui_note_growth(struct ui_state *ui);
 
 /* The whole trace, with the part that is still to be indexed. */
-struct range stage_extent(const struct stage *stage);
+struct range ui_extent(const struct ui_state *ui);
 
 /* The stretch that all kernel streams cover. */
-struct range stage_covered(const struct stage *stage);
+struct range ui_covered(const struct ui_state *ui);
 
 /* The selection, once it is finished. Else empty. */
-struct range stage_selection(const struct stage *stage);
+struct range ui_selection(const struct ui_state *ui);
 
 /* What the critical path covers: the selection, or else its thread's life. */
-struct range stage_path_range(const struct stage *stage);
+struct range ui_path_range(const struct ui_state *ui);
 
 /* A scan of the selection, if there is one, and of the threads that `i` chose. */
-struct scan stage_scan(const struct stage *stage);
+struct scan ui_scan(const struct ui_state *ui);
 
-void stage_submit(struct stage *stage, enum pace pace, struct job *job);
+void ui_submit(struct ui_state *ui, enum job_queue queue, struct job *job);
 
 /* Shows as much of `view` as the trace has, and brings the cursor inside it. */
-void stage_show(struct stage *stage, struct range view);
+void ui_show(struct ui_state *ui, struct range view);
 
 /* Shows `range` with some room around it. */
-void stage_frame(struct stage *stage, struct range range);
+void ui_frame(struct ui_state *ui, struct range range);
 
-void stage_zoom(struct stage *stage, bool in);
-void stage_pan(struct stage *stage, int quarters);
-void stage_step_cursor(struct stage *stage, int columns);
+void ui_zoom(struct ui_state *ui, bool in);
+void ui_pan(struct ui_state *ui, int quarters);
+void ui_step_cursor(struct ui_state *ui, int columns);
 
 /* Moves the cursor, and the view if it must. */
-void stage_set_cursor(struct stage *stage, int64_t ts);
+void ui_set_cursor(struct ui_state *ui, int64_t ts);
 
-/* Remembers the place for stage_undo(). Call it before a jump. */
-void stage_remember(struct stage *stage);
-bool stage_undo(struct stage *stage);
+/* Remembers the place for ui_undo(). Call it before a jump. */
+void ui_remember(struct ui_state *ui);
+bool ui_undo(struct ui_state *ui);
 
 /* Takes `only`, which may be NULL for all threads. */
-void stage_set_only(struct stage *stage, struct thread_set *only, const char *name);
+void ui_set_only(struct ui_state *ui, struct thread_set *only, const char *name);
 
-bool stage_is_pinned(const struct stage *stage, int64_t lane);
-void stage_toggle_pin(struct stage *stage, int64_t lane);
+bool ui_is_pinned(const struct ui_state *ui, int64_t lane);
+void ui_toggle_pin(struct ui_state *ui, int64_t lane);
 
 /* Pins these lanes, but for any NONE, in place of those that it pinned last time. */
-void stage_spotlight(struct stage *stage, const int64_t *lanes, size_t count);
+void ui_auto_pin(struct ui_state *ui, const int64_t *lanes, size_t count);
 
 /* A line for the user, until the next key. */
-void stage_say(struct stage *stage, const char *format, ...) G_GNUC_PRINTF(2, 3);
-void stage_wish(struct stage *stage, enum wish wish, const char *text);
+void ui_say(struct ui_state *ui, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void ui_post_request(struct ui_state *ui, enum ui_request request, const char *text);
 
 /* A time as the axis has it, exact to about `step`. */
-struct short_text stage_time(const struct stage *stage, int64_t ts, int64_t step, bool grouped);
+struct short_text ui_time(const struct ui_state *ui, int64_t ts, int64_t step, bool grouped);
 
 /* Appends " · 2.90 to 3.04 s", or " · whole trace" if the range is empty, then whom it covers. */
-void stage_describe_scope(const struct stage *stage, struct range range, bool with_threads,
-			  GString *out);
+void ui_describe_scope(const struct ui_state *ui, struct range range, bool with_threads,
+		       GString *out);

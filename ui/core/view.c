@@ -14,6 +14,6 @@ bool view_search(struct view *view, struct listing listing, const char *text, in
 			return true;
 		}
 	}
-	stage_say(view->stage, "Nothing here matches '%s'.", text);
+	ui_say(view->ui, "Nothing here matches '%s'.", text);
 	return false;
 }

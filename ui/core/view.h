@@ -1,4 +1,4 @@
-/* A pane's contents. Views share a stage, and so stay in step without knowing of each other. */
+/* A pane's contents. Views share a ui_state, and so stay in step without knowing of each other. */
 #pragma once
 
 #include "ui/core/actions.h"
@@ -39,7 +39,7 @@ struct view_ops {
 
 struct view {
 	const struct view_ops *ops;
-	struct stage *stage;
+	struct ui_state *ui;
 	int width, height; /* without the title; set before refresh() */
 	bool has_focus;
 };

@@ -3,7 +3,7 @@
 #include "tables/list.h"
 
 /* A chart that came with a preset waits for a pane of this height. */
-#define ROOMY 16
+#define MIN_PANE_HEIGHT 16
 
 const char *const chart_names[CHART_KINDS] = { "none", "time", "histogram", "cpus" };
 
@@ -24,7 +24,7 @@ static void count_buckets(struct chart_data *data, struct store *store, struct q
 static void run(struct job *job, struct store *store)
 {
 	struct chart_data *data = (struct chart_data *)job;
-	struct query query = question_query(&data->question, &job->progress);
+	struct query query = table_query_borrow(&data->query, &job->progress);
 	struct query cpus = { &table_cpus, query.scan };
 
 	cpus.scan.match_count = 0;
@@ -42,7 +42,7 @@ static void clear(struct job *job)
 {
 	struct chart_data *data = (struct chart_data *)job;
 
-	question_clear(&data->question);
+	table_query_clear(&data->query);
 	g_free(data->stacks.amounts);
 	g_clear_pointer(&data->cpus, g_array_unref);
 }
@@ -55,32 +55,32 @@ void chart_clear(struct chart *chart)
 	chart->bucket = NO_BUCKET;
 }
 
-int chart_height(const struct chart *chart, const struct stage *stage, int width, int height)
+int chart_height(const struct chart *chart, const struct ui_state *ui, int width, int height)
 {
-	int cpus = (int)catalog_count(stage_catalog(stage), ROWS_CPUS);
+	int cpus = (int)catalog_count(ui_catalog(ui), ROWS_CPUS);
 	int lines = (cpus + meters_per_line(width) - 1) / meters_per_line(width);
 
 	if (chart->kind == CHART_NONE || height < 6)
 		return 0;
 	if (chart->kind == CHART_CPUS)
 		return lines <= height / 4 ? lines : 2;
-	return chart->is_asked_for || height >= ROOMY ? CLAMP(height / 3, 4, 9) : 0;
+	return chart->is_asked_for || height >= MIN_PANE_HEIGHT ? CLAMP(height / 3, 4, 9) : 0;
 }
 
 /* Without a grouping, the kind of row is what best tells them apart. */
-static const struct column *key_of(const struct question *question)
+static const struct column *key_of(const struct table_query *query)
 {
 	static const char *const usual[] = { "name", "op", "source", "state", "comm" };
-	const struct column *key = question_is_pivot(question) ? question->grouping.keys[0] : NULL;
+	const struct column *key = table_query_is_pivot(query) ? query->grouping.keys[0] : NULL;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(usual) && !key; i++)
-		key = table_column(question->table, usual[i], NULL);
+		key = table_column(query->table, usual[i], NULL);
 	return key && key->kind != CELL_TEXT ? key : NULL;
 }
 
-void chart_refresh(struct chart *chart, struct stage *stage, const struct question *question)
+void chart_refresh(struct chart *chart, struct ui_state *ui, const struct table_query *query)
 {
-	struct grid grid = stage_grid(stage);
+	struct grid grid = ui_grid(ui);
 
 	if (job_is_done(chart->pending)) {
 		job_drop(chart->shown);
@@ -91,12 +91,11 @@ void chart_refresh(struct chart *chart, struct stage *stage, const struct questi
 	job_drop(chart->pending);
 	chart->pending = g_new0(struct chart_data, 1);
 	*chart->pending =
-		(struct chart_data){ { run, clear }, chart->kind,      question_copy(question),
-				     grid,           key_of(question), question->grouping.lead };
+		(struct chart_data){ { run, clear }, chart->kind,   table_query_copy(query),
+				     grid,           key_of(query), query->grouping.lead };
 	chart->grid = grid;
 	chart->is_stale = false;
-	stage_submit(stage, chart->kind == CHART_CPUS ? PACE_QUICK : PACE_SLOW,
-		     &chart->pending->job);
+	ui_submit(ui, chart->kind == CHART_CPUS ? QUEUE_QUICK : QUEUE_SLOW, &chart->pending->job);
 }
 
 bool chart_step(struct chart *chart, int step)

@@ -17,11 +17,11 @@ extern const char *const chart_names[CHART_KINDS];
 
 #define NO_BUCKET (-1)
 
-/* A chart's question, and once its job is done the answer. */
+/* A chart's query, and once its job is done the answer. */
 struct chart_data {
 	struct job job;
 	enum chart_kind kind;
-	struct question question;
+	struct table_query query;
 	struct grid grid;
 	const struct column *key, *measure;
 
@@ -43,15 +43,15 @@ struct chart {
 void chart_clear(struct chart *chart);
 
 /* The rows that it takes of a pane of this size. */
-int chart_height(const struct chart *chart, const struct stage *stage, int width, int height);
+int chart_height(const struct chart *chart, const struct ui_state *ui, int width, int height);
 
-void chart_refresh(struct chart *chart, struct stage *stage, const struct question *question);
+void chart_refresh(struct chart *chart, struct ui_state *ui, const struct table_query *query);
 
 /* Chooses the next bucket that has rows. False if no histogram is shown. */
 bool chart_step(struct chart *chart, int step);
 
 /* chart_painter.c */
-void chart_draw(const struct chart *chart, const struct stage *stage, struct canvas canvas);
+void chart_draw(const struct chart *chart, const struct ui_state *ui, struct canvas canvas);
 
 /* How many CPUs' meters fit on a line. */
 int meters_per_line(int width);

@@ -46,7 +46,7 @@ static void draw_stack(const double *amounts, double peak, struct canvas column)
 	}
 }
 
-static void draw_legend(const struct chart_data *data, const struct stage *stage, double peak,
+static void draw_legend(const struct chart_data *data, const struct ui_state *ui, double peak,
 			struct canvas area)
 {
 	g_autoptr(GString) text = g_string_new("peak ");
@@ -63,15 +63,15 @@ static void draw_legend(const struct chart_data *data, const struct stage *stage
 		if (data->stacks.has_others && i + 1 == data->stacks.series_count)
 			g_string_append(text, "others");
 		else
-			key_text(stage->store, &key,
-				 column_value(stage->store, &key, cell, NOTATION_PLAIN, NULL), 0,
+			key_text(ui->store, &key,
+				 column_value(ui->store, &key, cell, NOTATION_PLAIN, NULL), 0,
 				 text);
 		canvas_put(area, 1, (int)i + 1, series_looks[i].glyph, series_looks[i].style);
 		canvas_text(area, 3, (int)i + 1, text->str, INK_PLAIN);
 	}
 }
 
-static void draw_stacks(const struct chart_data *data, const struct stage *stage,
+static void draw_stacks(const struct chart_data *data, const struct ui_state *ui,
 			struct canvas canvas)
 {
 	double peak = 0;
@@ -83,13 +83,12 @@ static void draw_stacks(const struct chart_data *data, const struct stage *stage
 			total += data->stacks.amounts[(size_t)x * CHART_SERIES + i];
 		peak = MAX(peak, total);
 	}
-	for (int x = 0; x < MIN(data->grid.columns, stage->columns) && peak > 0; x++)
+	for (int x = 0; x < MIN(data->grid.columns, ui->columns) && peak > 0; x++)
 		draw_stack(data->stacks.amounts + (size_t)x * CHART_SERIES, peak,
-			   canvas_part(canvas, stage->label_width + x, 0, 1, canvas.height));
-	draw_legend(data, stage, peak,
-		    canvas_part(canvas, 0, 0, stage->label_width - 1, canvas.height));
+			   canvas_part(canvas, ui->label_width + x, 0, 1, canvas.height));
+	draw_legend(data, ui, peak, canvas_part(canvas, 0, 0, ui->label_width - 1, canvas.height));
 	for (int y = 0; y < canvas.height; y++)
-		strip_overlay(stage, strip_area(stage, canvas_line(canvas, y)), false);
+		strip_overlay(ui, strip_area(ui, canvas_line(canvas, y)), false);
 }
 
 void chart_describe_bucket(const struct chart *chart, GString *out)
@@ -118,12 +117,11 @@ static void draw_histogram_notes(const struct chart *chart, struct canvas area)
 }
 
 /* On a log scale, since the rare slow ones are what matters. */
-static void draw_histogram(const struct chart *chart, const struct stage *stage,
+static void draw_histogram(const struct chart *chart, const struct ui_state *ui,
 			   struct canvas canvas)
 {
 	const struct chart_data *data = chart->shown;
-	struct canvas bars =
-		canvas_part(canvas, stage->label_width, 0, stage->columns, canvas.height);
+	struct canvas bars = canvas_part(canvas, ui->label_width, 0, ui->columns, canvas.height);
 	int count = data->last - data->first + 1, height = bars.height - 1, label_end = 0;
 	int64_t peak = 1;
 
@@ -156,8 +154,7 @@ static void draw_histogram(const struct chart *chart, const struct stage *stage,
 	if (chart->bucket >= first)
 		canvas_put(bars, (chart->bucket - first) * width, height, u'▲',
 			   INK_READY | LOOK_BOLD);
-	draw_histogram_notes(chart,
-			     canvas_part(canvas, 0, 0, stage->label_width - 1, canvas.height));
+	draw_histogram_notes(chart, canvas_part(canvas, 0, 0, ui->label_width - 1, canvas.height));
 }
 
 int meters_per_line(int width)
@@ -166,23 +163,23 @@ int meters_per_line(int width)
 }
 
 /* Negative if it is not known. */
-static double cpu_figure(const struct stage *stage, const GArray *cpus, guint index,
+static double cpu_figure(const struct ui_state *ui, const GArray *cpus, guint index,
 			 const char *name)
 {
-	struct value value = column_value(stage->store, table_column(&table_cpus, name, NULL),
+	struct value value = column_value(ui->store, table_column(&table_cpus, name, NULL),
 					  &g_array_index(cpus, int64_t, index * table_cpus.width),
 					  NOTATION_PLAIN, NULL);
 
 	return value.type == VALUE_REAL ? value.real : value.type ? (double)value.integer : -1;
 }
 
-static void draw_meter(const struct stage *stage, const GArray *cpus, guint index,
+static void draw_meter(const struct ui_state *ui, const GArray *cpus, guint index,
 		       struct canvas area)
 {
-	double load = cpu_figure(stage, cpus, index, "load"),
-	       queue = cpu_figure(stage, cpus, index, "queue");
-	double irq = cpu_figure(stage, cpus, index, "irq");
-	int x = canvas_printf(area, 0, 0, INK_DIM, "%2.0f ", cpu_figure(stage, cpus, index, "cpu")),
+	double load = cpu_figure(ui, cpus, index, "load"),
+	       queue = cpu_figure(ui, cpus, index, "queue");
+	double irq = cpu_figure(ui, cpus, index, "irq");
+	int x = canvas_printf(area, 0, 0, INK_DIM, "%2.0f ", cpu_figure(ui, cpus, index, "cpu")),
 	    room = area.width - 20;
 
 	for (int i = 0; i < room; i++) {
@@ -202,7 +199,7 @@ static void draw_meter(const struct stage *stage, const GArray *cpus, guint inde
 }
 
 /* For many CPUs: one line of loads and one of queues, a column for each CPU or for a few. */
-static void draw_small_meters(const struct stage *stage, const GArray *cpus, struct canvas canvas)
+static void draw_small_meters(const struct ui_state *ui, const GArray *cpus, struct canvas canvas)
 {
 	guint room = (guint)MAX(canvas.width - 15, 1),
 	      share = MAX((cpus->len + room - 1) / room, 1);
@@ -212,8 +209,8 @@ static void draw_small_meters(const struct stage *stage, const GArray *cpus, str
 		double load = 0, queue = 0;
 
 		for (guint i = first; i < MIN(first + share, cpus->len); i++) {
-			load += MAX(cpu_figure(stage, cpus, i, "load"), 0);
-			queue += MAX(cpu_figure(stage, cpus, i, "queue"), 0);
+			load += MAX(cpu_figure(ui, cpus, i, "load"), 0);
+			queue += MAX(cpu_figure(ui, cpus, i, "queue"), 0);
 		}
 		canvas_put(canvas, 14 + (int)(first / share), 0,
 			   load > 0 ? strip_bar(load / share / 100) : u'·', INK_USER);
@@ -229,33 +226,33 @@ static void draw_small_meters(const struct stage *stage, const GArray *cpus, str
 	canvas_printf(canvas, 2, 1, INK_PLAIN, "runq %5.1f", sums[1] / cpus->len);
 }
 
-static void draw_meters(const struct stage *stage, const GArray *cpus, struct canvas canvas)
+static void draw_meters(const struct ui_state *ui, const GArray *cpus, struct canvas canvas)
 {
 	int per_line = MIN(meters_per_line(canvas.width),
 			   ((int)cpus->len + canvas.height - 1) / canvas.height);
 
 	if (per_line * canvas.height < (int)cpus->len) {
-		draw_small_meters(stage, cpus, canvas);
+		draw_small_meters(ui, cpus, canvas);
 		return;
 	}
 	for (int i = 0; i < (int)cpus->len; i++) {
 		int width = MIN((canvas.width - 1) / per_line, 2 * METER_WIDTH);
 
-		draw_meter(stage, cpus, (guint)i,
+		draw_meter(ui, cpus, (guint)i,
 			   canvas_part(canvas, 1 + i % per_line * width, i / per_line, width, 1));
 	}
 }
 
-void chart_draw(const struct chart *chart, const struct stage *stage, struct canvas canvas)
+void chart_draw(const struct chart *chart, const struct ui_state *ui, struct canvas canvas)
 {
 	const struct chart_data *data = chart->shown;
 
 	if (!data || data->job.error || !canvas.height)
 		return;
 	if (data->kind == CHART_TIME)
-		draw_stacks(data, stage, canvas);
+		draw_stacks(data, ui, canvas);
 	else if (data->kind == CHART_HISTOGRAM)
-		draw_histogram(chart, stage, canvas);
+		draw_histogram(chart, ui, canvas);
 	else
-		draw_meters(stage, data->cpus, canvas);
+		draw_meters(ui, data->cpus, canvas);
 }

@@ -83,7 +83,7 @@ static int share_room(GArray *columns, const struct column *sorted, int room, in
 	return room;
 }
 
-static int admit(GArray *columns, const struct column *sorted, enum rank rank, int room)
+static int allot_widths(GArray *columns, const struct column *sorted, enum rank rank, int room)
 {
 	for (guint i = 0; i < columns->len; i++) {
 		struct shown_column *shown = columns_at(columns, i);
@@ -110,10 +110,10 @@ void columns_fit(GArray *columns, int width, const struct column *sorted)
 
 	for (guint i = 0; i < columns->len; i++)
 		columns_at(columns, i)->width = 0;
-	room = admit(columns, sorted, RANK_ESSENTIAL, room);
-	room = admit(columns, sorted, RANK_USEFUL, room);
+	room = allot_widths(columns, sorted, RANK_ESSENTIAL, room);
+	room = allot_widths(columns, sorted, RANK_USEFUL, room);
 	room = share_room(columns, sorted, room, room > 0 ? width / 3 : FAIR_TEXT_WIDTH / 2);
-	room = admit(columns, sorted, RANK_EXTRA, room);
+	room = allot_widths(columns, sorted, RANK_EXTRA, room);
 	share_room(columns, sorted, MAX(room, 0), INT_MAX);
 	for (guint i = 0; i < columns->len; i++) {
 		columns_at(columns, i)->x = x;

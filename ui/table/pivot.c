@@ -14,7 +14,7 @@ enum {
 
 struct pivot_job {
 	struct job job;
-	struct question question;
+	struct table_query query;
 	struct rowset *groups;
 	GArray *order;
 
@@ -56,13 +56,13 @@ static int compare_groups(const void *a, const void *b, void *data)
 static void run(struct job *job, struct store *store)
 {
 	struct pivot_job *own = (struct pivot_job *)job;
-	struct query query = question_query(&own->question, &job->progress);
+	struct query query = table_query_borrow(&own->query, &job->progress);
 
 	if (!own->groups &&
-	    !(own->groups = query_group(store, &query, &own->question.grouping, &job->error)))
+	    !(own->groups = query_group(store, &query, &own->query.grouping, &job->error)))
 		return;
 	own->store = store;
-	own->by = question_order(&own->question, &own->groups->table);
+	own->by = table_query_order(&own->query, &own->groups->table);
 	own->order = g_array_sized_new(FALSE, FALSE, sizeof(guint), own->groups->rows->len);
 	for (guint i = 0; i < own->groups->rows->len; i++)
 		g_array_append_val(own->order, i);
@@ -73,12 +73,12 @@ static void clear(struct job *job)
 {
 	struct pivot_job *own = (struct pivot_job *)job;
 
-	question_clear(&own->question);
+	table_query_clear(&own->query);
 	rowset_unref(own->groups);
 	g_clear_pointer(&own->order, g_array_unref);
 }
 
-void pivot_load(struct pivot *pivot, struct stage *stage, const struct question *question,
+void pivot_load(struct pivot *pivot, struct ui_state *ui, const struct table_query *query,
 		bool only_sort)
 {
 	struct rowset *groups = only_sort && !pivot->job ? rowset_ref(pivot->groups) : NULL;
@@ -86,9 +86,9 @@ void pivot_load(struct pivot *pivot, struct stage *stage, const struct question 
 	job_drop(pivot->job);
 	g_clear_pointer(&pivot->error, g_free);
 	pivot->job = g_new0(struct pivot_job, 1);
-	*pivot->job = (struct pivot_job){ { run, clear }, question_copy(question), groups };
+	*pivot->job = (struct pivot_job){ { run, clear }, table_query_copy(query), groups };
 	pivot->current = only_sort ? 0 : pivot->current;
-	stage_submit(stage, PACE_SLOW, &pivot->job->job);
+	ui_submit(ui, QUEUE_SLOW, &pivot->job->job);
 }
 
 static void drop_groups(struct pivot *pivot)
@@ -152,21 +152,21 @@ static void take(struct pivot *pivot, struct pivot_job *job)
 	pivot->groups = g_steal_pointer(&job->groups);
 	pivot->order = g_steal_pointer(&job->order);
 	pivot->lines = g_array_new(FALSE, FALSE, sizeof(guint));
-	pivot->key_count = job->question.grouping.key_count;
+	pivot->key_count = job->query.grouping.key_count;
 	lay_out(pivot, NULL);
 }
 
 bool pivot_refresh(struct pivot *pivot, int page)
 {
-	bool has_news = job_is_done(pivot->job);
+	bool has_results = job_is_done(pivot->job);
 
-	if (has_news) {
+	if (has_results) {
 		take(pivot, pivot->job);
 		job_drop(g_steal_pointer(&pivot->job));
 	}
 	pivot->current = CLAMP(pivot->current, 0, MAX(pivot_count(pivot) - 1, 0));
 	keep_in_view(&pivot->top, pivot->current, page, pivot_count(pivot));
-	return has_news;
+	return has_results;
 }
 
 const struct group_row *pivot_line(const struct pivot *pivot, int index)

@@ -21,7 +21,7 @@ struct pivot {
 void pivot_clear(struct pivot *pivot);
 
 /* Groups the rows again, or with `only_sort` keeps the groups if it has any. */
-void pivot_load(struct pivot *pivot, struct stage *stage, const struct question *question,
+void pivot_load(struct pivot *pivot, struct ui_state *ui, const struct table_query *query,
 		bool only_sort);
 
 /* Takes the groups if they have come, and then returns true. */

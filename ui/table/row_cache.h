@@ -5,7 +5,7 @@
 
 struct fetch;
 
-struct window {
+struct row_cache {
 	GArray *rows; /* NULL until the first have come */
 	size_t width;
 	int current, top;
@@ -22,33 +22,33 @@ enum destination {
 	GO_STAY,   /* the same row, read again */
 };
 
-void window_clear(struct window *window);
+void row_cache_clear(struct row_cache *cache);
 
-void window_go(struct window *window, struct stage *stage, const struct question *question,
-	       enum destination where);
+void row_cache_go(struct row_cache *cache, struct ui_state *ui, const struct table_query *query,
+		  enum destination where);
 /* Goes to the first or last row, and then sets `has_moved`. */
-void window_jump(struct window *window, struct stage *stage, const struct question *question,
-		 bool to_end);
-void window_search(struct window *window, struct stage *stage, const struct question *question,
-		   const char *text, int direction);
+void row_cache_jump(struct row_cache *cache, struct ui_state *ui, const struct table_query *query,
+		    bool to_end);
+void row_cache_search(struct row_cache *cache, struct ui_state *ui, const struct table_query *query,
+		      const char *text, int direction);
 
 /* Takes what has been fetched, and fetches more if the current row is near an edge. */
-void window_refresh(struct window *window, struct stage *stage, const struct question *question,
-		    int page);
+void row_cache_refresh(struct row_cache *cache, struct ui_state *ui,
+		       const struct table_query *query, int page);
 
-/* In time order: goes to the row at the stage's cursor, fetching it if need be. */
-void window_follow_cursor(struct window *window, struct stage *stage,
-			  const struct question *question);
+/* In time order: goes to the row at the ui_state's cursor, fetching it if need be. */
+void row_cache_follow_cursor(struct row_cache *cache, struct ui_state *ui,
+			     const struct table_query *query);
 
-static inline int window_count(const struct window *window)
+static inline int row_cache_count(const struct row_cache *cache)
 {
-	return window->rows ? (int)window->rows->len : 0;
+	return cache->rows ? (int)cache->rows->len : 0;
 }
 
-/* NULL outside the window. */
-static inline const int64_t *window_row(const struct window *window, int index)
+/* NULL outside the cache. */
+static inline const int64_t *row_cache_row(const struct row_cache *cache, int index)
 {
-	return index >= 0 && index < window_count(window)
-		       ? &g_array_index(window->rows, int64_t, (size_t)index * window->width)
+	return index >= 0 && index < row_cache_count(cache)
+		       ? &g_array_index(cache->rows, int64_t, (size_t)index * cache->width)
 		       : NULL;
 }

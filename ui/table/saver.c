@@ -7,7 +7,7 @@
 
 static bool write_graph(struct save_job *own, struct store *store, FILE *file, GError **error)
 {
-	struct query query = question_query(&own->question, &own->job.progress);
+	struct query query = table_query_borrow(&own->query, &own->job.progress);
 
 	if (query.table != &table_links)
 		return fail(error, ERROR_USAGE, "only the links can be saved as a graph");
@@ -19,8 +19,8 @@ static bool write_graph(struct save_job *own, struct store *store, FILE *file, G
 
 static bool write_rows(struct save_job *own, struct store *store, FILE *file, GError **error)
 {
-	struct query query = question_query(&own->question, &own->job.progress);
-	struct grouping flat = own->question.grouping;
+	struct query query = table_query_borrow(&own->query, &own->job.progress);
+	struct grouping flat = own->query.grouping;
 	struct rowset *groups = NULL;
 
 	flat.is_pivot = false;
@@ -28,7 +28,7 @@ static bool write_rows(struct save_job *own, struct store *store, FILE *file, GE
 		return false;
 	if (groups)
 		query = (struct query){ &groups->table, scan_all() };
-	struct order order = question_order(&own->question, query.table);
+	struct order order = table_query_order(&own->query, query.table);
 
 	query.scan.ordered = true;
 	struct cursor *cursor = order.column
@@ -65,7 +65,7 @@ static void run(struct job *job, struct store *store)
 
 static void clear(struct job *job)
 {
-	question_clear(&((struct save_job *)job)->question);
+	table_query_clear(&((struct save_job *)job)->query);
 	g_free(((struct save_job *)job)->path);
 }
 
@@ -80,25 +80,25 @@ char *save_path(const char *typed)
 					     : g_strdup(typed);
 }
 
-struct save_job *save_start(struct stage *stage, const struct question *question, const char *path,
+struct save_job *save_start(struct ui_state *ui, const struct table_query *query, const char *path,
 			    bool may_replace, save_writer write, int64_t detail)
 {
 	struct save_job *job = g_new0(struct save_job, 1);
 
-	*job = (struct save_job){ { run, clear },  question_copy(question),
+	*job = (struct save_job){ { run, clear },  table_query_copy(query),
 				  save_path(path), may_replace,
 				  write,           detail };
-	stage_submit(stage, PACE_SLOW, &job->job);
+	ui_submit(ui, QUEUE_SLOW, &job->job);
 	return job;
 }
 
-void save_refresh(struct stage *stage, struct save_job **job)
+void save_refresh(struct ui_state *ui, struct save_job **job)
 {
 	if (!job_is_done(*job))
 		return;
 	if ((*job)->job.error)
-		stage_say(stage, "Not saved: %s", (*job)->job.error->message);
+		ui_say(ui, "Not saved: %s", (*job)->job.error->message);
 	else
-		stage_say(stage, "Saved %s", (*job)->path);
+		ui_say(ui, "Saved %s", (*job)->path);
 	job_drop(g_steal_pointer(job));
 }

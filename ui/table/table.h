@@ -12,21 +12,22 @@ struct sql_job;
 struct table_view {
 	struct view view;
 	struct preset preset;
-	GPtrArray *
-		sheets; /* Enter on a group adds one, and Esc goes back. Empty until SQL has run. */
+	GPtrArray *widgets; /* Enter on a group adds one, and Esc goes back. Empty until SQL has
+			       run. */
 	struct sql_job *sql_job;
 	struct save_job *save_job;
 	char *error;
 };
 
 /* NULL until there is one. */
-static inline struct sheet *top_sheet(const struct table_view *own)
+static inline struct table_widget *top_widget(const struct table_view *own)
 {
-	return own->sheets->len ? own->sheets->pdata[own->sheets->len - 1] : NULL;
+	return own->widgets->len ? own->widgets->pdata[own->widgets->len - 1] : NULL;
 }
 
 bool table_command(struct view *view, const char *name, const char *argument);
 void table_filter(struct view *view, const char *text);
 
-/* Applies what a preset says of filters, groups and order to a question about its table. */
-bool question_from_preset(struct question *question, const struct preset *preset, GError **error);
+/* Applies what a preset says of filters, groups and order to a query about its table. */
+bool table_query_from_preset(struct table_query *query, const struct preset *preset,
+			     GError **error);

@@ -1,8 +1,8 @@
 #include "ui/table/table_query.h"
 
-struct question question_copy(const struct question *question)
+struct table_query table_query_copy(const struct table_query *query)
 {
-	struct question copy = *question;
+	struct table_query copy = *query;
 
 	rowset_ref(copy.result);
 	thread_set_ref(copy.scan.threads);
@@ -14,29 +14,29 @@ struct question question_copy(const struct question *question)
 	return copy;
 }
 
-void question_clear(struct question *question)
+void table_query_clear(struct table_query *query)
 {
-	rowset_unref(question->result);
-	thread_set_unref(question->scan.threads);
-	g_free(question->where);
-	g_free(question->own_where);
-	g_free(question->text);
-	g_free(question->matches_name);
-	g_free(question->sort);
-	*question = (struct question){ 0 };
+	rowset_unref(query->result);
+	thread_set_unref(query->scan.threads);
+	g_free(query->where);
+	g_free(query->own_where);
+	g_free(query->text);
+	g_free(query->matches_name);
+	g_free(query->sort);
+	*query = (struct table_query){ 0 };
 }
 
-bool question_follow(struct question *question, const struct stage *stage)
+bool table_query_follow(struct table_query *query, const struct ui_state *ui)
 {
-	struct scan scan = stage_scan(stage), *old = &question->scan;
+	struct scan scan = ui_scan(ui), *old = &query->scan;
 
-	if (question->table->flags & TABLE_FOLLOWS_VIEW && range_is_empty(stage_selection(stage))) {
-		scan.from = stage->place.view.from;
-		scan.to = stage->place.view.to;
+	if (query->table->flags & TABLE_FOLLOWS_VIEW && range_is_empty(ui_selection(ui))) {
+		scan.from = ui->place.view.from;
+		scan.to = ui->place.view.to;
 	}
 	bool is_same = scan.from == old->from && scan.to == old->to &&
 		       scan.threads == old->threads &&
-		       (!question->table->arguments || scan.subject == old->subject);
+		       (!query->table->arguments || scan.subject == old->subject);
 
 	thread_set_ref(scan.threads);
 	thread_set_unref(old->threads);
@@ -44,35 +44,33 @@ bool question_follow(struct question *question, const struct stage *stage)
 	return !is_same;
 }
 
-struct query question_query(const struct question *question, struct progress *progress)
+struct query table_query_borrow(const struct table_query *query, struct progress *progress)
 {
-	struct query query = {
-		question->table, question->scan, question->where, { question->text }
-	};
+	struct query borrowed = { query->table, query->scan, query->where, { query->text } };
 
-	query.scan.progress = progress;
-	query.scan.match_count = question->match_count;
-	memcpy(query.scan.matches, question->matches, sizeof question->matches);
-	return query;
+	borrowed.scan.progress = progress;
+	borrowed.scan.match_count = query->match_count;
+	memcpy(borrowed.scan.matches, query->matches, sizeof query->matches);
+	return borrowed;
 }
 
-struct order question_order(const struct question *question, const struct table *table)
+struct order table_query_order(const struct table_query *query, const struct table *table)
 {
 	struct order order = { 0 };
 
-	if (question->sort && order_parse(table, question->sort, &order, NULL))
+	if (query->sort && order_parse(table, query->sort, &order, NULL))
 		return order;
-	if (table == question->table)
+	if (table == query->table)
 		return (struct order){
 			table_column(table, table->flags & TABLE_RANKED ? "rank" : "#", NULL), false
 		};
-	const struct column *lead = question->grouping.lead;
+	const struct column *lead = query->grouping.lead;
 	g_autofree char *total = lead ? g_strconcat(lead->name, "_sum", NULL) : g_strdup("count");
 
 	return (struct order){ table_column(table, total, NULL), true };
 }
 
-void question_set(char **text, const char *value)
+void table_query_set(char **text, const char *value)
 {
 	char *copy = value && *value ? g_strdup(value) : NULL;
 

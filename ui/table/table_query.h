@@ -5,7 +5,7 @@
 #include "ui/core/ui_state.h"
 
 /* It owns its texts and its references. */
-struct question {
+struct table_query {
 	const struct table *table;
 	struct rowset *result; /* that `table` belongs to, if it is an SQL result */
 	char *where, *text;
@@ -18,22 +18,22 @@ struct question {
 	struct scan scan;
 };
 
-struct question question_copy(const struct question *question);
-void question_clear(struct question *question);
+struct table_query table_query_copy(const struct table_query *query);
+void table_query_clear(struct table_query *query);
 
-/* Takes the stage's range and threads. False if they are what it had. */
-bool question_follow(struct question *question, const struct stage *stage);
+/* Takes the ui_state's range and threads. False if they are what it had. */
+bool table_query_follow(struct table_query *query, const struct ui_state *ui);
 
-/* It borrows from the question. */
-struct query question_query(const struct question *question, struct progress *progress);
+/* It borrows from the query. */
+struct query table_query_borrow(const struct table_query *query, struct progress *progress);
 
-/* The order for `table`, which is the question's own or its pivot. */
-struct order question_order(const struct question *question, const struct table *table);
+/* The order for `table`, which is the query's own or its pivot. */
+struct order table_query_order(const struct table_query *query, const struct table *table);
 
-/* Replaces one of the question's texts. An empty one is NULL. */
-void question_set(char **text, const char *value);
+/* Replaces one of the query's texts. An empty one is NULL. */
+void table_query_set(char **text, const char *value);
 
-static inline bool question_is_pivot(const struct question *question)
+static inline bool table_query_is_pivot(const struct table_query *query)
 {
-	return question->grouping.key_count > 0;
+	return query->grouping.key_count > 0;
 }

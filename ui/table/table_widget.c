@@ -6,326 +6,328 @@
 #define MAX_FORMATTED_ROWS 2048
 #define MAX_CELL_BYTES 1024
 
-struct sheet *sheet_new(struct stage *stage, struct question question, const char *column_names)
+struct table_widget *table_widget_new(struct ui_state *ui, struct table_query query,
+				      const char *column_names)
 {
-	struct sheet *sheet = g_new0(struct sheet, 1);
+	struct table_widget *widget = g_new0(struct table_widget, 1);
 
-	*sheet = (struct sheet){ stage, question, g_strdup(column_names), .is_stale = true,
-				 .chart.bucket = NO_BUCKET };
-	sheet->texts = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free,
-					     (GDestroyNotify)g_strfreev);
-	return sheet;
+	*widget = (struct table_widget){ ui, query, g_strdup(column_names), .is_stale = true,
+					 .chart.bucket = NO_BUCKET };
+	widget->texts = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free,
+					      (GDestroyNotify)g_strfreev);
+	return widget;
 }
 
-static void forget_looks(struct sheet *sheet)
+static void forget_looks(struct table_widget *widget)
 {
-	g_clear_pointer(&sheet->columns, g_array_unref);
-	g_hash_table_remove_all(sheet->texts);
+	g_clear_pointer(&widget->columns, g_array_unref);
+	g_hash_table_remove_all(widget->texts);
 }
 
-void sheet_reload(struct sheet *sheet)
+void table_widget_reload(struct table_widget *widget)
 {
-	forget_looks(sheet);
-	window_clear(&sheet->window);
-	pivot_clear(&sheet->pivot);
-	chart_clear(&sheet->chart);
-	sheet->is_stale = true;
+	forget_looks(widget);
+	row_cache_clear(&widget->cache);
+	pivot_clear(&widget->pivot);
+	chart_clear(&widget->chart);
+	widget->is_stale = true;
 }
 
-void sheet_change_columns(struct sheet *sheet, const char *changes)
+void table_widget_change_columns(struct table_widget *widget, const char *changes)
 {
-	g_autofree char *old = sheet->column_names;
+	g_autofree char *old = widget->column_names;
 
-	sheet->column_names = old ? g_strjoin(",", old, changes, NULL) : g_strdup(changes);
-	forget_looks(sheet);
+	widget->column_names = old ? g_strjoin(",", old, changes, NULL) : g_strdup(changes);
+	forget_looks(widget);
 }
 
-void sheet_free(struct sheet *sheet)
+void table_widget_free(struct table_widget *widget)
 {
-	sheet_reload(sheet);
-	question_clear(&sheet->question);
-	g_hash_table_unref(sheet->texts);
-	g_free(sheet->column_names);
-	g_free(sheet);
+	table_widget_reload(widget);
+	table_query_clear(&widget->query);
+	g_hash_table_unref(widget->texts);
+	g_free(widget->column_names);
+	g_free(widget);
 }
 
-static bool is_pivot(const struct sheet *sheet)
+static bool is_pivot(const struct table_widget *widget)
 {
-	return question_is_pivot(&sheet->question);
+	return table_query_is_pivot(&widget->query);
 }
 
-const struct table *sheet_table(const struct sheet *sheet)
+const struct table *table_widget_table(const struct table_widget *widget)
 {
-	if (!is_pivot(sheet))
-		return sheet->question.table;
-	return sheet->pivot.groups ? &sheet->pivot.groups->table : NULL;
+	if (!is_pivot(widget))
+		return widget->query.table;
+	return widget->pivot.groups ? &widget->pivot.groups->table : NULL;
 }
 
-struct order sheet_order(const struct sheet *sheet)
+struct order table_widget_order(const struct table_widget *widget)
 {
-	const struct table *table = sheet_table(sheet);
-	struct order order = table ? question_order(&sheet->question, table) : (struct order){ 0 };
+	const struct table *table = table_widget_table(widget);
+	struct order order = table ? table_query_order(&widget->query, table) : (struct order){ 0 };
 
 	if (table && !order.column)
 		order.column = table_column(table, "ts", NULL);
 	return order;
 }
 
-static bool is_in_time_order(const struct sheet *sheet)
+static bool is_in_time_order(const struct table_widget *widget)
 {
-	struct order order = sheet_order(sheet);
+	struct order order = table_widget_order(widget);
 
-	return !is_pivot(sheet) && !(sheet->question.table->flags & TABLE_FOLLOWS_VIEW) &&
+	return !is_pivot(widget) && !(widget->query.table->flags & TABLE_FOLLOWS_VIEW) &&
 	       order.column && order.column->slot == SLOT_TS && !order.descending;
 }
 
-static const int64_t *row_at(const struct sheet *sheet, int index)
+static const int64_t *row_at(const struct table_widget *widget, int index)
 {
-	return is_pivot(sheet) ? (const int64_t *)pivot_line(&sheet->pivot, index)
-			       : window_row(&sheet->window, index);
+	return is_pivot(widget) ? (const int64_t *)pivot_line(&widget->pivot, index)
+				: row_cache_row(&widget->cache, index);
 }
 
-const int64_t *sheet_current(const struct sheet *sheet)
+const int64_t *table_widget_current(const struct table_widget *widget)
 {
-	return row_at(sheet, is_pivot(sheet) ? sheet->pivot.current : sheet->window.current);
+	return row_at(widget, is_pivot(widget) ? widget->pivot.current : widget->cache.current);
 }
 
-const char *sheet_error(const struct sheet *sheet)
+const char *table_widget_error(const struct table_widget *widget)
 {
-	return is_pivot(sheet) ? sheet->pivot.error : sheet->window.error;
+	return is_pivot(widget) ? widget->pivot.error : widget->cache.error;
 }
 
-void sheet_sort(struct sheet *sheet, struct order order)
+void table_widget_sort(struct table_widget *widget, struct order order)
 {
 	g_autofree char *text = g_strconcat(order.descending ? "-" : "+", order.column->name, NULL);
 
-	question_set(&sheet->question.sort, text);
-	if (is_pivot(sheet))
-		pivot_load(&sheet->pivot, sheet->stage, &sheet->question, true);
-	else if (is_in_time_order(sheet))
-		window_go(&sheet->window, sheet->stage, &sheet->question, GO_CURSOR);
+	table_query_set(&widget->query.sort, text);
+	if (is_pivot(widget))
+		pivot_load(&widget->pivot, widget->ui, &widget->query, true);
+	else if (is_in_time_order(widget))
+		row_cache_go(&widget->cache, widget->ui, &widget->query, GO_CURSOR);
 	else
-		window_jump(&sheet->window, sheet->stage, &sheet->question, false);
+		row_cache_jump(&widget->cache, widget->ui, &widget->query, false);
 }
 
-static void point_at_row(struct sheet *sheet)
+static void point_at_row(struct table_widget *widget)
 {
-	const int64_t *row = sheet_current(sheet);
-	struct stage *stage = sheet->stage;
-	unsigned flags = sheet->question.table->flags;
+	const int64_t *row = table_widget_current(widget);
+	struct ui_state *ui = widget->ui;
+	unsigned flags = widget->query.table->flags;
 
 	if (!row)
 		return;
-	const struct thread_entry *thread = catalog_thread(stage_catalog(stage), row[SLOT_THREAD]);
+	const struct thread_entry *thread = catalog_thread(ui_catalog(ui), row[SLOT_THREAD]);
 	/* A row that is a whole life, or a whole range, says nothing of where to look. */
-	bool is_here = (flags & TABLE_SMALL) && stage->place.cursor >= row[SLOT_TS] &&
-		       stage->place.cursor - row[SLOT_TS] < dur_extent(row[SLOT_DUR]);
+	bool is_here = (flags & TABLE_SMALL) && ui->place.cursor >= row[SLOT_TS] &&
+		       ui->place.cursor - row[SLOT_TS] < dur_extent(row[SLOT_DUR]);
 
 	if (!(flags & (TABLE_TIMELESS | TABLE_FOLLOWS_VIEW)) && !is_here)
-		stage_set_cursor(stage, MAX(row[SLOT_TS], sheet->question.scan.from));
+		ui_set_cursor(ui, MAX(row[SLOT_TS], widget->query.scan.from));
 	if (thread && !(thread->flags & THREAD_IDLE))
-		stage->place.thread = thread->id;
-	sheet->cursor = stage->place.cursor;
+		ui->place.thread = thread->id;
+	widget->cursor = ui->place.cursor;
 }
 
-static void load(struct sheet *sheet)
+static void load(struct table_widget *widget)
 {
-	struct stage *stage = sheet->stage;
+	struct ui_state *ui = widget->ui;
 	bool has_grown =
-		sheet->generation != stage->generation && !sheet->pivot.job && !sheet->window.fetch;
+		widget->generation != ui->generation && !widget->pivot.job && !widget->cache.fetch;
 
-	sheet->is_stale |= question_follow(&sheet->question, stage);
-	if (is_pivot(sheet) && (sheet->is_stale || has_grown))
-		pivot_load(&sheet->pivot, stage, &sheet->question, false);
-	else if (sheet->is_stale && !is_in_time_order(sheet) && !sheet->window.rows)
-		window_jump(&sheet->window, stage, &sheet->question, false);
-	else if (sheet->is_stale)
-		window_go(&sheet->window, stage, &sheet->question,
-			  is_in_time_order(sheet) ? GO_CURSOR : GO_FIRST);
+	widget->is_stale |= table_query_follow(&widget->query, ui);
+	if (is_pivot(widget) && (widget->is_stale || has_grown))
+		pivot_load(&widget->pivot, ui, &widget->query, false);
+	else if (widget->is_stale && !is_in_time_order(widget) && !widget->cache.rows)
+		row_cache_jump(&widget->cache, ui, &widget->query, false);
+	else if (widget->is_stale)
+		row_cache_go(&widget->cache, ui, &widget->query,
+			     is_in_time_order(widget) ? GO_CURSOR : GO_FIRST);
 	else if (has_grown)
-		window_go(&sheet->window, stage, &sheet->question, GO_STAY);
-	else if (is_in_time_order(sheet) && sheet->cursor != stage->place.cursor)
-		window_follow_cursor(&sheet->window, stage, &sheet->question);
-	if (sheet->is_stale || has_grown) {
-		sheet->generation = stage->generation;
-		sheet->chart.is_stale = true;
-		sheet->chart.bucket = NO_BUCKET;
+		row_cache_go(&widget->cache, ui, &widget->query, GO_STAY);
+	else if (is_in_time_order(widget) && widget->cursor != ui->place.cursor)
+		row_cache_follow_cursor(&widget->cache, ui, &widget->query);
+	if (widget->is_stale || has_grown) {
+		widget->generation = ui->generation;
+		widget->chart.is_stale = true;
+		widget->chart.bucket = NO_BUCKET;
 	}
-	sheet->is_stale = false;
-	sheet->cursor = stage->place.cursor;
+	widget->is_stale = false;
+	widget->cursor = ui->place.cursor;
 }
 
-void sheet_refresh(struct sheet *sheet, int width, int height)
+void table_widget_refresh(struct table_widget *widget, int width, int height)
 {
 	bool is_new =
-		job_is_done(sheet->window.fetch) && (sheet->question.table->flags & TABLE_SMALL);
+		job_is_done(widget->cache.fetch) && (widget->query.table->flags & TABLE_SMALL);
 
-	sheet->chart_height = chart_height(&sheet->chart, sheet->stage, width, height);
-	height -= sheet->chart_height;
-	if (is_pivot(sheet))
-		is_new = pivot_refresh(&sheet->pivot, height - 1);
+	widget->chart_height = chart_height(&widget->chart, widget->ui, width, height);
+	height -= widget->chart_height;
+	if (is_pivot(widget))
+		is_new = pivot_refresh(&widget->pivot, height - 1);
 	else
-		window_refresh(&sheet->window, sheet->stage, &sheet->question, height - 1);
-	if (sheet->window.has_moved)
-		point_at_row(sheet);
-	sheet->window.has_moved = false;
-	if (is_new || sheet->is_wall_clock != sheet->stage->is_wall_clock || sheet->width != width)
-		forget_looks(sheet);
-	sheet->is_wall_clock = sheet->stage->is_wall_clock;
-	sheet->width = width;
-	load(sheet);
-	if (sheet->chart_height)
-		chart_refresh(&sheet->chart, sheet->stage, &sheet->question);
+		row_cache_refresh(&widget->cache, widget->ui, &widget->query, height - 1);
+	if (widget->cache.has_moved)
+		point_at_row(widget);
+	widget->cache.has_moved = false;
+	if (is_new || widget->is_wall_clock != widget->ui->is_wall_clock || widget->width != width)
+		forget_looks(widget);
+	widget->is_wall_clock = widget->ui->is_wall_clock;
+	widget->width = width;
+	load(widget);
+	if (widget->chart_height)
+		chart_refresh(&widget->chart, widget->ui, &widget->query);
 }
 
-void sheet_move(struct sheet *sheet, enum action action, int page)
+void table_widget_move(struct table_widget *widget, enum action action, int page)
 {
-	struct window *window = &sheet->window;
-	int *current = is_pivot(sheet) ? &sheet->pivot.current : &window->current;
-	int count = is_pivot(sheet) ? pivot_count(&sheet->pivot) : window_count(window);
+	struct row_cache *cache = &widget->cache;
+	int *current = is_pivot(widget) ? &widget->pivot.current : &cache->current;
+	int count = is_pivot(widget) ? pivot_count(&widget->pivot) : row_cache_count(cache);
 
-	sheet->chart.bucket = NO_BUCKET;
-	page -= sheet->chart_height;
-	if (!is_pivot(sheet) && ((action == ACT_FIRST && !window->has_start) ||
-				 (action == ACT_LAST && !window->has_end))) {
-		window_jump(window, sheet->stage, &sheet->question, action == ACT_LAST);
+	widget->chart.bucket = NO_BUCKET;
+	page -= widget->chart_height;
+	if (!is_pivot(widget) && ((action == ACT_FIRST && !cache->has_start) ||
+				  (action == ACT_LAST && !cache->has_end))) {
+		row_cache_jump(cache, widget->ui, &widget->query, action == ACT_LAST);
 		return;
 	}
 	*current = CLAMP(*current + action_step(action, page), 0, MAX(count - 1, 0));
-	point_at_row(sheet);
+	point_at_row(widget);
 }
 
-void sheet_search(struct sheet *sheet, const char *text, int direction)
+void table_widget_search(struct table_widget *widget, const char *text, int direction)
 {
-	if (!is_pivot(sheet))
-		window_search(&sheet->window, sheet->stage, &sheet->question, text, direction);
-	else if (pivot_search(&sheet->pivot, sheet->stage->store, text, direction))
-		point_at_row(sheet);
+	if (!is_pivot(widget))
+		row_cache_search(&widget->cache, widget->ui, &widget->query, text, direction);
+	else if (pivot_search(&widget->pivot, widget->ui->store, text, direction))
+		point_at_row(widget);
 	else
-		stage_say(sheet->stage, "No group matches '%s'.", text);
+		ui_say(widget->ui, "No group matches '%s'.", text);
 }
 
-void sheet_format(const struct sheet *sheet, const struct column *column, const int64_t *row,
-		  GString *out)
+void table_widget_format(const struct table_widget *widget, const struct column *column,
+			 const int64_t *row, GString *out)
 {
 	g_autoptr(GString) scratch = g_string_new(NULL);
-	struct value value =
-		column_value(sheet->stage->store, column, row, NOTATION_PLAIN, scratch);
+	struct value value = column_value(widget->ui->store, column, row, NOTATION_PLAIN, scratch);
 
 	if (value.type == VALUE_INT && column->unit == UNIT_TIME)
-		g_string_append(out, stage_time(sheet->stage, value.integer,
-						sheet->width >= 140 ? 1 : MICROSECOND, false)
+		g_string_append(out, ui_time(widget->ui, value.integer,
+					     widget->width >= 140 ? 1 : MICROSECOND, false)
 					     .text);
 	else
 		value_format(out, value, column->unit);
 }
 
-static char *format_key(const struct sheet *sheet, const struct group_row *group)
+static char *format_key(const struct table_widget *widget, const struct group_row *group)
 {
 	GString *text = g_string_new(NULL);
 
 	g_string_append_printf(text, "%*s", (int)group->depth * 2, "");
-	if (!pivot_is_leaf(&sheet->pivot, group))
-		g_string_append(text, pivot_is_folded(&sheet->pivot, group) ? "▸ " : "▾ ");
+	if (!pivot_is_leaf(&widget->pivot, group))
+		g_string_append(text, pivot_is_folded(&widget->pivot, group) ? "▸ " : "▾ ");
 	else if (group->depth)
 		g_string_append(text, "  ");
-	pivot_key_text(&sheet->pivot, sheet->stage->store, group, (size_t)group->depth, text);
+	pivot_key_text(&widget->pivot, widget->ui->store, group, (size_t)group->depth, text);
 	return g_string_free(text, FALSE);
 }
 
-static char *const *cells_of(struct sheet *sheet, const int64_t *row)
+static char *const *cells_of(struct table_widget *widget, const int64_t *row)
 {
 	int64_t key =
 		(int64_t)hash_step(hash_step(0, (uint64_t)row[SLOT_TS]), (uint64_t)row[SLOT_ID]);
-	char **cells = g_hash_table_lookup(sheet->texts, &key);
+	char **cells = g_hash_table_lookup(widget->texts, &key);
 
 	if (!cells) {
-		cells = g_new0(char *, sheet->columns->len + 1);
-		for (guint i = 0; i < sheet->columns->len; i++) {
+		cells = g_new0(char *, widget->columns->len + 1);
+		for (guint i = 0; i < widget->columns->len; i++) {
 			GString *text = g_string_new(NULL);
 
-			sheet_format(sheet, columns_at(sheet->columns, i)->column, row, text);
+			table_widget_format(widget, columns_at(widget->columns, i)->column, row,
+					    text);
 			if (text->len > MAX_CELL_BYTES)
 				g_string_truncate(text, (size_t)(g_utf8_prev_char(text->str +
 										  MAX_CELL_BYTES) -
 								 text->str));
 			cells[i] = g_string_free(text, FALSE);
 		}
-		g_hash_table_insert(sheet->texts, g_memdup2(&key, sizeof key), cells);
+		g_hash_table_insert(widget->texts, g_memdup2(&key, sizeof key), cells);
 	}
-	if (is_pivot(sheet)) {
+	if (is_pivot(widget)) {
 		g_free(cells[0]);
-		cells[0] = format_key(sheet, (const struct group_row *)row);
+		cells[0] = format_key(widget, (const struct group_row *)row);
 	}
 	return cells;
 }
 
 /* A pivot shows all its keys in one column, as a tree. */
-static void choose_columns(struct sheet *sheet)
+static void choose_columns(struct table_widget *widget)
 {
-	const struct table *table = sheet_table(sheet);
+	const struct table *table = table_widget_table(widget);
 	g_autoptr(GString) title = g_string_new(NULL);
 
-	sheet->columns = columns_choose(table, sheet->pivot.key_count, sheet->column_names,
-					catalog_count(stage_catalog(sheet->stage), ROWS_HOSTS) > 1);
-	if (!is_pivot(sheet))
+	widget->columns = columns_choose(table, widget->pivot.key_count, widget->column_names,
+					 catalog_count(ui_catalog(widget->ui), ROWS_HOSTS) > 1);
+	if (!is_pivot(widget))
 		return;
-	for (guint i = 0; i < sheet->pivot.key_count; i++) {
-		const struct column *key = columns_at(sheet->columns, i)->column;
+	for (guint i = 0; i < widget->pivot.key_count; i++) {
+		const struct column *key = columns_at(widget->columns, i)->column;
 
 		g_string_append_printf(title, "%s%s", i ? ", " : "",
 				       g_str_equal(key->name, "comm") ? "program"
 				       : g_str_equal(key->name, "thread")
 					       ? key->name
-					       : columns_at(sheet->columns, i)->title);
+					       : columns_at(widget->columns, i)->title);
 	}
-	g_array_remove_range(sheet->columns, 1, (guint)sheet->pivot.key_count - 1);
-	*columns_at(sheet->columns, 0) =
+	g_array_remove_range(widget->columns, 1, (guint)widget->pivot.key_count - 1);
+	*columns_at(widget->columns, 0) =
 		(struct shown_column){ table->columns, g_intern_string(title->str), RANK_ESSENTIAL,
 				       canvas_measure(title->str), .is_text = true };
 }
 
-static void say_why_empty(const struct sheet *sheet, struct canvas canvas)
+static void say_why_empty(const struct table_widget *widget, struct canvas canvas)
 {
-	const struct question *question = &sheet->question;
-	g_autofree char *advice =
-		needs_explain(stage_catalog(sheet->stage), question->table->needs);
-	bool is_narrowed = question->where || question->text || question->scan.threads ||
-			   question->scan.to < FOREVER;
+	const struct table_query *query = &widget->query;
+	g_autofree char *advice = needs_explain(ui_catalog(widget->ui), query->table->needs);
+	bool is_narrowed =
+		query->where || query->text || query->scan.threads || query->scan.to < FOREVER;
 	const char *text = advice        ? advice
 			   : is_narrowed ? "No rows here. x clears the selection and the filters."
 					 : "The trace has none.";
 
-	if (sheet_error(sheet))
-		text = sheet_error(sheet);
-	else if (sheet->pivot.job || sheet->window.fetch)
+	if (table_widget_error(widget))
+		text = table_widget_error(widget);
+	else if (widget->pivot.job || widget->cache.fetch)
 		text = "Reading… Esc cancels.";
 	draw_notice(canvas, text);
 }
 
-void sheet_draw(struct sheet *sheet, struct canvas canvas, bool has_focus)
+void table_widget_draw(struct table_widget *widget, struct canvas canvas, bool has_focus)
 {
-	int top = is_pivot(sheet) ? sheet->pivot.top : sheet->window.top;
-	struct order order = sheet_order(sheet);
+	int top = is_pivot(widget) ? widget->pivot.top : widget->cache.top;
+	struct order order = table_widget_order(widget);
 	const int64_t *row;
 
-	if (!row_at(sheet, 0) || sheet_error(sheet)) {
-		say_why_empty(sheet, canvas);
+	if (!row_at(widget, 0) || table_widget_error(widget)) {
+		say_why_empty(widget, canvas);
 		return;
 	}
-	chart_draw(&sheet->chart, sheet->stage,
-		   canvas_part(canvas, 0, 0, canvas.width, sheet->chart_height));
-	canvas = canvas_part(canvas, 0, sheet->chart_height, canvas.width, canvas.height);
-	has_focus &= sheet->chart.bucket == NO_BUCKET;
-	if (!sheet->columns)
-		choose_columns(sheet);
-	if (g_hash_table_size(sheet->texts) > MAX_FORMATTED_ROWS)
-		g_hash_table_remove_all(sheet->texts);
-	for (int y = 1; y < canvas.height && (row = row_at(sheet, top + y - 1)); y++)
-		columns_measure(sheet->columns, cells_of(sheet, row));
-	columns_fit(sheet->columns, canvas.width, order.column);
-	columns_draw_header(sheet->columns, order.column, order.descending, canvas_line(canvas, 0));
-	for (int y = 1; y < canvas.height && (row = row_at(sheet, top + y - 1)); y++)
-		columns_draw_row(sheet->columns, cells_of(sheet, row), row == sheet_current(sheet),
-				 has_focus, canvas_line(canvas, y));
+	chart_draw(&widget->chart, widget->ui,
+		   canvas_part(canvas, 0, 0, canvas.width, widget->chart_height));
+	canvas = canvas_part(canvas, 0, widget->chart_height, canvas.width, canvas.height);
+	has_focus &= widget->chart.bucket == NO_BUCKET;
+	if (!widget->columns)
+		choose_columns(widget);
+	if (g_hash_table_size(widget->texts) > MAX_FORMATTED_ROWS)
+		g_hash_table_remove_all(widget->texts);
+	for (int y = 1; y < canvas.height && (row = row_at(widget, top + y - 1)); y++)
+		columns_measure(widget->columns, cells_of(widget, row));
+	columns_fit(widget->columns, canvas.width, order.column);
+	columns_draw_header(widget->columns, order.column, order.descending,
+			    canvas_line(canvas, 0));
+	for (int y = 1; y < canvas.height && (row = row_at(widget, top + y - 1)); y++)
+		columns_draw_row(widget->columns, cells_of(widget, row),
+				 row == table_widget_current(widget), has_focus,
+				 canvas_line(canvas, y));
 }

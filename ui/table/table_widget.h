@@ -1,4 +1,4 @@
-/* One question and its answer on the screen: rows a window at a time, or a pivot's tree. */
+/* One query and its answer on the screen: rows a cache at a time, or a pivot's tree. */
 #pragma once
 
 #include "ui/core/actions.h"
@@ -7,12 +7,12 @@
 #include "ui/table/pivot.h"
 #include "ui/table/row_cache.h"
 
-struct sheet {
-	struct stage *stage;
-	struct question question;
+struct table_widget {
+	struct ui_state *ui;
+	struct table_query query;
 	char *column_names; /* see columns_choose() */
 	struct chart chart;
-	struct window window;
+	struct row_cache cache;
 	struct pivot pivot;
 
 	GArray *columns;   /* of what is shown; NULL until there is something */
@@ -20,38 +20,39 @@ struct sheet {
 	bool is_stale, is_wall_clock;
 	int width, chart_height;
 	unsigned generation;
-	int64_t cursor; /* where it last saw, or put, the stage's */
+	int64_t cursor; /* where it last saw, or put, the ui_state's */
 };
 
-/* Takes what `question` owns. */
-struct sheet *sheet_new(struct stage *stage, struct question question, const char *column_names);
-void sheet_free(struct sheet *sheet);
+/* Takes what `query` owns. */
+struct table_widget *table_widget_new(struct ui_state *ui, struct table_query query,
+				      const char *column_names);
+void table_widget_free(struct table_widget *widget);
 
-/* Call after changing the question. */
-void sheet_reload(struct sheet *sheet);
+/* Call after changing the query. */
+void table_widget_reload(struct table_widget *widget);
 
 /* Adds to `column_names`. */
-void sheet_change_columns(struct sheet *sheet, const char *changes);
-void sheet_sort(struct sheet *sheet, struct order order);
+void table_widget_change_columns(struct table_widget *widget, const char *changes);
+void table_widget_sort(struct table_widget *widget, struct order order);
 
 /* `height` includes the header. */
-void sheet_refresh(struct sheet *sheet, int width, int height);
-void sheet_draw(struct sheet *sheet, struct canvas canvas, bool has_focus);
+void table_widget_refresh(struct table_widget *widget, int width, int height);
+void table_widget_draw(struct table_widget *widget, struct canvas canvas, bool has_focus);
 
 /* The table that is shown, which for a pivot is its groups; NULL until they have come. */
-const struct table *sheet_table(const struct sheet *sheet);
+const struct table *table_widget_table(const struct table_widget *widget);
 
 /* Its order, with the column of times standing for time order. */
-struct order sheet_order(const struct sheet *sheet);
+struct order table_widget_order(const struct table_widget *widget);
 
 /* NULL if there is none. */
-const int64_t *sheet_current(const struct sheet *sheet);
-const char *sheet_error(const struct sheet *sheet);
+const int64_t *table_widget_current(const struct table_widget *widget);
+const char *table_widget_error(const struct table_widget *widget);
 
-/* These also move the stage's cursor and thread to the row. */
-void sheet_move(struct sheet *sheet, enum action action, int page);
-void sheet_search(struct sheet *sheet, const char *text, int direction);
+/* These also move the ui_state's cursor and thread to the row. */
+void table_widget_move(struct table_widget *widget, enum action action, int page);
+void table_widget_search(struct table_widget *widget, const char *text, int direction);
 
 /* Appends a cell as the screen shows it. */
-void sheet_format(const struct sheet *sheet, const struct column *column, const int64_t *row,
-		  GString *out);
+void table_widget_format(const struct table_widget *widget, const struct column *column,
+			 const int64_t *row, GString *out);

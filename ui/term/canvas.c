@@ -133,12 +133,12 @@ int canvas_right(struct canvas canvas, int y, const char *text, style_t style)
 
 gunichar glyph_in_ascii(gunichar glyph)
 {
-	static const gunichar fancy[] = U"▁▂▃▄▅▆▇█▒░─═╳·│┼├└▾▸▼▲…×↑↓◂µ╷┄≈◆▓╵";
+	static const gunichar unicode[] = U"▁▂▃▄▅▆▇█▒░─═╳·│┼├└▾▸▼▲…×↑↓◂µ╷┄≈◆▓╵";
 	static const char plain[] = "._ooO###+.-=X.|+|`v>v^~x^v<u|~%*!|";
 
-	G_STATIC_ASSERT(G_N_ELEMENTS(fancy) == sizeof plain);
-	for (size_t i = 0; glyph >= 0x80 && fancy[i]; i++)
-		if (fancy[i] == glyph)
+	G_STATIC_ASSERT(G_N_ELEMENTS(unicode) == sizeof plain);
+	for (size_t i = 0; glyph >= 0x80 && unicode[i]; i++)
+		if (unicode[i] == glyph)
 			return (gunichar)plain[i];
 	return glyph < 0x80 && glyph != WIDE_TAIL ? glyph : '?';
 }

@@ -16,14 +16,14 @@
 
 static SCREEN *screen;
 static struct termios saved_modes;
-static char farewell[256]; /* what leaves the full screen, ready for a signal handler */
+static char leave_sequence[256]; /* what leaves the full screen, ready for a signal handler */
 static bool has_colour, is_rich, uses_mouse;
 static enum glyph_set glyphs;
 static attr_t shading; /* what marks the selection where no background can */
 
-static void die_cleanly(int number)
+static void restore_and_die(int number)
 {
-	if (write(STDOUT_FILENO, farewell, strlen(farewell)) >= 0)
+	if (write(STDOUT_FILENO, leave_sequence, strlen(leave_sequence)) >= 0)
 		tcsetattr(STDIN_FILENO, TCSANOW, &saved_modes);
 	raise(number);
 }
@@ -39,11 +39,11 @@ static void guard_against_crashes(void)
 {
 	static const int numbers[] = { SIGSEGV, SIGBUS,  SIGABRT, SIGFPE,  SIGILL, SIGTRAP,
 				       SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU };
-	struct sigaction action = { .sa_handler = die_cleanly,
+	struct sigaction action = { .sa_handler = restore_and_die,
 				    .sa_flags = (int)SA_RESETHAND | SA_NODEFER },
 			 old;
 
-	g_snprintf(farewell, sizeof farewell, "%s%s%s%s%s", uses_mouse ? MOUSE_OFF : "",
+	g_snprintf(leave_sequence, sizeof leave_sequence, "%s%s%s%s%s", uses_mouse ? MOUSE_OFF : "",
 		   strchr(capability("sgr0"), '$') ? "" : capability("sgr0"), capability("rmkx"),
 		   capability("cnorm"), capability("rmcup"));
 	for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
@@ -61,9 +61,9 @@ static int colour(short index)
 
 static void set_up_colours(void)
 {
-	const char *refusal = g_getenv("NO_COLOR");
+	const char *no_color = g_getenv("NO_COLOR");
 
-	has_colour = !(refusal && *refusal) && has_colors() && start_color() == OK &&
+	has_colour = !(no_color && *no_color) && has_colors() && start_color() == OK &&
 		     use_default_colors() == OK;
 	is_rich = has_colour && COLORS >= 256;
 	/* The Linux console cannot underline what it colours. */
@@ -137,7 +137,7 @@ void terminal_close(void)
 	curs_set(1);
 	endwin();
 	delscreen(g_steal_pointer(&screen));
-	farewell[0] = '\0';
+	leave_sequence[0] = '\0';
 }
 
 void terminal_size(int *width, int *height)

@@ -32,14 +32,13 @@ static const struct node *node_at(const struct lane_list *list, guint index)
 }
 
 /* A ranking is shown as a tree of roots alone. */
-static GArray *rank_nodes(const struct lane_list *list, const struct stage *stage)
+static GArray *rank_nodes(const struct lane_list *list, const struct ui_state *ui)
 {
 	GArray *nodes = g_array_new(FALSE, FALSE, sizeof(struct node));
 
 	for (guint i = 0; i < list->ranking->len; i++) {
 		const struct ranked *ranked = &g_array_index(list->ranking, struct ranked, i);
-		const struct thread_entry *thread =
-			catalog_thread(stage_catalog(stage), ranked->thread);
+		const struct thread_entry *thread = catalog_thread(ui_catalog(ui), ranked->thread);
 		struct node node = {
 			NODE_THREAD,    false,      0,          nodes->len,
 			nodes->len + 1, thread->id, (int32_t)i, (uint64_t)ranked->thread
@@ -47,27 +46,25 @@ static GArray *rank_nodes(const struct lane_list *list, const struct stage *stag
 
 		if (ranked->thread == list->filter.also ||
 		    ((ranked->time || list->filter.all) &&
-		     (!stage->only || thread_set_has(stage->only, ranked->thread)) &&
-		     (!list->filter.text ||
-		      thread_matches(stage->store, thread, list->filter.text))))
+		     (!ui->only || thread_set_has(ui->only, ranked->thread)) &&
+		     (!list->filter.text || thread_matches(ui->store, thread, list->filter.text))))
 			g_array_append_val(nodes, node);
 	}
 	return nodes;
 }
 
-void lane_list_rebuild(struct lane_list *list, const struct stage *stage)
+void lane_list_rebuild(struct lane_list *list, const struct ui_state *ui)
 {
 	const struct thread_entry *thread;
 
-	for (int64_t id = 1; (thread = catalog_thread(stage_catalog(stage), id)); id++)
+	for (int64_t id = 1; (thread = catalog_thread(ui_catalog(ui), id)); id++)
 		if (thread->flags & (THREAD_CALLS | THREAD_HEAP))
 			intmap_set(&list->detailed, (uint64_t)id, true);
-	list->has_states = stage_catalog(stage)->trace.recorded & RECORDED_SWITCHES;
-	list->filter.only = stage->only;
+	list->has_states = ui_catalog(ui)->trace.recorded & RECORDED_SWITCHES;
+	list->filter.only = ui->only;
 	g_array_set_size(list->rows, 0);
 	g_array_unref(list->nodes);
-	list->nodes =
-		list->ranking ? rank_nodes(list, stage) : tree_build(stage->store, &list->filter);
+	list->nodes = list->ranking ? rank_nodes(list, ui) : tree_build(ui->store, &list->filter);
 }
 
 static void add_row(struct lane_list *list, enum row_type type, int64_t id)
@@ -158,13 +155,13 @@ static void add_node(struct lane_list *list, const struct catalog *catalog, guin
 			add_row(list, ROW_COUNTER, id);
 }
 
-const struct counter_row *lane_list_counter(const struct lane_list *list, const struct stage *stage,
+const struct counter_row *lane_list_counter(const struct lane_list *list, const struct ui_state *ui,
 					    const struct lane_row *row)
 {
 	int64_t lane = lane_list_lane(list, row);
 
 	return lane != NONE && lane % LANE_KINDS == LANE_COUNTER
-		       ? catalog_row(stage_catalog(stage), ROWS_COUNTERS, lane / LANE_KINDS)
+		       ? catalog_row(ui_catalog(ui), ROWS_COUNTERS, lane / LANE_KINDS)
 		       : NULL;
 }
 
@@ -178,30 +175,29 @@ static bool has_row_for(const struct lane_list *list, int64_t lane)
 	return false;
 }
 
-void lane_list_arrange(struct lane_list *list, const struct stage *stage, int height, int64_t cpu)
+void lane_list_arrange(struct lane_list *list, const struct ui_state *ui, int height, int64_t cpu)
 {
 	int room = MAX((height + 2) / 3, 1);
 
 	g_array_set_size(list->rows, 0);
-	if (stage_catalog(stage)->trace.recorded & (RECORDED_SWITCHES | RECORDED_IRQS))
-		add_cpus(list, stage_catalog(stage), room, cpu);
+	if (ui_catalog(ui)->trace.recorded & (RECORDED_SWITCHES | RECORDED_IRQS))
+		add_cpus(list, ui_catalog(ui), room, cpu);
 	list->fixed = (int)list->rows->len <= room ? (int)list->rows->len : 0;
 
 	bool may_fix = list->fixed == (int)list->rows->len;
 
-	for (guint i = 0; i < stage->pins->len; i++)
-		if (!may_fix || !has_row_for(list, g_array_index(stage->pins, int64_t, i)))
-			add_row(list, ROW_PIN, g_array_index(stage->pins, int64_t, i));
+	for (guint i = 0; i < ui->pins->len; i++)
+		if (!may_fix || !has_row_for(list, g_array_index(ui->pins, int64_t, i)))
+			add_row(list, ROW_PIN, g_array_index(ui->pins, int64_t, i));
 	if ((int)list->rows->len < height && may_fix)
 		list->fixed = (int)list->rows->len;
-	if (!list->ranking && !list->filter.text && !stage->only)
-		add_counters(list, stage_catalog(stage),
-			     stage_catalog(stage)->trace.recorded == RECORDED_MESSAGES
-				     ? height
-				     : height / 9);
+	if (!list->ranking && !list->filter.text && !ui->only)
+		add_counters(list, ui_catalog(ui),
+			     ui_catalog(ui)->trace.recorded == RECORDED_MESSAGES ? height
+										 : height / 9);
 	for (guint i = 0; i < list->nodes->len;
 	     i = lane_list_is_folded(list, node_at(list, i)) ? node_at(list, i)->end : i + 1)
-		add_node(list, stage_catalog(stage), i);
+		add_node(list, ui_catalog(ui), i);
 }
 
 const struct node *lane_list_node(const struct lane_list *list, const struct lane_row *row)
@@ -236,7 +232,7 @@ uint64_t lane_list_key(const struct lane_list *list, const struct lane_row *row)
 	return node ? node->key : hash_step(hash_step(2, row->type), (uint64_t)row->id);
 }
 
-void lane_list_members(const struct lane_list *list, const struct stage *stage,
+void lane_list_members(const struct lane_list *list, const struct ui_state *ui,
 		       const struct lane_row *row, GArray *lanes)
 {
 	const struct node *node = lane_list_node(list, row);
@@ -253,7 +249,7 @@ void lane_list_members(const struct lane_list *list, const struct stage *stage,
 	} else if (lane != NONE) {
 		g_array_append_val(lanes, lane);
 	} else if (row->type == ROW_ALL_CPUS) {
-		for (int64_t i = 0; (cpu = catalog_row(stage_catalog(stage), ROWS_CPUS, i)); i++) {
+		for (int64_t i = 0; (cpu = catalog_row(ui_catalog(ui), ROWS_CPUS, i)); i++) {
 			lane = lane_id(LANE_CPU, cpu->id);
 			if (cpu_host(cpu->id) == row->id)
 				g_array_append_val(lanes, lane);
@@ -299,13 +295,13 @@ static const struct node *find_node(const struct lane_list *list, int64_t thread
 	return NULL;
 }
 
-uint64_t lane_list_reveal(struct lane_list *list, const struct stage *stage, int64_t thread)
+uint64_t lane_list_reveal(struct lane_list *list, const struct ui_state *ui, int64_t thread)
 {
 	const struct node *node = find_node(list, thread);
 
 	if (!node) {
 		list->filter.also = thread;
-		lane_list_rebuild(list, stage);
+		lane_list_rebuild(list, ui);
 		node = find_node(list, thread);
 	}
 	for (const struct node *at = node; at && at->depth; at = node_at(list, at->parent))

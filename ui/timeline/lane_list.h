@@ -44,10 +44,10 @@ void lane_list_init(struct lane_list *list);
 void lane_list_clear(struct lane_list *list);
 
 /* Builds the tree again: after the catalog, the filter or the ranking has changed. */
-void lane_list_rebuild(struct lane_list *list, const struct stage *stage);
+void lane_list_rebuild(struct lane_list *list, const struct ui_state *ui);
 
 /* Lays out the rows for a pane of `height`. `cpu` is the one to show if not all fit. */
-void lane_list_arrange(struct lane_list *list, const struct stage *stage, int height, int64_t cpu);
+void lane_list_arrange(struct lane_list *list, const struct ui_state *ui, int height, int64_t cpu);
 
 static inline const struct lane_row *lane_list_row(const struct lane_list *list, int index)
 {
@@ -66,14 +66,14 @@ int64_t lane_list_thread(const struct lane_list *list, const struct lane_row *ro
 int64_t lane_list_lane(const struct lane_list *list, const struct lane_row *row);
 
 /* The counter that a row stands for, or NULL. */
-const struct counter_row *lane_list_counter(const struct lane_list *list, const struct stage *stage,
+const struct counter_row *lane_list_counter(const struct lane_list *list, const struct ui_state *ui,
 					    const struct lane_row *row);
 
 /* Tells a row from all others, also after the rows have been laid out anew. */
 uint64_t lane_list_key(const struct lane_list *list, const struct lane_row *row);
 
 /* Appends the lanes whose sum the row shows. */
-void lane_list_members(const struct lane_list *list, const struct stage *stage,
+void lane_list_members(const struct lane_list *list, const struct ui_state *ui,
 		       const struct lane_row *row, GArray *lanes);
 
 bool lane_list_has_children(const struct lane_list *list, const struct node *node);
@@ -81,4 +81,4 @@ bool lane_list_is_folded(const struct lane_list *list, const struct node *node);
 void lane_list_fold(struct lane_list *list, const struct node *node, bool folded);
 
 /* Unfolds, and if need be unhides, a thread. Returns its row's key. */
-uint64_t lane_list_reveal(struct lane_list *list, const struct stage *stage, int64_t thread);
+uint64_t lane_list_reveal(struct lane_list *list, const struct ui_state *ui, int64_t thread);

@@ -14,11 +14,11 @@ uint64_t lane_row_cells_key(const struct lane_list *list, const struct lane_row 
 				: 0);
 }
 
-int64_t lane_row_marks(const struct lane_list *list, const struct stage *stage,
+int64_t lane_row_marks(const struct lane_list *list, const struct ui_state *ui,
 		       const struct lane_row *row)
 {
 	const struct thread_entry *thread =
-		catalog_thread(stage_catalog(stage), lane_list_thread(list, row));
+		catalog_thread(ui_catalog(ui), lane_list_thread(list, row));
 
 	return thread && thread->flags & THREAD_MARKS ? call_lane_id(thread->id, MARKS_DEPTH)
 						      : NONE;
@@ -30,72 +30,70 @@ static bool shows_calls(const struct lane_list *list, const struct lane_row *row
 	       lane_list_lane(list, row) % LANE_KINDS == LANE_CALLS;
 }
 
-static const struct host_row *host_of(const struct stage *stage, int64_t id)
+static const struct host_row *host_of(const struct ui_state *ui, int64_t id)
 {
-	return catalog_row(stage_catalog(stage), ROWS_HOSTS, id);
+	return catalog_row(ui_catalog(ui), ROWS_HOSTS, id);
 }
 
-static void append_host(const struct stage *stage, int64_t id, const char *after, GString *out)
+static void append_host(const struct ui_state *ui, int64_t id, const char *after, GString *out)
 {
-	if (catalog_count(stage_catalog(stage), ROWS_HOSTS) > 1 && host_of(stage, id))
-		g_string_append_printf(out, "%s%s",
-				       store_string_or(stage->store, host_of(stage, id)->name, ""),
-				       after);
+	if (catalog_count(ui_catalog(ui), ROWS_HOSTS) > 1 && host_of(ui, id))
+		g_string_append_printf(
+			out, "%s%s", store_string_or(ui->store, host_of(ui, id)->name, ""), after);
 }
 
-static void append_group_name(const struct stage *stage, const struct node *node, GString *out)
+static void append_group_name(const struct ui_state *ui, const struct node *node, GString *out)
 {
-	const struct thread_entry *member = catalog_thread(stage_catalog(stage), node->thread);
-	const char *name = store_string_or(stage->store, member->name, "unnamed");
+	const struct thread_entry *member = catalog_thread(ui_catalog(ui), node->thread);
+	const char *name = store_string_or(ui->store, member->name, "unnamed");
 	size_t len = family_name_length(member, name);
 
 	if (node->kind == NODE_HOST)
-		append_host(stage, member->host, "", out);
+		append_host(ui, member->host, "", out);
 	else if (node->kind == NODE_KERNEL)
 		g_string_append(out, "kernel");
 	else
 		g_string_append_printf(out, "%.*s%s", (int)len, name, name[len] ? "*" : "");
 }
 
-void lane_row_name(const struct lane_list *list, const struct stage *stage,
+void lane_row_name(const struct lane_list *list, const struct ui_state *ui,
 		   const struct lane_row *row, GString *out)
 {
 	const struct thread_entry *thread =
-		catalog_thread(stage_catalog(stage), lane_list_thread(list, row));
+		catalog_thread(ui_catalog(ui), lane_list_thread(list, row));
 	int64_t lane = lane_list_lane(list, row);
 
 	if (thread) {
-		g_string_append(out, store_string_or(stage->store, thread->name, "unnamed"));
+		g_string_append(out, store_string_or(ui->store, thread->name, "unnamed"));
 	} else if (row->type == ROW_NODE) {
-		append_group_name(stage, lane_list_node(list, row), out);
+		append_group_name(ui, lane_list_node(list, row), out);
 	} else if (shows_calls(list, row)) {
-		struct depths depths =
-			thread_call_depths(stage_catalog(stage),
-					   catalog_thread(stage_catalog(stage), lane_thread(lane)));
+		struct depths depths = thread_call_depths(
+			ui_catalog(ui), catalog_thread(ui_catalog(ui), lane_thread(lane)));
 
 		g_string_append_printf(out, "depth %" PRId64,
 				       (lane - call_lane_id(lane_thread(lane), depths.first)) /
 					       LANE_KINDS);
 	} else if (row->type == ROW_COUNTERS) {
 		g_string_append(out, "counters");
-	} else if (lane_list_counter(list, stage, row)) {
-		append_host(stage, lane_list_counter(list, stage, row)->host, " ", out);
-		gauge_name(stage, lane_list_counter(list, stage, row), out);
+	} else if (lane_list_counter(list, ui, row)) {
+		append_host(ui, lane_list_counter(list, ui, row)->host, " ", out);
+		gauge_name(ui, lane_list_counter(list, ui, row), out);
 	} else if (row->type == ROW_ALL_CPUS) {
-		append_host(stage, row->id, " ", out);
+		append_host(ui, row->id, " ", out);
 		g_string_append(out, "all CPUs");
 	} else {
-		append_host(stage, cpu_host(lane / LANE_KINDS), " ", out);
+		append_host(ui, cpu_host(lane / LANE_KINDS), " ", out);
 		g_string_append_printf(out, "CPU %" PRId64, cpu_number(lane / LANE_KINDS));
 	}
 }
 
-static void append_branch(const struct lane_list *list, const struct stage *stage,
+static void append_branch(const struct lane_list *list, const struct ui_state *ui,
 			  const struct lane_row *row, int indent, GString *out)
 {
 	const struct node *node = lane_list_node(list, row);
 
-	if (row->type == ROW_CPU && stage_is_pinned(stage, lane_id(LANE_CPU, row->id)))
+	if (row->type == ROW_CPU && ui_is_pinned(ui, lane_id(LANE_CPU, row->id)))
 		g_string_append(out, "◆ ");
 	if (row->type == ROW_PIN || row->type == ROW_ALL_CPUS)
 		g_string_append(out, row->type == ROW_PIN    ? "◆ "
@@ -109,82 +107,82 @@ static void append_branch(const struct lane_list *list, const struct stage *stag
 		g_string_append(out, "      ");
 	if (!node || list->ranking)
 		return;
-	int step = stage->label_width >= 34 ? 2 : 1;
+	int step = ui->label_width >= 34 ? 2 : 1;
 
-	g_string_append_printf(
-		out, "%*s", MIN(MAX(node->depth - indent, 0) * step, stage->label_width / 3), "");
+	g_string_append_printf(out, "%*s",
+			       MIN(MAX(node->depth - indent, 0) * step, ui->label_width / 3), "");
 	if (lane_list_has_children(list, node))
 		g_string_append(out, lane_list_is_folded(list, node) ? "▸ " : "▾ ");
 	else
 		g_string_append(out, !node->depth ? "  " : node->is_last ? "└ " : "├ ");
 }
 
-static void append_number(const struct lane_list *list, const struct stage *stage,
+static void append_number(const struct lane_list *list, const struct ui_state *ui,
 			  const struct lane_row *row, GString *out)
 {
 	const struct thread_entry *thread =
-		catalog_thread(stage_catalog(stage), lane_list_thread(list, row));
+		catalog_thread(ui_catalog(ui), lane_list_thread(list, row));
 
-	if (thread && (row->measure == NONE || stage->label_width >= 30))
+	if (thread && (row->measure == NONE || ui->label_width >= 30))
 		g_string_append_printf(out, "%d", thread->tid);
 	if (row->measure != NONE)
 		g_string_append_printf(out, out->len ? " %8s" : "%s",
 				       format_duration(row->measure).text);
-	else if (row->type == ROW_ALL_CPUS && host_of(stage, row->id))
-		g_string_append_printf(out, "×%" PRId64, host_of(stage, row->id)->cpus);
+	else if (row->type == ROW_ALL_CPUS && host_of(ui, row->id))
+		g_string_append_printf(out, "×%" PRId64, host_of(ui, row->id)->cpus);
 	else if (row->type == ROW_COUNTERS)
 		g_string_append_printf(out, "×%" PRId64, row->id);
 	else if (!thread && row->type == ROW_NODE)
 		g_string_append_printf(out, "×%d", lane_list_node(list, row)->members);
 }
 
-static void draw_lane(const struct lane_list *list, const struct stage *stage,
+static void draw_lane(const struct lane_list *list, const struct ui_state *ui,
 		      const struct lane_row *row, const struct cell *cells, int count,
 		      struct canvas area)
 {
 	const struct node *node = lane_list_node(list, row);
-	const struct thread_entry *thread = catalog_thread(
-		stage_catalog(stage), node ? node->thread : lane_list_thread(list, row));
+	const struct thread_entry *thread =
+		catalog_thread(ui_catalog(ui), node ? node->thread : lane_list_thread(list, row));
 	int64_t cpu =
 		row->type == ROW_ALL_CPUS ? EVERY_CPU : lane_list_lane(list, row) / LANE_KINDS;
-	const struct host_row *host = host_of(stage, thread             ? thread->host
-						     : cpu == EVERY_CPU ? row->id
-									: cpu_host(cpu));
+	const struct host_row *host = host_of(ui, thread             ? thread->host
+						  : cpu == EVERY_CPU ? row->id
+								     : cpu_host(cpu));
 
 	if (!host)
 		return;
-	strip_paint(stage, area, thread ? STRIP_THREAD : STRIP_CPU, cells, count,
+	strip_paint(ui, area, thread ? STRIP_THREAD : STRIP_CPU, cells, count,
 		    row->type == ROW_ALL_CPUS ? (int)MAX(host->cpus, 1) : 1);
 	if (!thread)
-		strip_mark_stalls(stage, area, host->id, cpu);
-	strip_mark_gaps(stage, area, host->id, thread ? EVERY_CPU : cpu, thread != NULL);
+		strip_mark_stalls(ui, area, host->id, cpu);
+	strip_mark_gaps(ui, area, host->id, thread ? EVERY_CPU : cpu, thread != NULL);
 }
 
-void lane_row_draw(const struct lane_list *list, const struct stage *stage,
+void lane_row_draw(const struct lane_list *list, const struct ui_state *ui,
 		   const struct cell_cache *cache, const struct lane_row *row, struct row_look look,
 		   struct canvas line)
 {
 	g_autoptr(GString) name = g_string_new(NULL);
 	g_autoptr(GString) number = g_string_new(NULL);
-	const struct counter_row *counter = lane_list_counter(list, stage, row);
+	const struct counter_row *counter = lane_list_counter(list, ui, row);
 	bool is_heading = row->type == ROW_NODE ? lane_list_node(list, row)->kind >= NODE_KERNEL
 						: !counter && row->type != ROW_CALLS;
 	int count;
 	const struct cell *cells = cell_cache_get(cache, lane_row_cells_key(list, row), &count);
 
-	append_branch(list, stage, row, look.indent, name);
-	lane_row_name(list, stage, row, name);
-	append_number(list, stage, row, number);
+	append_branch(list, ui, row, look.indent, name);
+	lane_row_name(list, ui, row, name);
+	append_number(list, ui, row, number);
 	if (counter)
-		gauge_paint(stage, counter, cells, count, strip_area(stage, line), number);
+		gauge_paint(ui, counter, cells, count, strip_area(ui, line), number);
 	else if (shows_calls(list, row))
-		blocks_paint_calls(stage, strip_area(stage, line), cells, count);
+		bars_paint_calls(ui, strip_area(ui, line), cells, count);
 	else if (row->type != ROW_COUNTERS)
-		draw_lane(list, stage, row, cells, count, strip_area(stage, line));
+		draw_lane(list, ui, row, cells, count, strip_area(ui, line));
 	cells = cell_cache_get(cache, lane_row_cells_key(list, row) + 1, &count);
-	blocks_paint_marks(strip_area(stage, line), cells, count);
-	strip_heading(stage, line, name->str, number->str, is_heading ? LOOK_BOLD : INK_PLAIN,
+	bars_paint_marks(strip_area(ui, line), cells, count);
+	strip_heading(ui, line, name->str, number->str, is_heading ? LOOK_BOLD : INK_PLAIN,
 		      look.is_current, look.has_focus);
 
-	strip_overlay(stage, strip_area(stage, line), look.is_current);
+	strip_overlay(ui, strip_area(ui, line), look.is_current);
 }

@@ -9,11 +9,11 @@
 uint64_t lane_row_cells_key(const struct lane_list *list, const struct lane_row *row);
 
 /* The lane of the marks that lie over a row's own, or NONE. Their cells' key is the next. */
-int64_t lane_row_marks(const struct lane_list *list, const struct stage *stage,
+int64_t lane_row_marks(const struct lane_list *list, const struct ui_state *ui,
 		       const struct lane_row *row);
 
 /* Appends a row's name, without its place in the tree. */
-void lane_row_name(const struct lane_list *list, const struct stage *stage,
+void lane_row_name(const struct lane_list *list, const struct ui_state *ui,
 		   const struct lane_row *row, GString *out);
 
 struct row_look {
@@ -21,6 +21,6 @@ struct row_look {
 	int indent; /* levels of the tree that are left out, to keep deep names readable */
 };
 
-void lane_row_draw(const struct lane_list *list, const struct stage *stage,
+void lane_row_draw(const struct lane_list *list, const struct ui_state *ui,
 		   const struct cell_cache *cache, const struct lane_row *row, struct row_look look,
 		   struct canvas line);

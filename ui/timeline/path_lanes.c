@@ -74,9 +74,9 @@ static const struct path_lane *lane_at(const struct path_view *own, int index)
 static void refresh(struct view *view)
 {
 	struct path_view *own = (struct path_view *)view;
-	struct stage *stage = view->stage;
-	struct path_spec wanted = { stage->path_thread, stage_path_range(stage), stage_grid(stage),
-				    stage->generation };
+	struct ui_state *ui = view->ui;
+	struct path_spec wanted = { ui->path_thread, ui_path_range(ui), ui_grid(ui),
+				    ui->generation };
 
 	if (job_is_done(own->pending) && !own->pending->job.error) {
 		job_drop(own->shown);
@@ -92,7 +92,7 @@ static void refresh(struct view *view)
 		own->asked = wanted;
 		own->pending = g_new0(struct path_job, 1);
 		*own->pending = (struct path_job){ { run, clear }, wanted };
-		stage_submit(stage, PACE_SLOW, &own->pending->job);
+		ui_submit(ui, QUEUE_SLOW, &own->pending->job);
 	}
 	own->current = CLAMP(own->current, 0, MAX(lane_count(own) - 1, 0));
 	keep_in_view(&own->top, own->current, view->height, lane_count(own));
@@ -131,8 +131,7 @@ static void lane_name(const struct path_view *own, int index, GString *out)
 	if (!lane->thread)
 		g_string_append(out, index ? "others" : "whole path");
 	else
-		g_string_append(out,
-				store_string_or(own->view.stage->store, lane->name, "unnamed"));
+		g_string_append(out, store_string_or(own->view.ui->store, lane->name, "unnamed"));
 	if (lane->threads > 1)
 		g_string_append_printf(out, " ×%" PRId64, lane->threads);
 }
@@ -155,12 +154,12 @@ static void draw(struct view *view, struct canvas canvas)
 		int index = own->top + y;
 
 		lane_name(own, index, name);
-		strip_heading(view->stage, line, name->str,
+		strip_heading(view->ui, line, name->str,
 			      index ? share : format_duration(path_cell_sum(&lane->total)).text,
 			      index ? INK_PLAIN : LOOK_BOLD,
 			      index == own->current && view->has_focus, view->has_focus);
-		draw_cells(lane, own->shown->subject.grid, strip_area(view->stage, line));
-		strip_overlay(view->stage, strip_area(view->stage, line),
+		draw_cells(lane, own->shown->subject.grid, strip_area(view->ui, line));
+		strip_overlay(view->ui, strip_area(view->ui, line),
 			      index == own->current && view->has_focus);
 	}
 	if (lane_at(own, own->top + canvas.height))
@@ -168,12 +167,12 @@ static void draw(struct view *view, struct canvas canvas)
 }
 
 /* The thread that is on the path at the cursor, or 0. */
-static int64_t thread_at_cursor(const struct stage *stage)
+static int64_t thread_at_cursor(const struct ui_state *ui)
 {
-	struct range range = stage_path_range(stage);
-	int64_t ts = stage->place.cursor;
-	struct path *path = path_open(stage->store, stage->path_thread, MAX(ts, range.from),
-				      MIN(ts + 1, range.to));
+	struct range range = ui_path_range(ui);
+	int64_t ts = ui->place.cursor;
+	struct path *path =
+		path_open(ui->store, ui->path_thread, MAX(ts, range.from), MIN(ts + 1, range.to));
 	const struct path_row *row = path_next(path);
 	int64_t thread = row ? row->head.thread : 0;
 
@@ -181,11 +180,11 @@ static int64_t thread_at_cursor(const struct stage *stage)
 	return thread;
 }
 
-static void follow_path(struct stage *stage)
+static void follow_path(struct ui_state *ui)
 {
-	int64_t thread = thread_at_cursor(stage);
+	int64_t thread = thread_at_cursor(ui);
 
-	stage->place.thread = thread ? thread : stage->place.thread;
+	ui->place.thread = thread ? thread : ui->place.thread;
 }
 
 static int rows_to(const struct view *view, int y)
@@ -198,58 +197,57 @@ static int rows_to(const struct view *view, int y)
 static bool act(struct view *view, enum action action)
 {
 	struct path_view *own = (struct path_view *)view;
-	struct stage *stage = view->stage;
+	struct ui_state *ui = view->ui;
 	int step = action_step(action, view->height);
 
 	if (step) {
 		own->current = CLAMP(own->current + step, 0, MAX(lane_count(own) - 1, 0));
 		if (lane_at(own, own->current) && lane_at(own, own->current)->thread)
-			stage->place.thread = lane_at(own, own->current)->thread;
+			ui->place.thread = lane_at(own, own->current)->thread;
 		return true;
 	}
 	if (action == ACT_LEFT || action == ACT_RIGHT) {
-		stage_step_cursor(stage, action == ACT_LEFT ? -1 : 1);
-		follow_path(stage);
+		ui_step_cursor(ui, action == ACT_LEFT ? -1 : 1);
+		follow_path(ui);
 		return true;
 	}
 	if (action == ACT_OPEN) {
 		if (!own->current)
-			follow_path(stage);
-		stage_wish(stage, WISH_TIMELINE, NULL);
+			follow_path(ui);
+		ui_post_request(ui, REQUEST_TIMELINE, NULL);
 		return true;
 	}
-	if (action != ACT_ONLY || !own->shown || stage->only)
+	if (action != ACT_ONLY || !own->shown || ui->only)
 		return false;
-	stage_set_only(stage, thread_set_ref(own->shown->met), "the path's threads");
-	stage_say(stage, "The timeline and the tables now show only the threads on this path; i "
-			 "undoes that.");
+	ui_set_only(ui, thread_set_ref(own->shown->met), "the path's threads");
+	ui_say(ui, "The timeline and the tables now show only the threads on this path; i "
+		   "undoes that.");
 	return true;
 }
 
 static void title(struct view *view, GString *out)
 {
-	struct range range = stage_path_range(view->stage), in_view = view->stage->place.view;
+	struct range range = ui_path_range(view->ui), in_view = view->ui->place.view;
 
 	g_string_append(out, "Critical path of ");
-	thread_describe(out, view->stage->store, view->stage->path_thread);
+	thread_describe(out, view->ui->store, view->ui->path_thread);
 	range = (struct range){ MAX(range.from, in_view.from), MIN(range.to, in_view.to) };
 	if (range_is_empty(range))
 		g_string_append(out, " · none of it is in view");
 	else
-		stage_describe_scope(view->stage, range, false, out);
+		ui_describe_scope(view->ui, range, false, out);
 }
 
 static void describe(struct view *view, GString *what, GString *why)
 {
 	const struct path_view *own = (const struct path_view *)view;
-	const struct stage *stage = view->stage;
+	const struct ui_state *ui = view->ui;
 	const struct path_lane *lane = lane_at(own, own->current);
-	const struct thread_entry *thread =
-		catalog_thread(stage_catalog(stage), thread_at_cursor(stage));
+	const struct thread_entry *thread = catalog_thread(ui_catalog(ui), thread_at_cursor(ui));
 	g_autoptr(GString) cause = g_string_new(NULL);
 
 	if (thread)
-		describe_thread_at(stage->store, thread, stage->place.cursor, what, cause);
+		describe_thread_at(ui->store, thread, ui->place.cursor, what, cause);
 	if (cause->len)
 		g_string_append_printf(what, " · %s", cause->str);
 	if (!lane)
@@ -285,7 +283,7 @@ static void path_view_free(struct view *view)
 	g_free(own);
 }
 
-struct view *path_lanes_new(struct stage *stage)
+struct view *path_lanes_new(struct ui_state *ui)
 {
 	static const struct view_ops ops = { refresh,
 					     draw,
@@ -299,6 +297,6 @@ struct view *path_lanes_new(struct stage *stage)
 					     .has_lanes = true };
 	struct path_view *own = g_new0(struct path_view, 1);
 
-	own->view = (struct view){ &ops, stage };
+	own->view = (struct view){ &ops, ui };
 	return &own->view;
 }

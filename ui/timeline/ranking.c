@@ -43,13 +43,13 @@ static void clear(struct job *job)
 	g_array_unref(((struct ranking_job *)job)->ranking);
 }
 
-struct ranking_job *ranking_start(struct stage *stage, enum ranking_kind kind, struct range range)
+struct ranking_job *ranking_start(struct ui_state *ui, enum ranking_kind kind, struct range range)
 {
 	struct ranking_job *job = g_new0(struct ranking_job, 1);
 
 	*job = (struct ranking_job){
 		{ run, clear }, kind, range, g_array_new(FALSE, FALSE, sizeof(struct ranked))
 	};
-	stage_submit(stage, PACE_SLOW, &job->job);
+	ui_submit(ui, QUEUE_SLOW, &job->job);
 	return job;
 }

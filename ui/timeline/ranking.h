@@ -20,4 +20,4 @@ struct ranking_job {
 	GArray *ranking; /* of struct ranked, greatest first */
 };
 
-struct ranking_job *ranking_start(struct stage *stage, enum ranking_kind kind, struct range range);
+struct ranking_job *ranking_start(struct ui_state *ui, enum ranking_kind kind, struct range range);

@@ -48,7 +48,7 @@ static int index_at(const struct timeline *timeline, int y)
 static void set_current(struct timeline *timeline, int index)
 {
 	const struct lane_list *list = &timeline->list;
-	struct stage *stage = timeline->view.stage;
+	struct ui_state *ui = timeline->view.ui;
 
 	if (!list->rows->len)
 		return;
@@ -59,14 +59,14 @@ static void set_current(struct timeline *timeline, int index)
 
 	timeline->current_key = lane_list_key(list, row);
 	if (thread)
-		timeline->thread = stage->place.thread = thread;
+		timeline->thread = ui->place.thread = thread;
 }
 
 /* The row to start on: the first of a ranking, or else the busiest thread's. */
 static int first_choice(const struct timeline *timeline)
 {
 	const struct lane_list *list = &timeline->list;
-	const struct stage *stage = timeline->view.stage;
+	const struct ui_state *ui = timeline->view.ui;
 	const struct lane_row *row;
 	int64_t most = -1;
 	int best = 0;
@@ -76,9 +76,8 @@ static int first_choice(const struct timeline *timeline)
 
 		if (!node || node->kind > NODE_NAMESAKES)
 			continue;
-		const struct thread_entry *thread =
-			catalog_thread(stage_catalog(stage), node->thread);
-		int64_t interest = thread_interest(stage->store, thread) /
+		const struct thread_entry *thread = catalog_thread(ui_catalog(ui), node->thread);
+		int64_t interest = thread_interest(ui->store, thread) /
 				   (thread->flags & THREAD_KERNEL ? 64 : 1);
 
 		if (interest > most) {
@@ -90,16 +89,15 @@ static int first_choice(const struct timeline *timeline)
 }
 
 /* Puts the cursor where the current thread is alive, if that is in view. */
-static void meet_thread(struct stage *stage)
+static void put_cursor_on_thread(struct ui_state *ui)
 {
-	const struct thread_entry *thread =
-		catalog_thread(stage_catalog(stage), stage->place.thread);
-	struct place *place = &stage->place;
+	const struct thread_entry *thread = catalog_thread(ui_catalog(ui), ui->place.thread);
+	struct place *place = &ui->place;
 
 	if (!thread)
 		return;
 	struct range life = { MAX(thread->ts, place->view.from),
-			      MIN(thread_end(stage_catalog(stage), thread), place->view.to) };
+			      MIN(thread_end(ui_catalog(ui), thread), place->view.to) };
 
 	if (!range_is_empty(life) && (place->cursor < life.from || place->cursor >= life.to))
 		place->cursor = (life.from + life.to) / 2;
@@ -110,18 +108,18 @@ static void arrange(struct timeline *timeline)
 	struct lane_list *list = &timeline->list;
 	int found = 0;
 
-	lane_list_arrange(list, timeline->view.stage, timeline->view.height, timeline->cpu);
+	lane_list_arrange(list, timeline->view.ui, timeline->view.height, timeline->cpu);
 	while (lane_list_row(list, found) &&
 	       lane_list_key(list, lane_list_row(list, found)) != timeline->current_key)
 		found++;
 	if (lane_list_row(list, found)) {
 		timeline->current = found;
 	} else {
-		bool is_opening = !timeline->view.stage->place.thread;
+		bool is_opening = !timeline->view.ui->place.thread;
 
 		set_current(timeline, first_choice(timeline));
 		if (is_opening)
-			meet_thread(timeline->view.stage);
+			put_cursor_on_thread(timeline->view.ui);
 		timeline->top = timeline->current < timeline->view.height - 2
 					? 0
 					: timeline->current - list->fixed - page_of(timeline) / 2;
@@ -131,7 +129,7 @@ static void arrange(struct timeline *timeline)
 
 static void refresh_ranking(struct timeline *timeline)
 {
-	struct stage *stage = timeline->view.stage;
+	struct ui_state *ui = timeline->view.ui;
 	struct ranking_job *job = timeline->ranking_job;
 
 	if (job_is_done(job)) {
@@ -141,30 +139,30 @@ static void refresh_ranking(struct timeline *timeline)
 			timeline->current_key = wants_leader ? 0 : timeline->current_key;
 			g_clear_pointer(&timeline->list.ranking, g_array_unref);
 			timeline->list.ranking = g_array_ref(job->ranking);
-			timeline->list.filter.also = wants_leader ? 0 : stage->place.thread;
+			timeline->list.filter.also = wants_leader ? 0 : ui->place.thread;
 			timeline->needs_rebuild = true;
 		}
 		timeline->ranked_range = job->range;
 		job_drop(g_steal_pointer(&timeline->ranking_job));
 	}
 	if (timeline->ranking && !timeline->ranking_job &&
-	    (!ranges_equal(timeline->ranked_range, stage->place.view) ||
-	     timeline->generation != stage->generation))
-		timeline->ranking_job = ranking_start(stage, timeline->ranking, stage->place.view);
+	    (!ranges_equal(timeline->ranked_range, ui->place.view) ||
+	     timeline->generation != ui->generation))
+		timeline->ranking_job = ranking_start(ui, timeline->ranking, ui->place.view);
 }
 
 /* The CPU to show beside the heat strip: the current thread's. */
 static int64_t cpu_of_interest(const struct timeline *timeline)
 {
-	const struct stage *stage = timeline->view.stage;
-	const struct cpu_row *first = catalog_row(stage_catalog(stage), ROWS_CPUS, 0);
+	const struct ui_state *ui = timeline->view.ui;
+	const struct cpu_row *first = catalog_row(ui_catalog(ui), ROWS_CPUS, 0);
 	const struct lane_row *row = current_row(timeline);
 	struct interval interval;
 
 	if (row && row->type == ROW_CPU)
 		return row->id;
-	if (lane_interval_at(stage->store, lane_id(LANE_THREAD, stage->place.thread),
-			     stage->place.cursor, &interval) &&
+	if (lane_interval_at(ui->store, lane_id(LANE_THREAD, ui->place.thread), ui->place.cursor,
+			     &interval) &&
 	    interval.info.cpu >= 0)
 		return interval.info.cpu;
 	return timeline->cpu != NONE || !first ? timeline->cpu : first->id;
@@ -181,37 +179,37 @@ static void centre_if_hidden(struct timeline *timeline)
 
 static void refresh_rows(struct timeline *timeline)
 {
-	struct stage *stage = timeline->view.stage;
+	struct ui_state *ui = timeline->view.ui;
 	int64_t cpu = cpu_of_interest(timeline);
 
-	if (timeline->only != stage->only) {
+	if (timeline->only != ui->only) {
 		thread_set_unref(timeline->only);
-		timeline->only = thread_set_ref(stage->only);
+		timeline->only = thread_set_ref(ui->only);
 		timeline->list.filter.also = 0;
 		timeline->needs_rebuild = true;
 	}
-	if (timeline->needs_rebuild || timeline->generation != stage->generation) {
-		lane_list_rebuild(&timeline->list, stage);
+	if (timeline->needs_rebuild || timeline->generation != ui->generation) {
+		lane_list_rebuild(&timeline->list, ui);
 		timeline->needs_arranging = true;
 	}
-	bool has_jumped = timeline->thread != stage->place.thread ||
-			  timeline->height != timeline->view.height;
+	bool has_jumped =
+		timeline->thread != ui->place.thread || timeline->height != timeline->view.height;
 
-	if (timeline->thread != stage->place.thread) {
-		timeline->thread = stage->place.thread;
-		timeline->current_key = timeline->thread ? lane_list_reveal(&timeline->list, stage,
-									    timeline->thread)
-							 : 0;
+	if (timeline->thread != ui->place.thread) {
+		timeline->thread = ui->place.thread;
+		timeline->current_key =
+			timeline->thread ? lane_list_reveal(&timeline->list, ui, timeline->thread)
+					 : 0;
 		timeline->needs_arranging = true;
 	}
 	timeline->needs_arranging |= cpu != timeline->cpu ||
 				     timeline->height != timeline->view.height ||
-				     timeline->pin_changes != stage->pin_changes;
+				     timeline->pin_changes != ui->pin_changes;
 	timeline->needs_rebuild = false;
-	timeline->generation = stage->generation;
+	timeline->generation = ui->generation;
 	timeline->cpu = cpu;
 	timeline->height = timeline->view.height;
-	timeline->pin_changes = stage->pin_changes;
+	timeline->pin_changes = ui->pin_changes;
 	if (timeline->needs_arranging)
 		arrange(timeline);
 	if (has_jumped)
@@ -230,21 +228,21 @@ static void refresh(struct view *view)
 		     timeline->current < list->fixed ? timeline->top
 						     : timeline->current - list->fixed,
 		     page_of(timeline), (int)list->rows->len - list->fixed);
-	cell_cache_begin(timeline->cache, view->stage, stage_grid(view->stage));
+	cell_cache_begin(timeline->cache, view->ui, ui_grid(view->ui));
 	for (int y = 0; y < view->height && (row = lane_list_row(list, index_at(timeline, y)));
 	     y++) {
 		GArray *lanes = cell_cache_ask(timeline->cache, lane_row_cells_key(list, row));
 
 		if (lanes)
-			lane_list_members(list, view->stage, row, lanes);
+			lane_list_members(list, view->ui, row, lanes);
 
-		int64_t marks = lane_row_marks(list, view->stage, row);
+		int64_t marks = lane_row_marks(list, view->ui, row);
 
 		if (marks != NONE &&
 		    (lanes = cell_cache_ask(timeline->cache, lane_row_cells_key(list, row) + 1)))
 			g_array_append_val(lanes, marks);
 	}
-	cell_cache_end(timeline->cache, view->stage);
+	cell_cache_end(timeline->cache, view->ui);
 }
 
 static int least_depth(const struct timeline *timeline)
@@ -263,17 +261,17 @@ static int least_depth(const struct timeline *timeline)
 static void mark_waker(const struct timeline *timeline, struct link waker, int index,
 		       struct canvas line)
 {
-	const struct stage *stage = timeline->view.stage;
+	const struct ui_state *ui = timeline->view.ui;
 
-	canvas_put(line, stage->label_width - 1, 0, u'◂', INK_ACCENT | LOOK_BOLD);
-	canvas_put(strip_area(stage, line), grid_column(stage_grid(stage), waker.ts), 0,
+	canvas_put(line, ui->label_width - 1, 0, u'◂', INK_ACCENT | LOOK_BOLD);
+	canvas_put(strip_area(ui, line), grid_column(ui_grid(ui), waker.ts), 0,
 		   index < timeline->current ? u'↓' : u'↑', INK_ACCENT | LOOK_BOLD);
 }
 
 /* Logs alone are no recording, and so lack nothing. */
 static char *advice_for(const struct timeline *timeline)
 {
-	const struct catalog *catalog = stage_catalog(timeline->view.stage);
+	const struct catalog *catalog = ui_catalog(timeline->view.ui);
 
 	return catalog->trace.recorded == RECORDED_MESSAGES
 		       ? g_strdup("")
@@ -283,7 +281,7 @@ static char *advice_for(const struct timeline *timeline)
 static int wanted_height(struct view *view)
 {
 	const struct timeline *timeline = (const struct timeline *)view;
-	bool has_switches = stage_catalog(view->stage)->trace.recorded & RECORDED_SWITCHES;
+	bool has_switches = ui_catalog(view->ui)->trace.recorded & RECORDED_SWITCHES;
 
 	return has_switches || timeline->list.rows->len ? 0 : ADVICE_HEIGHT;
 }
@@ -306,7 +304,7 @@ static void draw(struct view *view, struct canvas canvas)
 	struct timeline *timeline = (struct timeline *)view;
 	const struct lane_list *list = &timeline->list;
 	int64_t thread = lane_list_thread(list, current_row(timeline));
-	struct link waker = thread ? waker_at(view->stage->store, thread, view->stage->place.cursor)
+	struct link waker = thread ? waker_at(view->ui->store, thread, view->ui->place.cursor)
 				   : (struct link){ 0 };
 	struct row_look look = { .has_focus = view->has_focus, .indent = least_depth(timeline) };
 	const struct lane_row *row;
@@ -314,8 +312,7 @@ static void draw(struct view *view, struct canvas canvas)
 
 	for (; y < canvas.height && (row = lane_list_row(list, index_at(timeline, y))); y++) {
 		look.is_current = index_at(timeline, y) == timeline->current;
-		lane_row_draw(list, view->stage, timeline->cache, row, look,
-			      canvas_line(canvas, y));
+		lane_row_draw(list, view->ui, timeline->cache, row, look, canvas_line(canvas, y));
 		if (waker.thread && lane_list_thread(list, row) == waker.thread)
 			mark_waker(timeline, waker, index_at(timeline, y), canvas_line(canvas, y));
 	}
@@ -347,7 +344,7 @@ static void fold(struct timeline *timeline)
 		node = &g_array_index(list->nodes, struct node, node->parent);
 		lane_list_fold(list, node, true);
 		timeline->current_key = node->key;
-		timeline->thread = timeline->view.stage->place.thread = node->thread;
+		timeline->thread = timeline->view.ui->place.thread = node->thread;
 	}
 	timeline->needs_arranging = true;
 }
@@ -370,30 +367,30 @@ static void toggle_pin(struct timeline *timeline)
 	int64_t lane = lane_list_lane(&timeline->list, current_row(timeline));
 
 	if (lane == NONE) {
-		stage_say(timeline->view.stage,
-			  "Only one thread or one CPU can be pinned; Space unfolds this group.");
+		ui_say(timeline->view.ui,
+		       "Only one thread or one CPU can be pinned; Space unfolds this group.");
 		return;
 	}
-	stage_toggle_pin(timeline->view.stage, lane);
+	ui_toggle_pin(timeline->view.ui, lane);
 }
 
 static bool show_only(struct timeline *timeline)
 {
-	struct stage *stage = timeline->view.stage;
+	struct ui_state *ui = timeline->view.ui;
 	const struct lane_row *row = current_row(timeline);
 	const struct node *node = lane_list_node(&timeline->list, row);
 	g_autoptr(GArray) lanes = g_array_new(FALSE, FALSE, sizeof(int64_t));
 	g_autoptr(GString) name = g_string_new(NULL);
 
-	if (!node || node->kind == NODE_THREAD || stage->only)
+	if (!node || node->kind == NODE_THREAD || ui->only)
 		return false;
-	struct thread_set *only = thread_set_new(stage_catalog(stage));
+	struct thread_set *only = thread_set_new(ui_catalog(ui));
 
-	lane_list_members(&timeline->list, stage, row, lanes);
+	lane_list_members(&timeline->list, ui, row, lanes);
 	for (guint i = 0; i < lanes->len; i++)
 		thread_set_add(only, g_array_index(lanes, int64_t, i) / LANE_KINDS);
-	lane_row_name(&timeline->list, stage, row, name);
-	stage_set_only(stage, only, name->str);
+	lane_row_name(&timeline->list, ui, row, name);
+	ui_set_only(ui, only, name->str);
 	return true;
 }
 
@@ -411,18 +408,17 @@ static void change_ranking(struct timeline *timeline, int step)
 }
 
 /* On a CPU's row, the keys that are about a thread mean the one that runs there. */
-static bool adopt_running_thread(struct timeline *timeline)
+static bool select_running_thread(struct timeline *timeline)
 {
-	struct stage *stage = timeline->view.stage;
+	struct ui_state *ui = timeline->view.ui;
 	int64_t lane = lane_list_lane(&timeline->list, current_row(timeline));
 	struct interval interval;
 
 	if (lane == NONE || lane % LANE_KINDS != LANE_CPU ||
-	    !lane_interval_at(stage->store, lane, stage->place.cursor, &interval) ||
-	    !interval.info.label)
+	    !lane_interval_at(ui->store, lane, ui->place.cursor, &interval) || !interval.info.label)
 		return false;
-	stage_remember(stage);
-	stage->place.thread = interval.info.label;
+	ui_remember(ui);
+	ui->place.thread = interval.info.label;
 	timeline->thread = 0;
 	return true;
 }
@@ -432,11 +428,11 @@ static void open_row(struct timeline *timeline)
 	const struct lane_row *row = current_row(timeline);
 
 	if (lane_list_thread(&timeline->list, row))
-		stage_wish(timeline->view.stage, WISH_COMMAND, "thread");
+		ui_post_request(timeline->view.ui, REQUEST_COMMAND, "thread");
 	else if (row && lane_list_lane(&timeline->list, row) == NONE)
 		fold(timeline);
 	else
-		adopt_running_thread(timeline);
+		select_running_thread(timeline);
 }
 
 static void filter(struct view *view, const char *text)
@@ -475,12 +471,12 @@ static bool act_on_rows(struct timeline *timeline, enum action action)
 		open_row(timeline);
 		return true;
 	case ACT_ONLY:
-		return !adopt_running_thread(timeline) && show_only(timeline);
+		return !select_running_thread(timeline) && show_only(timeline);
 	case ACT_HOLDER:
-		return adopt_running_thread(timeline);
+		return select_running_thread(timeline);
 	case ACT_PATH:
 	case ACT_WHY:
-		adopt_running_thread(timeline);
+		select_running_thread(timeline);
 		return false;
 	default:
 		return false;
@@ -508,7 +504,7 @@ static bool act(struct view *view, enum action action)
 
 static void search(struct view *view, const char *text, int direction, bool is_new)
 {
-	if (thread_search(view->stage, text, direction, is_new))
+	if (thread_search(view->ui, text, direction, is_new))
 		((struct timeline *)view)->thread = 0;
 }
 
@@ -517,21 +513,21 @@ static void title(struct view *view, GString *out)
 	const struct timeline *timeline = (const struct timeline *)view;
 	const struct tree_filter *filter = &timeline->list.filter;
 
-	if (!timeline->ranking && !filter->text && !filter->all && !view->stage->only)
+	if (!timeline->ranking && !filter->text && !filter->all && !view->ui->only)
 		return;
 	g_string_append(out, filter->all ? "All threads" : "Threads");
 	if (timeline->ranking)
 		g_string_append_printf(out, " by %s", ranking_names[timeline->ranking]);
 	if (filter->text)
 		g_string_append_printf(out, " · matching '%s'", filter->text);
-	stage_describe_scope(view->stage, view->stage->place.view, true, out);
+	ui_describe_scope(view->ui, view->ui->place.view, true, out);
 }
 
 static void describe(struct view *view, GString *what, GString *why)
 {
 	const struct timeline *timeline = (const struct timeline *)view;
 
-	lane_row_describe(&timeline->list, view->stage, timeline->cache, current_row(timeline),
+	lane_row_describe(&timeline->list, view->ui, timeline->cache, current_row(timeline),
 			  view->width, what, why);
 }
 
@@ -578,7 +574,7 @@ static void timeline_free(struct view *view)
 	g_free(timeline);
 }
 
-struct view *timeline_new(struct stage *stage)
+struct view *timeline_new(struct ui_state *ui)
 {
 	static const struct view_ops ops = { refresh,
 					     draw,
@@ -595,7 +591,7 @@ struct view *timeline_new(struct stage *stage)
 					     .has_lanes = true };
 	struct timeline *timeline = g_new0(struct timeline, 1);
 
-	timeline->view = (struct view){ &ops, stage };
+	timeline->view = (struct view){ &ops, ui };
 	timeline->cache = cell_cache_new();
 	timeline->cpu = NONE;
 	timeline->needs_rebuild = true;

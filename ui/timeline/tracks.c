@@ -58,13 +58,11 @@ static void refresh(struct view *view)
 {
 	struct tracks_view *own = (struct tracks_view *)view;
 
-	if (!own->job ||
-	    (job_is_done(own->job) && own->job->generation != view->stage->generation)) {
+	if (!own->job || (job_is_done(own->job) && own->job->generation != view->ui->generation)) {
 		job_drop(own->job);
 		own->job = g_new0(struct tracks_job, 1);
-		*own->job =
-			(struct tracks_job){ { run, clear }, own->name, view->stage->generation };
-		stage_submit(view->stage, PACE_SLOW, &own->job->job);
+		*own->job = (struct tracks_job){ { run, clear }, own->name, view->ui->generation };
+		ui_submit(view->ui, QUEUE_SLOW, &own->job->job);
 	}
 	own->current = CLAMP(own->current, 0, MAX(lane_count(own) - 1, 0));
 	keep_in_view(&own->top, own->current, lane_rows(own), lane_count(own));
@@ -91,7 +89,7 @@ static const struct piece *leading_piece(const struct track *track, int64_t from
 
 static void draw_lane(const struct tracks_view *own, const struct track *track, struct canvas area)
 {
-	struct grid grid = stage_grid(own->view.stage);
+	struct grid grid = ui_grid(own->view.ui);
 	guint run_label = NO_LABEL;
 
 	for (int x = 0, run_start = 0; x <= grid.columns; x++) {
@@ -104,26 +102,25 @@ static void draw_lane(const struct tracks_view *own, const struct track *track, 
 
 		if (piece && label == NO_LABEL)
 			canvas_put(area, x, 0, strip_bar((double)covered / (double)length),
-				   block_ink(label_text(own, piece->label)));
+				   bars_ink(label_text(own, piece->label)));
 		if (label == run_label)
 			continue;
 		if (run_label != NO_LABEL)
-			block_paint(area, run_start, x, label_text(own, run_label),
-				    block_ink(label_text(own, run_label)));
+			bars_paint(area, run_start, x, label_text(own, run_label),
+				   bars_ink(label_text(own, run_label)));
 		run_label = label;
 		run_start = x;
 	}
 }
 
-static struct range summed_range(const struct stage *stage)
+static struct range summed_range(const struct ui_state *ui)
 {
-	return range_is_empty(stage_selection(stage)) ? stage_extent(stage)
-						      : stage_selection(stage);
+	return range_is_empty(ui_selection(ui)) ? ui_extent(ui) : ui_selection(ui);
 }
 
 static void draw_times(const struct tracks_view *own, struct canvas canvas)
 {
-	struct range range = summed_range(own->view.stage);
+	struct range range = summed_range(own->view.ui);
 	guint count = own->job->tracks->labels->len;
 	g_autofree int64_t *all = g_new0(int64_t, count), *here = g_new0(int64_t, count);
 	int64_t total = 0;
@@ -147,7 +144,7 @@ static void draw_times(const struct tracks_view *own, struct canvas canvas)
 			      100 * (double)all[most] / (double)total);
 		canvas_right(canvas_part(canvas, 0, y, 31, 1), 0,
 			     here[most] ? format_duration(here[most]).text : "", INK_PLAIN);
-		canvas_text(canvas, 34, y, label_text(own, most), block_ink(label_text(own, most)));
+		canvas_text(canvas, 34, y, label_text(own, most), bars_ink(label_text(own, most)));
 		all[most] = 0;
 	}
 }
@@ -167,10 +164,10 @@ static void draw(struct view *view, struct canvas canvas)
 		struct canvas line = canvas_line(canvas, y);
 		bool is_current = own->top + y == own->current;
 
-		strip_heading(view->stage, line, lane_at(own, own->top + y)->name, "", INK_PLAIN,
+		strip_heading(view->ui, line, lane_at(own, own->top + y)->name, "", INK_PLAIN,
 			      is_current, view->has_focus);
-		draw_lane(own, lane_at(own, own->top + y), strip_area(view->stage, line));
-		strip_overlay(view->stage, strip_area(view->stage, line), is_current);
+		draw_lane(own, lane_at(own, own->top + y), strip_area(view->ui, line));
+		strip_overlay(view->ui, strip_area(view->ui, line), is_current);
 	}
 	if (lane_at(own, own->top + rows))
 		canvas_put(canvas, canvas.width - 1, rows - 1, u'▼', INK_DIM);
@@ -190,23 +187,23 @@ static const struct piece *piece_after(const struct tracks_view *own, int64_t ts
 
 static void step_piece(const struct tracks_view *own, bool forward)
 {
-	struct stage *stage = own->view.stage;
+	struct ui_state *ui = own->view.ui;
 	const struct track *track = lane_at(own, own->current);
 
 	if (!track)
 		return;
 
-	const struct piece *here = piece_after(own, stage->place.cursor - !forward);
-	guint index = track_find(track, stage->place.cursor - 1);
+	const struct piece *here = piece_after(own, ui->place.cursor - !forward);
+	guint index = track_find(track, ui->place.cursor - 1);
 	const struct piece *earlier =
 		index ? &g_array_index(track->pieces, struct piece, index - 1) : NULL;
 
 	if (forward && here)
-		stage_set_cursor(stage, here->ts > stage->place.cursor ? here->ts : here->end);
-	else if (!forward && here && here->ts < stage->place.cursor)
-		stage_set_cursor(stage, here->ts);
+		ui_set_cursor(ui, here->ts > ui->place.cursor ? here->ts : here->end);
+	else if (!forward && here && here->ts < ui->place.cursor)
+		ui_set_cursor(ui, here->ts);
 	else if (!forward && earlier)
-		stage_set_cursor(stage, earlier->ts);
+		ui_set_cursor(ui, earlier->ts);
 }
 
 static int rows_to(const struct view *view, int y)
@@ -219,22 +216,22 @@ static int rows_to(const struct view *view, int y)
 static bool act(struct view *view, enum action action)
 {
 	struct tracks_view *own = (struct tracks_view *)view;
-	struct stage *stage = view->stage;
+	struct ui_state *ui = view->ui;
 	int step = action_step(action, lane_rows(own));
 
 	if (!lane_count(own))
 		return false;
 	own->current = CLAMP(own->current + step, 0, lane_count(own) - 1);
 
-	const struct piece *piece = piece_after(own, stage->place.cursor);
+	const struct piece *piece = piece_after(own, ui->place.cursor);
 	const struct piece *any = piece ? piece : piece_after(own, 0);
 
-	if (step && any && catalog_thread(stage_catalog(stage), any->thread))
-		stage->place.thread = any->thread;
+	if (step && any && catalog_thread(ui_catalog(ui), any->thread))
+		ui->place.thread = any->thread;
 	if (action == ACT_NEXT_CHANGE || action == ACT_PREVIOUS_CHANGE)
 		step_piece(own, action == ACT_NEXT_CHANGE);
-	else if (action == ACT_SELECT_INTERVAL && piece && piece->ts <= stage->place.cursor)
-		stage->place.selection = (struct range){ piece->ts, piece->end };
+	else if (action == ACT_SELECT_INTERVAL && piece && piece->ts <= ui->place.cursor)
+		ui->place.selection = (struct range){ piece->ts, piece->end };
 	else
 		return step != 0;
 	return true;
@@ -247,15 +244,15 @@ static void title(struct view *view, GString *out)
 	g_string_append_printf(
 		out, "%s%s · time by label", own->name,
 		lane_count(own) && own->job->tracks->is_cut ? " (its first rows only)" : "");
-	stage_describe_scope(view->stage, stage_selection(view->stage), false, out);
+	ui_describe_scope(view->ui, ui_selection(view->ui), false, out);
 }
 
 static void describe(struct view *view, GString *what, GString *why G_GNUC_UNUSED)
 {
 	const struct tracks_view *own = (const struct tracks_view *)view;
-	const struct piece *piece = piece_after(own, view->stage->place.cursor);
+	const struct piece *piece = piece_after(own, view->ui->place.cursor);
 
-	if (piece && piece->ts <= view->stage->place.cursor)
+	if (piece && piece->ts <= view->ui->place.cursor)
 		g_string_append_printf(what, "%s: %s for %s", lane_at(own, own->current)->name,
 				       label_text(own, piece->label),
 				       format_duration(piece->end - piece->ts).text);
@@ -286,7 +283,7 @@ static void tracks_view_free(struct view *view)
 	g_free(view);
 }
 
-struct view *tracks_view_new(struct stage *stage, const char *name)
+struct view *tracks_view_new(struct ui_state *ui, const char *name)
 {
 	static const struct view_ops ops = { refresh,          draw,   act,
 					     tracks_view_free, title,  describe,
@@ -294,6 +291,6 @@ struct view *tracks_view_new(struct stage *stage, const char *name)
 					     .has_lanes = true };
 	struct tracks_view *own = g_new0(struct tracks_view, 1);
 
-	*own = (struct tracks_view){ { &ops, stage }, g_intern_string(name) };
+	*own = (struct tracks_view){ { &ops, ui }, g_intern_string(name) };
 	return &own->view;
 }

@@ -81,7 +81,7 @@ static int load_rows(const struct boot_view *own)
 static void refresh(struct view *view)
 {
 	struct boot_view *own = (struct boot_view *)view;
-	struct stage *stage = view->stage;
+	struct ui_state *ui = view->ui;
 
 	if (job_is_done(own->pending) && !own->pending->job.error) {
 		job_drop(own->shown);
@@ -90,16 +90,16 @@ static void refresh(struct view *view)
 
 	const struct boot_job *latest = own->pending ? own->pending : own->shown;
 
-	if (!latest || !grids_equal(latest->grid, stage_grid(stage)) ||
-	    latest->scan.threads != stage->only ||
-	    (latest->generation != stage->generation && job_is_done(latest))) {
+	if (!latest || !grids_equal(latest->grid, ui_grid(ui)) ||
+	    latest->scan.threads != ui->only ||
+	    (latest->generation != ui->generation && job_is_done(latest))) {
 		job_drop(own->pending);
 		own->pending = g_new0(struct boot_job, 1);
 		*own->pending = (struct boot_job){
-			{ run, clear }, scan_all(), stage_grid(stage), stage->generation
+			{ run, clear }, scan_all(), ui_grid(ui), ui->generation
 		};
-		own->pending->scan.threads = thread_set_ref(stage->only);
-		stage_submit(stage, PACE_SLOW, &own->pending->job);
+		own->pending->scan.threads = thread_set_ref(ui->only);
+		ui_submit(ui, QUEUE_SLOW, &own->pending->job);
 	}
 	own->current = CLAMP(own->current, 0, MAX(row_count(own) - 1, 0));
 	keep_in_view(&own->top, own->current, view->height - load_rows(own), row_count(own));
@@ -109,12 +109,12 @@ static void draw_load(const struct boot_view *own, int kind, struct canvas line)
 {
 	static const char *const names[LOADS] = { "CPU, I/O wait", "disk busy", "disk I/O" };
 	const struct boot_chart *chart = own->shown->chart;
-	struct canvas area = strip_area(own->view.stage, line);
+	struct canvas area = strip_area(own->view.ui, line);
 	g_autofree char *scale =
 		g_strconcat(format_bytes((int64_t)chart->most_bytes).text, "/s", NULL);
 
-	strip_heading(own->view.stage, line, names[kind], kind == LOAD_BYTES ? scale : "",
-		      LOOK_BOLD, false, false);
+	strip_heading(own->view.ui, line, names[kind], kind == LOAD_BYTES ? scale : "", LOOK_BOLD,
+		      false, false);
 	for (int x = 0; x < chart->grid.columns; x++) {
 		const struct boot_load *load = &chart->loads[x];
 		const double shares[LOADS] = { load->cpu + load->io_wait, load->disk,
@@ -123,20 +123,20 @@ static void draw_load(const struct boot_view *own, int kind, struct canvas line)
 		canvas_put(area, x, 0, strip_bar(shares[kind]),
 			   kind != LOAD_CPU || load->io_wait > load->cpu ? INK_DISK : INK_KERNEL);
 	}
-	strip_overlay(own->view.stage, area, false);
+	strip_overlay(own->view.ui, area, false);
 }
 
 static void draw_row(const struct boot_view *own, int index, struct canvas line)
 {
-	const struct stage *stage = own->view.stage;
+	const struct ui_state *ui = own->view.ui;
 	const struct boot_row *row = row_at(own, index);
 	struct grid grid = own->shown->chart->grid;
-	struct canvas area = strip_area(stage, line);
+	struct canvas area = strip_area(ui, line);
 	g_autofree char *name =
-		g_strdup_printf("%*s%s", MIN(row->depth, stage->label_width / 3), "", row->name);
+		g_strdup_printf("%*s%s", MIN(row->depth, ui->label_width / 3), "", row->name);
 	g_autofree char *count = g_strconcat("×", format_count(row->count).text, NULL);
 
-	strip_heading(stage, line, name,
+	strip_heading(ui, line, name,
 		      !row->cells      ? format_duration(row->work).text
 		      : row->count > 1 ? count
 				       : "",
@@ -152,7 +152,7 @@ static void draw_row(const struct boot_view *own, int index, struct canvas line)
 				   : look->glyph,
 			   look->ink);
 	}
-	strip_overlay(stage, area, index == own->current);
+	strip_overlay(ui, area, index == own->current);
 }
 
 static void draw(struct view *view, struct canvas canvas)
@@ -177,11 +177,11 @@ static void draw(struct view *view, struct canvas canvas)
 static void point_at_row(const struct boot_view *own)
 {
 	const struct boot_row *row = row_at(own, own->current);
-	struct place *place = &own->view.stage->place;
+	struct place *place = &own->view.ui->place;
 
 	place->thread = row->thread ? row->thread : place->thread;
 	if (place->cursor < row->from || place->cursor >= row->to)
-		stage_set_cursor(own->view.stage, MAX(row->from, place->view.from));
+		ui_set_cursor(own->view.ui, MAX(row->from, place->view.from));
 }
 
 static int rows_to(const struct view *view, int y)
@@ -201,10 +201,10 @@ static bool act(struct view *view, enum action action)
 	own->current = CLAMP(own->current + step, 0, row_count(own) - 1);
 	point_at_row(own);
 	if (action == ACT_OPEN) {
-		stage_remember(view->stage);
-		stage_frame(view->stage, (struct range){ row_at(own, own->current)->from,
-							 row_at(own, own->current)->to });
-		stage_wish(view->stage, WISH_COMMAND, "timeline");
+		ui_remember(view->ui);
+		ui_frame(view->ui, (struct range){ row_at(own, own->current)->from,
+						   row_at(own, own->current)->to });
+		ui_post_request(view->ui, REQUEST_COMMAND, "timeline");
 	}
 	return true;
 }
@@ -212,14 +212,14 @@ static bool act(struct view *view, enum action action)
 static void title(struct view *view, GString *out)
 {
 	g_string_append(out, "Boot chart");
-	stage_describe_scope(view->stage, view->stage->place.view, true, out);
+	ui_describe_scope(view->ui, view->ui->place.view, true, out);
 }
 
 static void describe(struct view *view, GString *what, GString *why)
 {
 	const struct boot_view *own = (const struct boot_view *)view;
 	const struct boot_row *row = row_at(own, own->current);
-	int x = row ? grid_column(own->shown->chart->grid, view->stage->place.cursor) : -1;
+	int x = row ? grid_column(own->shown->chart->grid, view->ui->place.cursor) : -1;
 
 	if (!row)
 		return;
@@ -260,7 +260,7 @@ static void boot_free(struct view *view)
 	g_free(view);
 }
 
-struct view *boot_view_new(struct stage *stage)
+struct view *boot_view_new(struct ui_state *ui)
 {
 	static const struct view_ops ops = { refresh,          draw,   act,
 					     boot_free,        title,  describe,
@@ -268,6 +268,6 @@ struct view *boot_view_new(struct stage *stage)
 					     .has_lanes = true };
 	struct boot_view *own = g_new0(struct boot_view, 1);
 
-	own->view = (struct view){ &ops, stage };
+	own->view = (struct view){ &ops, ui };
 	return &own->view;
 }

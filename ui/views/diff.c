@@ -18,7 +18,7 @@ struct diff_view {
 	struct view view;
 	const struct baseline *baseline;
 	struct diff_job *job;
-	unsigned generation; /* the stage's, when the job began */
+	unsigned generation; /* the ui_state's, when the job began */
 	GPtrArray *shown;    /* the job's rows that pass the filter, or NULL until they have come */
 	char *filter;
 	enum diff_order order;
@@ -44,8 +44,8 @@ static void ask(struct diff_view *own)
 	job_drop(own->job);
 	own->job = g_new0(struct diff_job, 1);
 	*own->job = (struct diff_job){ { run_job, clear_job }, own->baseline };
-	own->generation = own->view.stage->generation;
-	stage_submit(own->view.stage, PACE_SLOW, &own->job->job);
+	own->generation = own->view.ui->generation;
+	ui_submit(own->view.ui, QUEUE_SLOW, &own->job->job);
 }
 
 static bool was_cancelled(const struct diff_view *own)
@@ -83,8 +83,8 @@ static void refresh(struct view *view)
 	struct diff_view *own = (struct diff_view *)view;
 
 	/* Moving a finished store into place cancels every job. */
-	if (stage_catalog(view->stage)->trace.complete &&
-	    (!own->job || (was_cancelled(own) && own->generation != view->stage->generation)))
+	if (ui_catalog(view->ui)->trace.complete &&
+	    (!own->job || (was_cancelled(own) && own->generation != view->ui->generation)))
 		ask(own);
 	if (!own->shown && job_is_done(own->job) && !own->job->job.error)
 		choose_rows(own);
@@ -131,41 +131,40 @@ static void draw(struct view *view, struct canvas canvas)
 /* Puts the thread and the cursor on the current row. NULL if this trace has no such thread. */
 static const struct thread_entry *point(const struct diff_view *own)
 {
-	struct stage *stage = own->view.stage;
+	struct ui_state *ui = own->view.ui;
 	const struct diff_row *row = row_at(own, own->current);
-	const struct thread_entry *thread = catalog_thread(stage_catalog(stage), row->thread);
+	const struct thread_entry *thread = catalog_thread(ui_catalog(ui), row->thread);
 
 	if (!thread)
 		return NULL;
-	int64_t end = thread_end(stage_catalog(stage), thread), ts = stage->place.cursor;
+	int64_t end = thread_end(ui_catalog(ui), thread), ts = ui->place.cursor;
 
 	if (row->ts != NONE)
 		ts = row->ts;
 	else if (ts < thread->ts || ts >= end)
 		ts = thread->ts + (end - thread->ts) / 2;
-	stage->place.thread = thread->id;
-	stage_set_cursor(stage, ts);
+	ui->place.thread = thread->id;
+	ui_set_cursor(ui, ts);
 	return thread;
 }
 
 static void open_row(const struct diff_view *own)
 {
-	struct stage *stage = own->view.stage;
+	struct ui_state *ui = own->view.ui;
 	const struct diff_row *row = row_at(own, own->current);
-	const struct thread_entry *thread = catalog_thread(stage_catalog(stage), row->thread);
+	const struct thread_entry *thread = catalog_thread(ui_catalog(ui), row->thread);
 
 	if (!thread) {
-		stage_say(stage, "%s",
-			  diff_status(row) ? "That thread is gone: only the earlier trace has it."
-					   : "The trace does not say which thread that was.");
+		ui_say(ui, "%s",
+		       diff_status(row) ? "That thread is gone: only the earlier trace has it."
+					: "The trace does not say which thread that was.");
 		return;
 	}
-	stage_remember(stage);
+	ui_remember(ui);
 	if (thread->flags & THREAD_FORKED)
-		stage_frame(stage,
-			    (struct range){ thread->ts, thread_end(stage_catalog(stage), thread) });
+		ui_frame(ui, (struct range){ thread->ts, thread_end(ui_catalog(ui), thread) });
 	point(own);
-	stage_wish(stage, WISH_TIMELINE, NULL);
+	ui_post_request(ui, REQUEST_TIMELINE, NULL);
 }
 
 static void filter(struct view *view, const char *text)
@@ -191,7 +190,7 @@ static bool arrange(struct diff_view *own, enum action action)
 	else if (action == ACT_REVERSE)
 		sort(own, (int)own->order, !own->is_reversed);
 	else if (action == ACT_SAVE)
-		stage_wish(own->view.stage, WISH_PROMPT, "save ");
+		ui_post_request(own->view.ui, REQUEST_PROMPT, "save ");
 	else
 		return false;
 	return true;
@@ -291,7 +290,7 @@ static void sort_by_name(struct diff_view *own, const char *name)
 			sort(own, order, (*name == '-') != is_figure);
 			return;
 		}
-	stage_say(own->view.stage, "Sort by change, aspect, subject, item or ratio.");
+	ui_say(own->view.ui, "Sort by change, aspect, subject, item or ratio.");
 }
 
 struct saving {
@@ -310,20 +309,20 @@ static bool write_rows(void *data, struct store *store G_GNUC_UNUSED, FILE *file
 
 static void save(const struct diff_view *own, const char *name, bool may_replace)
 {
-	struct stage *stage = own->view.stage;
+	struct ui_state *ui = own->view.ui;
 	struct saving saving = { own->shown, save_format(name) };
 	g_autofree char *path = save_path(name);
 	g_autoptr(GError) error = NULL;
 
 	if (!*name)
-		stage_say(stage, "Name a file, such as changes.csv.");
+		ui_say(ui, "Name a file, such as changes.csv.");
 	else if (!own->shown)
-		stage_say(stage, "Not saved: the comparison is not done.");
-	else if (!save_file(stage->store, path, may_replace ? SAVE_REPLACING : SAVE_NEW, write_rows,
+		ui_say(ui, "Not saved: the comparison is not done.");
+	else if (!save_file(ui->store, path, may_replace ? SAVE_REPLACING : SAVE_NEW, write_rows,
 			    &saving, &error))
-		stage_say(stage, "Not saved: %s", error->message);
+		ui_say(ui, "Not saved: %s", error->message);
 	else
-		stage_say(stage, "Saved %s", path);
+		ui_say(ui, "Saved %s", path);
 }
 
 static bool command(struct view *view, const char *name, const char *argument)
@@ -355,7 +354,7 @@ static void diff_view_free(struct view *view)
 	g_free(own);
 }
 
-struct view *diff_view_new(struct stage *stage, const struct baseline *baseline)
+struct view *diff_view_new(struct ui_state *ui, const struct baseline *baseline)
 {
 	static const struct view_ops ops = {
 		refresh, draw,   act,     diff_view_free,    title, describe, draw_hints,
@@ -363,6 +362,6 @@ struct view *diff_view_new(struct stage *stage, const struct baseline *baseline)
 	};
 	struct diff_view *own = g_new0(struct diff_view, 1);
 
-	*own = (struct diff_view){ { &ops, stage }, baseline };
+	*own = (struct diff_view){ { &ops, ui }, baseline };
 	return &own->view;
 }

@@ -60,11 +60,13 @@ static guint next_child(const struct flame_view *own, guint parent, guint from, 
 	     at = node_at(own, at)->next_sibling) {
 		int order =
 			from ? compare_ints(weight_of(own, from), weight_of(own, at)) : direction;
-		int rival = best ? compare_ints(weight_of(own, best), weight_of(own, at)) : 0;
+		int against_best =
+			best ? compare_ints(weight_of(own, best), weight_of(own, at)) : 0;
 
 		order = order ? order : compare_ints(at, from);
-		rival = rival ? rival : compare_ints(at, best);
-		if (weight_of(own, at) > 0 && order == direction && (!best || rival == -direction))
+		against_best = against_best ? against_best : compare_ints(at, best);
+		if (weight_of(own, at) > 0 && order == direction &&
+		    (!best || against_best == -direction))
 			best = at;
 	}
 	return best;
@@ -73,25 +75,25 @@ static guint next_child(const struct flame_view *own, guint parent, guint from, 
 static void refresh(struct view *view)
 {
 	struct flame_view *own = (struct flame_view *)view;
-	struct scan scan = stage_scan(view->stage);
+	struct scan scan = ui_scan(view->ui);
 	const struct flame_job *job = own->job;
 
-	save_refresh(view->stage, &own->save_job);
+	save_refresh(view->ui, &own->save_job);
 	if (job && job->scan.from == scan.from && job->scan.to == scan.to &&
 	    job->scan.threads == scan.threads &&
-	    (job->generation == view->stage->generation || !job_is_done(job)))
+	    (job->generation == view->ui->generation || !job_is_done(job)))
 		return;
 	job_drop(own->job);
 	thread_set_ref(scan.threads);
 	own->job = g_new0(struct flame_job, 1);
-	*own->job = (struct flame_job){ { run, clear }, scan, view->stage->generation };
+	*own->job = (struct flame_job){ { run, clear }, scan, view->ui->generation };
 	own->current = own->root = 0;
-	stage_submit(view->stage, PACE_SLOW, &own->job->job);
+	ui_submit(view->ui, QUEUE_SLOW, &own->job->job);
 }
 
 static const char *name_of(const struct flame_view *own, guint index)
 {
-	return index ? store_string_or(own->view.stage->store, node_at(own, index)->name, "unknown")
+	return index ? store_string_or(own->view.ui->store, node_at(own, index)->name, "unknown")
 		     : "all";
 }
 
@@ -129,9 +131,9 @@ static void draw_graph(const struct flame_view *own, struct canvas canvas)
 
 		g_array_set_size(pending, pending->len - 1);
 		if (at.y >= 0)
-			block_paint(canvas_line(canvas, at.y), from, to, name,
-				    at.node == own->current ? INK_PLAIN | LOOK_BOLD
-							    : block_ink(name));
+			bars_paint(canvas_line(canvas, at.y), from, to, name,
+				   at.node == own->current ? INK_PLAIN | LOOK_BOLD
+							   : bars_ink(name));
 		if (at.y >= 0 && at.node == own->current)
 			canvas_put(canvas, MIN(from, canvas.width - 1), at.y, '>',
 				   LOOK_BOLD | LOOK_REVERSE);
@@ -148,7 +150,7 @@ static void draw_graph(const struct flame_view *own, struct canvas canvas)
 static void draw(struct view *view, struct canvas canvas)
 {
 	const struct flame_view *own = (const struct flame_view *)view;
-	const struct catalog *catalog = stage_catalog(view->stage);
+	const struct catalog *catalog = ui_catalog(view->ui);
 	g_autofree char *advice = catalog->trace.recorded & RECORDED_STACKS
 					  ? NULL
 					  : needs_explain(catalog, RECORDED_CALLS);
@@ -167,10 +169,10 @@ static void show_longest(const struct flame_view *own)
 {
 	const struct head *head = &node_at(own, own->current)->longest;
 
-	if (!catalog_thread(stage_catalog(own->view.stage), head->thread))
+	if (!catalog_thread(ui_catalog(own->view.ui), head->thread))
 		return;
-	own->view.stage->place.thread = head->thread;
-	stage_set_cursor(own->view.stage, head->ts + head->dur / 2);
+	own->view.ui->place.thread = head->thread;
+	ui_set_cursor(own->view.ui, head->ts + head->dur / 2);
 }
 
 static bool move(struct flame_view *own, enum action action)
@@ -207,7 +209,7 @@ static bool act(struct view *view, enum action action)
 	} else if (action == ACT_OPEN || (action == ACT_BACK && own->root)) {
 		own->root = action == ACT_OPEN ? own->current : 0;
 	} else if (action == ACT_SAVE) {
-		stage_wish(view->stage, WISH_PROMPT, "save ");
+		ui_post_request(view->ui, REQUEST_PROMPT, "save ");
 	} else {
 		return move(own, action);
 	}
@@ -220,7 +222,7 @@ static void title(struct view *view, GString *out)
 
 	g_string_append_printf(out, "Flame graph by %s time",
 			       weights[((const struct flame_view *)view)->weight]);
-	stage_describe_scope(view->stage, stage_selection(view->stage), true, out);
+	ui_describe_scope(view->ui, ui_selection(view->ui), true, out);
 }
 
 static void describe(struct view *view, GString *what, GString *why)
@@ -233,9 +235,9 @@ static void describe(struct view *view, GString *what, GString *why)
 
 	int64_t site = node->site;
 
-	g_string_append_printf(what, "%s %s", name_of(own, own->current),
-			       store_string_or(view->stage->store,
-					       get_site_place(view->stage->store, &site, 0), ""));
+	g_string_append_printf(
+		what, "%s %s", name_of(own, own->current),
+		store_string_or(view->ui->store, get_site_place(view->ui->store, &site, 0), ""));
 	g_string_append_printf(why, "%s, %.1f%% of all · %s in itself",
 			       format_duration(node->total[own->weight]).text,
 			       100 * (double)node->total[own->weight] / (double)weight_of(own, 0),
@@ -277,7 +279,7 @@ static void search(struct view *view, const char *text, int direction, bool is_n
 static bool write_folded(struct save_job *save, struct store *store, FILE *file,
 			 GError **error G_GNUC_UNUSED)
 {
-	struct scan scan = save->question.scan;
+	struct scan scan = save->query.scan;
 
 	scan.progress = &save->job.progress;
 
@@ -294,12 +296,12 @@ static bool command(struct view *view, const char *name, const char *argument)
 	if (!g_str_has_prefix(name, "save"))
 		return false;
 	if (!*argument || own->save_job)
-		stage_say(view->stage, *argument ? "The last file is still being saved."
-						 : "Name a file, such as stacks.folded.");
+		ui_say(view->ui, *argument ? "The last file is still being saved."
+					   : "Name a file, such as stacks.folded.");
 	else
 		own->save_job = save_start(
-			view->stage, &(struct question){ .scan = stage_scan(view->stage) },
-			argument, g_str_has_suffix(name, "!"), write_folded, own->weight);
+			view->ui, &(struct table_query){ .scan = ui_scan(view->ui) }, argument,
+			g_str_has_suffix(name, "!"), write_folded, own->weight);
 	return true;
 }
 
@@ -310,12 +312,12 @@ static void flame_free(struct view *view)
 	g_free(view);
 }
 
-struct view *flame_new(struct stage *stage)
+struct view *flame_new(struct ui_state *ui)
 {
 	static const struct view_ops ops = { refresh,  draw,       act,    flame_free,        title,
 					     describe, draw_hints, search, .command = command };
 	struct flame_view *own = g_new0(struct flame_view, 1);
 
-	own->view = (struct view){ &ops, stage };
+	own->view = (struct view){ &ops, ui };
 	return &own->view;
 }

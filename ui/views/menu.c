@@ -84,7 +84,7 @@ static bool act(struct view *view, enum action action)
 	if (action != ACT_OPEN && action != ACT_FOLD)
 		return step != 0;
 	if (item_at(menu, menu->current))
-		stage_wish(view->stage, WISH_COMMAND, item_at(menu, menu->current)->command);
+		ui_post_request(view->ui, REQUEST_COMMAND, item_at(menu, menu->current)->command);
 	return true;
 }
 
@@ -120,12 +120,12 @@ static void menu_free(struct view *view)
 	g_free(menu);
 }
 
-struct view *menu_new(struct stage *stage, const char *text, GArray *items)
+struct view *menu_new(struct ui_state *ui, const char *text, GArray *items)
 {
 	static const struct view_ops ops = { refresh, draw,       act,    menu_free,         title,
 					     NULL,    draw_hints, search, .rows_to = rows_to };
 	struct menu *menu = g_new0(struct menu, 1);
 
-	*menu = (struct menu){ { &ops, stage }, g_strdup(text), items };
+	*menu = (struct menu){ { &ops, ui }, g_strdup(text), items };
 	return &menu->view;
 }

@@ -97,13 +97,13 @@ static void page_free(struct view *view)
 	g_free(page);
 }
 
-struct view *page_new(struct stage *stage, const char *text)
+struct view *page_new(struct ui_state *ui, const char *text)
 {
 	static const struct view_ops ops = { refresh, draw, act,        page_free,
 					     title,   NULL, draw_hints, search };
 	struct page *page = g_new0(struct page, 1);
 
-	page->view = (struct view){ &ops, stage };
+	page->view = (struct view){ &ops, ui };
 	page->paragraphs = g_strsplit(*text ? text : " ", "\n", -1);
 	page->lines = g_ptr_array_new_with_free_func(g_free);
 	page->is_narrow = true;

@@ -31,7 +31,7 @@ void remarks_view_ask(struct view *view, struct remarks_job *job)
 	own->job = job;
 	own->current = own->top = 0;
 	job->job.clear = clear_job;
-	stage_submit(view->stage, PACE_SLOW, &job->job);
+	ui_submit(view->ui, QUEUE_SLOW, &job->job);
 }
 
 int remarks_view_count(const struct view *view)
@@ -139,11 +139,11 @@ static void draw(struct view *view, struct canvas canvas)
 }
 
 /* The cursor goes to the middle, where the detail lines tell of the delay itself. */
-static void point_at(struct stage *stage, const struct remark *remark)
+static void point_at(struct ui_state *ui, const struct remark *remark)
 {
-	if (catalog_thread(stage_catalog(stage), remark->head.thread))
-		stage->place.thread = remark->head.thread;
-	stage_set_cursor(stage, remark->head.ts + remark->head.dur / 2);
+	if (catalog_thread(ui_catalog(ui), remark->head.thread))
+		ui->place.thread = remark->head.thread;
+	ui_set_cursor(ui, remark->head.ts + remark->head.dur / 2);
 }
 
 void remarks_view_point(struct view *view)
@@ -151,10 +151,10 @@ void remarks_view_point(struct view *view)
 	const struct remarks_view *own = (const struct remarks_view *)view;
 
 	if (remark_at(own, own->current))
-		point_at(view->stage, remark_at(own, own->current));
+		point_at(view->ui, remark_at(own, own->current));
 }
 
-static void frame(struct stage *stage, const struct remark *remark)
+static void frame(struct ui_state *ui, const struct remark *remark)
 {
 	const struct head *head = &remark->head;
 	const int64_t lanes[] = {
@@ -163,13 +163,13 @@ static void frame(struct stage *stage, const struct remark *remark)
 		remark->cpu >= 0 ? lane_id(LANE_CPU, remark->cpu) : NONE,
 	};
 
-	stage_remember(stage);
-	stage->anchor = NONE;
-	stage->place.selection = (struct range){ head->ts, head->ts + head->dur };
+	ui_remember(ui);
+	ui->anchor = NONE;
+	ui->place.selection = (struct range){ head->ts, head->ts + head->dur };
 	if (head->dur)
-		stage_frame(stage, stage->place.selection);
-	stage_spotlight(stage, lanes, G_N_ELEMENTS(lanes));
-	point_at(stage, remark);
+		ui_frame(ui, ui->place.selection);
+	ui_auto_pin(ui, lanes, G_N_ELEMENTS(lanes));
+	point_at(ui, remark);
 }
 
 bool remarks_view_step(struct view *view, int step)
@@ -178,15 +178,14 @@ bool remarks_view_step(struct view *view, int step)
 	const struct remark *remark = remark_at(own, own->current);
 
 	/* The current one comes first, unless it is framed already. */
-	if (remark && view->stage->place.selection.from == remark->head.ts &&
-	    view->stage->place.selection.to == remark->head.ts + remark->head.dur)
+	if (remark && view->ui->place.selection.from == remark->head.ts &&
+	    view->ui->place.selection.to == remark->head.ts + remark->head.dur)
 		remark = remark_at(own, own->current + step);
 	if (!remark)
 		return false;
 	own->current = (int)(remark - remark_at(own, 0));
-	frame(view->stage, remark);
-	stage_say(view->stage, "%d/%d %s", own->current + 1, remarks_view_count(view),
-		  remark->text);
+	frame(view->ui, remark);
+	ui_say(view->ui, "%d/%d %s", own->current + 1, remarks_view_count(view), remark->text);
 	return true;
 }
 
@@ -214,9 +213,9 @@ static bool act(struct view *view, enum action action)
 		remarks_view_point(view);
 		return true;
 	}
-	frame(view->stage, remark_at(own, own->current));
+	frame(view->ui, remark_at(own, own->current));
 	if (own->style->leaves)
-		stage_wish(view->stage, WISH_COMMAND, "timeline");
+		ui_post_request(view->ui, REQUEST_COMMAND, "timeline");
 	return true;
 }
 
@@ -243,7 +242,7 @@ static void remarks_free(struct view *view)
 	g_free(view);
 }
 
-struct view *remarks_view_new(struct stage *stage, const struct remarks_style *style)
+struct view *remarks_view_new(struct ui_state *ui, const struct remarks_style *style)
 {
 	static const struct view_ops ops = { refresh,
 					     draw,
@@ -256,6 +255,6 @@ struct view *remarks_view_new(struct stage *stage, const struct remarks_style *s
 					     .rows_to = rows_to };
 	struct remarks_view *own = g_new0(struct remarks_view, 1);
 
-	*own = (struct remarks_view){ { &ops, stage }, style };
+	*own = (struct remarks_view){ { &ops, ui }, style };
 	return &own->view;
 }

@@ -18,7 +18,7 @@ struct remarks_job {
 	GArray *remarks;
 };
 
-struct view *remarks_view_new(struct stage *stage, const struct remarks_style *style);
+struct view *remarks_view_new(struct ui_state *ui, const struct remarks_style *style);
 
 /* Takes `job`, and starts it. */
 void remarks_view_ask(struct view *view, struct remarks_job *job);

@@ -5,24 +5,24 @@
 #include "ui/table/preset.h"
 
 /* CPUs above the process tree. */
-struct view *timeline_new(struct stage *stage);
+struct view *timeline_new(struct ui_state *ui);
 
-/* The lanes of the stage's critical path. */
-struct view *path_lanes_new(struct stage *stage);
+/* The lanes of the ui_state's critical path. */
+struct view *path_lanes_new(struct ui_state *ui);
 
-struct view *flame_new(struct stage *stage);
-struct view *boot_view_new(struct stage *stage);
+struct view *flame_new(struct ui_state *ui);
+struct view *boot_view_new(struct ui_state *ui);
 
 struct baseline;
 
-/* What changed since an earlier trace. `baseline` must outlive the stage's jobs. */
-struct view *diff_view_new(struct stage *stage, const struct baseline *baseline);
+/* What changed since an earlier trace. `baseline` must outlive the ui_state's jobs. */
+struct view *diff_view_new(struct ui_state *ui, const struct baseline *baseline);
 
 /* The timeline that one of the user's SQL views defines. */
-struct view *tracks_view_new(struct stage *stage, const char *name);
+struct view *tracks_view_new(struct ui_state *ui, const char *name);
 
 /* Any table, as a preset has it. */
-struct view *table_view_new(struct stage *stage, const struct preset *preset);
+struct view *table_view_new(struct ui_state *ui, const struct preset *preset);
 
 bool is_table_view(const struct view *view);
 
@@ -33,7 +33,7 @@ const struct table *table_view_table(const struct view *view);
 GArray *table_view_columns(const struct view *view);
 
 /* Text to scroll through. Its first line is the title, and a line that ends with ":" a heading. */
-struct view *page_new(struct stage *stage, const char *text);
+struct view *page_new(struct ui_state *ui, const char *text);
 
 struct menu_item {
 	char *name, *help;
@@ -41,6 +41,6 @@ struct menu_item {
 };
 
 /* Takes `items`, an array of struct menu_item. */
-struct view *menu_new(struct stage *stage, const char *text, GArray *items);
+struct view *menu_new(struct ui_state *ui, const char *text, GArray *items);
 GArray *menu_items_new(void);
 void menu_items_add(GArray *items, const char *name, const char *help, const char *command);

@@ -3,34 +3,34 @@
 #include "ui/widgets/strip.h"
 
 /* Room is kept for both brackets. */
-static struct grid overview_grid(const struct stage *stage)
+static struct grid overview_grid(const struct ui_state *ui)
 {
-	struct range whole = stage_extent(stage);
+	struct range whole = ui_extent(ui);
 
-	return (struct grid){ whole.from, whole.to, MAX(stage->label_width - 4, 1) };
+	return (struct grid){ whole.from, whole.to, MAX(ui->label_width - 4, 1) };
 }
 
-void axis_refresh(struct stage *stage, struct cell_cache *overview)
+void axis_refresh(struct ui_state *ui, struct cell_cache *overview)
 {
 	const struct cpu_row *cpu;
 
-	cell_cache_begin(overview, stage, overview_grid(stage));
+	cell_cache_begin(overview, ui, overview_grid(ui));
 	GArray *lanes = cell_cache_ask(overview, 0);
 
-	for (int64_t i = 0; lanes && (cpu = catalog_row(stage_catalog(stage), ROWS_CPUS, i)); i++) {
+	for (int64_t i = 0; lanes && (cpu = catalog_row(ui_catalog(ui), ROWS_CPUS, i)); i++) {
 		int64_t lane = lane_id(LANE_CPU, cpu->id);
 
 		g_array_append_val(lanes, lane);
 	}
-	cell_cache_end(overview, stage);
+	cell_cache_end(overview, ui);
 }
 
-static void draw_overview(const struct stage *stage, const struct cell_cache *overview,
+static void draw_overview(const struct ui_state *ui, const struct cell_cache *overview,
 			  struct canvas area)
 {
-	struct grid grid = overview_grid(stage);
-	int first = grid_column(grid, stage->place.view.from),
-	    last = grid_column(grid, stage->place.view.to - 1);
+	struct grid grid = overview_grid(ui);
+	int first = grid_column(grid, ui->place.view.from),
+	    last = grid_column(grid, ui->place.view.to - 1);
 	int count, x = 1;
 	const struct cell *cells = cell_cache_get(overview, 0, &count);
 	float peak = 0;
@@ -50,30 +50,29 @@ static void draw_overview(const struct stage *stage, const struct cell_cache *ov
 }
 
 /* 1, 2 or 5 times a power of ten, and far enough apart for their labels. */
-static int64_t tick_step(const struct stage *stage)
+static int64_t tick_step(const struct ui_state *ui)
 {
-	struct grid grid = stage_grid(stage);
+	struct grid grid = ui_grid(ui);
 	double per_column = (double)(grid.to - grid.from) / grid.columns;
 	int64_t step = 1;
 
 	for (int i = 0; step < FOREVER / 4; step = i++ % 3 == 1 ? step / 2 * 5 : step * 2)
 		if ((double)step / per_column >=
-		    MAX(canvas_measure(stage_time(stage, grid.to, step, false).text) + 3, 10))
+		    MAX(canvas_measure(ui_time(ui, grid.to, step, false).text) + 3, 10))
 			break;
 	return step;
 }
 
-static void draw_ticks(const struct stage *stage, struct canvas lane)
+static void draw_ticks(const struct ui_state *ui, struct canvas lane)
 {
-	struct grid grid = stage_grid(stage);
-	int64_t step = tick_step(stage);
+	struct grid grid = ui_grid(ui);
+	int64_t step = tick_step(ui);
 	/* Times of day are round on the wall's clock, not the trace's. */
-	int64_t phase =
-		stage->is_wall_clock ? (stage_catalog(stage)->trace.start % step + step) % step : 0;
+	int64_t phase = ui->is_wall_clock ? (ui_catalog(ui)->trace.start % step + step) % step : 0;
 
 	for (int64_t ts = (grid.from + phase + step - 1) / step * step - phase; ts < grid.to;
 	     ts += step) {
-		struct short_text label = stage_time(stage, ts, step, false);
+		struct short_text label = ui_time(ui, ts, step, false);
 		int x = grid_column(grid, ts);
 
 		canvas_put(lane, x, 0, u'╷', INK_SLEEP);
@@ -82,16 +81,14 @@ static void draw_ticks(const struct stage *stage, struct canvas lane)
 	}
 }
 
-void axis_draw(const struct stage *stage, const struct cell_cache *overview, struct canvas line)
+void axis_draw(const struct ui_state *ui, const struct cell_cache *overview, struct canvas line)
 {
-	struct canvas lane = strip_area(stage, line);
+	struct canvas lane = strip_area(ui, line);
 
-	draw_overview(stage, overview, canvas_part(line, 0, 0, stage->label_width - 1, 1));
-	draw_ticks(stage, lane);
-	for (guint i = 0; i < stage->bookmarks->len; i++)
-		canvas_put(
-			lane,
-			grid_column(stage_grid(stage), g_array_index(stage->bookmarks, int64_t, i)),
-			0, u'▼', INK_READY | LOOK_BOLD);
-	strip_overlay(stage, lane, false);
+	draw_overview(ui, overview, canvas_part(line, 0, 0, ui->label_width - 1, 1));
+	draw_ticks(ui, lane);
+	for (guint i = 0; i < ui->bookmarks->len; i++)
+		canvas_put(lane, grid_column(ui_grid(ui), g_array_index(ui->bookmarks, int64_t, i)),
+			   0, u'▼', INK_READY | LOOK_BOLD);
+	strip_overlay(ui, lane, false);
 }

@@ -5,5 +5,5 @@
 #include "ui/widgets/cell_cache.h"
 
 /* `overview` is a cache of the axis's own. */
-void axis_refresh(struct stage *stage, struct cell_cache *overview);
-void axis_draw(const struct stage *stage, const struct cell_cache *overview, struct canvas line);
+void axis_refresh(struct ui_state *ui, struct cell_cache *overview);
+void axis_draw(const struct ui_state *ui, const struct cell_cache *overview, struct canvas line);

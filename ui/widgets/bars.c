@@ -3,7 +3,7 @@
 #include "analysis/stacks.h"
 #include "ui/widgets/strip.h"
 
-style_t block_ink(const char *name)
+style_t bars_ink(const char *name)
 {
 	static const enum ink inks[] = { INK_USER,  INK_KERNEL, INK_IRQ,
 					 INK_READY, INK_TIMER,  INK_NETWORK };
@@ -11,7 +11,7 @@ style_t block_ink(const char *name)
 	return inks[hash_bytes(0, name, strlen(name)) % G_N_ELEMENTS(inks)];
 }
 
-void block_paint(struct canvas lane, int from, int to, const char *name, style_t style)
+void bars_paint(struct canvas lane, int from, int to, const char *name, style_t style)
 {
 	struct canvas block = canvas_part(lane, from, 0, to - from, 1);
 
@@ -21,23 +21,23 @@ void block_paint(struct canvas lane, int from, int to, const char *name, style_t
 		canvas_text(block, 1, 0, name, style | LOOK_REVERSE);
 }
 
-void blocks_paint_calls(const struct stage *stage, struct canvas lane, const struct cell *cells,
-			int count)
+void bars_paint_calls(const struct ui_state *ui, struct canvas lane, const struct cell *cells,
+		      int count)
 {
 	for (int from = 0, to; from < count; from = to) {
 		const char *name =
-			cells[from].label ? site_name(stage->store, cells[from].label) : NULL;
+			cells[from].label ? site_name(ui->store, cells[from].label) : NULL;
 
 		for (to = from + 1; name && to < count && cells[to].label_joins;)
 			to++;
 		if (name)
-			block_paint(lane, from, to, name, block_ink(name));
+			bars_paint(lane, from, to, name, bars_ink(name));
 		else
 			canvas_put(lane, from, 0, strip_bar(cells[from].busy), INK_SLEEP);
 	}
 }
 
-void blocks_paint_marks(struct canvas lane, const struct cell *cells, int count)
+void bars_paint_marks(struct canvas lane, const struct cell *cells, int count)
 {
 	int marked = 0;
 

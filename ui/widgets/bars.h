@@ -6,14 +6,14 @@
 #include "ui/term/canvas.h"
 
 /* The same for a name everywhere. */
-style_t block_ink(const char *name);
+style_t bars_ink(const char *name);
 
 /* Its first column is a mark, so that neighbours stay apart without colour. */
-void block_paint(struct canvas lane, int from, int to, const char *name, style_t style);
+void bars_paint(struct canvas lane, int from, int to, const char *name, style_t style);
 
 /* One depth of a thread's calls. A column that no one call fills gets a bar. */
-void blocks_paint_calls(const struct stage *stage, struct canvas lane, const struct cell *cells,
-			int count);
+void bars_paint_calls(const struct ui_state *ui, struct canvas lane, const struct cell *cells,
+		      int count);
 
 /* Marks the columns of a thread's lane in which its program has events. */
-void blocks_paint_marks(struct canvas lane, const struct cell *cells, int count);
+void bars_paint_marks(struct canvas lane, const struct cell *cells, int count);

@@ -97,14 +97,14 @@ static void take_results(struct cell_cache *cache, size_t half)
 		job_drop(g_steal_pointer(&cache->jobs[half]));
 }
 
-void cell_cache_begin(struct cell_cache *cache, struct stage *stage, struct grid grid)
+void cell_cache_begin(struct cell_cache *cache, struct ui_state *ui, struct grid grid)
 {
 	for (size_t i = 0; i < HALVES; i++)
 		take_results(cache, i);
 	if (!grids_equal(grid, cache->grid))
 		drop_jobs(cache);
 	cache->grid = grid;
-	cache->generation = stage->generation;
+	cache->generation = ui->generation;
 	cache->frame++;
 	cache->wanted = g_ptr_array_new_with_free_func(entry_free);
 }
@@ -142,7 +142,7 @@ static int smallest_first(const void *a, const void *b)
 			    (*(struct entry *const *)b)->lanes->len);
 }
 
-void cell_cache_end(struct cell_cache *cache, struct stage *stage)
+void cell_cache_end(struct cell_cache *cache, struct ui_state *ui)
 {
 	g_autoptr(GPtrArray) wanted = g_steal_pointer(&cache->wanted);
 
@@ -157,7 +157,7 @@ void cell_cache_end(struct cell_cache *cache, struct stage *stage)
 		job->entries = g_ptr_array_new_with_free_func(entry_free);
 		for (guint i = half; i < wanted->len; i += HALVES)
 			g_ptr_array_add(job->entries, g_steal_pointer(&wanted->pdata[i]));
-		stage_submit(stage, half ? PACE_QUICK_TOO : PACE_QUICK, &job->job);
+		ui_submit(ui, half ? QUEUE_QUICK_2 : QUEUE_QUICK, &job->job);
 	}
 }
 

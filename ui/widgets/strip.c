@@ -7,9 +7,9 @@
 /* Full blocks would fuse with the row above. */
 #define BAR_LEVELS 7
 
-struct canvas strip_area(const struct stage *stage, struct canvas row)
+struct canvas strip_area(const struct ui_state *ui, struct canvas row)
 {
-	return canvas_part(row, stage->label_width, 0, stage->columns, 1);
+	return canvas_part(row, ui->label_width, 0, ui->columns, 1);
 }
 
 gunichar strip_bar(double share)
@@ -58,15 +58,15 @@ void strip_label(struct canvas lane, int from, int to, const char *text)
 		    under.style | (is_solid ? LOOK_REVERSE : 0));
 }
 
-static const char *label_text(const struct stage *stage, enum strip_kind kind, uint32_t label)
+static const char *label_text(const struct ui_state *ui, enum strip_kind kind, uint32_t label)
 {
 	const struct thread_entry *thread =
-		kind == STRIP_CPU ? catalog_thread(stage_catalog(stage), label) : NULL;
+		kind == STRIP_CPU ? catalog_thread(ui_catalog(ui), label) : NULL;
 
-	return store_string(stage->store, kind == STRIP_CPU ? (thread ? thread->name : 0) : label);
+	return store_string(ui->store, kind == STRIP_CPU ? (thread ? thread->name : 0) : label);
 }
 
-void strip_paint(const struct stage *stage, struct canvas lane, enum strip_kind kind,
+void strip_paint(const struct ui_state *ui, struct canvas lane, enum strip_kind kind,
 		 const struct cell *cells, int count, int capacity)
 {
 	count = MIN(count, lane.width);
@@ -85,17 +85,17 @@ void strip_paint(const struct stage *stage, struct canvas lane, enum strip_kind 
 				kind == STRIP_CPU || (cells[to].busy > 0) == (cells[from].busy > 0);
 		/* A label must not hide a short run in the middle of a wait. */
 		if (cells[from].label && is_even && cells[from].leading != STATE_READY)
-			strip_label(lane, from, to, label_text(stage, kind, cells[from].label));
+			strip_label(lane, from, to, label_text(ui, kind, cells[from].label));
 	}
 }
 
-void strip_mark_gaps(const struct stage *stage, struct canvas lane, int64_t host, int64_t cpu,
+void strip_mark_gaps(const struct ui_state *ui, struct canvas lane, int64_t host, int64_t cpu,
 		     bool only_unknown)
 {
-	struct grid grid = stage_grid(stage);
+	struct grid grid = ui_grid(ui);
 	const struct gap_row *gap;
 
-	for (int64_t id = 0; (gap = catalog_row(stage_catalog(stage), ROWS_GAPS, id)); id++) {
+	for (int64_t id = 0; (gap = catalog_row(ui_catalog(ui), ROWS_GAPS, id)); id++) {
 		if (gap->kind == GAP_UNRECORDED || gap->host != host ||
 		    (cpu != EVERY_CPU && gap->cpu >= 0 && gap->cpu != cpu) || gap->ts >= grid.to ||
 		    gap->ts + gap->dur < grid.from)
@@ -110,15 +110,15 @@ void strip_mark_gaps(const struct stage *stage, struct canvas lane, int64_t host
 
 #define MAX_BRIEF_STALLS 4
 
-void strip_mark_stalls(const struct stage *stage, struct canvas lane, int64_t host, int64_t cpu)
+void strip_mark_stalls(const struct ui_state *ui, struct canvas lane, int64_t host, int64_t cpu)
 {
-	struct grid grid = stage_grid(stage);
+	struct grid grid = ui_grid(ui);
 	int64_t brief = (grid.to - grid.from) / grid.columns / 2;
 	int marks = 0;
 
-	for (guint i = 0; i < stage->stalls->len; i++) {
+	for (guint i = 0; i < ui->stalls->len; i++) {
 		const struct irq_off_record *stall =
-			&g_array_index(stage->stalls, struct irq_off_record, i);
+			&g_array_index(ui->stalls, struct irq_off_record, i);
 
 		/* Those that fill little of their cells must not hide the lane. */
 		if (stall->head.dur < brief && marks >= MAX_BRIEF_STALLS)
@@ -136,11 +136,11 @@ void strip_mark_stalls(const struct stage *stage, struct canvas lane, int64_t ho
 	}
 }
 
-void strip_overlay(const struct stage *stage, struct canvas lane, bool is_current)
+void strip_overlay(const struct ui_state *ui, struct canvas lane, bool is_current)
 {
-	struct grid grid = stage_grid(stage);
-	struct range selection = stage->place.selection;
-	int x = grid_column(grid, stage->place.cursor);
+	struct grid grid = ui_grid(ui);
+	struct range selection = ui->place.selection;
+	int x = grid_column(grid, ui->place.cursor);
 	struct spot *spot = canvas_spot(lane, x, 0);
 
 	if (spot && (spot->glyph == ' ' || spot->glyph == UNKNOWN_GLYPH || spot->glyph == u'─'))
@@ -158,10 +158,10 @@ void strip_overlay(const struct stage *stage, struct canvas lane, bool is_curren
 		LOOK_SHADED);
 }
 
-void strip_heading(const struct stage *stage, struct canvas row, const char *name,
+void strip_heading(const struct ui_state *ui, struct canvas row, const char *name,
 		   const char *number, style_t style, bool is_current, bool has_focus)
 {
-	struct canvas heading = canvas_part(row, 0, 0, stage->label_width - 1, 1);
+	struct canvas heading = canvas_part(row, 0, 0, ui->label_width - 1, 1);
 
 	if (is_current) {
 		style = has_focus ? INK_ACCENT | LOOK_REVERSE : INK_ACCENT | LOOK_BOLD;

@@ -12,13 +12,13 @@ enum strip_kind {
 };
 
 /* The part of a row that its lane takes. */
-struct canvas strip_area(const struct stage *stage, struct canvas row);
+struct canvas strip_area(const struct ui_state *ui, struct canvas row);
 
 /* A bar for a share from 0 to 1. Any share above 0 shows. */
 gunichar strip_bar(double share);
 
 /* `capacity` is how many CPUs' time fills a cell. */
-void strip_paint(const struct stage *stage, struct canvas lane, enum strip_kind kind,
+void strip_paint(const struct ui_state *ui, struct canvas lane, enum strip_kind kind,
 		 const struct cell *cells, int count, int capacity);
 
 /* Writes a label over a run of cells if it fits. */
@@ -27,16 +27,16 @@ void strip_label(struct canvas lane, int from, int to, const char *text);
 #define EVERY_CPU (-2)
 
 /* Marks lost and damaged stretches of a host: of one CPU, or where a thread's lane is unknown. */
-void strip_mark_gaps(const struct stage *stage, struct canvas lane, int64_t host, int64_t cpu,
+void strip_mark_gaps(const struct ui_state *ui, struct canvas lane, int64_t host, int64_t cpu,
 		     bool only_unknown);
 
 /* Marks where a CPU, or any of a host's, took no interrupts. */
-void strip_mark_stalls(const struct stage *stage, struct canvas lane, int64_t host, int64_t cpu);
+void strip_mark_stalls(const struct ui_state *ui, struct canvas lane, int64_t host, int64_t cpu);
 
-void strip_overlay(const struct stage *stage, struct canvas lane, bool is_current);
+void strip_overlay(const struct ui_state *ui, struct canvas lane, bool is_current);
 
 /* A name at the left and a number at the right, marked if the row is the current one. */
-void strip_heading(const struct stage *stage, struct canvas row, const char *name,
+void strip_heading(const struct ui_state *ui, struct canvas row, const char *name,
 		   const char *number, style_t style, bool is_current, bool has_focus);
 
 /* What a pane says in place of its contents. */

@@ -2,11 +2,13 @@
 
 #include "base/error.h"
 #include "base/signals.h"
+#include "query/sql/views.h"
 #include "ui/app/app.h"
+#include "ui/app/bookmarks.h"
+#include "ui/app/navigation.h"
 #include "ui/core/places.h"
 #include "ui/term/terminal.h"
 
-#include "query/sql/views.h"
 #include <malloc.h>
 #include <poll.h>
 #include <signal.h>
@@ -172,7 +174,7 @@ static bool follow_feed(struct browser *browser, GError **error)
 
 static void refresh(struct browser *browser)
 {
-	app_refresh(&browser->app, browser->screen.width, browser->screen.height);
+	frame_refresh(&browser->app, browser->screen.width, browser->screen.height);
 }
 
 /* Refreshes until no query is left, or for `timeout_ms` ms if that is not negative. */
@@ -230,7 +232,7 @@ static bool take_keys(struct browser *browser)
 		if (key == K_CONTROL('l') || key == K_RESIZE)
 			terminal_forget();
 		else
-			app_key(&browser->app, key);
+			keys_handle(&browser->app, key);
 		browser->is_unsaved = true;
 	}
 	return any;
@@ -291,7 +293,7 @@ static bool run(struct browser *browser, GError **error)
 		hand_over_clipboard(app);
 
 		bool is_idle = settle(browser, FRAME_WAIT_MS);
-		int caret = app_draw(app, browser->screen);
+		int caret = frame_draw(app, browser->screen);
 
 		if (!check_store(browser, error))
 			return false;
@@ -359,10 +361,10 @@ char *browse_as_text(const char *path, const struct browser_options *options, co
 	keys_parse(keys, presses);
 	if (attach(&browser, error)) {
 		for (guint i = 0; settle(&browser, -1) && !browser.app.is_done; i++) {
-			app_draw(&browser.app, browser.screen);
+			frame_draw(&browser.app, browser.screen);
 			if (i == presses->len)
 				break;
-			app_key(&browser.app, g_array_index(presses, keycode, i));
+			keys_handle(&browser.app, g_array_index(presses, keycode, i));
 		}
 		text = check_store(&browser, error)
 			       ? canvas_to_text(browser.screen, g_get_charset(NULL))

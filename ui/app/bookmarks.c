@@ -1,10 +1,11 @@
-/* What the user comes back to: bookmarks and the last position. */
+#include "ui/app/bookmarks.h"
+
 #include "base/error.h"
 #include "query/threads.h"
-#include "ui/app/app.h"
+#include "ui/app/panes.h"
 #include "ui/core/places.h"
+#include "ui/views/menu.h"
 #include "ui/views/remarks.h"
-#include "ui/views/views.h"
 
 #define PLACE_NUMBERS 6
 
@@ -48,7 +49,7 @@ bool bookmarks_run_place(struct app *app, const char *text, GError **error)
 	ui_remember(&app->ui);
 	go_to(&app->ui, (struct place){ { n[0], n[1] }, { n[3], n[4] }, n[2], n[5] });
 	if (app->table == app->findings)
-		app_show_timeline(app);
+		panes_show_timeline(app);
 	key_log_drop_overlays(&app->key_log);
 	log_place(app);
 	return true;
@@ -95,8 +96,8 @@ bool bookmarks_run_marks(struct app *app, const char *text G_GNUC_UNUSED, GError
 			       bookmark->note && *bookmark->note ? bookmark->note : "(no note)",
 			       where->str, command);
 	}
-	app_push_overlay(app,
-			 menu_new(ui, "Bookmarks · :unmark removes the one at the cursor", items));
+	panes_push_overlay(
+		app, menu_new(ui, "Bookmarks · :unmark removes the one at the cursor", items));
 	return true;
 }
 
@@ -128,14 +129,14 @@ void bookmarks_resume(struct app *app)
 	ui_remember(ui);
 	go_to(ui, place);
 	if (!app->has_resumed && tab != TAB_MORE)
-		app_choose_tab(app, tab);
+		panes_show_tab(app, tab);
 	go_to(ui, place);
 	app->has_resumed = true;
 	app->opens_on_findings = false;
 	ui_say(ui, "This is where you left off. 1 shows the findings, and u the whole trace.");
 }
 
-void bookmarks_begin(struct app *app)
+void bookmarks_log_start(struct app *app)
 {
 	/* `ttop screen` waits for the findings, and knows of no last position. */
 	if (!app->has_resumed && !(app->opens_on_findings && remarks_view_count(app->findings)))

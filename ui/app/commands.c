@@ -1,9 +1,20 @@
-/* What can be typed after ":". */
+#include "ui/app/commands.h"
+
 #include "analysis/tracks.h"
 #include "base/error.h"
 #include "query/sql/views.h"
 #include "report/info.h"
-#include "ui/app/app.h"
+#include "ui/app/bookmarks.h"
+#include "ui/app/copying.h"
+#include "ui/app/panes.h"
+#include "ui/app/why_panes.h"
+#include "ui/table/table.h"
+#include "ui/timeline/tracks.h"
+#include "ui/views/boot.h"
+#include "ui/views/diff.h"
+#include "ui/views/flame.h"
+#include "ui/views/menu.h"
+#include "ui/views/page.h"
 
 static bool read_time(const struct ui_state *ui, const char *text, int64_t *ts, GError **error)
 {
@@ -55,7 +66,7 @@ static bool run_thread(struct app *app, const char *text, GError **error)
 	const struct thread_entry *thread = catalog_thread(ui_catalog(ui), ui->place.thread);
 
 	if (*text) {
-		app_show_timeline(app);
+		panes_show_timeline(app);
 		app->timeline->ops->search(app->timeline, text, 1, true);
 		return true;
 	}
@@ -63,14 +74,14 @@ static bool run_thread(struct app *app, const char *text, GError **error)
 		return fail(error, ERROR_USAGE, "there is no current thread");
 	g_autofree char *page = thread_page(ui, thread);
 
-	app_push_overlay(app, page_new(ui, page));
+	panes_push_overlay(app, page_new(ui, page));
 	return true;
 }
 
 static bool run_timeline(struct app *app, const char *text G_GNUC_UNUSED,
 			 GError **error G_GNUC_UNUSED)
 {
-	app_show_timeline(app);
+	panes_show_timeline(app);
 	return true;
 }
 
@@ -79,7 +90,7 @@ static void show_kept(struct app *app, const char *key, struct view *(*make)(str
 {
 	if (!g_hash_table_contains(app->tables, key))
 		g_hash_table_insert(app->tables, g_strdup(key), make(&app->ui));
-	app_show_pane(app, g_hash_table_lookup(app->tables, key), TAB_MORE);
+	panes_show(app, g_hash_table_lookup(app->tables, key), TAB_MORE);
 }
 
 static bool run_flame(struct app *app, const char *text G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
@@ -103,7 +114,7 @@ static bool run_diff(struct app *app, const char *text G_GNUC_UNUSED, GError **e
 	if (!g_hash_table_contains(app->tables, ":diff"))
 		g_hash_table_insert(app->tables, g_strdup(":diff"),
 				    diff_view_new(&app->ui, app->baseline));
-	app_show_pane(app, g_hash_table_lookup(app->tables, ":diff"), TAB_MORE);
+	panes_show(app, g_hash_table_lookup(app->tables, ":diff"), TAB_MORE);
 	app->is_maximised = true;
 	return true;
 }
@@ -113,12 +124,12 @@ void commands_show_view(struct app *app, const char *name)
 	char *sql = sqlite3_mprintf("SELECT * FROM \"%w\"", name);
 
 	if (!tracks_possible(app->ui.store, name)) {
-		app_show_preset(app, &(struct preset){ name, .sql = sql }, true);
+		panes_show_preset(app, &(struct preset){ name, .sql = sql }, true);
 	} else {
 		if (!g_hash_table_contains(app->tables, sql))
 			g_hash_table_insert(app->tables, g_strdup(sql),
 					    tracks_view_new(&app->ui, name));
-		app_show_pane(app, g_hash_table_lookup(app->tables, sql), TAB_MORE);
+		panes_show(app, g_hash_table_lookup(app->tables, sql), TAB_MORE);
 	}
 	sqlite3_free(sql);
 }
@@ -129,12 +140,12 @@ static bool run_table(struct app *app, const char *name, GError **error)
 
 	for (guint i = 0; saved && i < saved->len; i++)
 		if (g_str_equal(g_array_index(saved, struct preset, i).name, name)) {
-			app_show_preset(app, &g_array_index(saved, struct preset, i), true);
+			panes_show_preset(app, &g_array_index(saved, struct preset, i), true);
 			return true;
 		}
 	for (const struct preset *preset = shipped_presets; preset->name; preset++)
 		if (g_ascii_strcasecmp(preset->name, name) == 0) {
-			app_show_preset(app, preset, false);
+			panes_show_preset(app, preset, false);
 			return true;
 		}
 	for (size_t i = 0; views_name(i); i++)
@@ -146,13 +157,13 @@ static bool run_table(struct app *app, const char *name, GError **error)
 		return why_panes_run_cycles(app, "", error);
 	if (!table_find(name, error))
 		return false;
-	app_show_preset(app, &(struct preset){ name, .table = name }, false);
+	panes_show_preset(app, &(struct preset){ name, .table = name }, false);
 	return true;
 }
 
 static bool run_sql(struct app *app, const char *text, GError **error G_GNUC_UNUSED)
 {
-	app_show_preset(app, &(struct preset){ text, .sql = text }, true);
+	panes_show_preset(app, &(struct preset){ text, .sql = text }, true);
 	return true;
 }
 
@@ -188,17 +199,17 @@ static bool run_more(struct app *app, const char *text G_GNUC_UNUSED, GError **e
 		if (!preset->is_featured && preset->tab != TAB_PATH)
 			add_preset(items, preset);
 	g_ptr_array_set_size(app->overlays, 0);
-	app_push_overlay(
+	panes_push_overlay(
 		app, menu_new(&app->ui, "More · the digit beside a table also leads to it", items));
 	return saved != NULL;
 }
 
 static bool run_columns(struct app *app, const char *text G_GNUC_UNUSED, GError **error)
 {
-	if (!app_table(app))
+	if (!panes_table(app))
 		return fail(error, ERROR_USAGE, ":columns needs a table; 0 lists them");
-	app_push_overlay(app, menu_new(&app->ui, "Columns · Enter shows or hides one",
-				       table_view_columns(app->table)));
+	panes_push_overlay(app, menu_new(&app->ui, "Columns · Enter shows or hides one",
+					 table_view_columns(app->table)));
 	return true;
 }
 
@@ -207,15 +218,15 @@ static bool run_info(struct app *app, const char *text G_GNUC_UNUSED, GError **e
 	g_autofree char *overview = info_text(app->ui.store);
 	g_autofree char *page = g_strconcat("Info\n", overview, NULL);
 
-	app_push_overlay(app, page_new(&app->ui, page));
+	panes_push_overlay(app, page_new(&app->ui, page));
 	return true;
 }
 
 static bool run_help(struct app *app, const char *text G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
 {
-	g_autofree char *page = help_page();
+	g_autofree char *page = help_page(commands_help);
 
-	app_push_overlay(app, page_new(&app->ui, page));
+	panes_push_overlay(app, page_new(&app->ui, page));
 	return true;
 }
 
@@ -366,7 +377,7 @@ GPtrArray *commands_words(const struct app *app)
 			add_columns(words, *table);
 	for (size_t i = 0; is_sql && i < G_N_ELEMENTS(keywords); i++)
 		g_ptr_array_add(words, (char *)keywords[i]);
-	if (!is_sql && app_table(app) && table_view_table(app->table))
+	if (!is_sql && panes_table(app) && table_view_table(app->table))
 		add_columns(words, table_view_table(app->table));
 	return words;
 }

@@ -1,7 +1,8 @@
-/* A view as text, with the command that reproduces it, for the clipboard or a file. */
+#include "ui/app/copying.h"
+
 #include "base/error.h"
 #include "query/safe_file.h"
-#include "ui/app/app.h"
+#include "ui/app/frame.h"
 #include "ui/table/saver.h"
 
 /* The screen without its hints, and then the command that gives it. */
@@ -11,7 +12,7 @@ static char *view_as_text(struct app *app)
 	g_autofree char *keys = keys_format(app->key_log.keys);
 	g_autofree char *quoted = g_shell_quote(keys);
 
-	app_draw(app, screen);
+	frame_draw(app, screen);
 
 	g_autofree char *text = canvas_to_text(
 		canvas_part(screen, 0, 0, app->width, app->height - 1), g_get_charset(NULL));

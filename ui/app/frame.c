@@ -1,6 +1,10 @@
-/* The screen: tabs, the axis, the panes, two lines of detail and one of hints. */
+#include "ui/app/frame.h"
+
 #include "report/detail.h"
-#include "ui/app/app.h"
+#include "ui/app/bookmarks.h"
+#include "ui/app/navigation.h"
+#include "ui/app/panes.h"
+#include "ui/app/why_panes.h"
 #include "ui/views/remarks.h"
 #include "ui/widgets/axis.h"
 #include "ui/widgets/strip.h"
@@ -55,7 +59,7 @@ static void lay_out(struct app *app, int height)
 
 	app->pane_count = 0;
 	if (app->overlays->len) {
-		add_pane(app, app_target(app), 1, height - 2);
+		add_pane(app, panes_target(app), 1, height - 2);
 		return;
 	}
 	if (!app->table || app->is_maximised) {
@@ -92,12 +96,12 @@ static void refresh_panes(struct app *app, int width, int height)
 
 		pane->view->width = width;
 		pane->view->height = MAX(pane->height - pane->has_title, 1);
-		pane->view->has_focus = pane->view == app_target(app);
+		pane->view->has_focus = pane->view == panes_target(app);
 		pane->view->ops->refresh(pane->view);
 	}
 }
 
-void app_refresh(struct app *app, int width, int height)
+void frame_refresh(struct app *app, int width, int height)
 {
 	struct ui_state *ui = &app->ui;
 
@@ -232,7 +236,7 @@ static void draw_tabs(const struct app *app, struct canvas line)
 	draw_status(app, line, x);
 }
 
-char app_tab_at(const struct app *app, int column)
+char frame_tab_at(const struct app *app, int column)
 {
 	const struct canvas nowhere = { .width = app->width };
 	int x = FIRST_TAB_COLUMN;
@@ -289,7 +293,7 @@ static void draw_details(const struct app *app, struct canvas lines)
 static int draw_last_line(const struct app *app, struct canvas screen)
 {
 	struct canvas line = canvas_line(screen, screen.height - 1);
-	struct view *target = app_target(app);
+	struct view *target = panes_target(app);
 
 	if (app->prompt && app->prompt->choices) {
 		canvas_clear(canvas_line(screen, screen.height - 2));
@@ -306,7 +310,7 @@ static int draw_last_line(const struct app *app, struct canvas screen)
 	return -1;
 }
 
-int app_draw(struct app *app, struct canvas screen)
+int frame_draw(struct app *app, struct canvas screen)
 {
 	canvas_clear(screen);
 	if (!has_room(screen.width, screen.height)) {

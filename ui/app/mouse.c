@@ -1,5 +1,4 @@
-/* The mouse does only what keys can do. */
-#include "ui/app/app.h"
+#include "ui/app/mouse.h"
 
 #define ROWS_PER_NOTCH 3
 
@@ -44,8 +43,6 @@ void mouse_act(struct app *app, struct mouse mouse)
 	bool is_on_time = !app->overlays->len && column >= 0 && column < grid.columns &&
 			  (pane ? pane->view->ops->has_lanes : mouse.y == 1);
 
-	if (!mouse.y && mouse.kind == MOUSE_CLICK && app_tab_at(app, mouse.x))
-		app_choose_tab(app, app_tab_at(app, mouse.x));
 	if (pane && (!is_on_time || mouse.kind == MOUSE_CLICK))
 		use_rows(app, pane, mouse);
 	if (!is_on_time)

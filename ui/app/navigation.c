@@ -1,6 +1,7 @@
+#include "ui/app/navigation.h"
+
 #include "report/detail.h"
 #include "tables/list.h"
-#include "ui/app/app.h"
 
 struct woken_job {
 	struct job job;

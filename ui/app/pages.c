@@ -1,7 +1,9 @@
+#include "ui/app/pages.h"
+
 #include "analysis/priority.h"
 #include "base/text.h"
 #include "report/detail.h"
-#include "ui/app/app.h"
+#include "ui/core/actions.h"
 
 static void add_keys(GString *page)
 {
@@ -18,14 +20,14 @@ static void add_keys(GString *page)
 			       "a view; the same digit again, its next table");
 }
 
-char *help_page(void)
+char *help_page(const struct command_help *(*command_at)(size_t index))
 {
 	GString *page = g_string_new("Help");
 	const struct command_help *command;
 
 	add_keys(page);
 	g_string_append(page, "\n\nCommands:");
-	for (size_t i = 0; (command = commands_help(i)); i++)
+	for (size_t i = 0; (command = command_at(i)); i++)
 		g_string_append_printf(page, "\n  :%-14s %s", command->form, command->help);
 	g_string_append(page, "\n\nLanes:\n"
 			      "  ▁▃▅▇            on a CPU, as high as its share of the column\n"

@@ -1,10 +1,11 @@
-/* The panes that say why: findings, one delay explained, and cycles. */
-#include "ui/app/app.h"
+#include "ui/app/why_panes.h"
 
 #include "analysis/cycles.h"
 #include "analysis/findings/findings.h"
 #include "base/error.h"
 #include "report/why.h"
+#include "ui/app/panes.h"
+#include "ui/table/preset.h"
 #include "ui/views/remarks.h"
 
 #include <sqlite3.h>
@@ -62,7 +63,7 @@ void why_panes_show_findings(struct app *app)
 	     app->findings_generation != app->ui.generation) &&
 	    !remarks_view_is_busy(app->findings))
 		ask_findings(app);
-	app_show_pane(app, app->findings, TAB_FINDINGS);
+	panes_show(app, app->findings, TAB_FINDINGS);
 	remarks_view_point(app->findings);
 }
 
@@ -153,7 +154,7 @@ void why_panes_explain(struct app *app)
 		app->before_why = app->table;
 		app->tab_before_why = app->tab;
 	}
-	app_show_pane(app, app->why, (char)(app->tab == TAB_PATH ? TAB_TIMELINE : app->tab));
+	panes_show(app, app->why, (char)(app->tab == TAB_PATH ? TAB_TIMELINE : app->tab));
 }
 
 bool why_panes_run_cycles(struct app *app, const char *text, GError **error)
@@ -182,10 +183,11 @@ bool why_panes_run_cycles(struct app *app, const char *text, GError **error)
 		names[2] ? "id," : "", names[0], names[1], names[2],
 		(long long)app->ui.place.thread);
 
-	app_show_preset(app,
-			&(struct preset){ title->str, .sql = sql, .sort = "-dur", .measure = "dur",
-					  .columns = "-thread", .chart = "histogram" },
-			true);
+	panes_show_preset(app,
+			  &(struct preset){ title->str, .sql = sql, .sort = "-dur",
+					    .measure = "dur", .columns = "-thread",
+					    .chart = "histogram" },
+			  true);
 	app->cycles = app->table;
 	sqlite3_free(sql);
 	return true;

@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 #include "query/sql/sql.h"
+#include "ui/table/table_commands.h"
+#include "ui/widgets/menu_items.h"
 #include "ui/widgets/strip.h"
 
 #define MAX_RESULT_ROWS 100000

@@ -1,33 +1,17 @@
-/*
- * The inside of the table view, shared by its keys (table.c) and its commands (table_commands.c).
- */
+/* The table view: any table or SQL result, as rows or as a pivot, under a chart. */
 #pragma once
 
-#include "ui/table/saver.h"
-#include "ui/table/table_widget.h"
-#include "ui/views/views.h"
+#include "ui/core/view.h"
+#include "ui/table/preset.h"
 
-struct sql_job;
+/* Copies `preset`, which says what to show. */
+struct view *table_view_new(struct ui_state *ui, const struct preset *preset);
 
-struct table_view {
-	struct view view;
-	struct preset preset;
-	GPtrArray *widgets; /* Enter on a group adds one, and Esc goes back. Empty until SQL has
-			       run. */
-	struct sql_job *sql_job;
-	struct save_job *save_job;
-	char *error;
-};
+/* `view` may be NULL. */
+bool is_table_view(const struct view *view);
 
-/* NULL until there is one. */
-static inline struct table_widget *top_widget(const struct table_view *own)
-{
-	return own->widgets->len ? own->widgets->pdata[own->widgets->len - 1] : NULL;
-}
+/* The table that the view reads, or NULL while its SQL has not run. */
+const struct table *table_view_table(const struct view *view);
 
-bool table_command(struct view *view, const char *name, const char *argument);
-void table_filter(struct view *view, const char *text);
-
-/* Applies what a preset says of filters, groups and order to a query about its table. */
-bool table_query_from_preset(struct table_query *query, const struct preset *preset,
-			     GError **error);
+/* Menu items that show and hide the view's columns, for menu_new(). */
+GArray *table_view_columns(const struct view *view);

@@ -1,7 +1,7 @@
-/* What can be typed at a table: filters, and the commands that change its query. */
+#include "ui/table/table_commands.h"
+
 #include "base/error.h"
 #include "query/sql/sql.h"
-#include "ui/table/table.h"
 
 static bool set_measure(struct table_query *query, const char *name, GError **error)
 {

@@ -1,7 +1,8 @@
+#include "ui/timeline/path_lanes.h"
+
 #include "analysis/path_cells.h"
 #include "base/error.h"
 #include "report/detail.h"
-#include "ui/views/views.h"
 #include "ui/widgets/strip.h"
 
 /* What a set of lanes is of. */

@@ -1,10 +1,11 @@
+#include "ui/timeline/timeline.h"
+
 #include "report/detail.h"
 #include "report/doctor.h"
 #include "ui/timeline/lane_painter.h"
 #include "ui/timeline/lane_words.h"
 #include "ui/timeline/ranking.h"
 #include "ui/timeline/thread_search.h"
-#include "ui/views/views.h"
 #include "ui/widgets/strip.h"
 
 #define ADVICE_HEIGHT 4

@@ -1,7 +1,7 @@
-/* A user's own timeline, above the time of each label within the selection. */
+#include "ui/timeline/tracks.h"
+
 #include "analysis/tracks.h"
 #include "base/text.h"
-#include "ui/views/views.h"
 #include "ui/widgets/bars.h"
 #include "ui/widgets/strip.h"
 

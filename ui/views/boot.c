@@ -1,7 +1,7 @@
-/* The boot chart of the range in view. */
+#include "ui/views/boot.h"
+
 #include "analysis/boot.h"
 #include "base/text.h"
-#include "ui/views/views.h"
 #include "ui/widgets/strip.h"
 
 enum {

@@ -1,11 +1,11 @@
-/* What changed since an earlier trace. Each row leads to its thread in the one being browsed. */
+#include "ui/views/diff.h"
+
 #include "analysis/diff/diff_listing.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "query/safe_file.h"
 #include "ui/table/saver.h"
-#include "ui/views/views.h"
-#include "ui/widgets/diff_line.h"
+#include "ui/views/diff_line.h"
 #include "ui/widgets/strip.h"
 
 struct diff_job {

@@ -1,10 +1,10 @@
-/* The flame graph of the selection, with its root at the top. */
+#include "ui/views/flame.h"
+
 #include "analysis/flame.h"
 #include "analysis/stacks.h"
 #include "base/text.h"
 #include "report/doctor.h"
 #include "ui/table/saver.h"
-#include "ui/views/views.h"
 #include "ui/widgets/bars.h"
 #include "ui/widgets/strip.h"
 

@@ -1,5 +1,6 @@
+#include "ui/views/page.h"
+
 #include "base/text.h"
-#include "ui/views/views.h"
 #include "ui/widgets/strip.h"
 
 #define COLUMN_WIDTH 72

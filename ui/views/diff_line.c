@@ -1,4 +1,4 @@
-#include "ui/widgets/diff_line.h"
+#include "ui/views/diff_line.h"
 
 #include "base/text.h"
 

@@ -42,8 +42,7 @@ libttop_a_SOURCES = \
 	src/analysis/cycles.h \
 	src/analysis/diff/diff.c \
 	src/analysis/diff/diff.h \
-	src/analysis/diff/diff_listing.c \
-	src/analysis/diff/diff_listing.h \
+	src/analysis/diff/diff_row.h \
 	src/analysis/diff/families.c \
 	src/analysis/diff/families.h \
 	src/analysis/diff/rank.c \
@@ -335,6 +334,7 @@ libttop_a_SOURCES = \
 	src/report/detail.c \
 	src/report/detail.h \
 	src/report/diff_words.c \
+	src/report/diff_words.h \
 	src/report/doctor.c \
 	src/report/doctor.h \
 	src/report/explanation.c \
@@ -389,6 +389,8 @@ libttop_a_SOURCES = \
 	src/tables/cpus.c \
 	src/tables/critical_path.c \
 	src/tables/cycles.c \
+	src/tables/diff.c \
+	src/tables/diff.h \
 	src/tables/disk_requests.c \
 	src/tables/episodes.c \
 	src/tables/events.c \

@@ -1,7 +1,9 @@
-#include "analysis/diff/diff_listing.h"
+#include "tables/diff.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/cli.h"
+#include "query/export.h"
+#include "report/diff_words.h"
 
 #define LISTED 30
 
@@ -54,7 +56,8 @@ static void print_rows(const struct diff *diff, guint count)
 
 static void print_text(const struct diff *diff, guint count)
 {
-	g_autofree char *summary = text_safe(diff->summary);
+	g_autofree char *raw_summary = diff_summary(diff);
+	g_autofree char *summary = text_safe(raw_summary);
 	guint rest = diff->rows->len - count;
 
 	printf("%s.\n\n", summary);
@@ -67,12 +70,13 @@ static void print_text(const struct diff *diff, guint count)
 		       format_count(rest).text, text_plural(rest));
 }
 
-static void print_records(const struct diff *diff, enum format format, guint count)
+static bool print_records(struct store *store, const struct diff *diff, enum format format,
+			  guint count, GError **error)
 {
-	g_autoptr(GPtrArray) rows = diff_choose(diff, (struct diff_choice){ 0 });
+	struct query query = diff_table_query(diff);
+	struct cursor *cursor = query_open(store, &query, error);
 
-	g_ptr_array_set_size(rows, (int)count);
-	diff_export(rows, stdout, format);
+	return cursor && export_rows(stdout, format, cursor, count, true, error);
 }
 
 static bool read_limit(const struct invocation *call, int64_t *limit, GError **error)
@@ -91,15 +95,19 @@ bool print_diff(const struct invocation *call, struct workspace *space, GError *
 	if (!diff)
 		return false;
 	guint count = (guint)MIN(limit, diff->rows->len);
+	bool good = true;
 
-	for (guint i = 0; i < diff->notes->len; i++)
-		complain("%s", (const char *)diff->notes->pdata[i]);
+	for (guint i = 0; i < diff->notes->len; i++) {
+		g_autofree char *note = diff_note_text(diff, i);
+
+		complain("%s", note);
+	}
 	if (call->format == FORMAT_TEXT)
 		print_text(diff, count);
 	else
-		print_records(diff, call->format, count);
+		good = print_records(space->store, diff, call->format, count, error);
 	diff_free(diff);
-	return true;
+	return good;
 }
 
 /* with_workspace() hands its task only the invocation, so the rest travels behind it. */

@@ -34,7 +34,8 @@ struct scan {
 	const struct cutoff *cutoff;
 	struct progress *progress;
 	int64_t arguments[MAX_ARGUMENTS]; /* of a table function; NONE where left out */
-	int64_t subject; /* the thread that such a function is about, in place of a tid; or 0 */
+	int64_t subject;   /* the thread that such a function is about, in place of a tid; or 0 */
+	const void *input; /* borrowed: what an unlisted table reads in place of the store */
 };
 
 /* Everything, in no particular order. */

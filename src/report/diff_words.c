@@ -1,5 +1,4 @@
-/* How the command and the view both put a difference. */
-#include "analysis/diff/diff.h"
+#include "report/diff_words.h"
 
 #include <stdio.h>
 
@@ -62,6 +61,65 @@ char *diff_subject(const struct diff_row *row)
 	if (before == after || diff_status(row))
 		return g_strdup_printf("%s (%" PRId64 ")", row->subject, MAX(before, after));
 	return g_strdup_printf("%s (%" PRId64 " to %" PRId64 ")", row->subject, before, after);
+}
+
+char *diff_keywords(const struct diff_row *row)
+{
+	return g_strjoin(" ", row->aspect, row->subject, row->item, diff_status(row), NULL);
+}
+
+char *diff_summary(const struct diff *diff)
+{
+	GString *text = g_string_new(NULL);
+
+	g_string_printf(text, "%s before, %s after", format_duration(diff->lengths[BEFORE]).text,
+			format_duration(diff->lengths[AFTER]).text);
+	if (diff->path_threads[AFTER])
+		g_string_append_printf(text, "; path of %s, then %s", diff->path_threads[BEFORE],
+				       diff->path_threads[AFTER]);
+	return g_string_free(text, FALSE);
+}
+
+static char *not_recorded_text(const char *side, unsigned aspects)
+{
+	static const char *const names[ASPECTS] = {
+		[ASPECT_CPU] = "CPU and ready time", [ASPECT_SYSCALLS] = "syscalls",
+		[ASPECT_CALLS] = "function calls",   [ASPECT_FILES] = "file I/O",
+		[ASPECT_DISK] = "disk requests",     [ASPECT_WAKEUPS] = "wake-ups",
+	};
+	g_autoptr(GString) list = g_string_new(NULL);
+
+	for (unsigned aspect = 0; aspect < ASPECTS; aspect++)
+		if (aspects & 1U << aspect)
+			g_string_append_printf(list, "%s%s", list->len ? ", " : "", names[aspect]);
+	return g_strdup_printf("Not compared, since %s has no events for them: %s.", side,
+			       list->str);
+}
+
+char *diff_note_text(const struct diff *diff, guint index)
+{
+	const struct diff_note *note = &g_array_index(diff->notes, struct diff_note, index);
+	const char *side = note->side == BEFORE ? "BEFORE" : "AFTER";
+
+	switch (note->kind) {
+	case DIFF_NOT_RECORDED:
+		return not_recorded_text(side, note->aspects);
+	case DIFF_NO_STATE_DUMP:
+		return g_strdup_printf("%s has no state dump to give ancestries, so threads may "
+				       "show as new and gone.",
+				       side);
+	case DIFF_LOST_EVENTS:
+		return g_strdup_printf("%s is missing events, so its figures may be too low.",
+				       side);
+	case DIFF_OUTSIDE_RANGE:
+		return g_strdup_printf("The range lies outside %s.", side);
+	default:
+		return g_strdup_printf("The critical path of %s is not compared: %s.",
+				       diff->path_threads[BEFORE],
+				       note->kind == DIFF_NO_PATH_THREAD
+					       ? "no thread of AFTER has its name and ancestry"
+					       : "both traces need switches and wake-ups");
+	}
 }
 
 const char *diff_none_text(const struct diff *diff)

@@ -1,5 +1,7 @@
 #include "tables/list.h"
 
+#include "tables/diff.h"
+
 const struct table *const tables[] = {
 	&table_trace,
 	&table_hosts,
@@ -34,4 +36,4 @@ const struct table *const tables[] = {
 	NULL,
 };
 
-const struct table *const unlisted_tables[] = { &table_episodes, NULL };
+const struct table *const unlisted_tables[] = { &table_episodes, &table_diff, NULL };

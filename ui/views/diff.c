@@ -1,12 +1,24 @@
 #include "ui/views/diff.h"
 
-#include "analysis/diff/diff_listing.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "query/safe_file.h"
+#include "report/diff_words.h"
+#include "tables/diff.h"
 #include "ui/table/saver.h"
 #include "ui/views/diff_line.h"
 #include "ui/widgets/strip.h"
+
+/* The orders that < and > step through. Names go up and figures go down, unless reversed. */
+static const struct {
+	const char *name, *column;
+	bool is_figure;
+} orders[] = {
+	{ "change", "weight", true }, { "aspect", "aspect" },      { "subject", "subject" },
+	{ "item", "item" },           { "ratio", "#ratio", true },
+};
+
+#define ORDERS ((int)G_N_ELEMENTS(orders))
 
 struct diff_job {
 	struct job job;
@@ -19,9 +31,9 @@ struct diff_view {
 	const struct baseline *baseline;
 	struct diff_job *job;
 	unsigned generation; /* the ui_state's, when the job began */
-	GPtrArray *shown;    /* the job's rows that pass the filter, or NULL until they have come */
+	GArray *shown; /* the table's rows that pass the filter, or NULL until they have come */
 	char *filter;
-	enum diff_order order;
+	int order; /* an index into `orders` */
 	bool is_reversed;
 	char *keywords; /* of the row that a search looked at last */
 	int current, top;
@@ -60,13 +72,33 @@ static int row_count(const struct diff_view *own)
 
 static const struct diff_row *row_at(const struct diff_view *own, int index)
 {
-	return index < row_count(own) ? own->shown->pdata[index] : NULL;
+	if (index >= row_count(own))
+		return NULL;
+	return diff_table_source(
+		&g_array_index(own->shown, int64_t, (size_t)index * table_diff.width));
 }
 
+static struct query shown_query(const struct diff_view *own)
+{
+	struct query query = diff_table_query(own->job->diff);
+
+	query.texts[0] = own->filter;
+	return query;
+}
+
+static struct order shown_order(const struct diff_view *own)
+{
+	return (struct order){ table_column(&table_diff, orders[own->order].column, NULL),
+			       orders[own->order].is_figure != own->is_reversed };
+}
+
+/* The comparison is in memory, so filtering and sorting it need no job. */
 static void choose_rows(struct diff_view *own)
 {
-	own->shown = diff_choose(own->job->diff,
-				 (struct diff_choice){ own->filter, own->order, own->is_reversed });
+	struct query query = shown_query(own);
+	struct page_request all = { shown_order(own), .size = own->job->diff->rows->len + 1 };
+
+	own->shown = query_page(own->view.ui->store, &query, all, NULL);
 	own->current = own->top = 0;
 }
 
@@ -111,10 +143,12 @@ static void draw(struct view *view, struct canvas canvas)
 	const struct diff_view *own = (const struct diff_view *)view;
 	int head = head_height(own), index = own->top;
 
-	for (int y = 0; y < head - 1; y++)
-		canvas_text(canvas, 2, y,
-			    y ? own->job->diff->notes->pdata[y - 1] : own->job->diff->summary,
-			    y ? INK_READY : INK_DIM);
+	for (int y = 0; y < head - 1; y++) {
+		g_autofree char *text = y ? diff_note_text(own->job->diff, (guint)y - 1)
+					  : diff_summary(own->job->diff);
+
+		canvas_text(canvas, 2, y, text, y ? INK_READY : INK_DIM);
+	}
 	if (!row_count(own)) {
 		draw_notice(canvas_part(canvas, 0, head, canvas.width, canvas.height - head),
 			    notice(own));
@@ -173,22 +207,22 @@ static void filter(struct view *view, const char *text)
 
 	g_free(own->filter);
 	own->filter = *text ? g_strdup(text) : NULL;
-	g_clear_pointer(&own->shown, g_ptr_array_unref);
+	g_clear_pointer(&own->shown, g_array_unref);
 }
 
 static void sort(struct diff_view *own, int order, bool is_reversed)
 {
-	own->order = (enum diff_order)((order + DIFF_ORDERS) % DIFF_ORDERS);
+	own->order = (order + ORDERS) % ORDERS;
 	own->is_reversed = is_reversed;
-	g_clear_pointer(&own->shown, g_ptr_array_unref);
+	g_clear_pointer(&own->shown, g_array_unref);
 }
 
 static bool arrange(struct diff_view *own, enum action action)
 {
 	if (action == ACT_SORT_NEXT || action == ACT_SORT_PREVIOUS)
-		sort(own, (int)own->order + (action == ACT_SORT_NEXT ? 1 : -1), false);
+		sort(own, own->order + (action == ACT_SORT_NEXT ? 1 : -1), false);
 	else if (action == ACT_REVERSE)
-		sort(own, (int)own->order, !own->is_reversed);
+		sort(own, own->order, !own->is_reversed);
 	else if (action == ACT_SAVE)
 		ui_post_request(own->view.ui, REQUEST_PROMPT, "save ");
 	else
@@ -230,8 +264,8 @@ static void title(struct view *view, GString *out)
 				       text_plural(row_count(own)));
 	if (own->filter)
 		g_string_append_printf(out, " · with '%s'", own->filter);
-	if (own->order != DIFF_BY_CHANGE || own->is_reversed)
-		g_string_append_printf(out, " · by %s%s", diff_order_names[own->order],
+	if (own->order || own->is_reversed)
+		g_string_append_printf(out, " · by %s%s", orders[own->order].name,
 				       own->is_reversed ? ", reversed" : "");
 }
 
@@ -283,34 +317,33 @@ static void search(struct view *view, const char *text, int direction, bool is_n
 
 static void sort_by_name(struct diff_view *own, const char *name)
 {
-	for (int order = 0; order < DIFF_ORDERS; order++)
-		if (g_str_equal(name + (*name == '-'), diff_order_names[order])) {
-			bool is_figure = order == DIFF_BY_CHANGE || order == DIFF_BY_RATIO;
-
-			sort(own, order, (*name == '-') != is_figure);
+	for (int order = 0; order < ORDERS; order++)
+		if (g_str_equal(name + (*name == '-'), orders[order].name)) {
+			sort(own, order, (*name == '-') != orders[order].is_figure);
 			return;
 		}
 	ui_say(own->view.ui, "Sort by change, aspect, subject, item or ratio.");
 }
 
 struct saving {
-	const GPtrArray *rows;
+	const struct diff_view *view;
 	enum format format;
 };
 
-static bool write_rows(void *data, struct store *store G_GNUC_UNUSED, FILE *file,
-		       GError **error G_GNUC_UNUSED)
+static bool write_rows(void *data, struct store *store, FILE *file, GError **error)
 {
 	const struct saving *saving = data;
+	struct query query = shown_query(saving->view);
+	struct cursor *cursor =
+		query_open_sorted(store, &query, shown_order(saving->view), INT64_MAX, error);
 
-	diff_export(saving->rows, file, saving->format);
-	return true;
+	return cursor && export_rows(file, saving->format, cursor, INT64_MAX, true, error);
 }
 
 static void save(const struct diff_view *own, const char *name, bool may_replace)
 {
 	struct ui_state *ui = own->view.ui;
-	struct saving saving = { own->shown, save_format(name) };
+	struct saving saving = { own, save_format(name) };
 	g_autofree char *path = save_path(name);
 	g_autoptr(GError) error = NULL;
 
@@ -348,7 +381,7 @@ static void diff_view_free(struct view *view)
 	struct diff_view *own = (struct diff_view *)view;
 
 	job_drop(own->job);
-	g_clear_pointer(&own->shown, g_ptr_array_unref);
+	g_clear_pointer(&own->shown, g_array_unref);
 	g_free(own->keywords);
 	g_free(own->filter);
 	g_free(own);

@@ -1,6 +1,7 @@
 #include "ui/views/diff_line.h"
 
 #include "base/text.h"
+#include "report/diff_words.h"
 
 #define AMOUNT_WIDTH 10
 #define RATIO_WIDTH 7

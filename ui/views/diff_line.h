@@ -1,7 +1,7 @@
 /* One row of a difference, in as many columns as the line has room for. */
 #pragma once
 
-#include "analysis/diff/diff.h"
+#include "analysis/diff/diff_row.h"
 #include "ui/term/canvas.h"
 
 void diff_line_draw_titles(struct canvas line);

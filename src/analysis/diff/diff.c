@@ -3,20 +3,18 @@
 
 #include "analysis/diff/rank.h"
 #include "base/error.h"
-
-static const char *const side_names[SIDES] = { "BEFORE", "AFTER" };
+#include "base/units.h"
 
 static const struct {
 	enum aspect aspect;
 	const char *table; /* which tells the events that it needs */
-	const char *name;
 } topics[] = {
-	{ ASPECT_CPU, "top", "CPU and ready time" },
-	{ ASPECT_SYSCALLS, "syscalls", "syscalls" },
-	{ ASPECT_CALLS, "calls", "function calls" },
-	{ ASPECT_FILES, "file_ops", "file I/O" },
-	{ ASPECT_DISK, "disk_requests", "disk requests" },
-	{ ASPECT_WAKEUPS, "wakeups", "wake-ups" },
+	{ ASPECT_CPU, "top" },
+	{ ASPECT_SYSCALLS, "syscalls" },
+	{ ASPECT_CALLS, "calls" },
+	{ ASPECT_FILES, "file_ops" },
+	{ ASPECT_DISK, "disk_requests" },
+	{ ASPECT_WAKEUPS, "wakeups" },
 };
 
 static bool open_run(struct run *run, const struct baseline *baseline, struct progress *progress,
@@ -59,35 +57,28 @@ static bool has_losses(const struct catalog *catalog)
 	return false;
 }
 
-/* What was not recorded must not read as having fallen to nothing. */
+static void add_note(struct diff *diff, enum diff_note_kind kind, enum side side, unsigned aspects)
+{
+	g_array_append_vals(diff->notes, &(struct diff_note){ kind, side, aspects }, 1);
+}
+
+/* Notes what one trace lacks, since a figure that was not recorded must not read as zero. */
 static void note_lacks(struct diff *diff, const struct run *runs, enum side side)
 {
-	g_autoptr(GString) names = g_string_new(NULL);
+	unsigned aspects = 0;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(topics); i++)
 		if (!records(&runs[side], table_named(topics[i].table)->needs) &&
 		    records(&runs[!side], table_named(topics[i].table)->needs))
-			g_string_append_printf(names, "%s%s", names->len ? ", " : "",
-					       topics[i].name);
-	if (names->len)
-		g_ptr_array_add(
-			diff->notes,
-			g_strdup_printf("Not compared, since %s has no events for them: %s.",
-					side_names[side], names->str));
+			aspects |= 1U << topics[i].aspect;
+	if (aspects)
+		add_note(diff, DIFF_NOT_RECORDED, side, aspects);
 	if (!records(&runs[side], RECORDED_DUMP) && records(&runs[!side], RECORDED_DUMP))
-		g_ptr_array_add(
-			diff->notes,
-			g_strdup_printf("%s has no state dump to give ancestries, so threads "
-					"may show as new and gone.",
-					side_names[side]));
+		add_note(diff, DIFF_NO_STATE_DUMP, side, 0);
 	if (has_losses(runs[side].store->catalog))
-		g_ptr_array_add(
-			diff->notes,
-			g_strdup_printf("%s is missing events, so its figures may be too low.",
-					side_names[side]));
+		add_note(diff, DIFF_LOST_EVENTS, side, 0);
 	if (!run_length(&runs[side]) && run_length(&runs[!side]))
-		g_ptr_array_add(diff->notes,
-				g_strdup_printf("The range lies outside %s.", side_names[side]));
+		add_note(diff, DIFF_OUTSIDE_RANGE, side, 0);
 }
 
 static bool add_topics(struct diff *diff, struct ledger *ledger, enum side side, GError **error)
@@ -175,30 +166,22 @@ static bool choose_pair(struct diff *diff, const struct ledger *ledger, int64_t 
 		return false;
 	pair[AFTER] =
 		has_paths ? families_match(ledger->families, ledger->runs, pair[BEFORE]) : NULL;
-	if (pair[AFTER])
-		return true;
-	g_autoptr(GString) name = g_string_new(NULL);
-
-	thread_describe(name, before->store, pair[BEFORE]->id);
-	g_ptr_array_add(diff->notes,
-			g_strdup_printf("The critical path of %s is not compared: %s.", name->str,
-					has_paths ? "no thread of AFTER has its name and ancestry"
-						  : "both traces need switches and wake-ups"));
+	if (!pair[AFTER])
+		add_note(diff, has_paths ? DIFF_NO_PATH_THREAD : DIFF_NO_PATH_EVENTS, BEFORE, 0);
 	return true;
 }
 
-static char *summarise(const struct run *runs, const struct thread_entry *const pair[SIDES])
+/* Copies what the summary needs, since the result outlives the stores. */
+static void keep_side(struct diff *diff, const struct run *run, enum side side,
+		      const struct thread_entry *path_thread)
 {
-	GString *text = g_string_new(NULL);
+	g_autoptr(GString) name = g_string_new(NULL);
 
-	g_string_printf(text, "%s before, %s after",
-			format_duration(run_length(&runs[BEFORE])).text,
-			format_duration(run_length(&runs[AFTER])).text);
-	for (enum side side = BEFORE; pair[AFTER] && side < SIDES; side++) {
-		g_string_append(text, side == BEFORE ? "; path of " : ", then ");
-		thread_describe(text, runs[side].store, pair[side]->id);
-	}
-	return g_string_free(text, FALSE);
+	diff->lengths[side] = run_length(run);
+	if (!path_thread)
+		return;
+	thread_describe(name, run->store, path_thread->id);
+	diff->path_threads[side] = g_string_chunk_insert(diff->texts, name->str);
 }
 
 static bool compare(struct diff *diff, const struct run *runs, int64_t tid, GError **error)
@@ -217,7 +200,8 @@ static bool compare(struct diff *diff, const struct run *runs, int64_t tid, GErr
 		good = fail(error, ERROR_CANCELLED, "cancelled");
 	if (good) {
 		diff->rows = ledger_rank(&ledger);
-		diff->summary = summarise(runs, pair);
+		for (enum side side = BEFORE; side < SIDES; side++)
+			keep_side(diff, &runs[side], side, pair[side]);
 	}
 	families_free(families);
 	return good;
@@ -232,7 +216,7 @@ struct diff *diff_new(const struct baseline *baseline, struct store *after,
 		return NULL;
 	struct diff *diff = g_new0(struct diff, 1);
 
-	diff->notes = g_ptr_array_new_with_free_func(g_free);
+	diff->notes = g_array_new(FALSE, FALSE, sizeof(struct diff_note));
 	diff->texts = g_string_chunk_new(4096);
 	if (!open_run(&runs[BEFORE], baseline, progress, error) ||
 	    !open_run(&runs[AFTER], baseline, progress, error) ||
@@ -248,8 +232,7 @@ void diff_free(struct diff *diff)
 	if (!diff)
 		return;
 	g_clear_pointer(&diff->rows, g_array_unref);
-	g_ptr_array_unref(diff->notes);
+	g_array_unref(diff->notes);
 	g_string_chunk_free(diff->texts);
-	g_free(diff->summary);
 	g_free(diff);
 }

@@ -1,15 +1,8 @@
-/* What changed from one trace to another. */
+/* What changed from one trace to another. report/diff_words.h puts it into words. */
 #pragma once
 
+#include "analysis/diff/diff_row.h"
 #include "base/progress.h"
-#include "base/units.h"
-#include "query/column.h"
-
-enum side {
-	BEFORE,
-	AFTER,
-	SIDES
-};
 
 /* The earlier trace, and what to compare. It borrows its texts. */
 struct baseline {
@@ -18,23 +11,28 @@ struct baseline {
 	int64_t tid;                  /* in the earlier one: whose critical path; or NONE */
 };
 
-/* One measure of the threads that share a name and an ancestry. Texts are as the traces had them.
- */
-struct diff_row {
-	const char *aspect, *subject, *item;
-	const char *parent, *ancestry; /* the nearest, and all as in "init > sh"; or NULL */
-	enum unit unit;                /* UNIT_DURATION, UNIT_COUNT or UNIT_BYTES */
-	int64_t values[SIDES];
-	int64_t weight;         /* the time that the change stands for, which ranks it */
-	int64_t threads[SIDES]; /* how many there are: with none, they are new or gone */
-	int64_t tids[SIDES];    /* of the one that gave most, or NONE */
-	int64_t thread, ts;     /* in the later store: that one or 0, and where to look or NONE */
+enum diff_note_kind {
+	DIFF_NOT_RECORDED,  /* only the other trace has the events for `aspects` */
+	DIFF_NO_STATE_DUMP, /* only the other trace has one */
+	DIFF_LOST_EVENTS,
+	DIFF_OUTSIDE_RANGE,
+	DIFF_NO_PATH_EVENTS, /* a path was asked for, but a trace lacks switches or wake-ups */
+	DIFF_NO_PATH_THREAD, /* a path was asked for, but the later trace lacks its thread */
+};
+
+/* Something about one of the traces that limits the comparison. */
+struct diff_note {
+	enum diff_note_kind kind;
+	enum side side;
+	unsigned aspects; /* a bit for each enum aspect */
 };
 
 struct diff {
-	GArray *rows;      /* of struct diff_row: only those that changed, the weightiest first */
-	GPtrArray *notes;  /* sentences on what could not be compared */
-	char *summary;     /* the traces' lengths, and whose path was followed */
+	GArray *rows;  /* of struct diff_row: only those that changed, by descending weight */
+	GArray *notes; /* of struct diff_note */
+	int64_t lengths[SIDES]; /* of the ranges that were compared */
+	/* The names of the threads whose critical paths were compared, if both are not NULL. */
+	const char *path_threads[SIDES];
 	bool has_compared; /* false if the traces record nothing in common */
 	GStringChunk *texts;
 };
@@ -43,27 +41,3 @@ struct diff {
 struct diff *diff_new(const struct baseline *baseline, struct store *after,
 		      struct progress *progress, GError **error);
 void diff_free(struct diff *diff);
-
-static inline int64_t diff_change(const struct diff_row *row)
-{
-	return wrapping_sub(row->values[AFTER], row->values[BEFORE]);
-}
-
-/* "new" or "gone" if only one trace has the row's threads, else NULL. */
-const char *diff_status(const struct diff_row *row);
-
-/* Whether a time is ranked well below its size, being mostly an old thread's sleep. */
-bool diff_is_demoted(const struct diff_row *row);
-
-/* A row's numbers, for people to read. */
-struct diff_figures {
-	struct short_text before, after, change, ratio;
-};
-
-struct diff_figures diff_figures(const struct diff_row *row);
-
-/* The subject, with how many threads it has if several: "cc (3 to 5)". The caller frees it. */
-char *diff_subject(const struct diff_row *row);
-
-/* What to say in place of rows. */
-const char *diff_none_text(const struct diff *diff);

@@ -1,7 +1,7 @@
 /* Matches the threads of two traces. A family is those that share a name and an ancestry. */
 #pragma once
 
-#include "analysis/diff/diff.h"
+#include "analysis/diff/diff_row.h"
 #include "query/table.h"
 
 /* One of the two traces, and the range and host of it that are compared. */

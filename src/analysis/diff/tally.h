@@ -3,18 +3,6 @@
 
 #include "analysis/diff/families.h"
 
-enum aspect {
-	ASPECT_PATH,
-	ASPECT_CPU,
-	ASPECT_SYSCALLS,
-	ASPECT_CALLS,
-	ASPECT_FILES,
-	ASPECT_DISK,
-	ASPECT_WAKEUPS,
-	ASPECT_DELAYS,
-	ASPECTS
-};
-
 struct sums {
 	int64_t count, bytes, time;
 	int64_t asleep; /* a part of `time` */

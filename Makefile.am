@@ -166,6 +166,7 @@ libttop_a_SOURCES = \
 	src/input/ctf/packets.h \
 	src/input/ctf/plan.c \
 	src/input/ctf/plan.h \
+	src/input/ctf/plan_types.h \
 	src/input/ctf/steps.c \
 	src/input/ctf/steps.h \
 	src/input/ctf/trace.c \
@@ -191,7 +192,7 @@ libttop_a_SOURCES = \
 	src/input/files/log_align.c \
 	src/input/files/recording.c \
 	src/input/files/recording.h \
-	src/input/files/spool.c \
+	src/input/files/recording_replay.c \
 	src/input/files/spool.h \
 	src/input/files/stamp.c \
 	src/input/files/stamp.h \
@@ -215,9 +216,10 @@ libttop_a_SOURCES = \
 	src/input/hosts.h \
 	src/input/input.c \
 	src/input/input.h \
+	src/input/input_state.h \
 	src/input/lookahead.c \
 	src/input/merge.c \
-	src/input/merge.h \
+	src/input/options.h \
 	src/input/stream.c \
 	src/input/stream.h \
 	src/model/counters.c \

@@ -1,5 +1,6 @@
 /* An input whose traces are still being written. */
-#include "input/merge.h"
+#include "input/input.h"
+#include "input/input_state.h"
 
 void input_hold_back(struct input *input)
 {

@@ -1,5 +1,5 @@
 /* Tells of gaps in step with the events. */
-#include "input/merge.h"
+#include "input/input_state.h"
 
 static int64_t gap_time(const struct input *input, const struct stream *stream, int64_t ns)
 {

@@ -4,7 +4,7 @@
 #include "input/files/extent.h"
 #include "input/files/files.h"
 #include "input/hosts.h"
-#include "input/merge.h"
+#include "input/input_state.h"
 
 static bool fail_without_events(const struct input *input, const struct discovery *discovery,
 				GError **error)

@@ -1,5 +1,6 @@
 /* Looks for a coming event of one stream, and keeps copies of those that it passes. */
-#include "input/merge.h"
+#include "input/input.h"
+#include "input/input_state.h"
 
 /* Per stream, and for all together. */
 #define MAX_AHEAD_EVENTS 65536

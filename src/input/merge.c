@@ -1,4 +1,6 @@
-#include "input/merge.h"
+/* Merges the streams by time. */
+#include "input/input.h"
+#include "input/input_state.h"
 
 const struct event *input_next(struct input *input, const struct gap_listener *listener)
 {

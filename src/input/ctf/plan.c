@@ -1,3 +1,5 @@
+#include "input/ctf/plan.h"
+
 #include "base/error.h"
 #include "input/ctf/steps.h"
 

@@ -1,7 +1,7 @@
 /* The part of compiling a plan that turns the type of one scope into steps. */
 #pragma once
 
-#include "input/ctf/plan.h"
+#include "input/ctf/plan_types.h"
 
 struct compiler {
 	struct plan *plan;

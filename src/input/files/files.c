@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "input/files/log.h"
+#include "input/files/recording.h"
 #include "input/files/stamp.h"
 
 struct gathering {
@@ -260,6 +261,22 @@ static void submit_recording(struct gathering *g, struct recording *recording)
 		own->clock_offset = host->clock_offset;
 	}
 	g_ptr_array_add(g->landmarks, own);
+}
+
+/* Adds the entries that no trace has, as events. */
+static void log_record(const struct log *log, struct recording *recording)
+{
+	for (guint i = 0; i < log->entries->len; i++) {
+		const struct log_entry *entry = &g_array_index(log->entries, struct log_entry, i);
+
+		if (entry->is_traced)
+			continue;
+		recording_begin(recording, "ttop:message");
+		recording_text(recording, "source", log->format->name);
+		recording_text(recording, "level", entry->level);
+		recording_text(recording, "msg", entry->text);
+		recording->unread += !recording_end(recording, entry->ts, NO_CPU);
+	}
 }
 
 static void submit_log(struct gathering *g, struct log *log, const char *hostname)

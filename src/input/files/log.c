@@ -181,18 +181,3 @@ int64_t log_boot_time(const struct log *log)
 		       : g_array_index(log->entries, struct log_entry, log->uptime_at).ts -
 				 log->uptime;
 }
-
-void log_record(const struct log *log, struct recording *recording)
-{
-	for (guint i = 0; i < log->entries->len; i++) {
-		const struct log_entry *entry = &g_array_index(log->entries, struct log_entry, i);
-
-		if (entry->is_traced)
-			continue;
-		recording_begin(recording, "ttop:message");
-		recording_text(recording, "source", log->format->name);
-		recording_text(recording, "level", entry->level);
-		recording_text(recording, "msg", entry->text);
-		recording->unread += !recording_end(recording, entry->ts, NO_CPU);
-	}
-}

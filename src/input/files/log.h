@@ -4,7 +4,8 @@
  */
 #pragma once
 
-#include "input/files/recording.h"
+#include "base/progress.h"
+#include "input/files/format.h"
 
 struct log_entry {
 	int64_t ts;
@@ -43,6 +44,3 @@ int64_t log_boot_time(const struct log *log);
  * clock. Returns what to add to the log's times to agree with them.
  */
 int64_t log_align(struct log *log, const GArray *printks, int64_t offset);
-
-/* Adds the entries that no trace has, as events. */
-void log_record(const struct log *log, struct recording *recording);

@@ -1,5 +1,6 @@
 /* Matches a log's kernel lines with a trace's, which shows how far apart their clocks are. */
 #include "input/files/log.h"
+#include "input/files/survey.h"
 
 /* The scheduler's clock drifts from the monotonic one. A text seen once may match from this far. */
 #define FARTHEST_UNIQUE (600 * SECOND)

@@ -1,3 +1,5 @@
+#include "input/files/recording.h"
+
 #include "base/error.h"
 #include "input/files/spool.h"
 

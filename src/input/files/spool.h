@@ -1,7 +1,9 @@
 /* The inside of a recording, shared by the code that fills it and the code that replays it. */
 #pragma once
 
-#include "input/files/recording.h"
+#include "base/bytes.h"
+
+#include <stdio.h>
 
 struct spooled {
 	int64_t ts;

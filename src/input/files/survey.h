@@ -1,7 +1,7 @@
 /* A first look at traces, for what it takes to put other files on their clocks. */
 #pragma once
 
-#include "input/input.h"
+#include "input/options.h"
 
 /* A kernel message, at the time that the tracer gave it. */
 struct printk {

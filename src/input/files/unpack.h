@@ -1,7 +1,7 @@
 /* Replaces archives and perf.data files with what they hold, in temporary folders. */
 #pragma once
 
-#include "input/input.h"
+#include "input/options.h"
 
 /* What a format's unpack() is given. */
 struct unpacking {

@@ -6,7 +6,8 @@
 #pragma once
 
 #include "base/heap.h"
-#include "input/input.h"
+#include "event/feed.h"
+#include "input/options.h"
 
 struct copy {
 	struct event event;

@@ -1,4 +1,5 @@
 /* Reads a sealed recording: to compare it with another, and as streams for the merge. */
+#include "input/files/recording.h"
 #include "input/files/spool.h"
 
 #define SAMPLES_PER_CPU 64

@@ -1,0 +1,84 @@
+/* The structures of a decoding plan. plan.h says what a plan is, and makes one. */
+#pragma once
+
+#include "event/event.h"
+#include "input/ctf/metadata.h"
+
+#define PLAN_REGISTERS 256
+#define PLAN_MAX_FIELDS 1000000
+#define PLAN_MAX_MEMBERS 10000 /* of one structure, where names are found by a plain search */
+
+enum step_kind {
+	STEP_NUMBER,
+	STEP_STRING,
+	STEP_CHARS,
+	STEP_STRUCT,
+	STEP_REPEAT,
+	STEP_VARIANT
+};
+
+struct choice {
+	int64_t low, high;
+	uint32_t option;
+};
+
+/* One use of a type. */
+struct step {
+	enum step_kind kind;
+	const char *name;
+	const struct ctf_type *type;
+	enum ctf_role role;
+	uint32_t bits, size, align;
+	bool is_big, is_signed;
+	bool is_verbatim; /* of fixed `size`, and in the trace as it would be packed */
+	uint16_t saves;   /* the register that gets its value, or 0 */
+	uint16_t needs;   /* the register that holds its length or choice, or 0 */
+	uint32_t length;
+	uint32_t child_count, choice_count;
+	struct step **children;
+	struct choice *choices;
+};
+
+struct event_plan {
+	const char *name;
+	const struct step *scopes[3]; /* common context, own context, payload; any may be NULL */
+
+	/* If `is_verbatim`, the event is runs[0] bytes, a string, runs[1] bytes, and so on. */
+	bool is_verbatim;
+	uint32_t string_count;
+	uint32_t *runs;
+
+	const struct event_class *class; /* for the reader to set, at first use */
+};
+
+/* The event headers of LTTng, whose usual forms are read without following steps. */
+enum header_shape {
+	HEADER_OTHER,
+	HEADER_COMPACT,
+	HEADER_LARGE
+};
+
+#define SHORTCUTS 512
+
+/* An event of a fixed size that the reader has met, in the few bytes that it needs of it. */
+struct shortcut {
+	const struct event_class *class; /* NULL if unused */
+	uint32_t id, size;
+};
+
+struct stream_plan {
+	uint64_t id;
+	const struct step *packet_context, *event_header;
+	enum header_shape shape;
+	bool has_clock;
+	const struct ctf_clock *clock; /* NULL if the metadata declares none */
+	GPtrArray *events;             /* of struct event_plan, by id, with holes */
+	struct shortcut *shortcuts;    /* by the low bits of ids; for the reader to fill */
+};
+
+struct plan {
+	struct metadata *metadata;
+	const struct step *packet_header;
+	GPtrArray *streams;
+	GPtrArray *memory;
+};

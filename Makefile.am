@@ -331,8 +331,11 @@ libttop_a_SOURCES = \
 	src/record/workload.c \
 	src/record/workload.h \
 	src/report/boot_svg.c \
+	src/report/boot_words.c \
+	src/report/boot_words.h \
 	src/report/chrome_trace.c \
 	src/report/cycle_contrast.c \
+	src/report/cycle_contrast.h \
 	src/report/detail.c \
 	src/report/detail.h \
 	src/report/diff_words.c \
@@ -341,6 +344,8 @@ libttop_a_SOURCES = \
 	src/report/doctor.h \
 	src/report/explanation.c \
 	src/report/explanation.h \
+	src/report/folded_stacks.c \
+	src/report/folded_stacks.h \
 	src/report/info.c \
 	src/report/info.h \
 	src/report/link_graph.c \

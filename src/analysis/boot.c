@@ -4,11 +4,6 @@
 
 #define LISTED_INITCALLS 15
 
-const char *const activity_names[ACTIVITIES] = {
-	"user code", "file calls", "network calls",     "fork and exec", "other kernel",
-	"ready",     "disk wait",  "waits for a child", "timer",         "asleep",
-};
-
 double boot_cell_work(const struct boot_cell *cell)
 {
 	double sum = 0;

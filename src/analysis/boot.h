@@ -20,8 +20,6 @@ enum activity {
 	ACTIVITIES,
 };
 
-extern const char *const activity_names[ACTIVITIES];
-
 struct boot_cell {
 	float time[ACTIVITIES]; /* as shares of the column */
 };

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "query/table.h"
-#include "report/explanation.h"
 
 /* The arguments of the cycles table. The names are GQuarks. */
 enum {
@@ -22,7 +21,3 @@ struct cycle {
 
 /* An array of struct cycle, slowest first. NULL if the scan's arguments make no sense. */
 GArray *cycles_of(struct store *store, const struct scan *scan, GError **error);
-
-/* How the path of the cycle at `ts`, or else of the worst, differs from that of the median. */
-GArray *cycles_compare(struct store *store, const GArray *cycles, int64_t ts,
-		       struct progress *progress);

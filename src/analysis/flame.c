@@ -2,7 +2,6 @@
 
 #include "analysis/stacks.h"
 #include "base/intmap.h"
-#include "base/text.h"
 #include "query/table.h"
 #include "store/lane_reader.h"
 
@@ -267,24 +266,4 @@ GArray *flame_build(struct store *store, const struct scan *scan)
 	intmap_clear(&builder.children);
 	g_hash_table_unref(builder.climbers);
 	return builder.nodes;
-}
-
-void flame_write_folded(FILE *file, struct store *store, const GArray *nodes,
-			enum flame_weight weight)
-{
-	g_autoptr(GString) line = g_string_new(NULL);
-
-	for (guint i = 1; i < nodes->len; i++) {
-		if (!node_at(nodes, i)->self[weight])
-			continue;
-		g_string_truncate(line, 0);
-		for (guint at = i; at; at = node_at(nodes, at)->parent) {
-			g_autofree char *name = text_safe(
-				store_string_or(store, node_at(nodes, at)->name, "unknown"));
-
-			g_string_prepend(g_string_prepend(line, line->len ? ";" : ""),
-					 g_strdelimit(name, ";", ':'));
-		}
-		fprintf(file, "%s %" PRId64 "\n", line->str, node_at(nodes, i)->self[weight]);
-	}
 }

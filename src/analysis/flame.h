@@ -3,8 +3,6 @@
 
 #include "query/table.h"
 
-#include <stdio.h>
-
 enum flame_weight {
 	FLAME_WALL,
 	FLAME_CPU,
@@ -29,7 +27,3 @@ struct flame_node {
  * calls or, if it has none, from its sampled stacks and those with which it slept.
  */
 GArray *flame_build(struct store *store, const struct scan *scan);
-
-/* One line for each stack: "program;outer;inner NANOSECONDS". */
-void flame_write_folded(FILE *file, struct store *store, const GArray *nodes,
-			enum flame_weight weight);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/prose.h"
+#include "report/cycle_contrast.h"
 #include "tables/list.h"
 
 #define LISTED 10

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/cli.h"
+#include "report/folded_stacks.h"
 #include "tables/list.h"
 
 static bool print_flame(const struct invocation *call, struct workspace *space, GError **error)

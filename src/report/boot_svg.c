@@ -1,8 +1,7 @@
-#include "report/pictures.h"
-
-#include "analysis/boot.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "report/boot_words.h"
+#include "report/pictures.h"
 
 #include <math.h>
 

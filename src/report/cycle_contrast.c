@@ -1,5 +1,4 @@
-/* How one cycle's critical path differs from a typical one's. */
-#include "analysis/cycles.h"
+#include "report/cycle_contrast.h"
 
 #include "analysis/path_summary.h"
 #include "base/units.h"

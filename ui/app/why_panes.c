@@ -3,6 +3,7 @@
 #include "analysis/cycles.h"
 #include "analysis/findings/findings.h"
 #include "base/error.h"
+#include "report/cycle_contrast.h"
 #include "report/why.h"
 #include "ui/app/panes.h"
 #include "ui/table/preset.h"

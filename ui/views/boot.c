@@ -1,7 +1,7 @@
 #include "ui/views/boot.h"
 
-#include "analysis/boot.h"
 #include "base/text.h"
+#include "report/boot_words.h"
 #include "ui/widgets/strip.h"
 
 enum {

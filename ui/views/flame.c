@@ -4,6 +4,7 @@
 #include "analysis/stacks.h"
 #include "base/text.h"
 #include "report/doctor.h"
+#include "report/folded_stacks.h"
 #include "ui/table/saver.h"
 #include "ui/widgets/bars.h"
 #include "ui/widgets/strip.h"

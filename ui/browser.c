@@ -63,7 +63,7 @@ static bool has_threads(const struct catalog *catalog)
 	return false;
 }
 
-/* What has no threads to draw opens on the table that it does fill. */
+/* A trace with no threads to draw opens on its messages or its events. */
 static void show_first_table(struct app *app)
 {
 	const struct catalog *catalog = ui_catalog(&app->ui);
@@ -76,7 +76,7 @@ static void show_first_table(struct app *app)
 		commands_run(app, "table Events");
 }
 
-/* Until a key is pressed, the view follows what has been indexed. */
+/* Sets the first view. It runs again as the index grows, until a key is pressed. */
 static bool open_view(struct browser *browser, GError **error)
 {
 	const struct browser_options *options = browser->options;
@@ -101,7 +101,7 @@ static bool open_view(struct browser *browser, GError **error)
 			commands_show_view(&browser->app, views_name(i));
 	if (options->baseline)
 		commands_run(&browser->app, "diff");
-	/* A thread may be yet to come. */
+	/* A missing thread is no error while indexing goes on, since it may yet appear. */
 	return choose_thread(ui, options, trace->complete ? error : NULL) || !trace->complete;
 }
 
@@ -123,7 +123,10 @@ static void detach(struct ui_state *ui)
 	g_clear_pointer(&ui->store, store_close);
 }
 
-/* Another ttop may put its own store of the trace in place between two of these opens. */
+/*
+ * Opens the store for the UI and each worker. It retries, since another ttop may replace the file
+ * between two of these opens.
+ */
 static bool attach(struct browser *browser, GError **error)
 {
 	struct ui_state *ui = &browser->app.ui;
@@ -222,7 +225,10 @@ static bool take_keys(struct browser *browser)
 	bool any = false;
 
 	for (keycode key; !browser->app.is_done && (key = terminal_key()); any = true) {
-		/* A key that was typed ahead means the rows that the keys before it bring. */
+		/*
+		 * Let the queries of earlier keys finish, so that a key typed ahead acts on their
+		 * rows.
+		 */
 		if (any && !browser->app.prompt && key != browser->last_key)
 			settle(browser, FRAME_WAIT_MS);
 		else if (any)
@@ -313,7 +319,9 @@ static void browser_init(struct browser *browser, const char *path, const struct
 {
 	*browser = (struct browser){ .options = options, .feed = feed, .path = path };
 #ifdef M_MMAP_THRESHOLD
-	/* Left to itself, glibc raises this, and then keeps every large array that was freed. */
+	/*
+	 * Fix the threshold. Otherwise glibc raises it, and then never returns large freed arrays.
+	 */
 	mallopt(M_MMAP_THRESHOLD, LARGE_ARRAY);
 #endif
 	app_init(&browser->app, options->name);

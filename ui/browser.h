@@ -5,13 +5,13 @@
 
 struct baseline;
 
-/* Where to start. Each may be NULL. */
+/* What the browser opens on. Each pointer may be NULL, except `arguments`. */
 struct browser_options {
 	const char *name; /* of the trace, for the first line */
 	const char *from, *to, *tid, *host;
-	bool has_views;        /* the user has named a file of them, so it opens on its last */
-	const char *arguments; /* with which `ttop screen` opens the same, quoted; never NULL */
-	bool may_resume;       /* at the last position, unless one of the above says where */
+	bool has_views;        /* --views was given, so open on the last of its views */
+	const char *arguments; /* quoted; they make `ttop screen` open the same traces */
+	bool may_resume;       /* open at the last position, unless a member above says where */
 	bool is_followed;      /* the feed never ends */
 	const struct baseline *baseline; /* an earlier trace, so it opens on what changed */
 };

@@ -45,7 +45,7 @@ static void add_cpus(struct boot_chart *chart, struct store *store, const struct
 	}
 }
 
-/* The busiest disk stands for all, and their bytes add up. */
+/* The chart's disk load is that of the busiest disk, and its throughput is the sum of all disks. */
 static void add_disks(struct boot_chart *chart, struct store *store, const struct scan *scan)
 {
 	g_autofree struct cell *cells = g_new(struct cell, (size_t)chart->grid.columns);

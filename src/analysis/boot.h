@@ -33,7 +33,7 @@ struct boot_row {
 	struct boot_cell *cells;
 };
 
-/* Each is a share from 0 to 1, but for `bytes`, which are per second. */
+/* The machine's load in one column. `bytes` is per second, and the rest are shares from 0 to 1. */
 struct boot_load {
 	double cpu, io_wait, disk, bytes;
 };
@@ -43,16 +43,19 @@ struct boot_chart {
 	struct boot_load *loads;
 	double most_bytes;
 	bool has_disks;
-	GArray *initcalls,
-		*processes; /* of struct boot_row: the slowest; those that did something */
+	GArray *initcalls; /* of struct boot_row: only the slowest */
+	GArray *processes; /* of struct boot_row: only those that are not idle */
 	int64_t initcall_count, pruned;
 };
 
-/* For the scan's threads and host. */
+/* Charts the threads and the host that `scan` selects. Free it with boot_chart_free(). */
 struct boot_chart *boot_chart_new(struct store *store, const struct scan *scan, struct grid grid);
 void boot_chart_free(struct boot_chart *chart);
 
-/* What most of a cell's work is or, if there is none, of its waiting. ACTIVITIES if it is empty. */
+/*
+ * The activity that has most of a cell's work or, with no work, of its waiting. ACTIVITIES if
+ * empty.
+ */
 enum activity boot_cell_leader(const struct boot_cell *cell);
 double boot_cell_work(const struct boot_cell *cell);
 

@@ -7,10 +7,10 @@
 
 #define MAX_ROWS 300
 #define MAX_DEPTH 64
-/* A process that works for less of the range than this is idle, unless it was born in it. */
+/* A process is idle if it works for under 1/IDLE_SHARE of the range, unless it was born in it. */
 #define IDLE_SHARE 1000
 
-/* Processes of one name under one family. Family 0 is the top. */
+/* The processes that share a name and a parent family. Family 0 is the root. */
 struct family {
 	guint parent;
 	int depth;
@@ -55,7 +55,10 @@ static guint join_family(struct builder *builder, guint parent, const struct thr
 	return index;
 }
 
-/* Ancestors join first. Damaged ids could make a loop, which the count of threads bounds. */
+/*
+ * Creates the families of a process's ancestors first. Damaged ids could make a loop of parents, so
+ * the walk is bounded by the number of threads.
+ */
 static guint family_for(struct builder *builder, const struct thread_entry *leader)
 {
 	const struct catalog *catalog = builder->store->catalog;

@@ -40,7 +40,7 @@ static void add_totals(struct lane_totals *sum, const int64_t *time, double area
 	sum->area_in_chunk += area;
 }
 
-/* The lane at one instant. */
+/* A lane's state at one instant. */
 struct sample {
 	struct lane_totals totals;
 	uint32_t label;
@@ -63,7 +63,7 @@ static struct sample sample_at(struct lane_reader *reader, int64_t ts)
 	return sample;
 }
 
-/* The nearest column, with no division. `edges` are those of grid_time(). */
+/* The column nearest to `ts`, found without a slow division. `edges` come from grid_time(). */
 static int column_at(const int64_t *edges, int columns, int64_t ts)
 {
 	int first = 0;
@@ -73,7 +73,7 @@ static int column_at(const int64_t *edges, int columns, int64_t ts)
 	return first;
 }
 
-/* Nothing is `labelled` when several lanes share the cells. */
+/* Adds one lane to the cells. `labelled` is false when several lanes share them. */
 static void add_lane(struct store *store, int64_t lane, struct grid grid, const int64_t *edges,
 		     struct lane_totals *sums, struct cell *cells, bool labelled)
 {
@@ -87,7 +87,10 @@ static void add_lane(struct store *store, int64_t lane, struct grid grid, const 
 
 	int first = thread ? column_at(edges, grid.columns, thread->ts) : 0;
 
-	/* Most of a crowd of short-lived threads need no look at their lanes. */
+	/*
+	 * A thread whose whole life lies in one column is summed from the catalog, without reading
+	 * its lane.
+	 */
 	if (thread && lies_within(store->catalog, thread, edges[first], edges[first + 1])) {
 		int64_t time[STATE_COUNT];
 
@@ -120,8 +123,8 @@ static void add_lane(struct store *store, int64_t lane, struct grid grid, const 
 }
 
 /*
- * A crowd's members lie far apart, so the time goes to waiting for memory. GCC drops the call of
- * a function that only prefetches, unless it is inlined first.
+ * The threads of a large group lie far apart in memory, so summing them is bound by cache misses.
+ * GCC drops the call of a function that only prefetches, unless it is inlined first.
  */
 static ALWAYS_INLINE void prefetch_members(const struct catalog *catalog, const int64_t *lanes,
 					   size_t left)
@@ -161,7 +164,10 @@ static void summarise(struct cell *cell, const struct lane_totals *sum, int64_t 
 	int64_t on_cpu = time_on_cpu(time);
 	enum state other = greatest(time, STATE_READY, STATE_IDLE);
 
-	/* In a crowd someone always sleeps, which would hide all that the others do. */
+	/*
+	 * In a group some thread is always asleep, so sleep leads only if no member did anything
+	 * else.
+	 */
 	if (is_crowd && (on_cpu || time[STATE_READY] || time[STATE_DISK_SLEEPING]))
 		other = time[STATE_READY] >= time[STATE_DISK_SLEEPING] ? STATE_READY
 								       : STATE_DISK_SLEEPING;

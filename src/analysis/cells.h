@@ -29,8 +29,8 @@ int grid_column(struct grid grid, int64_t ts);
 
 struct cell {
 	bool is_empty;
-	uint8_t leading;  /* the state that has most of it, all on-CPU states counting as one */
-	uint8_t running;  /* the on-CPU state that has most of it */
+	uint8_t leading;  /* the state with the most time; all on-CPU states count as one */
+	uint8_t running;  /* the on-CPU state with the most time */
 	float busy;       /* time on a CPU over the cell's length; above 0 for the shortest run */
 	uint32_t label;   /* if one label holds throughout the cell, else 0 */
 	bool label_joins; /* and has held since the cell before */
@@ -38,7 +38,7 @@ struct cell {
 	int64_t rise;     /* how much that value grew */
 };
 
-/* For threads, CPUs and counters alike. `cells` has room for the grid's columns. */
+/* Fills `cells`, one for each column of the grid, with the sum of thread, CPU or counter lanes. */
 void cells_of_lanes(struct store *store, const int64_t *lanes, size_t count, struct grid grid,
 		    struct cell *cells, struct progress *progress);
 

@@ -2,7 +2,7 @@
 
 #include "base/intmap.h"
 
-/* Groups that appear later than this many all count as others. */
+/* Only this many groups are told apart. Any that appear later count as "others". */
 #define MAX_TRACKED 1024
 
 struct track {
@@ -20,7 +20,7 @@ static struct track *add_track(GPtrArray *tracks, int64_t key, struct grid grid)
 	return track;
 }
 
-/* The first track is the others'. */
+/* The track of a group's key. Track 0 collects the "others". */
 static struct track *track_for(GPtrArray *tracks, struct intmap *by_key, int64_t key,
 			       struct grid grid)
 {

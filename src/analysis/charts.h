@@ -4,14 +4,14 @@
 #include "analysis/cells.h"
 #include "query/query.h"
 
-/* The greatest groups, and then one for all the others. */
+/* A chart has a series for each of the largest groups, and one for all the others. */
 #define CHART_SERIES 6
 
-/* For each column of a grid, how much of each group. */
+/* A stacked chart: the amount of each series in each column of a grid. */
 struct stacks {
 	size_t series_count;
 	int64_t keys[CHART_SERIES];
-	bool has_others; /* the last series is theirs */
+	bool has_others; /* the last series sums the remaining groups */
 	double *amounts; /* [column * CHART_SERIES + series] */
 };
 

@@ -13,7 +13,9 @@ static uint64_t kind_of_wait(const struct interval_info *info)
 		       : 0;
 }
 
-/* The kind of wait between cycles: that in which it spends most time, if that recurs. */
+/*
+ * The wait that separates a thread's cycles: of the kinds that recur, the one with the most time.
+ */
 static uint64_t resting_wait(struct lane_reader *reader, const struct scan *scan)
 {
 	struct intmap times = { 0 };
@@ -25,7 +27,9 @@ static uint64_t resting_wait(struct lane_reader *reader, const struct scan *scan
 
 		if (!kind)
 			continue;
-		/* The first of each kind counts for nothing, so that one long wait cannot win. */
+		/*
+		 * The first wait of each kind adds no time, so that a single long wait cannot win.
+		 */
 		intmap_set(&times, kind, before ? before + (uint64_t)(at->end - at->ts) : 1);
 		if (intmap_get(&times, kind) > most)
 			most = intmap_get(&times, best = kind);

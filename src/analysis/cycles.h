@@ -12,7 +12,7 @@ enum {
 	CYCLES_OF_THREAD
 };
 
-/* Its id is its rank, from 1. */
+/* One cycle. head.id is its rank, where 1 is the slowest. */
 struct cycle {
 	struct head head;
 	int64_t period; /* since the one before began, or NONE */

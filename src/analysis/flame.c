@@ -12,7 +12,7 @@ struct open_call {
 	int64_t end, depth;
 };
 
-/* One thread, as its calls go by in time order. */
+/* One thread's stack of open calls, while its calls are read in time order. */
 struct climber {
 	struct lane_reader reader;
 	GArray *open;
@@ -201,7 +201,7 @@ static void add_stacks(struct builder *builder, struct scan scan)
 	struct store *store = builder->store;
 	bool has_switches = store->catalog->trace.recorded & RECORDED_SWITCH_STACKS;
 
-	/* A stack is recorded at one end of its stretch, which may lie outside the range. */
+	/* A stack is recorded at one end of its interval, so scan outside the range too. */
 	scan.from = -FOREVER;
 	scan.to = FOREVER;
 

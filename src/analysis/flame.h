@@ -16,7 +16,7 @@ extern const char *const flame_weight_names[];
 struct flame_node {
 	guint parent, first_child, next_sibling;
 	uint32_t name; /* a string */
-	uint32_t site; /* one of those with that name, or 0 for a program */
+	uint32_t site; /* one of the call sites with that name, or 0 for a program */
 	int64_t self[FLAME_WEIGHTS], total[FLAME_WEIGHTS];
 	int64_t count;
 	struct head longest;

@@ -4,14 +4,15 @@
 #include "base/intmap.h"
 #include "query/table.h"
 
-/* Beginnings with no end pile up, if the events are not a pair. */
+/* Bounds the open spans, which would pile up if the two events are not really a pair. */
 #define MAX_OPEN 100000
 
 struct matcher {
 	struct store *store;
 	const char *field;
-	struct intmap begins, ends; /* for an event's name as a string, a span's as a GQuark */
-	GHashTable *open;           /* by key: a GArray of struct span */
+	/* These map an event's name (a store string) to its span's name (a GQuark). */
+	struct intmap begins, ends;
+	GHashTable *open; /* by key: a GArray of struct span */
 	int64_t last_begin;
 	GArray *spans;
 };
@@ -72,7 +73,7 @@ bool pairing_check(struct store *store, struct pairing pairing, GError **error)
 	       check_event(store, pairing.end, pairing.field, error);
 }
 
-/* What pairs an event with another. *number is the field's value, if it is one. */
+/* The key that pairs an event with its partner. *number gets the id field, if that is a number. */
 static uint64_t key_of(const struct matcher *matcher, const int64_t *row, int64_t *number)
 {
 	const struct event *event =
@@ -92,7 +93,7 @@ static uint64_t key_of(const struct matcher *matcher, const int64_t *row, int64_
 	return hash_bytes(0, text.text, text.len);
 }
 
-/* It ends the innermost span of its name. */
+/* Closes the innermost open span that has this key and name. */
 static void close_span(struct matcher *matcher, uint64_t key, const int64_t *row, int64_t name)
 {
 	GArray *open = g_hash_table_lookup(matcher->open, &key);

@@ -19,7 +19,7 @@ struct pairing {
 	const char *begin, *end, *field;
 };
 
-/* From three arguments of a table function, starting at `first`. */
+/* Reads a pairing from three arguments of a table function, starting at `first`. */
 struct pairing pairing_of(const struct scan *scan, size_t first);
 
 /* Fails if the trace has no such events, or they lack the field. */

@@ -3,7 +3,7 @@
 
 #include "query/table.h"
 
-/* Where rows overlap, the one that began last shows. */
+/* A labelled stretch of a track. Where the view's rows overlap, the one that began last wins. */
 struct piece {
 	int64_t ts, end;
 	guint label;

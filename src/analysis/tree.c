@@ -146,7 +146,7 @@ static guint place_of(struct builder *builder, const struct thread_entry *thread
 
 	while (above && !item_at(builder, above)->is_shown)
 		above = parents[above];
-	/* The way through hidden ancestors need not be walked twice. */
+	/* Point hidden ancestors straight at the visible one, so that no chain is walked twice. */
 	for (guint at = parents[thread->id]; !is_kernel && at != above;) {
 		guint next = parents[at];
 
@@ -234,7 +234,7 @@ static void sum_up(const struct builder *builder, const GArray *order)
 	}
 }
 
-/* At the top, the busiest come first. Below a thread, those born in the trace follow in order. */
+/* Roots are sorted busiest first. Children that were born during the trace are in birth order. */
 static int compare_items(const void *a, const void *b, void *builder)
 {
 	const struct item *left = item_at(builder, *(const guint *)a),

@@ -26,16 +26,16 @@ struct tree_filter {
 	bool all; /* even those that never ran */
 	const struct thread_set *only;
 	const char *text;
-	int64_t also; /* one more, whatever the rest say */
+	int64_t also; /* a thread to show even if the other members exclude it */
 };
 
 /* An array of struct node. */
 GArray *tree_build(struct store *store, const struct tree_filter *filter);
 
-/* The tracer's own work is not what anyone came to see. */
+/* Whether a thread belongs to LTTng itself, whose work is rarely what the user is looking for. */
 bool is_tracer(struct store *store, const struct thread_entry *thread);
 
-/* How much a thread deserves a look: about its CPU time. */
+/* A score for choosing which thread to show first. It is roughly the thread's CPU time. */
 int64_t thread_interest(struct store *store, const struct thread_entry *thread);
 
 /* Whether `text` is the thread's tid, or a part of its name or program. */
@@ -44,5 +44,7 @@ bool thread_matches(struct store *store, const struct thread_entry *thread, cons
 /* The length of the part of a name that a group's members share, as in "kworker/". */
 size_t family_name_length(const struct thread_entry *thread, const char *name);
 
-/* A thread, its process's other threads if it leads them, and all that they started. */
+/*
+ * The threads of `roots`, the other threads of processes that they lead, and all their descendants.
+ */
 struct thread_set *subtree_of(const struct catalog *catalog, struct thread_set *roots);

@@ -104,7 +104,7 @@ static inline int64_t unzigzag(uint64_t value)
 	return (int64_t)((value >> 1) ^ (0 - (value & 1)));
 }
 
-/* For a value that may be NONE: adding one wraps that to 0, and so keeps it short. */
+/* Encodes a value that may be NONE, so that NONE becomes 0 and its varint stays short. */
 static inline uint64_t to_code(int64_t value)
 {
 	return zigzag(value) + 1;
@@ -165,7 +165,7 @@ struct varint {
 	size_t len; /* 0 if it does not fit */
 };
 
-/* For the longest kind, and for any near the end of its buffer. */
+/* The slow path: for a varint of the greatest length, or one near the end of its buffer. */
 struct varint read_varint_slowly(const uint8_t *at, const uint8_t *end);
 
 /* The varint that starts `word`, which is not of the longest kind. */

@@ -24,7 +24,7 @@ struct lines {
 	bool is_cut;
 };
 
-/* Without a mark, UTF-16 shows in the zeros of its first two characters. */
+/* UTF-16 without a byte-order mark is recognised by the zero bytes in its first two characters. */
 static enum encoding find_encoding(FILE *file)
 {
 	uint8_t head[4] = { 1, 1, 1, 1 };
@@ -98,7 +98,7 @@ static void append_unit(struct lines *lines, int unit)
 	g_string_append_unichar(lines->line, (gunichar)unit);
 }
 
-/* Removes control sequences, and the titles that prompts set. */
+/* Removes terminal escape sequences, including the window titles that shell prompts set. */
 static void strip_escapes(GString *line)
 {
 	char *out = memchr(line->str, ESCAPE, line->len);
@@ -134,7 +134,7 @@ char *lines_next(struct lines *lines)
 		/* Text pasted from a web page has no-break spaces. */
 		if (strstr(line->str, "\xc2\xa0"))
 			g_string_replace(line, "\xc2\xa0", " ", 0);
-		/* Files that were joined have a mark at each seam. */
+		/* Concatenated files have a byte-order mark at the start of each part. */
 		if (g_str_has_prefix(line->str, "\xef\xbb\xbf"))
 			g_string_erase(line, 0, 3);
 		if (*g_strchomp(line->str))

@@ -37,8 +37,10 @@ char *path_follow(const char *path, GError **error)
 {
 	struct stat status;
 
-	/* The kernel goes first, because it refuses circles of links and other users' links in
-	 * /tmp. */
+	/*
+	 * Let the kernel resolve the path first: it refuses loops of links, and others' links in
+	 * /tmp.
+	 */
 	if (stat(path, &status) == 0 || errno == ENOENT)
 		return follow(path, error);
 	fail_errno(error, path);

@@ -1,4 +1,4 @@
-/* Questions about file names. */
+/* Comparing and resolving file names. */
 #pragma once
 
 #include "base/base.h"

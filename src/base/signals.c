@@ -18,7 +18,10 @@ void signals_catch(void)
 	for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
 		struct sigaction action = { .sa_handler = note_signal }, old;
 
-		/* Hang-ups and broken pipes repeat by themselves. */
+		/*
+		 * Only a second SIGINT or SIGTERM kills. SIGHUP and SIGPIPE may repeat without the
+		 * user asking.
+		 */
 		if (numbers[i] == SIGINT || numbers[i] == SIGTERM)
 			action.sa_flags = (int)SA_RESETHAND;
 		if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)

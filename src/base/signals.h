@@ -8,8 +8,8 @@ void signals_catch(void);
 
 bool signals_stop_requested(void);
 
-/* Cancelled by the first of them. */
+/* A progress that is cancelled as soon as one of those signals is caught. */
 struct progress *signals_progress(void);
 
-/* If one was caught, dies of it now, as the shell expects. */
+/* If a signal was caught, raises it again, so that the shell sees why the program ended. */
 void signals_obey(void);

@@ -21,12 +21,15 @@ void text_append_int(GString *out, int64_t value);
 int text_char_width(gunichar c);
 int text_width(const char *safe);
 
-/* Made safe, with "…" for as much after its first `kept` bytes as does not fit. The caller frees
- * it. */
+/*
+ * Makes `text` safe and fits it in `width` by putting "…" in place of what follows its first `kept`
+ * bytes. The caller frees the result.
+ */
 char *text_elide(const char *text, size_t kept, int width);
 
 /*
- * Appends safe lines, for the array to free, broken at spaces. All but the first start with `hang`.
+ * Wraps `text` at spaces and appends the safe lines, which the array must free. Every line but the
+ * first is indented by `hang` columns.
  */
 void text_wrap(GPtrArray *lines, const char *text, int width, int hang);
 

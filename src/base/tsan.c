@@ -1,6 +1,6 @@
 /*
  * GLib's locks are bare futexes, which ThreadSanitizer cannot see. In a GCC build with it, these
- * stand in front of GLib's functions and tell it what they order.
+ * wrappers of GLib's functions report each lock and unlock.
  */
 #include <glib.h>
 

@@ -49,7 +49,7 @@ static bool print_report(const struct invocation *call, struct workspace *space,
 	       (puts("\nFindings:") && print_findings(call, space, error));
 }
 
-/* A session that has only just started has written nothing. */
+/* Waits for the first events, since a session that has just started has written none. */
 static void await_events(const char *const *sources)
 {
 	for (const char *const *source = sources; *source; source++)

@@ -11,7 +11,7 @@ static int compare_paths(const void *a, const void *b)
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* Only what ttop itself would have named so. */
+/* Lists only files named as ttop names its stores, so that cleaning removes nothing else. */
 static GPtrArray *find_stores(const char *folder)
 {
 	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);

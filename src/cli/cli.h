@@ -84,10 +84,10 @@ bool with_workspace(const struct invocation *call, const char *const *sources, w
 
 typedef bool (*command_body)(const struct invocation *call, GError **error);
 
-/* Runs `body`. With --before, it first indexes that trace, which takes --tid for itself. */
+/* Runs `body`. With --before, it first indexes that trace, and --tid then names a thread of it. */
 bool with_baseline(const struct invocation *call, command_body body, GError **error);
 
-/* What changed from the invocation's baseline to this store. */
+/* Prints what changed from the invocation's baseline to this store. */
 bool print_diff(const struct invocation *call, struct workspace *space, GError **error);
 
 /* Starts a session for `sources`, and prints its warning if it has one. */
@@ -97,7 +97,7 @@ struct session *start_session(const struct invocation *call, const char *const *
 /* Reads --from, --to, --host and --tid against a store. */
 bool read_range_options(const struct invocation *call, struct workspace *space, GError **error);
 
-/* Checks what can be checked of them before any indexing. */
+/* Checks the syntax of those options, so that a mistake is reported before indexing. */
 bool check_range_options(const struct invocation *call, GError **error);
 
 bool read_count(const char *option, const char *text, int64_t *count, GError **error);

@@ -6,6 +6,9 @@
 /* With no `path`, reads config.ini in the configuration folder, if it is there. */
 bool config_load(const char *path, GError **error);
 
-/* Finds `text` among `names`, which end with NULL, or says what `what` takes. NULL is the first. */
+/*
+ * Finds `text` among `names`, which end with NULL. A NULL text chooses the first name. On failure,
+ * the error lists the values that the option `what` takes.
+ */
 bool choose(const char *what, const char *text, const char *const *names, unsigned *index,
 	    GError **error);

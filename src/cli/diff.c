@@ -7,8 +7,10 @@
 
 #define LISTED 30
 
-/* The exporter aligns a column by one unit, and here each row has its own. The item comes last,
- * since a path may be of any length. */
+/*
+ * Text is not printed by the exporter, which needs one unit for a whole column: here each row has
+ * its own. The item comes last, since a path may be of any length.
+ */
 static void print_line(const struct diff_figures *figures, const char *aspect, const char *subject,
 		       int subject_width, const char *item)
 {
@@ -110,7 +112,7 @@ bool print_diff(const struct invocation *call, struct workspace *space, GError *
 	return good;
 }
 
-/* with_workspace() hands its task only the invocation, so the rest travels behind it. */
+/* with_workspace() passes its task only an invocation, so this extends one with the rest. */
 struct wrapped_call {
 	struct invocation call;
 	const struct invocation *original;
@@ -143,7 +145,7 @@ bool with_baseline(const struct invocation *call, command_body body, GError **er
 
 	if (!call->before)
 		return body(call, error);
-	/* One file cannot hold both stores, and it is the later trace that is browsed. */
+	/* --store names one file, which goes to the later trace because that is the one browsed. */
 	wrapped.call.store = NULL;
 	return with_workspace(&wrapped.call, (const char *[]){ call->before, NULL },
 			      run_with_baseline, error);

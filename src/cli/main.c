@@ -20,7 +20,7 @@ enum {
 	EXIT_USAGE
 };
 
-/* The first has no name. */
+/* The first command has no name: it runs when none is given. */
 static const struct command *const commands[] = {
 	&command_browse, &command_index,  &command_info,   &command_table, &command_sql,
 	&command_path,   &command_why,    &command_cycles, &command_links, &command_flame,
@@ -292,11 +292,14 @@ int main(int argc, char **argv)
 {
 	g_autoptr(GError) error = NULL;
 
-	/* Only the character set: numbers and messages stay the same for every script. */
+	/*
+	 * Take only the character set from the locale, so that scripts see the same numbers
+	 * everywhere.
+	 */
 	setlocale(LC_CTYPE, "");
 	units_use_unicode(g_get_charset(NULL));
 	signals_catch();
-	/* Counting its memory has SQLite take a lock for each allocation. */
+	/* With memory statistics on, SQLite takes a lock for each allocation. */
 	sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 	bool good = run(argc, argv, &error);
 

@@ -17,7 +17,7 @@
 struct search {
 	struct discovery *discovery;
 	GHashTable *visited; /* by device and inode, so that links cannot loop */
-	guint traces;        /* under the current path, those seen before too */
+	guint traces;        /* found under the current path, including those seen before */
 	int enclosing;       /* how many traces the current folder lies in */
 	bool saw_file;
 	GError *obstacle; /* the first folder that could not be read */
@@ -74,7 +74,7 @@ static void fingerprint(struct discovery *discovery, const char *path, const str
 				  status->st_ctim.tv_sec, status->st_ctim.tv_nsec };
 
 	discovery->written_at = MAX(discovery->written_at, status->st_mtim.tv_sec);
-	/* A sum does not depend on the order in which the paths were given. */
+	/* Hashes are summed, so that the order in which the paths were given does not matter. */
 	discovery->fingerprint +=
 		hash_bytes(hash_bytes(0, path, strlen(path)), facts, sizeof facts);
 }
@@ -120,7 +120,10 @@ static bool first_visit(struct search *search, const struct stat *status)
 		g_strdup_printf("%ju:%ju", (uintmax_t)status->st_dev, (uintmax_t)status->st_ino));
 }
 
-/* nm puts spaces where a symbol has no address, and may start with the file's name. */
+/*
+ * Whether a file is nm's output, in which a symbol may have spaces for an address, and whose first
+ * line may be a file's name.
+ */
 static bool is_listing(const char *path)
 {
 	struct lines *lines = lines_open(path, NULL);
@@ -161,13 +164,13 @@ static bool add_file(struct discovery *discovery, const char *path, const struct
 	return true;
 }
 
-/* Views and stores are ttop's own, though not sources. */
+/* Whether a file is one of ttop's views or stores, which are neither sources nor unrecognised. */
 static bool is_own(const char *path)
 {
 	return g_regex_match(compiled("\\.(sql|db|db-wal|db-shm)$"), path, 0, NULL);
 }
 
-/* A file that is not one of a CTF trace's own. */
+/* Classifies a file that does not belong to a CTF trace. */
 static void consider_file(struct search *search, const char *path, const struct stat *status)
 {
 	if (g_str_has_suffix(path, "/syms/kallsyms"))
@@ -279,7 +282,7 @@ static int compare_files(const void *a, const void *b)
 			  (*(struct found_file *const *)b)->path);
 }
 
-/* One trace may lie under several of the paths. */
+/* Removes duplicates, since one trace may lie under several of the given paths. */
 static void drop_repeats(GPtrArray *list, GCompareFunc compare)
 {
 	g_ptr_array_sort(list, compare);

@@ -40,7 +40,7 @@ struct discovery {
 
 /* Fails if one of the paths holds nothing that ttop reads. */
 struct discovery *discover(const char *const *paths, GError **error);
-/* One that holds nothing. */
+/* An empty discovery. */
 struct discovery *discovery_new(void);
 void discovery_free(struct discovery *discovery);
 

@@ -27,7 +27,9 @@ void input_release(struct input *input)
 	input->horizon = INT64_MAX;
 }
 
-/* False if one of the streams that had ended goes on too early. */
+/*
+ * Restarts the streams that had ended. False if one has a new event earlier than those given out.
+ */
 static bool resume_leads(struct input *input)
 {
 	for (guint i = 0; i < input->intake.streams->len; i++) {

@@ -1,4 +1,4 @@
-/* Tells of gaps in step with the events. */
+/* Reports gaps to the listener in time order with the events. */
 #include "input/input_state.h"
 
 static int64_t gap_time(const struct input *input, const struct stream *stream, int64_t ns)
@@ -27,7 +27,7 @@ NEVER_INLINE void gaps_take(struct input *input, struct stream *stream)
 		gap->to = gap_time(input, stream, gap->to);
 		if (leads)
 			gap->to = MAX(gap->to, input->intake.sources->traced_from);
-		/* It follows the events of its own instant, unless there can be none before it. */
+		/* A gap opens after the events of its own instant, unless none can precede it. */
 		if (gap->kind == GAP_UNRECORDED && gap->from == gap->to)
 			gap_free(gap);
 		else

@@ -31,7 +31,10 @@ static const struct host *add_host(struct sources *sources, GHashTable *uses, co
 	return sources_add_host(sources, count > 1 ? numbered : name);
 }
 
-/* Each trace measures the offset anew, and the results differ by enough to reorder events. */
+/*
+ * Gives a source its host's clock offset. Each trace measures that offset anew, and the results
+ * differ by enough to reorder events.
+ */
 static void adopt_offset(struct intake *intake, struct source *source, int64_t offset)
 {
 	for (guint i = 0; i < intake->streams->len; i++) {

@@ -36,10 +36,10 @@ struct lookahead input_lookahead(struct input *input);
 /* From now on, input_next() stops where the slowest stream does, and leaves the gaps open. */
 void input_hold_back(struct input *input);
 
-/* For how long past that point some stream goes on. */
+/* How far the furthest stream reaches past the point at which the input is held back. */
 int64_t input_held_back(const struct input *input);
 
-/* Lets it go on to the end of every stream, until it is next extended. */
+/* Lets the input read to the end of every stream, until it is next extended. */
 void input_release(struct input *input);
 
 enum extension {

@@ -16,7 +16,7 @@ struct copy {
 
 struct lead {
 	struct stream *stream;
-	struct event event; /* its next */
+	struct event event; /* the stream's next event */
 	struct copy *held;  /* what `event` points into, once the stream has moved on */
 	GQueue ahead;       /* copies of the events after that */
 	bool has_event, exhausted;
@@ -68,7 +68,9 @@ void gaps_take(struct input *input, struct stream *stream);
 /* Opens and closes gaps in time order, up to `ts`. */
 void gaps_tell(struct input *input, int64_t ts, const struct gap_listener *listener);
 
-/* Gaps end where the trace does. One that only starts there matters if it lost something. */
+/*
+ * Closes all gaps at the trace's end. One that starts there is reported only if it lost something.
+ */
 void gaps_finish(struct input *input, const struct gap_listener *listener);
 
 bool gaps_open_before(const struct input *input, const struct channel *channel, int32_t cpu,

@@ -2,7 +2,7 @@
 #include "input/input.h"
 #include "input/input_state.h"
 
-/* Per stream, and for all together. */
+/* Limits on looking ahead: events in one stream, and bytes in all streams together. */
 #define MAX_AHEAD_EVENTS 65536
 #define MAX_AHEAD_BYTES ((size_t)24 << 20)
 
@@ -42,7 +42,7 @@ static const struct event *search_ahead(struct input *input, struct lead *lead, 
 	}
 }
 
-/* Only called between events, when no stream's event is out. */
+/* Call it only between events, when the input has given out no stream's current event. */
 static const struct event *find_ahead(void *data, const struct channel *channel, int32_t cpu,
 				      const char *name)
 {

@@ -27,7 +27,9 @@ const struct event *input_next(struct input *input, const struct gap_listener *l
 	return &lead->event;
 }
 
-/* Events on their way out, with epoch times from `last` and before `end`. */
+/*
+ * The output of input_read(). It takes only events with epoch times from `last` and before `end`.
+ */
 struct batch {
 	struct event *at, *full;
 	int64_t start, last, end;
@@ -69,7 +71,9 @@ size_t input_read(struct input *input, const struct gap_listener *listener, stru
 	if (!stream_has_ready(input->current->stream) || first->skew)
 		return 1;
 
-	/* It ends where a stream would have to read, or where a gap or the horizon is next. */
+	/*
+	 * The batch ends where a stream would have to read more, or at the next gap or the horizon.
+	 */
 	const struct heap_entry *top = input->order.entries;
 	int64_t end = saturating_add(input->start, MIN(input->next_gap, FOREVER - 1));
 	struct batch batch = { events + 1, events + room, input->start, top->key,

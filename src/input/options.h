@@ -11,7 +11,8 @@ struct input_options {
 	struct file_options files;
 	const struct host_clock *clocks; /* one for each host that an earlier pass found, or NULL */
 	size_t clock_count;
-	bool is_followed; /* the end of a file is not that of its stream */
+	/* The trace is still being written, so the end of a file does not end its stream. */
+	bool is_followed;
 
 	/* If set, all events come from this store, and their clocks are fitted already. */
 	const char *store;

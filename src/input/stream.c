@@ -42,7 +42,10 @@ void intake_keep(struct intake *intake, void *data, GDestroyNotify free)
 	g_ptr_array_add(intake->keepsakes, g_bytes_new_with_free_func("", 1, free, data));
 }
 
-/* What the kernel's trace declares decides how its events are understood. */
+/*
+ * Whether `later` continues `stream`. A kernel trace must declare as many events as before, since
+ * those decide how its events are interpreted.
+ */
 static bool goes_on_in(const struct stream *stream, const struct stream *later)
 {
 	return stream->can_extend && stream->can_extend == later->can_extend &&
@@ -90,7 +93,9 @@ struct gap *stream_gap(struct stream *stream, enum gap_kind kind, int64_t from, 
 	return &g_array_index(stream->gaps, struct gap, stream->gaps->len - 1);
 }
 
-/* Userspace streams come and go with their programs, so their ends say nothing. */
+/*
+ * Whether a stream's end means that recording stopped. Userspace streams end with their programs.
+ */
 static bool records_throughout(const struct stream *stream)
 {
 	return stream->cpu != NO_CPU && stream->source->is_kernel;
@@ -106,7 +111,8 @@ void stream_begins(struct stream *stream, int64_t ts)
 void stream_ends(struct stream *stream, int64_t last, int64_t packet_end)
 {
 	/*
-	 * A converter stamps a packet with its last event, which tells nothing of what came after.
+	 * A converter ends a packet at its last event, so such an end does not show that recording
+	 * stopped.
 	 */
 	if (records_throughout(stream) && packet_end > last)
 		stream_gap(stream, GAP_UNRECORDED, packet_end, FOR_EVER,
@@ -116,7 +122,10 @@ void stream_ends(struct stream *stream, int64_t last, int64_t packet_end)
 void stream_lost_events(struct stream *stream, int64_t count, int64_t last, int64_t packet_begin,
 			int64_t packet_end)
 {
-	/* A full buffer drops events until the packet can close, so they follow its last one. */
+	/*
+	 * A full buffer drops events until its packet can close, so the loss follows the last
+	 * event.
+	 */
 	int64_t from = packet_end > last ? last : packet_begin;
 
 	stream_gap(stream, GAP_LOST, from, MAX(last, packet_end),

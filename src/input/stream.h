@@ -8,7 +8,7 @@
 #define SINCE_EVER INT64_MIN
 #define FOR_EVER INT64_MAX
 
-/* What the readers of one run share. */
+/* The streams that the readers have opened, and the state that those readers share. */
 struct intake {
 	struct sources *sources;
 	struct progress *progress;

@@ -29,7 +29,7 @@ enum unit {
 	UNIT_TEXT,
 };
 
-/* How soon a narrow screen gives a column up. */
+/* How important a column is. A narrow screen drops the higher ranks first. */
 enum rank {
 	RANK_ESSENTIAL,
 	RANK_USEFUL,
@@ -73,7 +73,7 @@ struct column {
 	/* False for NULL. */
 	bool (*render)(struct store *store, const int64_t *row, enum notation notation,
 		       GString *out);
-	uint64_t reads; /* the slots that those need, besides `slot` and the times */
+	uint64_t reads; /* the slots that `get` and `render` read, besides `slot` and the times */
 	const char *const *labels;
 	const GArray *pool; /* of struct value */
 	const char *title;  /* in the browser, if not the name */
@@ -103,7 +103,7 @@ void value_format(GString *out, struct value value, enum unit unit);
 
 int64_t real_cell(double real);
 
-/* For `get`. */
+/* Ready-made values for a column's `get`. */
 int64_t get_known_dur(struct store *store, const int64_t *row, size_t slot);
 int64_t get_thread(struct store *store, const int64_t *row, size_t slot);
 int64_t get_tid(struct store *store, const int64_t *row, size_t slot);

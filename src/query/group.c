@@ -73,7 +73,10 @@ static size_t add_measure(struct grouper *grouper, const struct column *column, 
 	return slot + (in_full ? STATISTICS : 1);
 }
 
-/* The lead comes first, since it picks each group's greatest member. Returns a row's width. */
+/*
+ * Chooses the measures and returns a row's width. The lead comes first, since it picks each group's
+ * greatest member.
+ */
 static size_t choose_measures(struct grouper *grouper, const struct table *table)
 {
 	const struct grouping *grouping = grouper->grouping;
@@ -260,7 +263,10 @@ static void finish(struct grouper *grouper)
 			if (grouper->measures[j].in_full)
 				put_statistics(row + grouper->measures[j].slot, quantiles++,
 					       grouper->measures[j].column->unit);
-		/* Outside a pivot, the groups above the last key were only steps on the way. */
+		/*
+		 * Outside a pivot, keep only the groups of the last key. Those above served only to
+		 * find them.
+		 */
 		if (row[SLOT(group_row, count)])
 			memmove(rowset_row(result, kept++), row, result->table.width * sizeof *row);
 	}

@@ -37,7 +37,7 @@ int order_compare(struct store *store, struct order order, const int64_t *a, con
 	return by_time && order.descending ? -result : result;
 }
 
-/* In the direction of travel. */
+/* Orders two rows in the direction in which the page is read. */
 static int compare_rows(const void *a, const void *b, void *data)
 {
 	const struct selection *selection = data;

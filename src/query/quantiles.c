@@ -4,7 +4,7 @@
 
 #define MAX_EXACT 512
 
-/* 64 buckets to each doubling put a bucket's middle within 0.8% of all that it holds. */
+/* With 64 buckets to each doubling, a bucket's middle is within 0.8% of every value in it. */
 #define STEP_BITS 6
 #define STEPS (1 << STEP_BITS)
 #define OCTAVES (64 - STEP_BITS + 1)

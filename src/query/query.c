@@ -10,7 +10,9 @@ struct text_cursor {
 	GString *scratch;
 };
 
-/* Times, sizes and ids of ttop's own are not what people search for. */
+/*
+ * Whether a text search looks in a column. People do not search for times, sizes or internal ids.
+ */
 static bool is_searched(const struct column *column, bool wants_number)
 {
 	if (column->kind == CELL_POOLED || column->unit == UNIT_TEXT)

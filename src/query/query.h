@@ -3,7 +3,7 @@
 
 #include "query/table.h"
 
-/* It borrows all that it points to. */
+/* A query borrows all that it points to. */
 struct query {
 	const struct table *table;
 	struct scan scan;
@@ -31,7 +31,9 @@ struct page_request {
 	size_t size;
 };
 
-/* Up to `size` rows, in the query's order. Memory follows the page, not the table. */
+/*
+ * Up to `size` rows, in the query's order. Memory use depends on the page's size, not the table's.
+ */
 GArray *query_page(struct store *store, const struct query *query, struct page_request request,
 		   GError **error);
 

@@ -3,7 +3,7 @@
 
 #include "query/table.h"
 
-/* Counted references, and never changed once shared.  */
+/* A rowset is reference-counted, and must not change once it is shared. */
 struct rowset {
 	struct table table;
 	GArray *columns, *rows;
@@ -17,7 +17,7 @@ struct rowset *rowset_new(const char *name, size_t width, unsigned flags);
 struct rowset *rowset_ref(struct rowset *rowset);
 void rowset_unref(struct rowset *rowset);
 
-/* The rowset that a table is, or NULL. */
+/* The rowset that holds `table`, or NULL if the table is not a rowset's. */
 struct rowset *rowset_of(const struct table *table);
 
 /* Copies the name, and the title if there is one. */

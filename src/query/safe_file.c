@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Real paths. */
+/* The protected files and folders, with symbolic links resolved. */
 static GSList *inputs, *sysroots;
 
 static GSList *with_path(GSList *list, const char *path)
@@ -48,7 +48,7 @@ static bool is_binary(const char *path)
 	return is_elf;
 }
 
-/* A saved store still knows where its traces were. */
+/* Whether `path` lies in one of the store's traces, which even a saved store remembers. */
 static bool is_in_source(struct store *store, const char *path)
 {
 	const struct source_row *source;
@@ -92,7 +92,10 @@ static bool write_to(const struct saving *saving, int fd, GError **error)
 	return (fclose(file) == 0 && good) || fail_errno(error, saving->path);
 }
 
-/* Only root may give a file away. If even its group cannot be kept, that group gets no rights. */
+/*
+ * Gives the new file the old one's owner and mode. Only root may change the owner. If the group
+ * cannot be kept either, the file's new group gets no rights.
+ */
 static void copy_rights(int fd, const struct stat *old)
 {
 	bool has_group = fchown(fd, old->st_uid, old->st_gid) == 0 ||
@@ -130,7 +133,9 @@ bool save_file(struct store *store, const char *path, enum save_mode mode, file_
 		return false;
 	if (lstat(target, &old) != 0)
 		return write_and_rename(&saving, target, NULL, error);
-	/* The only link that is left at this point is an open descriptor's. */
+	/*
+	 * path_follow() has resolved every link but those below /proc, which are open descriptors.
+	 */
 	if (mode == SAVE_STREAMING &&
 	    (S_ISFIFO(old.st_mode) || S_ISCHR(old.st_mode) || S_ISLNK(old.st_mode)))
 		return write_to(&saving, open(target, O_WRONLY | O_APPEND | O_CLOEXEC), error);

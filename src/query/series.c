@@ -71,7 +71,7 @@ static const int64_t *record_at(const struct run *run, size_t width)
 	return run->records + run->order[run->at] * width;
 }
 
-/* By insertion, because few records are far from their place. */
+/* Sorts by insertion, which is fast here because few records are far from their place. */
 static void sort_run(struct run *run, size_t width)
 {
 	for (size_t i = 0; i < run->count; i++) {

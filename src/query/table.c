@@ -204,7 +204,7 @@ int compare_heads(const void *a, const void *b)
 	return compare_ints(((const struct head *)a)->ts, ((const struct head *)b)->ts);
 }
 
-/* 0 if the rows are not to be kept. */
+/* The key under which the store caches a table's rows, or 0 if they are not to be cached. */
 static uint64_t memo_key(const struct store *store, const struct table *table,
 			 const struct scan *scan)
 {

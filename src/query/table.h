@@ -1,4 +1,7 @@
-/* Tables, and cursors over their rows. A new table is one file, named in src/tables/list.[ch]. */
+/*
+ * Tables, and cursors over their rows. A new table is a file in src/tables, an entry in list.h and
+ * list.c there, and a line in Makefile.am.
+ */
 #pragma once
 
 #include "base/progress.h"
@@ -8,18 +11,21 @@
 #define MAX_MATCHES 8
 #define MAX_ARGUMENTS 5
 
-/* Rows whose cell in a column has this value. */
+/* Selects the rows whose cell in a column has this value. */
 struct match {
 	const struct column *column;
 	int64_t cell;
 };
 
-/* What a consumer has learnt, while reading, that it will not need. */
+/* Bounds that a reader tightens while it scans, so that the table can skip chunks. */
 struct cutoff {
 	int64_t ts_to, min_dur;
 };
 
-/* Which rows are wanted. Cursors see to all of it; tables use what lets them skip work. */
+/*
+ * Which rows are wanted. cursor_next() applies all of it, so a table need only use the parts that
+ * let it skip work.
+ */
 struct scan {
 	int64_t from, to;           /* rows that overlap this range */
 	int64_t ts_from, ts_to;     /* and start in this one */
@@ -29,7 +35,7 @@ struct scan {
 	size_t match_count;
 	int64_t host;
 
-	uint64_t slots; /* the others may be left unset */
+	uint64_t slots; /* a bit for each slot that will be read; the others may be left unset */
 	bool ordered;   /* by `ts` */
 	const struct cutoff *cutoff;
 	struct progress *progress;
@@ -38,10 +44,10 @@ struct scan {
 	const void *input; /* borrowed: what an unlisted table reads in place of the store */
 };
 
-/* Everything, in no particular order. */
+/* A scan of every row, in no particular order. */
 struct scan scan_all(void);
 
-/* The same, but for the range and the progress of another scan. */
+/* Like scan_all(), but with the range and the progress of another scan. */
 struct scan scan_within(const struct scan *scan);
 
 static inline int64_t scan_ts_to(const struct scan *scan)
@@ -69,8 +75,9 @@ enum table_flag {
 	TABLE_THREADLESS = 1 << 1,   /* nor do sets of threads */
 	TABLE_SMALL = 1 << 2,        /* it is built whole at each scan */
 	TABLE_FOLLOWS_VIEW = 1 << 3, /* it sums up a range: in the browser, the visible one */
-	TABLE_RANKED = 1 << 4, /* its own order is not by time, and an ordered scan gets that */
-	TABLE_COSTLY = 1 << 5, /* so open_built() keeps its last rows */
+	/* Its rows are ranked, and an ordered scan gives that order, not time order. */
+	TABLE_RANKED = 1 << 4,
+	TABLE_COSTLY = 1 << 5, /* it is slow to build, so open_built() caches its last rows */
 };
 
 struct table {

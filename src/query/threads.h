@@ -5,7 +5,7 @@
 
 #define ANY_HOST (-1)
 
-/* Counted references, and never changed once shared. */
+/* A set is reference-counted, and must not change once it is shared. */
 struct thread_set {
 	int64_t bits; /* thread_bit() of every member */
 	size_t size;

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 
-/* The build defines both. These serve tools that read the file alone. */
+/* The build defines both. These defaults are for linters, which read the file alone. */
 #ifndef PKGDATADIR
 #define PKGDATADIR "/usr/local/share/ttop"
 #define PKGLIBDIR "/usr/local/lib/ttop"

@@ -17,7 +17,7 @@ static void prepend(GPtrArray *settings, const char *name, const char *value)
 			g_strconcat(name, "=", value, old && *old ? ":" : NULL, old, NULL));
 }
 
-/* `library` goes first, so that its fork sees the program as the caller. It may be NULL. */
+/* `library`, which may be NULL, goes first, so that its fork wrapper sees the program as caller. */
 static void add_preloads(GPtrArray *settings, const char *library, const GPtrArray *others)
 {
 	g_autoptr(GString) list = g_string_new(NULL);

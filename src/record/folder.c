@@ -68,7 +68,7 @@ static char *read_symbols(GError **error)
 
 	if (!g_file_get_contents("/proc/kallsyms", &symbols, NULL, error))
 		return NULL;
-	/* To a reader without the right, every address is zero. */
+	/* Without the right to read kernel addresses, kallsyms shows them all as zero. */
 	if (g_regex_match_simple("^0*[1-9a-f]", symbols, G_REGEX_MULTILINE | G_REGEX_RAW, 0))
 		return g_steal_pointer(&symbols);
 	fail(error, ERROR_FAILED, "/proc/kallsyms hides its addresses from this user");

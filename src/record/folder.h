@@ -6,7 +6,7 @@
 /* Fails unless `path` is absent or an empty folder. */
 bool folder_check(const char *path, GError **error);
 
-/* Checks it, and makes it for the user's eyes only if it is absent. */
+/* Checks `path` and, if it is absent, creates it so that only the user can read it. */
 bool folder_make(const char *path, bool *is_new, GError **error);
 
 bool folder_has_trace(const char *path);

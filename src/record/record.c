@@ -28,7 +28,7 @@ static bool add_option(struct profile *profile, const char *file, GError **error
 	return profile_add(profile, path, error);
 }
 
-/* Finds what can be found wrong before anything starts. */
+/* Runs every check that is possible before anything is started. */
 static bool prepare(struct recording *recording, GError **error)
 {
 	const struct request *request = recording->request;

@@ -12,7 +12,7 @@ void watch_begin(struct watch *watch)
 	sigaddset(&watch->held, SIGTERM);
 	sigaddset(&watch->held, SIGUSR1);
 	sigaddset(&watch->held, SIGCHLD);
-	/* Under nohup, it stays ignored. */
+	/* If SIGHUP is ignored, as under nohup, leave it so. */
 	if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
 		sigaddset(&watch->held, SIGHUP);
 	/* If ttop's parent left it ignored, there would be no exit status to collect. */

@@ -1,4 +1,4 @@
-/* Holds back signals during a recording, so that none can cut its cleaning short. */
+/* Holds back signals during a recording, so that none can interrupt its clean-up. */
 #pragma once
 
 #include "base/base.h"
@@ -7,8 +7,9 @@
 
 struct watch {
 	sigset_t held, old_mask;
-	int fatal;             /* SIGTERM or SIGHUP, if one came */
-	bool is_from_keyboard; /* the last signal, which then reached the command too */
+	int fatal; /* SIGTERM or SIGHUP, if one came */
+	/* The last signal came from the terminal, so the command got it too. */
+	bool is_from_keyboard;
 };
 
 void watch_begin(struct watch *watch);
@@ -24,7 +25,7 @@ int64_t watch_now(void);
 /* Whether a signal asks for the end of the recording. */
 bool watch_is_stop(int number);
 
-/* Takes the signals that have come, and tells whether one of them does. */
+/* Takes the pending signals, and returns whether one of them asks for the end. */
 bool watch_drain(struct watch *watch);
 
 /* Lets signals through again. SIGINT is used up; SIGTERM and SIGHUP are raised anew. */

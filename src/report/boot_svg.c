@@ -133,7 +133,9 @@ static int put_loads(FILE *file, const struct boot_chart *chart, int y)
 	return y + GRAPH;
 }
 
-/* A bar as high as its share of work, on the colour of its waiting. Equal columns are one box. */
+/*
+ * Draws each column as a bar of its work, over the colour of its waiting. Equal neighbours merge.
+ */
 static void put_cells(FILE *file, const struct boot_row *row, int y)
 {
 	for (int is_work = 0; is_work < 2; is_work++) {
@@ -177,7 +179,7 @@ static int put_rows(FILE *file, const struct boot_chart *chart, const GArray *ro
 			put_cells(file, row, y);
 		else
 			put_box(file, from, y + 2, to - from, 12, colours[ACTIVITY_KERNEL]);
-		/* Far from the names at the left, a short bar needs its own. */
+		/* Repeat the name beside a bar that starts far from the names at the left. */
 		if (from > LEFT + COLUMNS / 4)
 			put_text(file, from - 4, y + 12, " text-anchor=\"end\" fill=\"#555\"", "%s",
 				 name);

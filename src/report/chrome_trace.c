@@ -93,7 +93,7 @@ static struct place cpu_place(struct output *out, int64_t cpu)
 	return place;
 }
 
-/* It is clipped to the range. `detail` may be NULL. */
+/* Writes one slice, clipped to the range. `detail` may be NULL. */
 static void put_slice(struct output *out, struct place place, const struct head *head,
 		      const char *name, const char *detail)
 {

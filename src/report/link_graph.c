@@ -138,7 +138,7 @@ struct visit {
 	guint next;
 };
 
-/* A process is unfolded once: under its parent, or at the top if that is not known. */
+/* A process's branch is written once: under its parent, or at the top if that is not known. */
 static void write_branch(FILE *file, const struct graph *graph, struct node *root)
 {
 	g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(struct visit));

@@ -99,7 +99,7 @@ struct binary *binary_open(const char *path, const char *root)
 	return binary;
 }
 
-/* libdw's own look-up reads every symbol each time. */
+/* Builds a sorted table, because libdw's own look-up reads every symbol each time. */
 static struct symbol_table *read_table(Dwfl_Module *module)
 {
 	struct symbol_table *table = symbol_table_new();

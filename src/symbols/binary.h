@@ -1,4 +1,4 @@
-/* An ELF file's functions and lines, through libdw. Without that, no file opens. */
+/* An ELF file's functions and lines, through libdw. In a build without libdw, no file opens. */
 #pragma once
 
 #include "symbols/table.h"

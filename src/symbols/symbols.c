@@ -35,7 +35,10 @@ void symbols_free(struct symbols *symbols)
 	g_free(symbols);
 }
 
-/* With no build id to go by, this machine's file is only trusted for a trace made here since. */
+/*
+ * Whether a file is the binary that was traced. With no build id and no sysroot, a local file is
+ * trusted only if the trace was made on this machine after the file last changed.
+ */
 static bool is_trusted(const struct symbols *symbols, const struct module *module,
 		       const struct binary *binary, const char *root, const char *path)
 {
@@ -113,7 +116,7 @@ static const struct symbol *find_listed(struct symbols *symbols, const char *pat
 	return symbol_table_find(table, address);
 }
 
-/* The addresses of a PIE or a library could be any one's, so its listing must bear its name. */
+/* Offsets in a PIE or a library could match any listing, so use only one that is named after it. */
 static const struct symbol *find_in_listings(struct symbols *symbols, const char *relative_to,
 					     uint64_t address)
 {

@@ -12,7 +12,7 @@ struct symbol_sources {
 struct module {
 	const char *path;
 	const char *build_id; /* in hex; "" if it has none, and NULL if the trace does not say */
-	uint64_t base, size;  /* a size of 0 is a program that only an exec has named */
+	uint64_t base, size;  /* `size` is 0 for a program that is known only from an exec */
 	bool is_pic;
 	bool is_local; /* it was traced on this machine */
 };

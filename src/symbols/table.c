@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/lines.h"
 
-/* Beyond this, an address after a symbol with no size is taken to be in none. */
+/* An address further than this past a symbol with no size is taken to be in no function. */
 #define LONGEST_FUNCTION (UINT64_C(1) << 20)
 
 struct symbol_table *symbol_table_new(void)
@@ -37,7 +37,9 @@ static size_t underscores(const struct symbol *symbol)
 	return symbol->name ? strspn(symbol->name, "_") : SIZE_MAX;
 }
 
-/* Of aliases, the one with the fewest underscores is what programs call. */
+/*
+ * Among aliases, prefer the name with the fewest underscores, which is the one that programs call.
+ */
 static int compare_symbols(const void *a, const void *b)
 {
 	const struct symbol *left = a, *right = b;
@@ -103,7 +105,7 @@ static bool add_line(struct symbol_table *table, char *line)
 		symbol.module = module + 2;
 	}
 	symbol.name = strchr("tTwWi", rest[1]) ? rest + 3 : NULL;
-	/* To those without the right, kallsyms shows zeros. */
+	/* Without the right to read kernel addresses, kallsyms shows them as zero. */
 	if (symbol.address)
 		symbol_table_add(table, symbol);
 	return symbol.address != 0;

@@ -26,7 +26,7 @@ static const struct column columns[] = {
 	{ 0 },
 };
 
-/* The store holds each link in as many pieces as it took to keep the indexer's memory small. */
+/* The store holds a link in several pieces, since the indexer writes them early to save memory. */
 static const struct table pieces = { "pieces",    "",
 				     columns,     ROW_WIDTH(link_record),
 				     open_series, .series = SERIES_LINKS };

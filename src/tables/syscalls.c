@@ -31,7 +31,9 @@ static int64_t get_on_cpu(struct store *store G_GNUC_UNUSED, const int64_t *row,
 		       : wrapping_sub(row[SLOT_DUR], wrapping_add(row[slot], row[AT(blocked)]));
 }
 
-/* Other tools count a thread's calls from the switch that put it on its CPU, and so does `tid`. */
+/*
+ * `tid` is NULL for a call made before its CPU's first switch, so that counts match other tools'.
+ */
 static int64_t get_switched_tid(struct store *store, const int64_t *row, size_t slot)
 {
 	return row[AT(is_early)] ? NONE : get_tid(store, row, slot);

@@ -8,7 +8,7 @@ static struct thread_row thread_of(const struct store *store, const int64_t *row
 	return thread_details(store->catalog, thread);
 }
 
-/* A row is only a head. For this getter, `slot` counts in the catalog's row. */
+/* A row is only a head, so this reads the catalog: `slot` is an index into struct thread_row. */
 static int64_t get_member(struct store *store, const int64_t *row, size_t slot)
 {
 	struct thread_row thread = thread_of(store, row);

@@ -1,4 +1,4 @@
-/* Who used what within a range. Unlike other tables, these are clipped to it. */
+/* Each thread's and process's use within a range. Unlike other tables, these are clipped to it. */
 #include "analysis/cells.h"
 #include "base/intmap.h"
 #include "tables/list.h"
@@ -75,7 +75,7 @@ static void add_io(struct store *store, const struct scan *scan, GArray *rows)
 	cursor_close(cursor, NULL);
 }
 
-/* One row for every thread, at its id less one. */
+/* Makes one row for every thread, at index id - 1. */
 static void measure(struct store *store, const struct scan *scan, GArray *rows)
 {
 	int64_t from = MAX(scan->from, 0),

@@ -53,7 +53,7 @@ static void add_to_ancestors(const struct catalog *catalog, GArray *rows,
 	const int64_t *own = row_of(rows, process)->self;
 	const struct thread_entry *above = process;
 
-	/* Damaged ids could make a loop. */
+	/* The depth is bounded, since damaged ids could make a loop of parents. */
 	for (guint depth = 0;
 	     depth < rows->len && (above = thread_above(catalog, above)) && above != process;
 	     depth++)
@@ -89,7 +89,7 @@ struct measuring {
 	int64_t *delegated; /* by thread */
 };
 
-/* The first part fills in the rows, and each of the others follows one thread's path. */
+/* Task 0 fills in each process's own use. Every other task follows the path of the thread `id`. */
 static void measure_part(struct store *store, int64_t id, void *data)
 {
 	const struct measuring *measuring = data;

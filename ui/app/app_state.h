@@ -36,7 +36,7 @@ struct app {
 	struct ui_state ui;
 	struct view *timeline, *path_lanes, *findings, *why;
 	struct view *table;  /* the lower pane: a table, `findings` or `why`; or NULL */
-	GHashTable *tables;  /* by name: those that have been shown keep their place */
+	GHashTable *tables;  /* the views shown so far, by name, so that each keeps its position */
 	GPtrArray *overlays; /* pages and menus; the last covers everything */
 	struct view *focus;
 	bool is_maximised;
@@ -53,7 +53,7 @@ struct app {
 	struct woken_job *woken_job;
 
 	bool has_asked_findings, opens_on_findings;
-	unsigned findings_generation; /* of the ui_state, when they were asked for */
+	unsigned findings_generation; /* ui.generation when the findings were asked for */
 	struct view *before_why;      /* the lower pane that Esc brings back */
 	char tab_before_why;
 	const struct view *cycles; /* the table of `cycle_scan`, or NULL */

@@ -138,7 +138,10 @@ void bookmarks_resume(struct app *app)
 
 void bookmarks_log_start(struct app *app)
 {
-	/* `ttop screen` waits for the findings, and knows of no last position. */
+	/*
+	 * `ttop screen` opens on the findings and never resumes. Log keys only if this start could
+	 * differ.
+	 */
 	if (!app->has_resumed && !(app->opens_on_findings && remarks_view_count(app->findings)))
 		return;
 	key_log_key(&app->key_log, TAB_TIMELINE, false);

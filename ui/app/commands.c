@@ -85,7 +85,7 @@ static bool run_timeline(struct app *app, const char *text G_GNUC_UNUSED,
 	return true;
 }
 
-/* The view is made once, and keeps its place. */
+/* Shows the view that is kept under `key`. It is made only once, so that it keeps its position. */
 static void show_kept(struct app *app, const char *key, struct view *(*make)(struct ui_state *ui))
 {
 	if (!g_hash_table_contains(app->tables, key))
@@ -235,7 +235,7 @@ static bool run_quit(struct app *app, const char *text G_GNUC_UNUSED, GError **e
 	return app->is_done = true;
 }
 
-/* Those without `run` belong to the table view. */
+/* A command without `run` is passed to the view in the lower pane. */
 static const struct command {
 	const char *name;
 	bool (*run)(struct app *app, const char *text, GError **error);

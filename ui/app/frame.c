@@ -43,7 +43,9 @@ static void add_pane(struct app *app, struct view *view, int y, int height)
 	app->panes[app->pane_count++] = (struct pane){ view, y, height, title != NULL };
 }
 
-/* Above another pane. Rows that either has no use for go to the other. */
+/*
+ * The timeline's height above another pane. Each gives the rows that it cannot fill to the other.
+ */
 static int timeline_height(const struct app *app, int rows)
 {
 	int usual = app->tab == TAB_PATH ? rows / 3 : rows * 2 / 5;
@@ -90,7 +92,10 @@ static bool has_room(int width, int height)
 static void refresh_panes(struct app *app, int width, int height)
 {
 	lay_out(app, height);
-	/* From the bottom, since a table may move the cursor and the thread that the lanes show. */
+	/*
+	 * Refresh from the bottom up, since a table may move the cursor and thread that the lanes
+	 * show.
+	 */
 	for (int i = app->pane_count; i--;) {
 		const struct pane *pane = &app->panes[i];
 
@@ -174,7 +179,7 @@ static void draw_status(const struct app *app, struct canvas line, int x)
 		canvas_right(rest, 0, app->name, INK_DIM);
 }
 
-/* The columns to leave for the mark of a trace that is not whole, or still grows. */
+/* The columns that the first line needs for "live", "damaged" or "lossy". */
 static int status_width(const struct app *app)
 {
 	const struct catalog *catalog = app->ui.store ? ui_catalog(&app->ui) : NULL;
@@ -204,7 +209,7 @@ static int draw_tab(const struct app *app, size_t index, bool has_name, struct c
 			     has_name ? name : "");
 }
 
-/* Of the tabs before More, which leads to all the others, only the first `named` have names. */
+/* Only the first `named` tabs show their names, and More, since it leads to all the others. */
 static bool is_named(size_t index, size_t named)
 {
 	return index < named || (named && tabs[index].key == TAB_MORE);

@@ -8,13 +8,14 @@
 
 struct key_log {
 	GArray *keys;
-	guint before_prompt, before_overlay; /* its length when there last was none */
+	/* The log's length before the open prompt, and the first overlay. */
+	guint before_prompt, before_overlay;
 };
 
 void key_log_init(struct key_log *key_log);
 void key_log_clear(struct key_log *key_log);
 
-/* A key that was pressed outside a prompt. */
+/* Logs a key that was pressed outside a prompt. */
 void key_log_key(struct key_log *key_log, keycode key, bool has_overlay);
 
 /* Forgets the key that opened the prompt, or all since the first page or menu opened. */

@@ -61,7 +61,7 @@ static void start_prompt(struct app *app, enum prompt_kind kind, const char *tex
 	prompt_start(app->prompt, text);
 }
 
-/* What works over a page or a menu too. */
+/* Handles the actions that also work while a page or a menu is open. */
 static bool act_anywhere(struct app *app, enum action action)
 {
 	switch (action) {

@@ -123,7 +123,7 @@ static int compare_ranges(const void *a, const void *b)
 	return compare_ints(((const struct range *)a)->from, ((const struct range *)b)->from);
 }
 
-/* The stretches in which no CPU that records at all is unrecorded. */
+/* The snapshots of a trace: the ranges between its unrecorded gaps. */
 static GArray *find_snapshots(const struct ui_state *ui)
 {
 	g_autoptr(GArray) holes = g_array_new(FALSE, FALSE, sizeof(struct range));
@@ -159,8 +159,10 @@ struct range navigation_first_view(const struct ui_state *ui)
 	for (guint i = 0; i < snapshots->len; i++)
 		recorded += g_array_index(snapshots, struct range, i).to -
 			    g_array_index(snapshots, struct range, i).from;
-	/* Snapshots that lie far apart would be slivers, and the last is the one that was asked
-	 * for. */
+	/*
+	 * Open on the last snapshot if they lie far apart, since all together would be too thin to
+	 * see.
+	 */
 	return recorded && recorded < (covered.to - covered.from) / 2
 		       ? g_array_index(snapshots, struct range, snapshots->len - 1)
 		       : covered;

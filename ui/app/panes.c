@@ -35,7 +35,7 @@ void panes_show_timeline(struct app *app)
 
 void panes_show_preset(struct app *app, const struct preset *preset, bool is_fresh)
 {
-	/* Only the last fresh one is kept. */
+	/* Fresh views share one key, so each replaces the one before. */
 	const char *key = is_fresh ? "" : preset->name;
 	struct view *view = is_fresh ? NULL : g_hash_table_lookup(app->tables, key);
 	bool is_path = g_strcmp0(preset->table, "critical_path") == 0;

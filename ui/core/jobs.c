@@ -10,7 +10,7 @@ struct worker {
 	struct jobs *jobs;
 	GThread *thread;
 	struct store *store;
-	GQueue queue; /* its head stays there while it runs */
+	GQueue queue; /* a job stays at the head while it runs */
 };
 
 struct jobs {
@@ -101,7 +101,7 @@ bool jobs_attach(struct jobs *jobs, const char *path, struct catalog *catalog, G
 	sigset_t outside, old;
 	bool good = true;
 
-	/* Signals must wake the thread that waits for keys. */
+	/* Workers block signals, so that a signal wakes the thread that waits for keys. */
 	sigfillset(&outside);
 	sigdelset(&outside, SIGSEGV);
 	sigdelset(&outside, SIGBUS);

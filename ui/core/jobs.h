@@ -6,7 +6,7 @@
 
 #include "query/table.h"
 
-/* Lanes never wait behind a table's scan. */
+/* Each queue has its own worker, so that lanes never wait behind a table's scan. */
 enum job_queue {
 	QUEUE_QUICK,
 	QUEUE_QUICK_2, /* for half of a quick task that is worth a second core */
@@ -34,7 +34,10 @@ void jobs_free(struct jobs *jobs);
 bool jobs_attach(struct jobs *jobs, const char *path, struct catalog *catalog, GError **error);
 void jobs_detach(struct jobs *jobs);
 
-/* `job` begins a struct from g_new0(). The caller keeps a reference, to give up with job_drop(). */
+/*
+ * `job` must be the first member of a struct from g_new0(). The caller keeps a reference, and
+ * releases it with job_drop().
+ */
 void jobs_submit(struct jobs *jobs, enum job_queue queue, struct catalog *catalog, struct job *job);
 
 /* Cancels the job if it is not done. NULL is allowed. */
@@ -52,7 +55,7 @@ void jobs_drain(struct jobs *jobs);
 /* Whether no job is left, and none has finished since the last drain. */
 bool jobs_are_idle(struct jobs *jobs);
 
-/* How far the slow work is, or -1 if there is none. */
+/* The progress of the slow queue in thousandths, or -1 if it is empty. */
 int jobs_slow_permille(struct jobs *jobs);
 void jobs_cancel_slow(struct jobs *jobs);
 

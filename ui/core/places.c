@@ -37,7 +37,7 @@ static const struct source_row *anchor_of(const struct ui_state *ui)
 	return source_at(ui, 0);
 }
 
-/* A UUID is a trace's own text, so only its hash may name a file. */
+/* The UUID comes from the trace and may hold any text, so the file is named by its hash. */
 static char *path_of(const struct ui_state *ui, const struct source_row *source, const char *kind)
 {
 	const char *identity =
@@ -48,7 +48,7 @@ static char *path_of(const struct ui_state *ui, const struct source_row *source,
 	return g_strdup_printf("%s/ttop/%.32s.%s", g_get_user_state_dir(), hash, kind);
 }
 
-/* What turns a time from the start into the source's raw time, near `ts`. */
+/* What to add to a time near `ts` to get the source's raw clock time. */
 static int64_t raw_shift(const struct ui_state *ui, const struct source_row *source, int64_t ts)
 {
 	const struct catalog *catalog = ui_catalog(ui);
@@ -210,7 +210,7 @@ void last_place_save(const struct ui_state *ui, char tab)
 
 	put_place(ui, file, LAST);
 	g_key_file_set_integer(file, LAST, "view", tab - '0');
-	/* No key may wait for a sync on a machine whose disk is in trouble. */
+	/* Do not sync: on a machine whose disk is in trouble, that would block the keys. */
 	ini_write(file, path, G_FILE_SET_CONTENTS_NONE, NULL);
 }
 

@@ -14,12 +14,12 @@ struct bookmark {
 /* In time order, as an array of struct bookmark. NULL if a file of them cannot be read. */
 GArray *bookmarks_load(const struct ui_state *ui, GError **error);
 
-/* Keeps the ui_state's place, instead of any bookmark at the same instant. */
+/* Saves the current place as a bookmark, replacing any at the same instant. */
 bool bookmark_save(const struct ui_state *ui, const char *note, GError **error);
 
 /* Removes the bookmark at the cursor. Fails if there is none. */
 bool bookmark_remove(const struct ui_state *ui, GError **error);
 
-/* A failure is no loss worth a message. `tab` is the digit of the view. */
+/* Errors are ignored, since little is lost. `tab` is the digit of the view. */
 void last_place_save(const struct ui_state *ui, char tab);
 bool last_place_load(const struct ui_state *ui, struct place *place, char *tab);

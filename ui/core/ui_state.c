@@ -166,7 +166,7 @@ void ui_step_cursor(struct ui_state *ui, int columns)
 		put_cursor(ui, (grid_time(grid, column) + grid_time(grid, column + 1)) / 2);
 		return;
 	}
-	/* Panning repaints everything, so do it seldom and by much. */
+	/* Panning repaints every lane, so pan by a large step and not by one column. */
 	ui_pan(ui, columns);
 	put_cursor(ui, CLAMP(ts, ui->place.view.from, ui->place.view.to - 1));
 }

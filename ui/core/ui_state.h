@@ -20,7 +20,7 @@ static inline bool ranges_equal(struct range a, struct range b)
 	return a.from == b.from && a.to == b.to;
 }
 
-/* What `u` goes back to. */
+/* A position in the trace. Undo and bookmarks restore one. */
 struct place {
 	struct range view, selection;
 	int64_t cursor, thread;
@@ -45,10 +45,10 @@ struct ui_state {
 	int64_t anchor; /* where the selection that is being made began, or NONE */
 	int64_t path_thread;
 
-	struct thread_set *only; /* or NULL */
+	struct thread_set *only; /* the threads that `i` chose, or NULL for all */
 	char *only_name;
 	GArray *pins;    /* lane ids */
-	guint auto_pins; /* how many of the first are not the user's own */
+	guint auto_pins; /* how many of the first `pins` came from ui_auto_pin() */
 	unsigned pin_changes;
 	GArray *bookmarks; /* their times */
 	bool has_read_bookmarks;
@@ -118,10 +118,10 @@ void ui_set_only(struct ui_state *ui, struct thread_set *only, const char *name)
 bool ui_is_pinned(const struct ui_state *ui, int64_t lane);
 void ui_toggle_pin(struct ui_state *ui, int64_t lane);
 
-/* Pins these lanes, but for any NONE, in place of those that it pinned last time. */
+/* Pins these lanes, skipping any NONE, and unpins those of the previous call. */
 void ui_auto_pin(struct ui_state *ui, const int64_t *lanes, size_t count);
 
-/* A line for the user, until the next key. */
+/* Shows a message on the last line, until the next key. */
 void ui_say(struct ui_state *ui, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void ui_post_request(struct ui_state *ui, enum ui_request request, const char *text);
 

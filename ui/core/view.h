@@ -7,18 +7,18 @@
 
 struct view;
 
-/* Those after `free` may be NULL. */
+/* The operations of a view. Those after `free` may be NULL. */
 struct view_ops {
 	/* Takes the results that have come, and starts the queries that are due. It never waits. */
 	void (*refresh)(struct view *view);
 	void (*draw)(struct view *view, struct canvas canvas);
-	/* False passes the action on. */
+	/* Returns false if the view does not handle the action, so that the browser does. */
 	bool (*act)(struct view *view, enum action action);
 	void (*free)(struct view *view);
 
 	/* Its name, range and filter. With none, the pane has no title line. */
 	void (*title)(struct view *view, GString *out);
-	/* Two lines on the current row. */
+	/* Appends the two detail lines for the current row. */
 	void (*describe)(struct view *view, GString *what, GString *why);
 	/* The last line of the screen. */
 	void (*draw_hints)(struct view *view, struct canvas line);
@@ -32,9 +32,9 @@ struct view_ops {
 	int (*wanted_height)(struct view *view);
 	/* The lane of its current row, or NONE. */
 	int64_t (*lane)(struct view *view);
-	/* How many rows down from the current one is that on line `y`. */
+	/* How many rows below the current one is the row on line `y`; negative if it is above. */
 	int (*rows_to)(const struct view *view, int y);
-	bool has_lanes; /* under the axis */
+	bool has_lanes; /* its rows are lanes that line up with the axis */
 };
 
 struct view {

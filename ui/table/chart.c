@@ -2,7 +2,7 @@
 
 #include "tables/list.h"
 
-/* A chart that came with a preset waits for a pane of this height. */
+/* A preset's chart is shown only in a pane of at least this height. */
 #define MIN_PANE_HEIGHT 16
 
 const char *const chart_names[CHART_KINDS] = { "none", "time", "histogram", "cpus" };
@@ -67,7 +67,7 @@ int chart_height(const struct chart *chart, const struct ui_state *ui, int width
 	return chart->is_asked_for || height >= MIN_PANE_HEIGHT ? CLAMP(height / 3, 4, 9) : 0;
 }
 
-/* Without a grouping, the kind of row is what best tells them apart. */
+/* The column that splits a chart into series: the pivot's first key, or else a usual one. */
 static const struct column *key_of(const struct table_query *query)
 {
 	static const char *const usual[] = { "name", "op", "source", "state", "comm" };

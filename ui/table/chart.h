@@ -33,7 +33,7 @@ struct chart_data {
 
 struct chart {
 	enum chart_kind kind;
-	bool is_asked_for; /* so it takes room even from a small table */
+	bool is_asked_for; /* the user asked for it, so it is shown even in a low pane */
 	bool is_stale;
 	int bucket;
 	struct chart_data *pending, *shown;
@@ -42,7 +42,7 @@ struct chart {
 
 void chart_clear(struct chart *chart);
 
-/* The rows that it takes of a pane of this size. */
+/* The height of the chart in a pane of this size. */
 int chart_height(const struct chart *chart, const struct ui_state *ui, int width, int height);
 
 void chart_refresh(struct chart *chart, struct ui_state *ui, const struct table_query *query);
@@ -50,7 +50,7 @@ void chart_refresh(struct chart *chart, struct ui_state *ui, const struct table_
 /* Chooses the next bucket that has rows. False if no histogram is shown. */
 bool chart_step(struct chart *chart, int step);
 
-/* chart_painter.c */
+/* Defined in chart_painter.c. */
 void chart_draw(const struct chart *chart, const struct ui_state *ui, struct canvas canvas);
 
 /* How many CPUs' meters fit on a line. */

@@ -116,7 +116,7 @@ static void draw_histogram_notes(const struct chart *chart, struct canvas area)
 		      format_count(chart->shown->counts[chart->bucket]).text);
 }
 
-/* On a log scale, since the rare slow ones are what matters. */
+/* Heights are on a log scale, so that the rare slow rows stay visible. */
 static void draw_histogram(const struct chart *chart, const struct ui_state *ui,
 			   struct canvas canvas)
 {

@@ -5,7 +5,7 @@
 #define MARGIN 2
 #define GAP 2
 
-/* What a long text is sure of before less useful columns get their turn. */
+/* The width that a long text column gets before less useful columns are given room. */
 #define FAIR_TEXT_WIDTH 24
 
 static void add(GArray *columns, const struct column *column, enum rank rank)
@@ -17,7 +17,7 @@ static void add(GArray *columns, const struct column *column, enum rank rank)
 	g_array_append_val(columns, shown);
 }
 
-/* The last word on a column counts. */
+/* A column's rank after `changes`. If they name it twice, the last wins. */
 static enum rank rank_of(const struct column *column, char *const *changes, bool has_hosts)
 {
 	enum rank rank = has_hosts && g_str_equal(column->name, "host")
@@ -92,7 +92,9 @@ static int allot_widths(GArray *columns, const struct column *sorted, enum rank 
 
 		if ((shown->column == sorted ? RANK_ESSENTIAL : shown->rank) != rank)
 			continue;
-		/* A long text may start narrow, if that lets it in. */
+		/*
+		 * A useful text column may get less than its width, if it would not fit otherwise.
+		 */
 		if (rank == RANK_USEFUL && shown->is_text && width + GAP > room &&
 		    room >= FAIR_TEXT_WIDTH / 2)
 			width = room - GAP;

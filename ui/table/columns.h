@@ -14,7 +14,8 @@ struct shown_column {
 };
 
 /*
- * An array of struct shown_column. `changes` is "+pid,-args" or NULL, and spares the first `fixed`.
+ * An array of struct shown_column. `changes`, such as "+pid,-args", shows and hides columns other
+ * than the first `fixed`. It may be NULL.
  */
 GArray *columns_choose(const struct table *table, size_t fixed, const char *changes,
 		       bool has_hosts);

@@ -27,7 +27,7 @@ static const struct group_row *group_at(const struct rowset *groups, int64_t ind
 	return (const struct group_row *)rowset_row(groups, (size_t)index);
 }
 
-/* Two groups are in the order of their ancestors that are siblings. */
+/* Orders two groups as the tree does, by comparing those of their ancestors that are siblings. */
 static int compare_groups(const void *a, const void *b, void *data)
 {
 	const struct pivot_job *job = data;
@@ -47,7 +47,7 @@ static int compare_groups(const void *a, const void *b, void *data)
 	}
 	struct order by = job->by;
 
-	/* The one column of keys on the screen stands for each level's own. */
+	/* All keys share one column on the screen, so sorting by it means each level's own key. */
 	if (by.column == job->groups->table.columns)
 		by.column += left->depth;
 	return order_compare(job->store, by, &left->head.ts, &right->head.ts);

@@ -46,7 +46,9 @@ bool pivot_is_folded(const struct pivot *pivot, const struct group_row *group);
 void pivot_toggle(struct pivot *pivot);
 void pivot_toggle_all(struct pivot *pivot);
 
-/* Appends a key as people know it: an id with its thread's name. `member` is of its group, or 0. */
+/*
+ * Appends a key for display, such as a tid with its name. `member` is a thread of the group, or 0.
+ */
 void key_text(struct store *store, const struct column *column, struct value value, int64_t member,
 	      GString *out);
 

@@ -14,7 +14,7 @@ struct fetch {
 	struct table_query query;
 	int64_t *anchor; /* a row, or NULL for the table's ends */
 	bool includes_anchor, wants_before, wants_after;
-	bool extends; /* the cache, instead of replacing it */
+	bool extends; /* the rows are added to the cache, and do not replace it */
 	bool is_jump, is_at_cursor;
 	char *search;
 	GArray *before, *after;

@@ -36,7 +36,7 @@ void row_cache_search(struct row_cache *cache, struct ui_state *ui, const struct
 void row_cache_refresh(struct row_cache *cache, struct ui_state *ui,
 		       const struct table_query *query, int page);
 
-/* In time order: goes to the row at the ui_state's cursor, fetching it if need be. */
+/* For a table in time order: goes to the row at the cursor, fetching it if need be. */
 void row_cache_follow_cursor(struct row_cache *cache, struct ui_state *ui,
 			     const struct table_query *query);
 

@@ -35,7 +35,7 @@ static void start_sql(struct table_view *own)
 	ui_submit(own->view.ui, QUEUE_SLOW, &own->sql_job->job);
 }
 
-/* Takes `result`, which is NULL unless the table is one. */
+/* Takes ownership of `result`, which is NULL unless the table is an SQL result. */
 static void add_first_widget(struct table_view *own, const struct table *table,
 			     struct rowset *result)
 {
@@ -353,7 +353,9 @@ static const struct shown_column *find_shown(const struct table_widget *widget,
 	return NULL;
 }
 
-/* The first line is the timeline's. The second has what the row's own line had no room for. */
+/*
+ * Leaves the first detail line to the timeline. The second gets the cells that did not fit the row.
+ */
 static void describe(struct view *view, GString *what G_GNUC_UNUSED, GString *why)
 {
 	const struct table_widget *widget = top_widget((const struct table_view *)view);

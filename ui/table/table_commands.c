@@ -33,7 +33,10 @@ static bool run_where(struct table_view *own G_GNUC_UNUSED, struct table_widget 
 	const char *base = widget->query.own_where;
 	g_autofree char *where = base && *text ? g_strdup_printf("(%s) AND (%s)", base, text)
 					       : g_strdup(*text ? text : base);
-	/* Opening only compiles it, which finds mistakes before the rows are thrown away. */
+	/*
+	 * Opening the cursor compiles the condition, so a mistake is found while the old rows
+	 * remain.
+	 */
 	struct cursor *cursor = where ? sql_open_where(widget->ui->store, widget->query.table,
 						       &widget->query.scan, where, error)
 				      : NULL;

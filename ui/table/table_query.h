@@ -4,12 +4,12 @@
 #include "query/group.h"
 #include "ui/core/ui_state.h"
 
-/* It owns its texts and its references. */
+/* A table_query owns its texts and its references. */
 struct table_query {
 	const struct table *table;
-	struct rowset *result; /* that `table` belongs to, if it is an SQL result */
+	struct rowset *result; /* holds `table` if that is an SQL result; else NULL */
 	char *where, *text;
-	char *own_where; /* the part of `where` that filters add to, and leave behind */
+	char *own_where; /* the part of `where` that stays when the user's filter is cleared */
 	struct match matches[MAX_MATCHES - 2];
 	size_t match_count;
 	char *matches_name;
@@ -21,10 +21,10 @@ struct table_query {
 struct table_query table_query_copy(const struct table_query *query);
 void table_query_clear(struct table_query *query);
 
-/* Takes the ui_state's range and threads. False if they are what it had. */
+/* Adopts the shared range and thread filter. False if they have not changed. */
 bool table_query_follow(struct table_query *query, const struct ui_state *ui);
 
-/* It borrows from the query. */
+/* The same query for the table engine. The result borrows from `query`. */
 struct query table_query_borrow(const struct table_query *query, struct progress *progress);
 
 /* The order for `table`, which is the query's own or its pivot. */

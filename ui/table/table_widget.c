@@ -118,7 +118,7 @@ static void point_at_row(struct table_widget *widget)
 	if (!row)
 		return;
 	const struct thread_entry *thread = catalog_thread(ui_catalog(ui), row[SLOT_THREAD]);
-	/* A row that is a whole life, or a whole range, says nothing of where to look. */
+	/* Leave the cursor if it is already inside a summary row, such as a thread's whole life. */
 	bool is_here = (flags & TABLE_SMALL) && ui->place.cursor >= row[SLOT_TS] &&
 		       ui->place.cursor - row[SLOT_TS] < dur_extent(row[SLOT_DUR]);
 

@@ -1,4 +1,4 @@
-/* One query and its answer on the screen: rows a cache at a time, or a pivot's tree. */
+/* A query's result on the screen: a scrolling list of rows, or a pivot's tree. */
 #pragma once
 
 #include "ui/core/actions.h"
@@ -20,7 +20,7 @@ struct table_widget {
 	bool is_stale, is_wall_clock;
 	int width, chart_height;
 	unsigned generation;
-	int64_t cursor; /* where it last saw, or put, the ui_state's */
+	int64_t cursor; /* the shared cursor, when this widget last saw or moved it */
 };
 
 /* Takes what `query` owns. */
@@ -49,7 +49,7 @@ struct order table_widget_order(const struct table_widget *widget);
 const int64_t *table_widget_current(const struct table_widget *widget);
 const char *table_widget_error(const struct table_widget *widget);
 
-/* These also move the ui_state's cursor and thread to the row. */
+/* These also move the shared cursor and the current thread to the row. */
 void table_widget_move(struct table_widget *widget, enum action action, int page);
 void table_widget_search(struct table_widget *widget, const char *text, int direction);
 

@@ -61,7 +61,10 @@ int colour_as_rgb(short index)
 	       levels[(index - 16) % 6];
 }
 
-/* The channels that are nearly as strong as the strongest. A grey is the terminal's own colour. */
+/*
+ * The nearest of the eight basic colours: keep the channels that are nearly as strong as the
+ * strongest. A grey becomes the terminal's default.
+ */
 static short nearest_basic(short index)
 {
 	if (index < 16)

@@ -52,7 +52,10 @@ void canvas_put(struct canvas canvas, int x, int y, gunichar glyph, style_t styl
 
 	if (!spot)
 		return;
-	/* Half of a wide character cannot stay. Every screen has a spare spot at its end. */
+	/*
+	 * Overwriting half of a wide character blanks the other half. A spare spot follows the last
+	 * line.
+	 */
 	if (spot->glyph == WIDE_TAIL)
 		spot[-1].glyph = ' ';
 	else if (text_char_width(spot->glyph) == 2)
@@ -101,7 +104,7 @@ int canvas_text(struct canvas canvas, int x, int y, const char *text, style_t st
 {
 	g_autoptr(GString) safe = g_string_new(NULL);
 
-	/* A field can be megabytes long. */
+	/* Escape only as much as could fit, since a field can be megabytes long. */
 	text_append_safe(safe, text, strnlen(text, (size_t)canvas.width * 8 + 8));
 	return put_safe(canvas, x, y, safe->str, style);
 }

@@ -3,7 +3,7 @@
 
 #include "base/base.h"
 
-/* What something is. The terminal chooses how that looks. */
+/* The meaning of a colour. The palette decides how each looks. */
 enum ink {
 	INK_PLAIN,
 	INK_DIM,

@@ -102,7 +102,7 @@ void key_describe(GString *out, keycode key)
 		g_string_append_unichar(out, key);
 }
 
-/* Letters that happen to spell a key's name are set apart. */
+/* Splits typed letters that happen to spell a key's name, so that they are not read as that key. */
 static void end_word(GString *out, GString *word)
 {
 	if (named_key(word->str))

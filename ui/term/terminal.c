@@ -19,7 +19,7 @@ static struct termios saved_modes;
 static char leave_sequence[256]; /* what leaves the full screen, ready for a signal handler */
 static bool has_colour, is_rich, uses_mouse;
 static enum glyph_set glyphs;
-static attr_t shading; /* what marks the selection where no background can */
+static attr_t shading; /* marks the selection on terminals with too few colours for a background */
 
 static void restore_and_die(int number)
 {
@@ -236,7 +236,10 @@ void terminal_show(struct canvas canvas, int caret)
 			move(y, x);
 			if (spot.style & LOOK_SHADED)
 				first_shaded = MIN(first_shaded, y);
-			/* Reversed, a low bar would read as a high one, so only the axis is. */
+			/*
+			 * In reverse video a low bar looks like a high one, so reverse only the
+			 * axis.
+			 */
 			show_spot(spot,
 				  shading == A_REVERSE && y > first_shaded ? A_NORMAL : shading);
 		}
@@ -255,7 +258,7 @@ bool terminal_copy(const char *text)
 {
 	g_autofree char *encoded = g_base64_encode((const guchar *)text, strlen(text));
 
-	/* Of the others, some would print the sequence. */
+	/* Send OSC 52 only to terminals known to take it, since some others would print it. */
 	if (!*capability("Ms") && tigetflag("XT") <= 0 && !g_getenv("TMUX"))
 		return false;
 	return printf("\033]52;c;%s\a", encoded) > 0 && fflush(stdout) == 0;

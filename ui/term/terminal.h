@@ -20,7 +20,7 @@ keycode terminal_key(void);
 /* Sends only what differs from the last frame. `caret` is a column of the last line, or -1. */
 void terminal_show(struct canvas canvas, int caret);
 
-/* Makes the next frame a whole one. */
+/* Makes the next frame redraw the whole screen. */
 void terminal_forget(void);
 
 /* Offers text to the clipboard of the user's own machine. False if the terminal has no such way. */

@@ -1,6 +1,6 @@
 #include "ui/timeline/lane_list.h"
 
-/* With more than this, the threads' own lanes start folded. */
+/* If more threads than this have lanes of calls or memory, those lanes start folded. */
 #define FEW_DETAILED 6
 
 #define FEW_NAMESAKES 16
@@ -101,7 +101,7 @@ static bool is_under_thread(const struct counter_row *counter)
 	return counter->thread && counter->kind == COUNTER_MEMORY;
 }
 
-/* By kind, a disk's all counting as one; then by machine and CPU. */
+/* Orders counters by kind, with all disk counters as one kind, then by host and CPU. */
 static int compare_counters(const void *a, const void *b)
 {
 	const struct counter_row *one = *(void *const *)a, *other = *(void *const *)b;
@@ -112,7 +112,7 @@ static int compare_counters(const void *a, const void *b)
 	return order ? order : compare_ints(one->cpu, other->cpu);
 }
 
-/* Folded, they show as many of the first kinds as the pane can spare rows for. */
+/* While the counters are folded, only as many of the first kinds are shown as fit in `room`. */
 static void add_counters(struct lane_list *list, const struct catalog *catalog, int room)
 {
 	g_autoptr(GPtrArray) counters = g_ptr_array_new();
@@ -275,7 +275,7 @@ bool lane_list_is_folded(const struct lane_list *list, const struct node *node)
 
 	if (choice)
 		return choice == FOLDED;
-	/* Without states, a group's lane shows nothing of its members. */
+	/* Without thread states a group's lane is empty, so a small group starts unfolded. */
 	if (node->kind == NODE_NAMESAKES)
 		return list->has_states || node->members > FEW_NAMESAKES;
 	return !has_nodes_below(list, node) && list->detailed.count > FEW_DETAILED;

@@ -69,7 +69,7 @@ int64_t lane_list_lane(const struct lane_list *list, const struct lane_row *row)
 const struct counter_row *lane_list_counter(const struct lane_list *list, const struct ui_state *ui,
 					    const struct lane_row *row);
 
-/* Tells a row from all others, also after the rows have been laid out anew. */
+/* A key that identifies a row, even after the rows have been laid out again. */
 uint64_t lane_list_key(const struct lane_list *list, const struct lane_row *row);
 
 /* Appends the lanes whose sum the row shows. */

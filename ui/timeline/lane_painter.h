@@ -5,10 +5,10 @@
 #include "ui/timeline/lane_list.h"
 #include "ui/widgets/cell_cache.h"
 
-/* What a row's cells are cached by: a row's lanes change when it is folded or filtered. */
+/* The key of a row's cells in the cache. It changes when folding or filtering changes its lanes. */
 uint64_t lane_row_cells_key(const struct lane_list *list, const struct lane_row *row);
 
-/* The lane of the marks that lie over a row's own, or NONE. Their cells' key is the next. */
+/* The lane of event marks drawn over a row, or NONE. Its cache key is the row's key plus one. */
 int64_t lane_row_marks(const struct lane_list *list, const struct ui_state *ui,
 		       const struct lane_row *row);
 

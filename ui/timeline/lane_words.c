@@ -5,7 +5,7 @@
 #include "ui/timeline/gauge.h"
 #include "ui/timeline/lane_painter.h"
 
-/* From here on, a thread's lineage has room beside its state. */
+/* From this screen width, the detail line also shows a thread's ancestors. */
 #define WIDE 150
 
 static void describe_column(const struct lane_list *list, const struct ui_state *ui,

@@ -5,7 +5,7 @@
 #include "report/detail.h"
 #include "ui/widgets/strip.h"
 
-/* What a set of lanes is of. */
+/* The path and the grid for which a set of lanes was computed. */
 struct path_spec {
 	int64_t thread;
 	struct range range;

@@ -1,4 +1,4 @@
-/* The lanes of the critical path: one for each thread that it passes through. */
+/* The lanes of the critical path: one for each program that it passes through. */
 #pragma once
 
 #include "ui/core/view.h"

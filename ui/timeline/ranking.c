@@ -9,7 +9,10 @@ static int64_t measure(enum ranking_kind kind, const int64_t *time)
 
 	if (kind != RANK_BY_BLOCKED)
 		return kind == RANK_BY_CPU ? on_cpu : time[STATE_READY];
-	/* A daemon that sleeps throughout is idle, not held up. */
+	/*
+	 * Ordinary sleep counts only if the thread also ran: one that sleeps throughout is just
+	 * idle.
+	 */
 	return time[STATE_DISK_SLEEPING] + (on_cpu ? time[STATE_SLEEPING] : 0);
 }
 

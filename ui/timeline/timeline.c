@@ -17,7 +17,7 @@ struct timeline {
 	int current, top;
 	uint64_t current_key; /* 0 until there is a current row */
 
-	/* What the rows were made for. */
+	/* The state for which the rows were built, to tell when they must be rebuilt. */
 	unsigned generation;
 	struct thread_set *only;
 	int64_t thread, cpu;
@@ -152,7 +152,7 @@ static void refresh_ranking(struct timeline *timeline)
 		timeline->ranking_job = ranking_start(ui, timeline->ranking, ui->place.view);
 }
 
-/* The CPU to show beside the heat strip: the current thread's. */
+/* The CPU whose lane is shown when not all fit: the current row's, or else the current thread's. */
 static int64_t cpu_of_interest(const struct timeline *timeline)
 {
 	const struct ui_state *ui = timeline->view.ui;
@@ -169,7 +169,7 @@ static int64_t cpu_of_interest(const struct timeline *timeline)
 	return timeline->cpu != NONE || !first ? timeline->cpu : first->id;
 }
 
-/* What lies below a thread, its children or its calls, matters as much as what lies above. */
+/* Centres a row that is out of view, so that its children and calls below it show too. */
 static void centre_if_hidden(struct timeline *timeline)
 {
 	int index = timeline->current - timeline->list.fixed;
@@ -269,7 +269,7 @@ static void mark_waker(const struct timeline *timeline, struct link waker, int i
 		   index < timeline->current ? u'↓' : u'↑', INK_ACCENT | LOOK_BOLD);
 }
 
-/* Logs alone are no recording, and so lack nothing. */
+/* Says which events to record for a timeline. Logs alone are not a trace, so they get no advice. */
 static char *advice_for(const struct timeline *timeline)
 {
 	const struct catalog *catalog = ui_catalog(timeline->view.ui);

@@ -30,7 +30,7 @@ struct diff_view {
 	struct view view;
 	const struct baseline *baseline;
 	struct diff_job *job;
-	unsigned generation; /* the ui_state's, when the job began */
+	unsigned generation; /* ui->generation when the job began */
 	GArray *shown; /* the table's rows that pass the filter, or NULL until they have come */
 	char *filter;
 	int order; /* an index into `orders` */
@@ -248,7 +248,9 @@ static bool act(struct view *view, enum action action)
 		return true;
 	}
 	own->current = CLAMP(own->current + step, 0, row_count(own) - 1);
-	/* These go on to act on the current thread, which must be the row's. */
+	/*
+	 * The browser applies these actions to the current thread, so make that the row's thread.
+	 */
 	if (step || action == ACT_PATH || action == ACT_WHY || action == ACT_ONLY)
 		point(own);
 	return step != 0;

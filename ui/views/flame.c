@@ -52,7 +52,7 @@ static int64_t weight_of(const struct flame_view *own, guint index)
 	return node_at(own, index)->total[own->weight];
 }
 
-/* Siblings stand heaviest first. With `from` 0, the first; with no more, 0. */
+/* The sibling next to `from`, heaviest first: the first if `from` is 0, and 0 if there is none. */
 static guint next_child(const struct flame_view *own, guint parent, guint from, int direction)
 {
 	guint best = 0;

@@ -13,7 +13,7 @@ struct page {
 	bool is_narrow; /* so it can flow into several columns */
 };
 
-/* What follows is indented as far as the text after a heading. */
+/* Wraps a paragraph. If it has a heading, later lines are indented to the text after that. */
 static void wrap(GPtrArray *lines, const char *paragraph, int width)
 {
 	const char *gap = strstr(paragraph + strspn(paragraph, " "), "  ");

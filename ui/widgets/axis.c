@@ -2,7 +2,7 @@
 
 #include "ui/widgets/strip.h"
 
-/* Room is kept for both brackets. */
+/* The grid of the small chart of the whole trace, which leaves room for both brackets. */
 static struct grid overview_grid(const struct ui_state *ui)
 {
 	struct range whole = ui_extent(ui);
@@ -49,7 +49,7 @@ static void draw_overview(const struct ui_state *ui, const struct cell_cache *ov
 	}
 }
 
-/* 1, 2 or 5 times a power of ten, and far enough apart for their labels. */
+/* The time between ticks: 1, 2 or 5 times a power of ten, and wide enough for their labels. */
 static int64_t tick_step(const struct ui_state *ui)
 {
 	struct grid grid = ui_grid(ui);
@@ -67,7 +67,7 @@ static void draw_ticks(const struct ui_state *ui, struct canvas lane)
 {
 	struct grid grid = ui_grid(ui);
 	int64_t step = tick_step(ui);
-	/* Times of day are round on the wall's clock, not the trace's. */
+	/* With times of day, ticks fall on round wall-clock times, not on round offsets. */
 	int64_t phase = ui->is_wall_clock ? (ui_catalog(ui)->trace.start % step + step) % step : 0;
 
 	for (int64_t ts = (grid.from + phase + step - 1) / step * step - phase; ts < grid.to;

@@ -44,7 +44,7 @@ void bars_paint_marks(struct canvas lane, const struct cell *cells, int count)
 	for (int x = 0; x < count; x++)
 		marked += cells[x].rise > 0;
 	for (int x = 0; x < count; x++) {
-		/* So many would hide the lane itself. */
+		/* When marks are dense, underline the cells, since diamonds would hide the lane. */
 		if (cells[x].rise > 0 && marked > count / 3 && x < lane.width &&
 		    canvas_spot(lane, x, 0)->glyph != UNKNOWN_GLYPH)
 			canvas_add_look(canvas_part(lane, x, 0, 1, 1), LOOK_UNDERLINE);

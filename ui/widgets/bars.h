@@ -1,17 +1,17 @@
-/* Paints named blocks side by side, as flame charts and users' timelines have them. */
+/* Paints named bars side by side, for flame charts and users' timelines. */
 #pragma once
 
 #include "analysis/cells.h"
 #include "ui/core/ui_state.h"
 #include "ui/term/canvas.h"
 
-/* The same for a name everywhere. */
+/* The colour of a name, which is the same in every view. */
 style_t bars_ink(const char *name);
 
-/* Its first column is a mark, so that neighbours stay apart without colour. */
+/* A bar's first column is a mark, so that neighbours can be told apart without colour. */
 void bars_paint(struct canvas lane, int from, int to, const char *name, style_t style);
 
-/* One depth of a thread's calls. A column that no one call fills gets a bar. */
+/* Paints one depth of a thread's calls. A column that no single call fills shows its share. */
 void bars_paint_calls(const struct ui_state *ui, struct canvas lane, const struct cell *cells,
 		      int count);
 

@@ -135,7 +135,7 @@ static gboolean is_useless(void *key G_GNUC_UNUSED, void *value, void *data)
 						g_hash_table_size(cache->entries) > MAX_ROWS);
 }
 
-/* A crowd takes longest, and must not keep the other rows waiting. */
+/* Small rows go first, so that a row that sums many lanes does not keep the others waiting. */
 static int smallest_first(const void *a, const void *b)
 {
 	return compare_ints((*(struct entry *const *)a)->lanes->len,

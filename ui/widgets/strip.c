@@ -4,7 +4,7 @@
 #include "tables/list.h"
 #include <math.h>
 
-/* Full blocks would fuse with the row above. */
+/* Bars stop short of a full block, which would merge with the row above. */
 #define BAR_LEVELS 7
 
 struct canvas strip_area(const struct ui_state *ui, struct canvas row)
@@ -197,7 +197,7 @@ void draw_hint_line(struct canvas line, const struct legend_entry *legend, const
 		x = canvas_text(line, x + 2, 0, legend->text, INK_DIM) +
 		    (line.width >= 100 ? 2 : 1);
 	}
-	/* The last hint, which leads to all the others, is the last to go. */
+	/* Drop hints until they fit, but keep the last, which opens the help. */
 	for (; count > 1 && x + width + 1 > line.width; count--) {
 		width -= canvas_measure(items[count - 2]) + 2;
 		items[count - 2][0] = '\0';

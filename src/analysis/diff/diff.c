@@ -1,4 +1,4 @@
-/* Decides what two traces allow to be compared, and whose critical path. */
+/* Compares two traces in what both have recorded, and chooses the critical paths to compare. */
 #include "analysis/diff/diff.h"
 
 #include "analysis/diff/rank.h"
@@ -7,7 +7,7 @@
 
 static const struct {
 	enum aspect aspect;
-	const char *table; /* which tells the events that it needs */
+	const char *table; /* its `needs` are the events that both traces must have */
 } topics[] = {
 	{ ASPECT_CPU, "top" },
 	{ ASPECT_SYSCALLS, "syscalls" },
@@ -96,8 +96,10 @@ static bool add_topics(struct diff *diff, struct ledger *ledger, enum side side,
 	return true;
 }
 
-/* Of the processes that began and ended in both traces, the one whose life changed most. The
- * life of any other tells only how long the recording was. */
+/*
+ * Chooses the process whose lifetime changed most. Only those that began and ended in both traces
+ * count, since any other's lifetime is just the length of the recording.
+ */
 static bool choose_by_life(const struct ledger *ledger, const struct thread_entry *pair[SIDES])
 {
 	const unsigned whole = THREAD_FORKED | THREAD_DEAD;
@@ -124,7 +126,7 @@ static bool choose_by_life(const struct ledger *ledger, const struct thread_entr
 	return most >= 0;
 }
 
-/* The busiest thread of the family whose CPU time changed most. */
+/* Chooses the busiest thread of the family whose CPU time changed most. */
 static void choose_by_cpu(const struct ledger *ledger, const struct thread_entry *pair[SIDES])
 {
 	const struct tally *best = NULL;
@@ -148,7 +150,7 @@ static void choose_by_cpu(const struct ledger *ledger, const struct thread_entry
 			catalog_thread(ledger->runs[side].store->catalog, best->sides[side].thread);
 }
 
-/* Leaves `pair` short of a thread if there are no two paths to compare. */
+/* Chooses the threads whose paths to compare. pair[AFTER] stays NULL if there are none. */
 static bool choose_pair(struct diff *diff, const struct ledger *ledger, int64_t tid,
 			const struct thread_entry *pair[SIDES], GError **error)
 {

@@ -25,13 +25,16 @@ enum aspect {
 /* One measure of the threads that share a name and an ancestry. Its texts are not escaped. */
 struct diff_row {
 	const char *aspect, *subject, *item;
-	const char *parent, *ancestry; /* the nearest, and all as in "init > sh"; or NULL */
-	enum unit unit;                /* UNIT_DURATION, UNIT_COUNT or UNIT_BYTES */
+	/* The parent's name, and all ancestors as in "init > sh"; or NULL. */
+	const char *parent, *ancestry;
+	enum unit unit; /* UNIT_DURATION, UNIT_COUNT or UNIT_BYTES */
 	int64_t values[SIDES];
-	int64_t weight;         /* the time that the change stands for, which ranks it */
-	int64_t threads[SIDES]; /* how many there are: with none, they are new or gone */
-	int64_t tids[SIDES];    /* of the one that gave most, or NONE */
-	int64_t thread, ts;     /* in the later store: that one or 0, and where to look or NONE */
+	int64_t weight; /* the time that the change stands for, which ranks it */
+	/* How many threads each trace has; 0 means that they are new or gone. */
+	int64_t threads[SIDES];
+	int64_t tids[SIDES]; /* of the thread that contributed most, or NONE */
+	/* The id of that thread in the later store or 0, and a time to show or NONE. */
+	int64_t thread, ts;
 };
 
 static inline int64_t diff_change(const struct diff_row *row)

@@ -54,7 +54,7 @@ static void place(struct matcher *matcher, struct store *store, struct family **
 	struct family *unknown = matcher->families->all->pdata[0];
 	const struct thread_entry *above = thread;
 
-	/* Marking the way up ends a ring of parents, which reused pids can make. */
+	/* Threads are marked on the way up, so that a loop of parents from reused pids ends. */
 	for (; above && !of[above->id]; above = thread_above(store->catalog, above)) {
 		of[above->id] = unknown;
 		g_ptr_array_add(line, (void *)above);
@@ -115,7 +115,10 @@ struct families *families_new(const struct run runs[SIDES])
 	matcher.families->all = g_ptr_array_new_with_free_func(g_free);
 	g_ptr_array_add(matcher.families->all,
 			g_memdup2(&(struct family){ .name = "(unknown)" }, sizeof(struct family)));
-	/* Two runs on one machine each are compared whatever the machines are called. */
+	/*
+	 * Host names matter only with several hosts. Two single machines match whatever they are
+	 * called.
+	 */
 	for (enum side side = BEFORE; side < SIDES; side++)
 		matcher.by_host |= catalog_count(runs[side].store->catalog, ROWS_HOSTS) > 1;
 	for (enum side side = BEFORE; side < SIDES; side++)
@@ -150,7 +153,7 @@ char *family_ancestry(const struct family *family)
 	return g_string_free(g_string_prepend(text, above ? "... > " : ""), FALSE);
 }
 
-/* Ids go by first sight, which for a thread that is forked is its birth. */
+/* Thread ids are given in order of appearance, so among forked threads they are in birth order. */
 const struct thread_entry *families_match(const struct families *families,
 					  const struct run runs[SIDES],
 					  const struct thread_entry *before)

@@ -1,4 +1,4 @@
-/* Matches the threads of two traces. A family is those that share a name and an ancestry. */
+/* Matches the threads of two traces by family: the threads that share a name and an ancestry. */
 #pragma once
 
 #include "analysis/diff/diff_row.h"
@@ -17,7 +17,7 @@ struct family {
 	bool has_births; /* some member was born during a trace */
 	guint index;     /* in order of first sight */
 
-	/* Of the members that live within the range. */
+	/* These two cover only the members that are alive within the range. */
 	int64_t count[SIDES];
 	const struct thread_entry *longest[SIDES];
 };
@@ -44,8 +44,10 @@ bool run_has(const struct run *run, const struct thread_entry *thread);
 /* The part of its life that lies within that range. */
 int64_t run_life(const struct run *run, const struct thread_entry *thread);
 
-/* The member of a thread's family in the later trace that was born in the same turn; if there are
- * too few, the last. NULL if they are gone. */
+/*
+ * The thread of the later trace with the same family and birth order as `before`, or the family's
+ * last if it has fewer members. NULL if it has none.
+ */
 const struct thread_entry *families_match(const struct families *families,
 					  const struct run runs[SIDES],
 					  const struct thread_entry *before);

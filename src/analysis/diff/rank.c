@@ -84,7 +84,10 @@ static double time_weight(const struct tally *tally)
 				  OLD_SLEEP_WEIGHT * distance(before->asleep, after->asleep));
 }
 
-/* Calls or bytes weigh what so many of them take, sleep apart, at the mean pace of both traces. */
+/*
+ * Weighs a change in calls or bytes as time: the change multiplied by the mean time per call or
+ * byte in both traces, without sleep.
+ */
 static double amount_weight(const struct tally *tally, int64_t before, int64_t after)
 {
 	return distance(before, after) / MAX((double)before + (double)after, 1) *

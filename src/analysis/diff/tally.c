@@ -3,10 +3,10 @@
 #include "analysis/cells.h"
 #include "query/group.h"
 
-/* Linux picks the ports of clients from here on. */
+/* Linux picks clients' ports from this number up, so they differ from run to run. */
 #define FIRST_EPHEMERAL_PORT 32768
 
-/* The keys after the thread make up the item. */
+/* The table and grouping keys of each aspect. The keys after the thread name the row's item. */
 static const struct {
 	const char *table;
 	const char *keys;
@@ -133,7 +133,7 @@ static void name_item(GString *item, struct store *store, const struct rowset *g
 	}
 }
 
-/* 0 where there is no such column, or nothing known in it. */
+/* A cell's value, or 0 if the column is missing or the value is unknown. */
 static int64_t amount_in(const struct column *column, const int64_t *row)
 {
 	return column ? MAX(row[column->slot], 0) : 0;
@@ -167,8 +167,10 @@ static bool add_scan(struct ledger *ledger, enum side side, enum aspect aspect, 
 		     GError **error)
 {
 	const struct table *table = table_named(sources[aspect].table);
-	/* A pivot spares the percentiles of all but its lead, but sums only the main measures,
-	 * among which a file's time asleep is not. */
+	/*
+	 * Grouping as a pivot is cheaper, since only `dur` gets percentiles. But a pivot does not
+	 * sum `blocked` of file_ops, so files are grouped in full.
+	 */
 	struct grouping grouping = { .lead = table_column(table, "dur", NULL),
 				     .is_pivot = aspect != ASPECT_FILES };
 

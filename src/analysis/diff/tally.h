@@ -20,7 +20,7 @@ struct tally {
 	struct sums sides[SIDES];
 };
 
-/* It borrows all but `tallies`, a set from tallies_new(). Items are kept in `texts`. */
+/* The sums of one comparison. It owns only `tallies`, from tallies_new(). Names go in `texts`. */
 struct ledger {
 	const struct run *runs;
 	const struct families *families;
@@ -30,12 +30,12 @@ struct ledger {
 
 GHashTable *tallies_new(void);
 
-/* ASPECT_CPU and ASPECT_DELAYS, from the threads' lanes. */
+/* Adds ASPECT_CPU and ASPECT_DELAYS, from the threads' lanes. */
 void ledger_add_states(struct ledger *ledger, enum side side);
 
-/* One of the aspects from ASPECT_SYSCALLS to ASPECT_WAKEUPS. */
+/* Adds one of the aspects from ASPECT_SYSCALLS to ASPECT_WAKEUPS, from its table. */
 bool ledger_add_table(struct ledger *ledger, enum side side, enum aspect aspect, GError **error);
 
-/* The thread's critical path by thread and state, and its length as the item "whole". */
+/* Adds the thread's critical path by thread and state, and its length as the item "whole". */
 bool ledger_add_path(struct ledger *ledger, enum side side, const struct thread_entry *thread,
 		     GError **error);

@@ -20,7 +20,7 @@ struct graph {
 	GError *failure;
 };
 
-/* Leaves out addresses, and the folder of the view, which is gone when the user reads this. */
+/* Tidies a message of the library: removes addresses, and the name of our temporary folder. */
 static char *tidy(const char *cause)
 {
 	g_autoptr(GRegex) noise = g_regex_new(
@@ -30,7 +30,7 @@ static char *tidy(const char *cause)
 	return g_regex_replace_literal(noise, cause, -1, 0, "", 0, NULL);
 }
 
-/* Turns the library's chain of causes into one line, by its innermost. */
+/* Turns the library's chain of causes into a GError with the text of the innermost. */
 static bool take_error(GError **error)
 {
 	const bt_error *chain = bt_current_thread_take_error();
@@ -87,7 +87,7 @@ static bt_component_class_sink_consume_method_status sink_consume(bt_self_compon
 	}
 	if (status < 0)
 		take_error(&graph->failure);
-	/* One stream's failure is not the graph's. */
+	/* Report success, so that one stream's failure does not stop the other streams. */
 	return BT_COMPONENT_CLASS_SINK_CONSUME_METHOD_STATUS_OK;
 }
 
@@ -97,7 +97,7 @@ static const bt_component_source *add_source(struct graph *graph, const char *co
 	const bt_plugin *plugin = NULL;
 	bt_value *inputs;
 
-	/* The user's own plugin folder is left out: its Python files would run. */
+	/* Skip the user's own plugin folder, since loading it would run any Python files there. */
 	if (bt_plugin_find("ctf", BT_TRUE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE, &plugin))
 		return NULL;
 	bt_value *parameters = bt_value_map_create();
@@ -120,7 +120,7 @@ static int compare_ports(const void *a, const void *b)
 		bt_port_get_name(bt_port_output_as_port_const(*(const bt_port_output *const *)b)));
 }
 
-/* By stream class, then by stream, as the direct reader has them: this order breaks ties. */
+/* Sorts streams by class and then by id, as the direct reader does, so that ties break alike. */
 static GPtrArray *sorted_ports(const bt_component_source *source)
 {
 	GPtrArray *ports = g_ptr_array_new();
@@ -153,7 +153,7 @@ static bool add_sink(struct graph *graph, const bt_component_source *source)
 	return good;
 }
 
-/* The library keeps a file open for each stream. */
+/* Raises the limit on open files, since the library keeps one open for each stream. */
 static void allow_more_files(void)
 {
 	struct rlimit limit;

@@ -119,7 +119,7 @@ static bool add_options(struct field *parent, const bt_field_class *class, int d
 	return true;
 }
 
-/* An optional field is a list of none or one, and a blob, the only other kind, a list of bytes. */
+/* An optional field becomes a list of zero or one element, and a blob becomes a list of bytes. */
 static struct field *pack_compound_class(const bt_field_class *class, const char *name, int depth)
 {
 	bt_field_class_type type = bt_field_class_get_type(class);
@@ -193,7 +193,7 @@ static void pack_real(double real, struct bytes *out)
 	bytes_little(out, value.bits, sizeof value.bits);
 }
 
-/* Version 2.0 leaves an earlier event's text in an empty string, so only its length tells. */
+/* For an empty string, libbabeltrace2 2.0 returns an earlier event's text, so check the length. */
 static void pack_string(const bt_field *field, struct bytes *out)
 {
 	const char *text = bt_field_string_get_value(field);

@@ -151,7 +151,9 @@ static void lose_packets(struct pulled *pulled, const bt_message *message)
 		to = to_ns(pulled,
 			   bt_message_discarded_packets_borrow_end_default_clock_snapshot_const(
 				   message));
-	/* A sequence number that goes back comes as a count that has wrapped. */
+	/*
+	 * If the sequence number went backwards, the library reports a huge count that has wrapped.
+	 */
 	if (bt_message_discarded_packets_get_count(message, &count) ==
 		    BT_PROPERTY_AVAILABILITY_AVAILABLE &&
 	    count <= INT64_MAX)
@@ -185,7 +187,8 @@ static bool take_event(struct pulled *pulled, const bt_message *message, struct 
 				    bt_message_event_borrow_default_clock_snapshot_const(message))
 			    : 0;
 	pulled->last = MAX(pulled->last, event->ts);
-	pulled->stream.intake->bytes_read += event->size + 6; /* and a usual header */
+	/* 6 bytes is a typical event header. */
+	pulled->stream.intake->bytes_read += event->size + 6;
 	return pulled->data.len <= EVENT_MAX_SIZE ||
 	       fail(error, ERROR_LIMIT, "an event is past the length limit of 16 MiB");
 }

@@ -87,7 +87,8 @@ static bool add_metadata(const struct trace_part *part, const char *view)
 	if (!file)
 		return false;
 	/*
-	 * As plain text, since the library loops for ever on a metadata packet that is cut short.
+	 * Give the library plain text, since it loops for ever on a metadata packet that is cut
+	 * short.
 	 */
 	if (!metadata_is_ctf2(part->text) && !g_str_has_prefix(part->text->str, signature))
 		fprintf(file, "%s */\n", signature);

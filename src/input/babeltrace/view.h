@@ -1,4 +1,7 @@
-/* A cleaned copy of a trace folder, made of links: one bad file makes the library refuse all. */
+/*
+ * A view is a folder of links to a trace's usable files. libbabeltrace2 reads that in place of the
+ * trace, because one bad file would make it refuse the whole trace.
+ */
 #pragma once
 
 #include "input/ctf/trace.h"

@@ -5,11 +5,12 @@
 
 #include <errno.h>
 
-/* A file that should have been a stream. */
+/* A file that could not be read as a stream, and may have been one. */
 struct casualty {
 	const char *name, *cause;
 	enum gap_kind kind;
-	bool was_stream; /* that is clear even with no other file of its channel to go by */
+	/* It was certainly a stream, even if no other file of its channel says so. */
+	bool was_stream;
 };
 
 struct assembly {
@@ -18,7 +19,7 @@ struct assembly {
 	GHashTable *channels; /* by the id of their stream class */
 	GHashTable *by_key;   /* each stream's packets */
 	GPtrArray *lists;     /* the same, in order of appearance */
-	GHashTable *families; /* a channel, by what its files' names begin with */
+	GHashTable *families; /* each channel, by the prefix of its files' names */
 	GArray *casualties;
 	GStringChunk *names;
 	GError *obstacle;
@@ -102,7 +103,10 @@ static void add_casualty(struct assembly *assembly, const char *name, enum gap_k
 	g_array_append_val(assembly->casualties, casualty);
 }
 
-/* LTTng numbers its files and writes whole pages, and all but snapshots have an index. */
+/*
+ * Whether an unreadable file looks like a stream: LTTng numbers its files, writes whole pages, and
+ * gives them an index unless they are snapshots.
+ */
 static bool seems_stream(const struct trace_folder *folder, const struct trace_file *file)
 {
 	return (file->size && file->size % 4096 == 0 &&
@@ -175,7 +179,9 @@ static bool is_better_copy(const struct packet *copy, const struct packet *kept)
 	       (kept->before && !copy->before);
 }
 
-/* Overlapping snapshots, and backup copies of a file, hold the same packets. */
+/*
+ * Sorts packets and drops repeats, which overlapping snapshots and backup copies of a file cause.
+ */
 static void order_packets(GArray *packets)
 {
 	struct packet *all = &g_array_index(packets, struct packet, 0);
@@ -230,7 +236,9 @@ static bool has_cpu(const struct channel *channel, int32_t cpu)
 static void add_list(struct assembly *assembly, GArray *packets)
 {
 	order_packets(packets);
-	/* The tracer is still writing that one. */
+	/*
+	 * In a live trace, a torn last packet is still being written. Leave it for the next look.
+	 */
 	if (assembly->intake->is_followed && packets->len > 1 &&
 	    g_array_index(packets, struct packet, packets->len - 1).own == FLAW_TORN)
 		g_array_set_size(packets, packets->len - 1);
@@ -245,7 +253,10 @@ static void add_list(struct assembly *assembly, GArray *packets)
 		g_array_append_val(channel->cpus, first->cpu);
 }
 
-/* False unless the file is named like the streams of a channel. */
+/*
+ * Reports an unreadable file as a gap in the channel that its name suggests. False if there is
+ * none.
+ */
 static bool report_in_channel(struct assembly *assembly, const struct casualty *casualty)
 {
 	GHashTableIter families;
@@ -260,7 +271,9 @@ static bool report_in_channel(struct assembly *assembly, const struct casualty *
 
 		if (!g_ascii_isdigit(*rest) || rest[strspn(rest, "0123456789_")] || cpu >= MAX_CPUS)
 			continue;
-		/* Where the stream has other files, their packets show which part is missing. */
+		/*
+		 * If this CPU has other files, their packets already show which stretch is missing.
+		 */
 		bool is_whole = !has_cpu(channel, (int32_t)cpu);
 
 		if (!is_whole && casualty->kind != GAP_DAMAGED)
@@ -276,7 +289,7 @@ static bool report_in_channel(struct assembly *assembly, const struct casualty *
 	return false;
 }
 
-/* Damage that belongs to no CPU and no time. */
+/* Reports damage that cannot be tied to a CPU or a time. */
 static void report_in_trace(struct assembly *assembly, const struct plan *plan, const char *name,
 			    const char *cause)
 {
@@ -285,7 +298,7 @@ static void report_in_trace(struct assembly *assembly, const struct plan *plan, 
 		GAP_DAMAGED, SINCE_EVER, SINCE_EVER, "%s: %s", name, cause);
 }
 
-/* Any other file is stray, and no loss. */
+/* Reports an unreadable file, unless nothing suggests that it was a stream. */
 static void report_casualty(struct assembly *assembly, const struct plan *plan,
 			    const struct casualty *casualty)
 {

@@ -1,6 +1,6 @@
 #include "input/ctf/decode.h"
 
-/* Structures take no bytes of their own, so the bytes alone do not bound the work. */
+/* Limits the steps for one event. Its size is no limit, since empty structures take no bytes. */
 #define MAX_WORK ((size_t)EVENT_MAX_SIZE)
 
 static enum decode_status decode_step(struct decoder *decoder, const struct step *step);
@@ -102,7 +102,7 @@ static enum decode_status decode_repeat(struct decoder *decoder, const struct st
 
 		status = decode_step(decoder, element);
 		if (decoder->at + decoder->out.len == done)
-			break; /* the others are empty too, and may be millions */
+			break; /* the remaining elements are empty too, and there may be millions */
 	}
 	return status;
 }

@@ -28,7 +28,9 @@ struct decoder {
 /* Decodes one scope, which may be NULL, and appends it to `out`. */
 enum decode_status decode_scope(struct decoder *decoder, const struct step *scope);
 
-/* A clock of which only the low bits are recorded has wrapped if they went down. */
+/*
+ * Extends a timestamp that has only the clock's low bits. If they went down, the clock has wrapped.
+ */
 static inline uint64_t advance_clock(uint64_t clock, uint64_t low, uint32_t bits)
 {
 	uint64_t mask = bits < 64 ? (UINT64_C(1) << bits) - 1 : UINT64_MAX;

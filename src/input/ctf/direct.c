@@ -12,16 +12,16 @@
 #define MIN_WINDOW ((size_t)8 << 10)
 #define MAX_WINDOW ((size_t)64 << 10)
 
-/* No event header is followed by this many zeros, but a block that never reached the disk is. */
+/* So many zeros after an event mean a block that never reached the disk, and not more events. */
 #define ZERO_RUN 64
 
 /* Some tracers stamp a packet's end just before its last event. */
 #define END_SLACK MILLISECOND
 
-/* The most that an event of read_usual_events() has, with its header. */
+/* The largest event, with its header, that the fast path read_usual_events() handles. */
 #define USUAL_SIZE 256
 
-/* How many of those are decoded in one go. */
+/* How many events that fast path decodes in one call. */
 #define BATCH 64
 
 struct direct {
@@ -34,7 +34,7 @@ struct direct {
 	struct decoder decoder;
 	struct bytes window;
 	int64_t last;   /* the latest time known to be good, or SINCE_EVER */
-	int64_t latest; /* that the packet's events may have */
+	int64_t latest; /* the latest time that an event of this packet may have */
 	bool watch_zeros, went_back;
 	const char *failure;  /* why the packet was not read to its end */
 	uint64_t usual_until; /* the bit up to which a usual event may start */
@@ -53,7 +53,7 @@ static int64_t to_ns(const struct packet *packet, int64_t cycles)
 			      : cycles_to_ns(stream_frequency(packet->stream), (uint64_t)cycles);
 }
 
-/* When the stream is known to be good again after the current packet. */
+/* The time from which the stream has good data again after the current packet. */
 static int64_t resumes_at(const struct direct *direct)
 {
 	const struct packet *next = packet_at(direct, direct->started);
@@ -119,7 +119,7 @@ static void report_between(struct direct *direct, const struct packet *previous,
 				  : 0;
 
 	if (previous && (direct->failure || previous->after))
-		return; /* that gap reaches to here already */
+		return; /* the previous packet's gap already reaches this far */
 	if (packet->before)
 		report_damage(direct, packet, direct->last, begin, flaw_text(packet->before));
 	else if (!previous)
@@ -166,7 +166,10 @@ static int64_t count_discarded(const struct packet *previous, const struct packe
 	uint64_t mask = packet->discarded_bits < 64 ? (UINT64_C(1) << packet->discarded_bits) - 1
 						    : UINT64_MAX;
 
-	/* What a stream lost before its first packet here was lost from a part that is not here. */
+	/*
+	 * If the stream's earlier packets are absent, its first count of lost events belongs to
+	 * them.
+	 */
 	if (packet->discarded == NONE || (!previous && packet->sequence > 0))
 		return 0;
 	uint64_t count =
@@ -232,7 +235,7 @@ static inline enum decode_status decode_event(struct direct *direct, struct even
 	return decode_body(decoder, plan, event);
 }
 
-/* Whether the window has room to tell, with zeros_ahead(), what follows an event. */
+/* Whether the window holds enough bytes past the event for zeros_ahead() to check. */
 static bool sees_ahead(const struct direct *direct)
 {
 	const struct decoder *decoder = &direct->decoder;
@@ -338,7 +341,10 @@ static void allow_usual_events(struct direct *direct)
 		direct->usual_until = direct->decoder.end - margin;
 }
 
-/* The class is NULL unless the event is verbatim, of a known class, and of `most` bytes at most. */
+/*
+ * Finds an event's class and size for the fast path. The class is NULL unless the event is
+ * verbatim, of a known class, and at most `most` bytes long.
+ */
 static NEVER_INLINE struct shortcut measure(const struct stream_plan *stream, uint32_t id,
 					    const uint8_t *fields, size_t most)
 {
@@ -359,8 +365,8 @@ static NEVER_INLINE struct shortcut measure(const struct stream_plan *stream, ui
 }
 
 /*
- * What read_event() does for nearly every event: one with a short header and verbatim fields, well
- * inside the window, in order, and with no zeros near. It stops before any other.
+ * The fast path of read_event(). It reads events that have a short header and verbatim fields, lie
+ * well inside the window, are in order, and have no run of zeros near. It stops at any other.
  */
 static ALWAYS_INLINE struct event *read_usual_events(struct direct *direct, enum header_shape shape)
 {
@@ -443,9 +449,7 @@ static void direct_free(struct stream *stream)
 	g_free(direct);
 }
 
-/*
- * How many of the later stream's packets have been started, or -1 if it lacks the latest of them.
- */
+/* How many of `later`'s packets `direct` has started, or -1 if `later` lacks the last of those. */
 static int started_in(const struct direct *direct, const struct direct *later)
 {
 	const struct packet *own = packet_at(direct, direct->started - 1);

@@ -8,7 +8,7 @@
 
 #define SEPARATOR '\x1e'
 
-/* A level of fields takes three of JSON: the member list, the member and its class. */
+/* Each level of fields nests three levels of JSON: the member list, the member and its class. */
 #define MAX_JSON_DEPTH (3 * FIELD_MAX_DEPTH + 8)
 
 struct reader {
@@ -37,7 +37,7 @@ static const char *kept_text(struct reader *reader, json_object *object, const c
 	return metadata_string(reader->metadata, as_text(member(object, name)));
 }
 
-/* Signed or unsigned, as its 64 bits. */
+/* The 64 bits of a JSON integer, whether it is signed or unsigned. */
 static int64_t as_number(json_object *value)
 {
 	int64_t number = json_object_get_int64(value);
@@ -163,7 +163,7 @@ static bool read_location(struct reader *reader, json_object *location, struct c
 	for (size_t i = 0; i < len; i++) {
 		const char *name = as_text(json_object_array_get_idx(path, i));
 
-		/* A null step goes to the parent. */
+		/* In a field's location, a null element means the parent structure. */
 		if (!name && kept)
 			return unsupported(reader, "field location after", out->path[kept - 1]);
 		out->outward += !name;

@@ -107,7 +107,7 @@ static bool read_packet(struct scan *scan, int64_t offset, struct packet *packet
 		packet->own = FLAW_MAGIC;
 	bool has_magic = packet->own != FLAW_MAGIC;
 
-	/* Without its magic number, a packet is believed only if it ends within the file. */
+	/* A packet with a wrong magic number is accepted only if it ends within the file. */
 	return read_sizes(decoder, packet->file->size - offset, packet) &&
 	       (has_magic || (packet->own == FLAW_MAGIC && decoder->role_bits[ROLE_PACKET_SIZE]));
 }
@@ -153,7 +153,7 @@ static struct packet *last_packet(GArray *packets, guint first)
 				    : NULL;
 }
 
-/* A stream's packets follow each other in time, so one bad stamp can be replaced. */
+/* Replaces one impossible timestamp, using the fact that a stream's packets are in time order. */
 static void repair_times(const struct packet *previous, struct packet *packet)
 {
 	bool follows = previous && previous->end != NONE && packet->begin != NONE &&
@@ -175,7 +175,10 @@ static bool is_same_stream(const struct packet *a, const struct packet *b)
 	return a->stream == b->stream && a->instance == b->instance && a->cpu == b->cpu;
 }
 
-/* Counters only rise, so one that its neighbours contradict would report a loss that never was. */
+/*
+ * Repairs a counter that its neighbours contradict. Counters only rise, so it would otherwise
+ * report a loss that never happened.
+ */
 static void repair_counters(const struct packet *previous, struct packet *packet,
 			    const struct packet *next)
 {
@@ -186,7 +189,10 @@ static void repair_counters(const struct packet *previous, struct packet *packet
 		packet->discarded = previous->discarded;
 }
 
-/* Events are stamped relative to their packet's start, and no earlier packet gives this one's. */
+/*
+ * Whether the first packet's start time is damaged. That cannot be repaired from an earlier packet,
+ * and its events' times are relative to it.
+ */
 static bool has_lost_its_start(const struct packet *first, const struct packet *next)
 {
 	return next && next->stream == first->stream && first->end != NONE &&
@@ -237,7 +243,8 @@ static void scan_packets(struct scan *scan, GArray *packets)
 
 		if (!read_packet(scan, offset, &packet)) {
 			/*
-			 * The size that led here may be what is wrong, so look from that packet on.
+			 * The previous packet's size may be what is damaged, so search from just
+			 * after its start.
 			 */
 			int64_t from = previous ? previous->offset + 1 : 1;
 

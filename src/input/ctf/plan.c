@@ -42,7 +42,9 @@ static bool compile_event(struct compiler *compiler, struct stream_plan *stream,
 {
 	struct event_plan *event = plan_allocate(compiler->plan, 1, sizeof *event);
 
-	/* Each stream class has a table as long as its highest id. */
+	/*
+	 * Event ids index an array in each stream class, so the sum of the highest ids is limited.
+	 */
 	if (declared->id > MAX_EVENT_IDS - compiler->event_ids)
 		return fail(compiler->error, ERROR_UNSUPPORTED, "an event's id is too large");
 	compiler->event_registers = 0;

@@ -6,7 +6,8 @@
 
 #define PLAN_REGISTERS 256
 #define PLAN_MAX_FIELDS 1000000
-#define PLAN_MAX_MEMBERS 10000 /* of one structure, where names are found by a plain search */
+/* Members of one structure; limited because names are found by linear search. */
+#define PLAN_MAX_MEMBERS 10000
 
 enum step_kind {
 	STEP_NUMBER,
@@ -22,7 +23,7 @@ struct choice {
 	uint32_t option;
 };
 
-/* One use of a type. */
+/* How to decode one field. A type that is used in several places gets a step for each. */
 struct step {
 	enum step_kind kind;
 	const char *name;
@@ -30,7 +31,7 @@ struct step {
 	enum ctf_role role;
 	uint32_t bits, size, align;
 	bool is_big, is_signed;
-	bool is_verbatim; /* of fixed `size`, and in the trace as it would be packed */
+	bool is_verbatim; /* it has a fixed `size`, and its bytes can be copied without decoding */
 	uint16_t saves;   /* the register that gets its value, or 0 */
 	uint16_t needs;   /* the register that holds its length or choice, or 0 */
 	uint32_t length;
@@ -60,7 +61,7 @@ enum header_shape {
 
 #define SHORTCUTS 512
 
-/* An event of a fixed size that the reader has met, in the few bytes that it needs of it. */
+/* The class and size of a fixed-size event, cached by id so that the fast path needs no plan. */
 struct shortcut {
 	const struct event_class *class; /* NULL if unused */
 	uint32_t id, size;

@@ -11,7 +11,10 @@ struct compiler {
 	struct step *open[FIELD_MAX_DEPTH + 1]; /* the steps around the one being made */
 	size_t depth, field_count;
 
-	/* Events share what their stream saves, from the top, and reuse the registers below. */
+	/*
+	 * A stream's fields get registers from the top down, and these stay valid for all its
+	 * events. Each event class reuses the registers below them.
+	 */
 	uint16_t event_registers, stream_registers;
 
 	const char *clock; /* the one that the stream's timestamps name */

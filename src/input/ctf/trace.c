@@ -10,7 +10,8 @@ struct description {
 	struct plan *plan;
 	GError *error;
 	bool is_cut;
-	const struct description *fuller; /* itself, or one whose text begins with its own */
+	/* This one, or another whose metadata begins with this one's. */
+	const struct description *fuller;
 };
 
 static void description_free(void *data)
@@ -37,7 +38,9 @@ static void compile(struct description *description)
 		       description->is_cut ? "the file is cut short: " : "");
 }
 
-/* A session only ever appends to its metadata, so its chunks can share the longest. */
+/*
+ * Rotated chunks share the plan of the longest metadata, since a session only ever appends to it.
+ */
 static void share_or_compile(GPtrArray *all, guint index)
 {
 	struct description *own = all->pdata[index];
@@ -91,7 +94,7 @@ static GPtrArray *describe(const GPtrArray *folders, struct intake *intake)
 	return all;
 }
 
-/* What the folders of one trace have in common. */
+/* A key that is equal for all the folders of one trace. */
 static char *trace_key(const struct description *description)
 {
 	const struct description *fuller = description->fuller;

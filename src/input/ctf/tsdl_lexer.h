@@ -11,7 +11,7 @@ enum token_kind {
 	TOKEN_MARK
 };
 
-/* Stands on one token. After an error, every token is TOKEN_END. */
+/* Holds the current token. After an error, every token is TOKEN_END. */
 struct lexer {
 	const char *start, *at, *end;
 	const char *passed; /* the end of the previous token */

@@ -8,5 +8,5 @@ static inline bool source_is_log(const struct source *source)
 	return source->is_placed && !source->is_kernel;
 }
 
-/* perf's packets do not say when recording stopped, so its last event has to. */
+/* Ends each trace converted by perf at its last event, since its packets record no stop time. */
 void extent_end_conversions(struct intake *intake);

@@ -80,7 +80,7 @@ static void read_logs(struct gathering *g, const GPtrArray *files)
 	}
 }
 
-/* A binary form has more than its text, and text with times more than text without. */
+/* Orders the forms of a recording by detail: binary, then text with times, then text without. */
 static int best_first(const void *a, const void *b)
 {
 	const struct recording *left = *(struct recording *const *)a,
@@ -148,7 +148,7 @@ static void choose_boot_time(struct gathering *g)
 {
 	if (g->options->files.boot_time)
 		g->boot_time = stamp_parse(g->options->files.boot_time, g->zone);
-	/* The kernel's own log knows best. */
+	/* Try the kernel's own logs first, since they date the boot best. */
 	for (int pass = 0; pass < 2; pass++)
 		for (guint i = 0; i < g->logs->len; i++) {
 			const struct log *log = g->logs->pdata[i];

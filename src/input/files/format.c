@@ -100,6 +100,6 @@ const struct file_format *format_of(const char *path)
 	for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
 		if (formats[i]->has_magic && formats[i]->has_magic(head, len))
 			return formats[i];
-	/* Not even UTF-16 has so many zeros in a row. */
+	/* Four zero bytes in a row mean a binary file: not even UTF-16 text has them. */
 	return memmem(head, len, "\0\0\0\0", 4) ? NULL : format_of_text(path);
 }

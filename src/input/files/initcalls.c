@@ -2,7 +2,7 @@
 
 #include "input/files/log.h"
 
-/* The message and the event come from one place, but printing takes a while. */
+/* How far apart a log line and its trace event may be. Printing the line takes a while. */
 #define FARTHEST (50 * MILLISECOND)
 
 struct initcall {
@@ -13,7 +13,8 @@ struct initcall {
 
 struct initcalls {
 	GArray *calls;
-	int64_t lead; /* of the trace's clock over the log's, at the last name that both have */
+	/* How far the trace's clock was ahead of the log's, at the last name in both. */
+	int64_t lead;
 };
 
 struct initcalls *initcalls_new(void)

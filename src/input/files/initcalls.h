@@ -13,6 +13,9 @@ struct initcalls *initcalls_new(void);
 void initcalls_free(struct initcalls *initcalls);
 void initcalls_learn(struct initcalls *initcalls, const struct log *log);
 
-/* The name of what that thread started or finished at about `ts`, which lasts; else `traced`. */
+/*
+ * The name of the initcall that `tid` started or finished at about `ts`, or else `traced`. A name
+ * from the log is never freed.
+ */
 const char *initcalls_name(struct initcalls *initcalls, const char *traced, bool is_start,
 			   int64_t tid, int64_t ts);

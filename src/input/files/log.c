@@ -6,7 +6,7 @@
 
 #define LONGEST_ENTRY (1 << 20)
 #define QUARTER_HOUR (900 * SECOND)
-/* So many lines above the first entry may be a prompt and its command. */
+/* Up to this many unread lines before the first entry are taken for a shell prompt and command. */
 #define PROMPT_LINES 3
 
 static void entry_clear(void *entry)
@@ -40,7 +40,10 @@ static const char *level_of(const GMatchInfo *match)
 	return priority >= 0 ? levels[priority % 8] : g_intern_string(level);
 }
 
-/* The kernel's first line is at boot. cloud-init's gives the uptime, and the time with a zone. */
+/*
+ * Learns the boot time and zone from an entry. The kernel's first line is at boot, and cloud-init's
+ * gives the uptime and a time with a zone.
+ */
 static void look_for_clues(struct log *log, const struct log_entry *entry)
 {
 	if (log->uptime != NONE || log->is_since_boot)
@@ -91,7 +94,7 @@ static bool add_entry(struct log *log, const GMatchInfo *match)
 	return true;
 }
 
-/* journalctl's own remarks, and a prompt that waits for the next command. */
+/* Whether a line is no entry: one of journalctl's own remarks, or a trailing shell prompt. */
 static bool is_furniture(const char *line)
 {
 	return g_regex_match(compiled("^(?:-- (?:Logs|Journal|Boot|Reboot|No "

@@ -33,7 +33,10 @@ struct log *log_read(const char *path, const struct file_format *format, struct 
 		     GError **error);
 void log_free(void *data);
 
-/* Gives a zone to times without one. True if that took `zone`, which wins only if `is_forced`. */
+/*
+ * Gives a zone to times without one: the log's own unless `is_forced`, else `zone`. True if it used
+ * `zone`.
+ */
 bool log_set_zone(struct log *log, GTimeZone *zone, bool is_forced);
 
 /* The epoch time of the boot, if the log tells, else NONE. */

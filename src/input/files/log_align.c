@@ -2,9 +2,9 @@
 #include "input/files/log.h"
 #include "input/files/survey.h"
 
-/* The scheduler's clock drifts from the monotonic one. A text seen once may match from this far. */
+/* How far apart a text that occurs once may match. The log's clock drifts from the trace's. */
 #define FARTHEST_UNIQUE (600 * SECOND)
-/* dmesg -T has whole seconds. */
+/* How far apart any other text may match. dmesg -T has only whole seconds. */
 #define FARTHEST (2 * SECOND)
 
 static int by_time(const void *a, const void *b)
@@ -23,7 +23,7 @@ static void sort_entries(void *text G_GNUC_UNUSED, void *entries, void *data G_G
 	g_ptr_array_sort(entries, by_time);
 }
 
-/* From a first line to the entries that have it, in time order. */
+/* Maps the first line of a message to the entries that have it, in time order. */
 static GHashTable *index_texts(struct log *log)
 {
 	GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
@@ -70,7 +70,9 @@ static int64_t time_of(const struct printk *printk, int64_t offset)
 	return CLAMP(wrapping_add(printk->ts, offset), -FOREVER, FOREVER);
 }
 
-/* The median. Texts that repeat may pair wrongly, so they count only if no others match. */
+/*
+ * The median shift between the clocks. Repeated texts may pair wrongly, so they are a last resort.
+ */
 static int64_t measure(GHashTable *index, const GArray *printks, int64_t offset, bool takes_repeats)
 {
 	g_autoptr(GArray) shifts = g_array_new(FALSE, FALSE, sizeof(int64_t));
@@ -113,6 +115,9 @@ int64_t log_align(struct log *log, const GArray *printks, int64_t offset)
 			((struct log_entry *)g_ptr_array_remove_index(entries, at))->is_traced =
 				true;
 	}
-	/* A log of other things too has a clock of its own, which the kernel's lines only lag. */
+	/*
+	 * Shift only a kernel log. Any other log has its own clock, and merely gets kernel lines
+	 * late.
+	 */
 	return log->format->is_kernel_log ? shift : 0;
 }

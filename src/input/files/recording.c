@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Text that only looks like fields could make a class of every line. */
+/* Limits the classes, since text that only looks like fields could make one for every line. */
 #define MAX_CLASSES 20000
 
 enum shape_kind {
@@ -294,7 +294,7 @@ bool recording_seal(struct recording *recording, GError **error)
 	for (guint i = 0; i < spool->tracks->len; i++) {
 		const struct track *track = spool->tracks->pdata[i];
 
-		/* The sort is stable. */
+		/* The sort is stable, so events with equal times keep the file's order. */
 		if (track)
 			g_array_sort(track->events, by_time);
 		progress_beat(recording->intake->progress);

@@ -62,6 +62,9 @@ bool recording_includes(const struct recording *whole, const struct recording *p
 bool recording_declares(const struct recording *recording, const char *name);
 struct landmark *recording_landmark(const struct recording *recording);
 
-/* Hands it to its intake, which frees it, as a source on the host of `host` if that is not NULL. */
+/*
+ * Adds the recording as a source to its intake, which then owns it. If `host` is not NULL, the
+ * source belongs to that trace's host.
+ */
 void recording_submit(struct recording *recording, const struct landmark *host,
 		      int64_t clock_offset);

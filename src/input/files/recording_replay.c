@@ -8,7 +8,7 @@ struct replay {
 	struct stream stream;
 	const struct recording *recording;
 	const struct track *track;
-	const struct event_class **classes; /* the roster's, by the spool's index */
+	const struct event_class **classes; /* the intake's classes, by their index in the spool */
 	guint next;
 };
 
@@ -61,7 +61,7 @@ bool recording_includes(const struct recording *whole, const struct recording *p
 			found += has_event(whole->spool, i, &event);
 		}
 	}
-	/* The forms spell a few events differently. */
+	/* Nine in ten is enough, since the forms of a recording name a few events differently. */
 	return found * 10 >= tried * 9;
 }
 

@@ -15,7 +15,7 @@ struct loss {
 	int64_t from, to, count;
 };
 
-/* One CPU's. */
+/* The events and losses of one CPU. */
 struct track {
 	GArray *events, *losses;
 };

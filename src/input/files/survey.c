@@ -91,7 +91,7 @@ GPtrArray *survey(const GPtrArray *folders, const struct input_options *options,
 	g_autofree char *inner = g_build_filename(scratch, "views", NULL);
 	struct intake intake = intake_new(options->progress, inner);
 
-	/* Whatever is wrong with a trace is told when it is read for good. */
+	/* Ignore errors here. They are reported when the trace is opened for indexing. */
 	ctf_open(folders, options->reader, &intake, NULL);
 	g_autofree struct landmark **by_source =
 		g_new0(struct landmark *, intake.sources->list->len + 1);

@@ -1,4 +1,4 @@
-/* A first look at traces, for what it takes to put other files on their clocks. */
+/* A first pass over the CTF traces, to learn what is needed to put other files on their clocks. */
 #pragma once
 
 #include "input/options.h"
@@ -9,7 +9,7 @@ struct printk {
 	char *text;
 };
 
-/* One trace. Strings that it does not give are NULL. */
+/* What the survey learnt of one trace. Strings that the trace does not give are NULL. */
 struct landmark {
 	char *path, *hostname, *clock_uuid, *kernel, *machine;
 	bool is_kernel;

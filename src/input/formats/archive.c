@@ -36,7 +36,7 @@ struct extraction {
 	int64_t refused;
 };
 
-/* Where `name`, seen from `base`, lies. NULL if that is outside the folder. */
+/* The path of `name` relative to `base`. NULL if it lies outside the unpacking folder. */
 static char *place_of(const struct unpacking *job, const char *base, const char *name)
 {
 	g_autofree char *joined = g_build_filename(name[0] == '/' ? job->folder : base, name, NULL);

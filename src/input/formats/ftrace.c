@@ -14,7 +14,10 @@ struct reader {
 	struct intmap calls; /* each thread's latest raw syscall, plus one */
 };
 
-/* The text does not name the machine, but the number of execve(2) does. i386 and arm share 11. */
+/*
+ * Guesses the architecture, which the text does not name, from the syscall number of an exec. i386
+ * and arm both use 11.
+ */
 static void watch_for_exec(struct reader *reader, int64_t tid, const char *name, const char *text)
 {
 	if (g_str_equal(name, "sys_enter"))
@@ -28,7 +31,7 @@ static void watch_for_exec(struct reader *reader, int64_t tid, const char *name,
 		reader->recording->likely_machine = number == 59 ? "x86_64" : "aarch64";
 }
 
-/* In a report, function_graph's events. A leaf is one line for both. */
+/* Adds a function_graph event as trace-cmd report prints it. A leaf call is both entry and exit. */
 static bool add_graph(struct recording *recording, const GMatchInfo *head, const char *text)
 {
 	g_autoptr(GMatchInfo) match = match_line(

@@ -40,7 +40,10 @@ static const struct form {
 	{ " console print tracing_mark_write ", "^(?<msg>.*)" },
 };
 
-/* As Linux 4.14 and later number them. trace-cmd prints the last two bits as x and W. */
+/*
+ * Turns state letters into bits, as Linux 4.14 and later number them. trace-cmd prints the last two
+ * bits as x and W.
+ */
 static int64_t state_of(const char *letters)
 {
 	static const char bits[] = "SDTtXZPI";
@@ -70,7 +73,7 @@ static void add_list(struct recording *recording, const char *name, const char *
 static void add_value(struct recording *recording, const char *name, const char *text)
 {
 	static const char *const texts[] = { "name", "filename", "msg", "rwbs", "reason", NULL };
-	/* Pointers come without 0x. */
+	/* These fields are pointers, which ftrace prints in hexadecimal without 0x. */
 	static const char *const pointers[] = {
 		"hrtimer", "timer", "skbaddr", "page", "work", NULL
 	};

@@ -17,7 +17,7 @@
 	"^ *(?<cpu>\\d+)\\) +(?<old_comm>\\S.*?)-(?<old_tid>\\d+) +=> "                            \
 	"+(?<comm>\\S.*?)-(?<tid>\\d+)$"
 
-/* Past the greatest tid that Linux gives. */
+/* Made-up tids for CPUs start here, past the greatest tid that Linux gives. */
 #define FIRST_STAND_IN 5000000
 
 struct call {
@@ -79,7 +79,7 @@ static struct task *current_task(struct reader *reader, int64_t cpu, const GMatc
 	return reader->cpus[cpu].task;
 }
 
-/* No earlier than `ts`, nor than what the CPU or its thread did last. */
+/* Adds an event at `ts`, or later if the last event of its CPU or thread was later. */
 static bool emit(struct reader *reader, int64_t cpu, const char *event, const char *name,
 		 int64_t ts)
 {
@@ -145,7 +145,7 @@ static bool read_line(void *data, const char *text, bool is_cut G_GNUC_UNUSED)
 	g_autofree char *call = line ? match_text(line, "call") : NULL;
 
 	line = line ? line : match_line(SWITCH, text);
-	/* Rules frame a switch, and arrows an interrupt. */
+	/* Skip the lines of dashes around a switch, and the arrows around an interrupt. */
 	if (!line)
 		return strstr(text, "----------") || strstr(text, "==========");
 	int64_t cpu = match_int(line, "cpu", 0);

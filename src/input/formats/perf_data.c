@@ -37,7 +37,7 @@ static bool convert(const char *path, const char *folder, GError **error)
 		    path, (int)strcspn(cause, "\n"), *cause ? cause : "it failed", path);
 }
 
-/* Each conversion gets a new UUID, but starts at the same nanosecond. */
+/* Whether this recording is loaded already. Conversions differ in UUID, so compare start times. */
 static bool is_known(const struct unpacking *job, const char *folder)
 {
 	struct discovery *own = discover((const char *[]){ folder, NULL }, NULL);
@@ -57,7 +57,10 @@ static bool is_known(const struct unpacking *job, const char *folder)
 
 static bool unpack(struct unpacking *job, GError **error)
 {
-	/* Discovery passes over a hidden folder, so only what is renamed gets read. */
+	/*
+	 * Convert into a hidden folder, which discovery skips, and rename it only if it is to be
+	 * read.
+	 */
 	g_autofree char *hidden = g_build_filename(job->folder, ".ctf", NULL);
 	g_autofree char *shown = g_build_filename(job->folder, "ctf", NULL);
 

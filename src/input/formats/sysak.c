@@ -26,7 +26,9 @@ static void end_record(struct reader *reader)
 	reader->ts = NONE;
 }
 
-/* STAMP, which counts from boot, is exact. The time of day is to the second, and dates the boot. */
+/*
+ * STAMP counts from boot and is exact. The time of day has whole seconds, and only dates the boot.
+ */
 static bool begin_record(struct reader *reader, const GMatchInfo *match)
 {
 	struct recording *recording = reader->recording;
@@ -67,7 +69,7 @@ static bool read_line(void *data, const char *line, bool is_cut G_GNUC_UNUSED)
 		return begin_record(reader, match);
 	if (reader->ts == NONE || reader->stack->len > LONGEST_STACK ||
 	    !(match = match_line(FRAME, line))) {
-		/* Frames that follow may be another record's. */
+		/* End the record here, since any frames that follow may belong to another. */
 		end_record(reader);
 		return false;
 	}

@@ -181,7 +181,7 @@ static bool add_record(const struct reader *reader, struct tep_record *record, i
 		g_str_equal(name, "kernel_stack") ? tep_find_field(event, "caller") : NULL;
 
 	recording_begin(reader->recording, name);
-	/* The saved names are each thread's last, so those in scheduler events are left to tell. */
+	/* The file saves only each thread's last name, so prefer the names in scheduler events. */
 	recording_thread(reader->recording, tid,
 			 g_strcmp0(event->system, "ftrace") == 0 ||
 					 !recording_declares(reader->recording, "sched_switch")

@@ -2,7 +2,7 @@
 
 #include "base/lines.h"
 
-/* So many lines above the first that is read may be a prompt and its command. */
+/* Up to this many unread lines before the first event are taken for a shell prompt and command. */
 #define PROMPT_LINES 3
 
 static bool read_remark(struct recording *recording, const char *line)

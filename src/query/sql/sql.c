@@ -146,7 +146,7 @@ const char *sql_column_name(const struct statement *statement, size_t index)
 	return sqlite3_column_name(statement->prepared, (int)index);
 }
 
-/* "dur", and also "max(dur)" or "sum(s.dur)". */
+/* The column that a result is named after: "dur" for "dur", "max(dur)" or "sum(s.dur)". */
 static char *measured_name(const char *name)
 {
 	static const char *const keepers[] = { "sum(",   "avg(",    "min(",       "max(",
@@ -234,7 +234,8 @@ struct cursor *sql_open_where(struct store *store, const struct table *table,
 			      const struct scan *scan, const char *where, GError **error)
 {
 	/*
-	 * The plus hides an OR from the planner, which would scan for each side and lose the order.
+	 * A unary plus hides an OR from the planner, which would scan once per side and lose the
+	 * order.
 	 */
 	bool has_or = g_regex_match_simple("\\bor\\b", where, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 	g_autofree char *text = g_strdup_printf(

@@ -22,9 +22,7 @@ void views_define(sqlite3 *db)
 		sqlite3_exec(db, g_array_index(views, struct view, i).sql, NULL, NULL, NULL);
 }
 
-/*
- * Notes the name of a view that is being defined, and lets SQLite do only its book-keeping for it.
- */
+/* Notes the name of the view being defined, and denies all but SQLite's own book-keeping for it. */
 static int authorize(void *name, int action, const char *first, const char *second G_GNUC_UNUSED,
 		     const char *database G_GNUC_UNUSED, const char *view G_GNUC_UNUSED)
 {

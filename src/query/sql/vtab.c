@@ -86,7 +86,7 @@ static bool names_thread(const struct table *table, const struct column *column)
 	       !(table->flags & TABLE_THREADLESS);
 }
 
-/* The share of the work that is left by a constraint, or 1 if a scan cannot use it. */
+/* Estimates the share of a scan's work that remains under a constraint: 1 if it does not help. */
 static double share_left(const struct table *table, const struct column *column, int op)
 {
 	bool is_equal = op == SQLITE_INDEX_CONSTRAINT_EQ;
@@ -337,7 +337,7 @@ static int vtab_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int i
 	return SQLITE_OK;
 }
 
-/* SQLite tells rows apart by this when it joins the scans for the parts of an OR. */
+/* SQLite uses the rowid to drop duplicates when it joins the scans for the sides of an OR. */
 static int vtab_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *id)
 {
 	const int64_t *row = ((struct vtab_cursor *)base)->row;

@@ -1,11 +1,12 @@
-/* Shows any table to SQLite, with times, threads and names pushed down to its scan. */
+/* Exposes any table to SQLite, and passes constraints on times, threads and names to its scan. */
 #pragma once
 
 #include "query/table.h"
 
 /*
- * Each table has two hidden columns for ttop's own use: one gives the row as a pointer, and a
- * pointer to a `struct scan` that is compared with the other replaces the connection's scan.
+ * Each table has two hidden columns for ttop's own use. ROW_POINTER gives the row as a pointer.
+ * Comparing SCAN_POINTER with a pointer to a `struct scan` makes the table use that scan in place
+ * of the connection's.
  */
 #define ROW_POINTER "ttop_row"
 #define SCAN_POINTER "ttop_scan"

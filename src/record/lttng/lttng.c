@@ -16,7 +16,7 @@ enum {
 struct lttng {
 	bool is_dry;
 	char *home;         /* a temporary LTTNG_HOME */
-	char **environment; /* that names it */
+	char **environment; /* for lttng, with LTTNG_HOME set to `home` */
 	pid_t daemon;       /* if ttop started it */
 };
 
@@ -80,7 +80,7 @@ static bool start_daemon(struct lttng *lttng, bool wants_kernel, GError **error)
 	return true;
 }
 
-/* Waits for its end, so that the next recording does not meet a daemon that is dying. */
+/* Stops the daemon and waits for it, so that the next recording does not find one that is dying. */
 static void stop_daemon(const struct lttng *lttng)
 {
 	g_autofree char *sessions = list_sessions(lttng);

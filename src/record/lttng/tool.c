@@ -24,7 +24,7 @@ static void detach(void *unused G_GNUC_UNUSED)
 	sigset_t none;
 
 	setsid();
-	/* Ignoring it drops a Ctrl-C that came since the fork. */
+	/* Ignoring SIGINT for a moment discards a Ctrl-C that has been pending since the fork. */
 	sigaction(SIGINT, &ignore, &old);
 	sigaction(SIGINT, &old, NULL);
 	sigemptyset(&none);

@@ -120,7 +120,7 @@ static const char *trigger_type(const char **event)
 	return "--type=kernel";
 }
 
-/* It acts once: a frequent event would fill the disk. */
+/* The trigger fires only once, since a frequent event would fill the disk with snapshots. */
 static bool add_trigger(struct tracing *tracing, GError **error)
 {
 	const char *event = tracing->request->trigger;
@@ -145,7 +145,7 @@ bool tracing_start(struct tracing *tracing, const struct lttng *lttng,
 				request->is_snapshot ? "--snapshot" : NULL);
 	tracing->is_started = tracing->exists && add_channels(tracing, profile, error) &&
 			      LTTNG(lttng, error, "start", tracing->name);
-	/* After the start, or its one action could be spent on a session that holds nothing. */
+	/* Add the trigger after the start, or it could use its one snapshot on an empty session. */
 	return tracing->is_started && (!request->trigger || add_trigger(tracing, error));
 }
 

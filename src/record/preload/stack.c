@@ -22,7 +22,10 @@ extern __attribute__((visibility("hidden"))) const char __ehdr_start[], __etext[
 
 static uint64_t threshold = 1000000;
 
-/* libunwind and LTTng make wrapped calls too. This TLS model never allocates. */
+/*
+ * Guards against recursion: libunwind and LTTng make wrapped calls too. This TLS model never
+ * allocates.
+ */
 static _Thread_local bool is_emitting __attribute__((tls_model("initial-exec")));
 
 __attribute__((constructor)) static void read_threshold(void)
@@ -88,7 +91,9 @@ void stack_emit(const char *call, uint64_t dur, const void *caller)
 	is_emitting = true;
 	/* The call has had its effect, so a cancellation here would lose its result. */
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-	/* LTTng's own waits are noise, and it may hold a lock that emitting needs. */
+	/*
+	 * Skip calls from LTTng itself: they are noise, and it may hold a lock that emitting needs.
+	 */
 	if (!dl_iterate_phdr(is_in_lttng, (void *)caller))
 		unwind_and_emit(call, dur);
 	pthread_setcancelstate(cancel_state, NULL);

@@ -42,7 +42,7 @@ pid_t fork_wrapper(void)
 	pid_t (*next)(void) = find_next(&cache, "fork");
 	pid_t child = next();
 
-	/* Both processes return here, with the same stack. */
+	/* Both processes return here with the same stack, so only the parent reports it. */
 	if (child > 0)
 		stack_emit("fork", 0, __builtin_return_address(0));
 	return child;

@@ -81,7 +81,7 @@ static const struct option {
 	{ "begin", "EVENT", "cycles: the event that starts one", &call.begin, TAKES_EVENTS },
 	{ "end", "EVENT", "cycles: the event that ends it", &call.end, TAKES_EVENTS },
 	{ "id", "FIELD", "cycles: pair them by this field, not by thread", &call.id, TAKES_EVENTS },
-	{ "weight", "TIME", "flame: wall, cpu or blocked", &weight, TAKES_WEIGHT },
+	{ "weight", "KIND", "flame: wall, cpu or blocked", &weight, TAKES_WEIGHT },
 	{ "keys", "KEYS", "screen: keys to press, as in 'w w Down Enter'", &call.keys,
 	  TAKES_SCREEN },
 	{ "size", "WxH", "screen: its size; 80x24 unless given", &call.size, TAKES_SCREEN },

@@ -285,7 +285,7 @@ static const struct command {
 	  copying_run_overwrite,
 	  { "write! FILE", "the same, replacing the file" },
 	  true },
-	{ "more", run_more, { "more", "list every table and preset" } },
+	{ "more", run_more, { "more", "list the presets and the other views" } },
 	{ "info", run_info, { "info", "span, counts, damage, and what the trace lacks" } },
 	{ "help", run_help, { "help", "list the keys and commands" } },
 	{ "quit", run_quit, { "quit", "leave ttop" } },

@@ -34,10 +34,13 @@ libttop_a_SOURCES = \
 	src/analysis/boot.c \
 	src/analysis/boot.h \
 	src/analysis/boot_tree.c \
+	src/analysis/cause.h \
 	src/analysis/cells.c \
 	src/analysis/cells.h \
 	src/analysis/charts.c \
 	src/analysis/charts.h \
+	src/analysis/clues.c \
+	src/analysis/clues.h \
 	src/analysis/cycles.c \
 	src/analysis/cycles.h \
 	src/analysis/diff/diff.c \
@@ -49,21 +52,26 @@ libttop_a_SOURCES = \
 	src/analysis/diff/rank.h \
 	src/analysis/diff/tally.c \
 	src/analysis/diff/tally.h \
+	src/analysis/findings/by_cause.c \
+	src/analysis/findings/by_cause.h \
 	src/analysis/findings/delays.c \
-	src/analysis/findings/disks.c \
-	src/analysis/findings/finder.h \
+	src/analysis/findings/finding.h \
 	src/analysis/findings/findings.c \
 	src/analysis/findings/findings.h \
-	src/analysis/findings/guests.c \
-	src/analysis/findings/irq_off.c \
+	src/analysis/findings/folds.c \
+	src/analysis/findings/folds.h \
 	src/analysis/findings/losses.c \
 	src/analysis/findings/polling.c \
+	src/analysis/findings/search.c \
+	src/analysis/findings/search.h \
 	src/analysis/findings/spawns.c \
 	src/analysis/findings/waits.c \
 	src/analysis/flame.c \
 	src/analysis/flame.h \
 	src/analysis/intervals.c \
 	src/analysis/intervals.h \
+	src/analysis/off_cpu.c \
+	src/analysis/off_cpu.h \
 	src/analysis/path.c \
 	src/analysis/path.h \
 	src/analysis/path_cells.c \
@@ -107,13 +115,39 @@ libttop_a_SOURCES = \
 	src/base/tsan.c \
 	src/base/units.c \
 	src/base/units.h \
+	src/base/words.h \
+	src/causes/file_lock.c \
+	src/causes/ids.h \
+	src/causes/irq_off.c \
+	src/causes/list.h \
+	src/causes/lock.c \
+	src/causes/lock_waits.c \
+	src/causes/lock_waits.h \
+	src/causes/own_sleep.c \
+	src/causes/registry.c \
+	src/causes/setup.c \
+	src/causes/setup.h \
+	src/causes/slow_device.c \
+	src/causes/steal.c \
 	src/dialect/abi.c \
 	src/dialect/abi.h \
-	src/dialect/dialect.c \
-	src/dialect/dialect.h \
-	src/dialect/kernel_names.h \
+	src/dialect/console.c \
+	src/dialect/console.h \
+	src/dialect/contexts.c \
+	src/dialect/contexts.h \
+	src/dialect/fields.c \
+	src/dialect/fields.h \
+	src/dialect/names.c \
+	src/dialect/names.h \
+	src/dialect/packets.c \
+	src/dialect/packets.h \
+	src/dialect/raw_syscalls.c \
+	src/dialect/raw_syscalls.h \
+	src/dialect/state_dump.h \
 	src/dialect/task_state.c \
 	src/dialect/task_state.h \
+	src/dialect/vm_exits.c \
+	src/dialect/vm_exits.h \
 	src/event/block.c \
 	src/event/block.h \
 	src/event/event.c \
@@ -127,6 +161,8 @@ libttop_a_SOURCES = \
 	src/event/sources.h \
 	src/index/child.c \
 	src/index/child.h \
+	src/index/clock_events.c \
+	src/index/clock_events.h \
 	src/index/clocks.c \
 	src/index/clocks.h \
 	src/index/draft.c \
@@ -147,6 +183,7 @@ libttop_a_SOURCES = \
 	src/index/restore.h \
 	src/index/session.c \
 	src/index/session.h \
+	src/index/trackers.c \
 	src/input/babeltrace/graph.c \
 	src/input/babeltrace/graph.h \
 	src/input/babeltrace/pack.c \
@@ -222,6 +259,8 @@ libttop_a_SOURCES = \
 	src/input/options.h \
 	src/input/stream.c \
 	src/input/stream.h \
+	src/model/binding.c \
+	src/model/binding.h \
 	src/model/counters.c \
 	src/model/counters.h \
 	src/model/cpus.c \
@@ -232,12 +271,20 @@ libttop_a_SOURCES = \
 	src/model/io/descriptors.h \
 	src/model/io/disk.c \
 	src/model/io/disk.h \
-	src/model/io/file_calls.c \
-	src/model/io/file_calls.h \
+	src/model/io/file_changes.c \
+	src/model/io/file_changes.h \
 	src/model/io/files.c \
 	src/model/io/files.h \
-	src/model/irq_off.c \
-	src/model/irq_off.h \
+	src/model/io/streams.c \
+	src/model/io/streams.h \
+	src/model/io/wait_names.c \
+	src/model/io/wait_names.h \
+	src/model/labels.c \
+	src/model/labels.h \
+	src/model/machine.c \
+	src/model/machine.h \
+	src/model/messages.c \
+	src/model/messages.h \
 	src/model/model.c \
 	src/model/model.h \
 	src/model/net/links.c \
@@ -246,14 +293,21 @@ libttop_a_SOURCES = \
 	src/model/net/packets.h \
 	src/model/net/sockets.c \
 	src/model/net/sockets.h \
+	src/model/sched/boosts.c \
+	src/model/sched/boosts.h \
 	src/model/sched/coverage.c \
 	src/model/sched/coverage.h \
 	src/model/sched/delays.c \
 	src/model/sched/delays.h \
+	src/model/sched/episodes.h \
+	src/model/sched/identity.c \
+	src/model/sched/identity.h \
 	src/model/sched/irq.c \
 	src/model/sched/irq.h \
 	src/model/sched/kvm.c \
 	src/model/sched/kvm.h \
+	src/model/sched/polling.c \
+	src/model/sched/polling.h \
 	src/model/sched/process.c \
 	src/model/sched/process.h \
 	src/model/sched/sched.c \
@@ -262,23 +316,25 @@ libttop_a_SOURCES = \
 	src/model/sched/syscall.h \
 	src/model/sched/timers.c \
 	src/model/sched/timers.h \
-	src/model/sched/wait_names.c \
-	src/model/sched/wait_names.h \
 	src/model/sched/waits.c \
 	src/model/sched/waits.h \
+	src/model/setup.h \
 	src/model/sites.c \
 	src/model/sites.h \
 	src/model/source_rows.c \
 	src/model/source_rows.h \
 	src/model/stacks.c \
 	src/model/stacks.h \
+	src/model/stalls.c \
+	src/model/stalls.h \
 	src/model/threads.c \
 	src/model/threads.h \
+	src/model/tracker.c \
+	src/model/tracker.h \
 	src/model/user/calls.c \
 	src/model/user/calls.h \
 	src/model/user/heap.c \
 	src/model/user/heap.h \
-	src/model/world.h \
 	src/query/column.c \
 	src/query/column.h \
 	src/query/export.c \
@@ -309,27 +365,6 @@ libttop_a_SOURCES = \
 	src/query/table.h \
 	src/query/threads.c \
 	src/query/threads.h \
-	src/record/assets.c \
-	src/record/assets.h \
-	src/record/environment.c \
-	src/record/environment.h \
-	src/record/folder.c \
-	src/record/folder.h \
-	src/record/lttng/lttng.c \
-	src/record/lttng/lttng.h \
-	src/record/lttng/tool.c \
-	src/record/lttng/tool.h \
-	src/record/lttng/tracing.c \
-	src/record/lttng/tracing.h \
-	src/record/profile.c \
-	src/record/profile.h \
-	src/record/record.c \
-	src/record/record.h \
-	src/record/request.h \
-	src/record/watch.c \
-	src/record/watch.h \
-	src/record/workload.c \
-	src/record/workload.h \
 	src/report/boot_svg.c \
 	src/report/boot_words.c \
 	src/report/boot_words.h \
@@ -344,6 +379,8 @@ libttop_a_SOURCES = \
 	src/report/doctor.h \
 	src/report/explanation.c \
 	src/report/explanation.h \
+	src/report/finding_words.c \
+	src/report/finding_words.h \
 	src/report/folded_stacks.c \
 	src/report/folded_stacks.h \
 	src/report/info.c \
@@ -351,7 +388,12 @@ libttop_a_SOURCES = \
 	src/report/link_graph.c \
 	src/report/link_graph.h \
 	src/report/part_words.c \
+	src/report/part_words.h \
 	src/report/pictures.h \
+	src/report/priority_words.c \
+	src/report/priority_words.h \
+	src/report/template.c \
+	src/report/template.h \
 	src/report/why.c \
 	src/report/why.h \
 	src/store/catalog.c \
@@ -371,7 +413,6 @@ libttop_a_SOURCES = \
 	src/store/rows.c \
 	src/store/rows.h \
 	src/store/schema.c \
-	src/store/schema.h \
 	src/store/states.c \
 	src/store/states.h \
 	src/store/store.c \
@@ -422,7 +463,28 @@ libttop_a_SOURCES = \
 	src/tables/trace.c \
 	src/tables/usage.c \
 	src/tables/vm_exits.c \
-	src/tables/wakeups.c
+	src/tables/wakeups.c \
+	src/record/assets.c \
+	src/record/assets.h \
+	src/record/environment.c \
+	src/record/environment.h \
+	src/record/folder.c \
+	src/record/folder.h \
+	src/record/lttng/lttng.c \
+	src/record/lttng/lttng.h \
+	src/record/lttng/tool.c \
+	src/record/lttng/tool.h \
+	src/record/lttng/tracing.c \
+	src/record/lttng/tracing.h \
+	src/record/profile.c \
+	src/record/profile.h \
+	src/record/record.c \
+	src/record/record.h \
+	src/record/request.h \
+	src/record/watch.c \
+	src/record/watch.h \
+	src/record/workload.c \
+	src/record/workload.h
 
 dist_man_MANS = man/ttop.1
 viewsdir = $(pkgdatadir)/views

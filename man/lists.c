@@ -1,6 +1,8 @@
 /*
  * Prints a page of the manual, with each list between its "begin" and "end" lines written afresh.
  */
+#include "analysis/cause.h"
+#include "base/units.h"
 #include "query/table.h"
 #include "ui/app/app.h"
 
@@ -63,6 +65,19 @@ static void put_tables(void)
 		put_item(16, (*table)->name, (*table)->help);
 }
 
+static void put_causes(void)
+{
+	for (uint8_t id = 1; id <= cause_count; id++) {
+		const struct cause *cause = causes[id];
+		g_autoptr(GString) text = g_string_new(cause->manual);
+
+		if (cause->threshold)
+			g_string_append_printf(text, " Threshold: %s.",
+					       format_duration(cause->threshold).text);
+		put_item(16, cause_names[id - 1], text->str);
+	}
+}
+
 static void put_columns(void)
 {
 	for (const struct table *const *each = tables; *each; each++) {
@@ -89,6 +104,7 @@ static bool put_list(const char *name)
 	} lists[] = { { "keys:", put_keys },
 		      { "commands:", put_commands },
 		      { "tables:", put_tables },
+		      { "causes:", put_causes },
 		      { "columns:", put_columns } };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)

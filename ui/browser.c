@@ -136,6 +136,7 @@ static bool attach(struct browser *browser, GError **error)
 		ui->store = store_open(browser->path, NULL, error);
 		if (!ui->store)
 			return false;
+		ui->store->skips_searches = true;
 		if (jobs_attach(ui->jobs, browser->path, ui->store->catalog, tries ? NULL : error))
 			return note_growth(browser, error);
 	}

@@ -1,11 +1,12 @@
 /* Lanes are merged by time if need be, and each is only open while its thread is alive. */
 #include "analysis/intervals.h"
 
+#include "analysis/clues.h"
 #include "base/heap.h"
 #include "store/lane_reader.h"
 
 struct walker {
-	int64_t thread;
+	const struct thread_entry *thread;
 	struct lane_reader reader;
 };
 
@@ -14,6 +15,7 @@ struct intervals_cursor {
 	struct heap unborn, walkers;
 	size_t thread_count;
 	bool only_waits;
+	const struct clues *clues; /* NULL if no cause will be read */
 	struct interval_row row;
 };
 
@@ -54,7 +56,7 @@ static void start_walkers(struct intervals_cursor *own)
 		const struct thread_entry *thread = heap_pop(&own->unborn);
 		struct walker *walker = g_new(struct walker, 1);
 
-		walker->thread = thread->id;
+		walker->thread = thread;
 		lane_reader_init(&walker->reader, own->cursor.store,
 				 lane_id(LANE_THREAD, thread->id));
 
@@ -79,9 +81,12 @@ static const int64_t *intervals_next(struct cursor *cursor)
 	const struct interval *interval = &walker->reader.decoder.interval;
 	const struct interval_info *info = &interval->info;
 	bool has_source = info->state >= STATE_READY && (info->source || own->only_waits);
+	struct blame blame = own->clues ? cause_of_most(own->clues, walker->thread, interval).blame
+					: (struct blame){ 0 };
 
 	own->row = (struct interval_row){
-		{ interval->ts, interval->end - interval->ts, walker->thread, walker->thread },
+		{ interval->ts, interval->end - interval->ts, walker->thread->id,
+		  walker->thread->id },
 		info->state,
 		state_is_wait(info->state) ? NO_CPU : info->cpu,
 		info->label,
@@ -91,9 +96,11 @@ static const int64_t *intervals_next(struct cursor *cursor)
 		info_detail(info, WAKE_TIMER),
 		info_detail(info, WAKE_DISK),
 		info->evidence,
+		blame.cause,
+		blame.culprit,
 	};
 	if ((interval = advance(own, walker, interval->end)))
-		heap_rekey(&own->walkers, interval->ts, walker->thread);
+		heap_rekey(&own->walkers, interval->ts, walker->thread->id);
 	else
 		walker_free(heap_pop(&own->walkers));
 	if (cursor->scan.ordered)
@@ -122,6 +129,9 @@ struct cursor *open_intervals(struct store *store, const struct table *table G_G
 	const struct thread_entry *thread;
 
 	own->cursor = (struct cursor){ intervals_next, intervals_free };
+	if (scan->slots &
+	    (slot_bit(SLOT(interval_row, cause)) | slot_bit(SLOT(interval_row, culprit))))
+		own->clues = clues_of(store);
 	for (int64_t id = 1; (thread = catalog_thread(store->catalog, id)); id++)
 		if (!(thread->flags & THREAD_IDLE) &&
 		    (!scan->threads || thread_set_has(scan->threads, id)) &&

@@ -6,6 +6,7 @@
 struct interval_row {
 	struct head head;
 	int64_t state, cpu, syscall, source, waker, object, late, sector, evidence;
+	int64_t cause, culprit; /* of most of it */
 };
 
 /* Values for `open`: every interval, or the waits alone. */

@@ -4,6 +4,7 @@
  */
 #include "analysis/path.h"
 
+#include "analysis/clues.h"
 #include "base/intmap.h"
 #include "store/lane_reader.h"
 
@@ -20,10 +21,13 @@ struct frame {
 	int64_t woke_at; /* when it woke the frame below. Its own waits must end before that. */
 	uint8_t evidence;
 	int64_t through;
+	struct blame blame; /* the winner among the waits that led here */
+	int64_t victim;
 };
 
 struct path {
 	struct store *store;
+	const struct clues *clues;
 	GArray *stack;
 	GHashTable *lanes;
 	struct intmap guest_cpus; /* for a vCPU thread, its CPU plus one */
@@ -146,7 +150,8 @@ static bool follow_waker(struct path *path, struct frame frame, const struct int
 		}
 	}
 	push(path, (struct frame){ info->peer, *until, sent, MAX(frame.evidence, info->evidence),
-				   info->object ? info_object(info) : frame.through });
+				   info->object ? info_object(info) : frame.through, frame.blame,
+				   frame.victim });
 	return true;
 }
 
@@ -183,6 +188,22 @@ static int64_t end_of_run(struct path *path, struct frame frame, int64_t ts)
 	return !last ? ts : running & state_bit(last->info.state) ? frame.until : MAX(last->ts, ts);
 }
 
+/* Lets the interval's own cause compete with the frame's. Returns until when the result holds. */
+static int64_t weigh_cause(const struct path *path, const struct thread_entry *thread,
+			   const struct interval *interval, struct frame *frame)
+{
+	if (path->is_rough)
+		return interval->end;
+
+	struct claim claim = cause_of(path->clues, thread, interval, path->now);
+
+	if (claim.blame.cause && (!frame->blame.cause || claim.blame.cause <= frame->blame.cause)) {
+		frame->blame = claim.blame;
+		frame->victim = thread->id;
+	}
+	return claim.until;
+}
+
 /* Takes one step: to another thread, or else over one stretch, which it puts in `row`. */
 static bool step(struct path *path, struct frame frame, struct path_row *row)
 {
@@ -191,13 +212,14 @@ static bool step(struct path *path, struct frame frame, struct path_row *row)
 	if (path->now < thread->ts && thread->parent > 0) {
 		push(path, (struct frame){ thread->parent, MIN(frame.until, thread->ts),
 					   MIN(frame.woke_at, thread->ts + 1), frame.evidence,
-					   frame.through });
+					   frame.through, frame.blame, frame.victim });
 		return false;
 	}
 	struct interval interval = interval_at(path, LANE_THREAD, frame.thread, path->now);
 	const struct interval_info *info = &interval.info;
-	int64_t until = MIN(interval.end, frame.until);
+	int64_t until = weigh_cause(path, thread, &interval, &frame);
 
+	until = MIN(until, frame.until);
 	if (state_is_wait(info->state) && follow_waker(path, frame, &interval, &until))
 		return false;
 	*row = (struct path_row){ .head = { path->now, 0, frame.thread, 0 },
@@ -208,7 +230,12 @@ static bool step(struct path *path, struct frame frame, struct path_row *row)
 				  .evidence = MAX(frame.evidence, info->evidence),
 				  .through = frame.through,
 				  .late = NONE,
-				  .sector = info_detail(info, WAKE_DISK) };
+				  .sector = info_detail(info, WAKE_DISK),
+				  .cause = frame.blame.cause,
+				  .cause_culprit = frame.blame.culprit,
+				  .cause_object = (int32_t)frame.blame.object,
+				  .cause_evidence = frame.blame.evidence,
+				  .victim = frame.victim };
 	if (info_detail(info, WAKE_TIMER) != NONE)
 		row->late = MAX(until - MAX(due_of(&interval), path->now), 0);
 	if (path->is_rough && row->state == PATH_RUNNING)
@@ -243,7 +270,8 @@ static bool continues(const struct path_row *row, const struct path_row *next)
 	       row->object == next->object && row->syscall == next->syscall &&
 	       row->culprit == next->culprit && row->cpu == next->cpu &&
 	       row->evidence == next->evidence && row->through == next->through &&
-	       row->late == NONE && next->late == NONE && row->sector == next->sector;
+	       row->late == NONE && next->late == NONE && row->sector == next->sector &&
+	       row->cause == next->cause && row->cause_culprit == next->cause_culprit;
 }
 
 const struct path_row *path_next(struct path *path)
@@ -264,6 +292,7 @@ struct path *path_open(struct store *store, int64_t thread, int64_t from, int64_
 	struct path *path = g_new0(struct path, 1);
 
 	path->store = store;
+	path->clues = clues_of(store);
 	path->stack = g_array_new(FALSE, FALSE, sizeof(struct frame));
 	path->lanes = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, reader_free);
 	path->now = from;

@@ -25,6 +25,10 @@ struct path_row {
 	int64_t state, object, syscall, culprit, cpu, evidence;
 	int64_t through;      /* the object on which the path came to this thread */
 	int64_t late, sector; /* of a timer and of a disk request, or NONE */
+
+	/* Of the row's own cause and those of the waits that led here, the one that wins. */
+	int64_t cause, cause_culprit, cause_object, cause_evidence;
+	int64_t victim; /* the thread whose time that cause claims */
 };
 
 struct path;

@@ -2,6 +2,7 @@
 
 #include "base/intmap.h"
 #include "query/column.h"
+#include "store/lane_reader.h"
 
 static uint64_t key_of(struct store *store, const struct path_row *row)
 {
@@ -18,6 +19,7 @@ static uint64_t key_of(struct store *store, const struct path_row *row)
 		/* Timers and requests differ in size from one to the next. */
 		row->state == PATH_NETWORK || row->state == PATH_BLOCKED ? row->object : 0,
 		row->state > PATH_INTERRUPTED ? row->syscall : 0,
+		row->cause,
 	};
 
 	return hash_bytes(0, traits, sizeof traits);
@@ -82,4 +84,26 @@ int64_t part_culprit(const struct part *part, int64_t subject)
 	if (row->state == PATH_PREEMPTED && row->culprit && !row->object)
 		return row->culprit;
 	return row->head.thread == subject ? 0 : row->head.thread;
+}
+
+GArray *part_idle_cpus(struct store *store, const struct part *part)
+{
+	GArray *idle = g_array_new(FALSE, FALSE, sizeof(int64_t));
+	const struct path_row *row = &part->longest;
+	const struct cpu_row *cpu;
+
+	if (row->state != PATH_PREEMPTED || !row->culprit)
+		return idle;
+	for (int64_t i = 0; (cpu = catalog_row(store->catalog, ROWS_CPUS, i)); i++) {
+		if (cpu->id == row->cpu || cpu_host(cpu->id) != cpu_host(row->cpu))
+			continue;
+
+		struct lane_totals totals =
+			lane_totals_over(store, lane_id(LANE_CPU, cpu->id), part->from, part->to);
+		int64_t number = cpu_number(cpu->id);
+
+		if (totals.time[STATE_IDLE] >= (part->to - part->from) / 4 * 3)
+			g_array_append_val(idle, number);
+	}
+	return idle;
 }

@@ -1,4 +1,4 @@
-/* A thread's priority at one instant, and priorities in words. */
+/* A thread's priority at one instant. */
 #pragma once
 
 #include "store/store.h"
@@ -10,9 +10,3 @@ struct priority {
 
 /* From when it last got a CPU before `ts`, or first after it. */
 struct priority priority_at(struct store *store, int64_t thread, int64_t ts);
-
-/* Appends "real-time 80" or "nice 0". */
-void describe_priority(GString *out, int64_t prio);
-
-/* Appends " (real-time 80, above its 50)", or nothing if there is nothing to tell. */
-void describe_rivalry(GString *out, struct priority theirs, struct priority own);

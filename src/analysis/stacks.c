@@ -163,16 +163,16 @@ static bool is_interrupt_entry(const char *name)
 				    name, G_REGEX_RAW, 0);
 }
 
-void stack_of_stall(struct store *store, const struct irq_off_record *stall, GArray *sites)
+void stack_of_clue(struct store *store, const struct clue_record *clue, GArray *sites)
 {
-	int64_t end = stall->head.ts + stall->head.dur;
+	int64_t end = clue->head.ts + clue->head.dur;
 
 	stack_unpack(store,
-		     stall->frames ? stall->frames
-				   : nearest(store, stall->head.thread, STACK_AT_EVENT, end, 0,
-					     NEARBY / 10),
+		     clue->frames ? clue->frames
+				  : nearest(store, clue->head.thread, STACK_AT_EVENT, end, 0,
+					    NEARBY / 10),
 		     sites);
-	for (guint i = 0; i < sites->len && stall->evidence == EVIDENCE_INFERRED; i++)
+	for (guint i = 0; i < sites->len && clue->evidence == EVIDENCE_INFERRED; i++)
 		if (is_interrupt_entry(site_name(store, g_array_index(sites, uint32_t, i)))) {
 			g_array_remove_range(sites, 0, i + 1);
 			break;

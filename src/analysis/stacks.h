@@ -16,8 +16,8 @@ void stack_of_calls(struct store *store, int64_t thread, int64_t ts, GArray *sit
 void stack_of_sleeper(struct store *store, int64_t thread, int64_t ts, GArray *sites);
 void stack_of_waker(struct store *store, int64_t thread, int64_t ts, GArray *sites);
 
-/* Where a stall ended, without the frames of the interrupt that then came. */
-void stack_of_stall(struct store *store, const struct irq_off_record *stall, GArray *sites);
+/* Where a clue's thread was at its end; if inferred, without the interrupt that then came. */
+void stack_of_clue(struct store *store, const struct clue_record *clue, GArray *sites);
 
 /* A JSON array of names, or "inner < outer". False if there are no sites. */
 bool stack_render(struct store *store, const GArray *sites, enum notation notation, GString *out);

@@ -1,12 +1,16 @@
 /* What users may tune of what counts as worth showing. Set them before any other thread starts. */
 #pragma once
 
-#include "base/base.h"
+#include "analysis/cause.h"
 
 /* Each is a duration. */
 struct thresholds {
-	int64_t irq_off, slow_disk, disk_sleep, fixed_sleep, lock_convoy, ready_while_idle;
+	int64_t disk_sleep, ready_while_idle;
 	int64_t late_wakeup, real_time; /* or NONE, to go by the trace's usual latency */
 };
 
 extern struct thresholds thresholds;
+
+/* The user's choice, or else the cause's own. */
+int64_t cause_threshold(uint8_t cause);
+void cause_set_threshold(uint8_t cause, int64_t threshold);

@@ -51,19 +51,42 @@ static bool set_colour(const char *key, const char *value, GError **error)
 	return true;
 }
 
-static bool set_threshold(const char *key, const char *value, GError **error)
+/* False if no cause has this key. An older key may stand for several. */
+static bool set_cause_threshold(const char *key, int64_t threshold)
 {
-	static const char *const keys[] = { "late_wakeup", "real_time",   "ready_while_idle",
-					    "lock_convoy", "fixed_sleep", "disk_sleep",
-					    "slow_disk",   "irq_off",     NULL };
-	int64_t *const targets[] = { &thresholds.late_wakeup,      &thresholds.real_time,
-				     &thresholds.ready_while_idle, &thresholds.lock_convoy,
-				     &thresholds.fixed_sleep,      &thresholds.disk_sleep,
-				     &thresholds.slow_disk,        &thresholds.irq_off };
-	unsigned index;
+	bool is_known = false;
 
-	return choose("[thresholds]", key, keys, &index, error) &&
-	       parse_duration(value, targets[index], error);
+	for (uint8_t id = 1; id <= cause_count; id++) {
+		if (!g_str_equal(key, cause_names[id - 1]) &&
+		    g_strcmp0(key, causes[id]->former_key) != 0)
+			continue;
+		cause_set_threshold(id, threshold);
+		is_known = true;
+	}
+	return is_known;
+}
+
+bool config_set_threshold(const char *key, const char *value, GError **error)
+{
+	static const char *const keys[] = { "late_wakeup", "real_time", "ready_while_idle",
+					    "disk_sleep" };
+	int64_t *const targets[] = { &thresholds.late_wakeup, &thresholds.real_time,
+				     &thresholds.ready_while_idle, &thresholds.disk_sleep };
+	g_autofree char *names = g_strjoinv(", ", (char **)cause_names);
+	int64_t threshold;
+
+	if (!parse_duration(value, &threshold, error))
+		return false;
+	for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+		if (g_str_equal(key, keys[i])) {
+			*targets[i] = threshold;
+			return true;
+		}
+	return set_cause_threshold(key, threshold) ||
+	       fail(error, ERROR_USAGE,
+		    "[thresholds] takes one of late_wakeup, real_time, ready_while_idle, "
+		    "disk_sleep, %s, not '%s'",
+		    names, key);
 }
 
 static const struct section {
@@ -73,7 +96,7 @@ static const struct section {
 	{ "terminal", set_terminal },
 	{ "colours", set_colour },
 	{ "colors", set_colour },
-	{ "thresholds", set_threshold },
+	{ "thresholds", config_set_threshold },
 };
 
 static const struct section *find_section(const char *name, GError **error)

@@ -12,3 +12,6 @@ bool config_load(const char *path, GError **error);
  */
 bool choose(const char *what, const char *text, const char *const *names, unsigned *index,
 	    GError **error);
+
+/* Does what "KEY = VALUE" does under [thresholds]. */
+bool config_set_threshold(const char *key, const char *value, GError **error);

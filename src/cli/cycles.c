@@ -68,11 +68,11 @@ static bool print_cycles(const struct invocation *call, struct workspace *space,
 		return true;
 	}
 
-	g_autoptr(GArray) remarks = cycles_compare(space->store, cycles, NONE, scan->progress);
+	g_autoptr(GArray) lines = cycles_compare(space->store, cycles, NONE, scan->progress);
 
 	print_histogram(cycles);
 	putchar('\n');
-	print_remarks(FORMAT_TEXT, space->store, remarks);
+	print_explanation(FORMAT_TEXT, space->store, lines);
 	return true;
 }
 

@@ -6,7 +6,6 @@
 #include "cli/config.h"
 #include "ui/term/appearance.h"
 
-#include "analysis/thresholds.h"
 #include "index/clocks.h"
 #include "input/files/stamp.h"
 #include "query/safe_file.h"
@@ -196,7 +195,7 @@ static bool check_options(const struct command *command, GError **error)
 	    (palette && !choose("--palette", palette, palette_names, &appearance.palette, error)) ||
 	    !choose_format(command, error) ||
 	    !clock_options_check(&(struct clock_options){ call.offsets, call.vcpus }, error) ||
-	    (call.irq_off && !parse_duration(call.irq_off, &thresholds.irq_off, error)) ||
+	    (call.irq_off && !config_set_threshold("irq_off", call.irq_off, error)) ||
 	    !choose("--reader", reader, (const char *[]){ "auto", "babeltrace", NULL },
 		    &reader_index, error) ||
 	    !choose("--weight", weight, flame_weight_names, &weight_index, error))

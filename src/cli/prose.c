@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "report/explanation.h"
+#include "report/finding_words.h"
 #include "tables/list.h"
 
 #include <sys/ioctl.h>
@@ -36,26 +37,30 @@ static struct value tid_of(const struct store *store, int64_t id)
 	return number(thread ? thread->tid : NONE);
 }
 
-static void export_remarks(enum format format, const struct store *store, const GArray *remarks)
+static void export_explanation(enum format format, const struct store *store, const GArray *lines)
 {
-	static const char *const names[] = { "role",        "ts",  "dur", "tid",
-					     "culprit_tid", "cpu", "text" };
+	static const char *const names[] = { "role",        "ts",  "dur",  "tid",
+					     "culprit_tid", "cpu", "text", "cause" };
 	static const char *const roles[] = { "whole", "part", "note" };
 	struct exporter *exporter = exporter_new(stdout, format);
 
 	for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
 		exporter_column(exporter, names[i],
-				i && i + 1 < G_N_ELEMENTS(names) ? UNIT_NUMBER : UNIT_TEXT);
-	for (guint i = 0; i < remarks->len; i++) {
-		const struct remark *remark = &g_array_index(remarks, struct remark, i);
+				i && i + 2 < G_N_ELEMENTS(names) ? UNIT_NUMBER : UNIT_TEXT);
+	for (guint i = 0; i < lines->len; i++) {
+		const struct explanation_line *line =
+			&g_array_index(lines, struct explanation_line, i);
 		const struct value values[] = {
-			{ VALUE_TEXT, .text = roles[remark->role] },
-			number(remark->head.ts),
-			number(remark->amount),
-			tid_of(store, remark->head.thread),
-			tid_of(store, remark->culprit),
-			number(remark->cpu < 0 ? NONE : cpu_number(remark->cpu)),
-			{ VALUE_TEXT, .text = remark->text },
+			{ VALUE_TEXT, .text = roles[line->role] },
+			number(line->head.ts),
+			number(line->amount),
+			tid_of(store, line->head.thread),
+			tid_of(store, line->culprit),
+			number(line->cpu < 0 ? NONE : cpu_number(line->cpu)),
+			{ VALUE_TEXT, .text = line->text },
+			line->cause
+				? (struct value){ VALUE_TEXT, .text = cause_names[line->cause - 1] }
+				: number(NONE),
 		};
 
 		for (size_t j = 0; j < G_N_ELEMENTS(values); j++)
@@ -64,23 +69,23 @@ static void export_remarks(enum format format, const struct store *store, const 
 	exporter_finish(exporter, true);
 }
 
-void print_remarks(enum format format, struct store *store, const GArray *remarks)
+void print_explanation(enum format format, struct store *store, const GArray *lines)
 {
 	if (format != FORMAT_TEXT) {
-		export_remarks(format, store, remarks);
+		export_explanation(format, store, lines);
 		return;
 	}
-	for (guint i = 0; i < remarks->len; i++) {
-		const struct remark *remark = &g_array_index(remarks, struct remark, i);
-		struct short_text amount = remark->role == REMARK_PART
-						   ? format_duration(remark->amount)
-						   : (struct short_text){ "" };
+	for (guint i = 0; i < lines->len; i++) {
+		const struct explanation_line *line =
+			&g_array_index(lines, struct explanation_line, i);
+		struct short_text amount = line->role == LINE_PART ? format_duration(line->amount)
+								   : (struct short_text){ "" };
 		g_autofree char *lead = g_strdup_printf(
 			"%*s%s  ", AMOUNT_WIDTH - text_width(amount.text), "", amount.text);
 
-		if (i && remark->role == REMARK_HEADING)
+		if (i && line->role == LINE_HEADING)
 			putchar('\n');
-		print_wrapped(!i || remark->role == REMARK_HEADING ? "" : lead, remark->text);
+		print_wrapped(!i || line->role == LINE_HEADING ? "" : lead, line->text);
 	}
 }
 
@@ -93,12 +98,12 @@ bool print_findings(const struct invocation *call, struct workspace *space, GErr
 		return export_rows(stdout, call->format, cursor, INT64_MAX, true, error);
 	for (const struct finding *finding; (finding = (const void *)cursor_next(cursor));) {
 		g_autofree char *lead = g_strdup_printf("%2d. ", ++count);
-		g_autofree char *text = g_strdup_printf(
-			"%s. [%s, at %s]", g_quark_to_string((GQuark)finding->summary),
-			finding_kind_names[finding->kind],
-			format_time(finding->head.ts, 9, false).text);
+		g_autoptr(GString) text = g_string_new(NULL);
 
-		print_wrapped(lead, text);
+		finding_describe(text, space->store, finding);
+		g_string_append_printf(text, ". [%s, at %s]", finding_kind_names[finding->kind],
+				       format_time(finding->worst.head.ts, 9, false).text);
+		print_wrapped(lead, text->str);
 	}
 	if (!cursor_close(cursor, error))
 		return false;

@@ -3,7 +3,7 @@
 
 #include "cli/cli.h"
 
-/* `remarks` is an array of struct remark. */
-void print_remarks(enum format format, struct store *store, const GArray *remarks);
+/* `lines` is an array of struct explanation_line. */
+void print_explanation(enum format format, struct store *store, const GArray *lines);
 
 bool print_findings(const struct invocation *call, struct workspace *space, GError **error);

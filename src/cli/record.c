@@ -3,6 +3,7 @@
 #include "base/signals.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "causes/setup.h"
 #include "cli/cli.h"
 
 static bool read_duration(const char *option, const char *text, int64_t *ns, GError **error)
@@ -49,10 +50,12 @@ static bool run(const struct invocation *call, GError **error)
 {
 	const struct record_options *options = &call->record;
 	g_autofree char *folder = choose_folder(call->output);
+	g_autofree char *cause_events = causes_lttng_events();
 	g_autoptr(GError) failure = NULL;
 	struct request request = {
 		.folder = folder,
 		.profiles = options->profile ? options->profile : "default",
+		.cause_events = cause_events,
 		.command = call->operands,
 		.trigger = options->trigger,
 		.wants_kernel = !options->userspace,

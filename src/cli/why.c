@@ -23,11 +23,11 @@ static bool explain(const struct invocation *call, struct workspace *space, GErr
 		return false;
 	warn_of_needs(space, &table_critical_path);
 
-	g_autoptr(GArray) remarks =
+	g_autoptr(GArray) lines =
 		call->at ? why_at(space->store, thread, ts, scan->progress)
 			 : why_over(space->store, thread, scan->from, scan->to, scan->progress);
 
-	print_remarks(call->format, space->store, remarks);
+	print_explanation(call->format, space->store, lines);
 	return true;
 }
 

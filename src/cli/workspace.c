@@ -2,6 +2,7 @@
 #include "base/signals.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "causes/setup.h"
 #include "cli/cli.h"
 #include "query/safe_file.h"
 #include "report/doctor.h"
@@ -40,6 +41,7 @@ struct session *start_session(const struct invocation *call, const char *const *
 			      bool rebuild, GError **error)
 {
 	struct session_options options = { call->store,
+					   causes_setup(),
 					   call->reader,
 					   live,
 					   rebuild,
@@ -179,7 +181,7 @@ bool with_workspace(const struct invocation *call, const char *const *sources, w
 
 void warn_of_needs(const struct workspace *space, const struct table *table)
 {
-	g_autofree char *advice = needs_explain(space->store->catalog, table->needs);
+	g_autofree char *advice = doctor_explain_table(space->store->catalog, table);
 
 	if (advice)
 		complain("%s", g_strdelimit(advice, "\n", ' '));

@@ -3,6 +3,9 @@
 
 #include "event/field.h"
 
+/* Every errno is below this. */
+#define ERROR_NUMBERS 4096
+
 enum architecture {
 	ARCH_X86_64,
 	ARCH_I386,

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/bytes.h"
+#include "base/words.h"
 
 #define FIELD_MAX_DEPTH 64
 #define EVENT_MAX_SIZE ((uint32_t)16 << 20)
@@ -91,12 +92,6 @@ static inline int64_t field_int(const struct field *field, const uint8_t *at)
 		return is_signed ? (int64_t)(int16_t)load_le16(at) : (int64_t)load_le16(at);
 	return is_signed ? (int64_t)(int8_t)*at : (int64_t)*at;
 }
-
-/* Bytes that need not end with a zero. */
-struct slice {
-	const char *text;
-	size_t len;
-};
 
 static inline struct slice field_text(const struct field *field, const uint8_t *at)
 {

@@ -41,6 +41,7 @@ struct sources *sources_new(void)
 	sources->classes = g_ptr_array_new_with_free_func((GDestroyNotify)event_class_free);
 	sources->warnings = g_ptr_array_new_with_free_func(g_free);
 	sources->aliases = g_ptr_array_new_with_free_func(g_free);
+	sources->known_sites = g_array_new(FALSE, FALSE, sizeof(struct known_site));
 	sources->class_index = g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
 						     (GDestroyNotify)g_bytes_unref, NULL);
 	return sources;
@@ -49,6 +50,7 @@ struct sources *sources_new(void)
 void sources_free(struct sources *sources)
 {
 	g_hash_table_unref(sources->class_index);
+	g_array_unref(sources->known_sites);
 	g_ptr_array_unref(sources->aliases);
 	g_ptr_array_unref(sources->warnings);
 	g_ptr_array_unref(sources->classes);

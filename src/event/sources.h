@@ -68,11 +68,18 @@ struct gap {
 	bool is_open_ended; /* it lasted to the end of the trace, where `to` has been cut */
 };
 
+/* What an older store knew of a place in code. The texts are interned, and may be NULL. */
+struct known_site {
+	const char *name, *place, *module;
+	unsigned flags;
+};
+
 /* Owns everything in it. Each thing's id is its index. */
 struct sources {
 	GPtrArray *hosts, *list, *channels, *classes;
 	GPtrArray *warnings; /* strings for the user */
 	GPtrArray *aliases;  /* for paths and warnings, before the user sees them */
+	GArray *known_sites; /* of struct known_site, by id less one, if a store is the source */
 	GHashTable *class_index;
 	int64_t traced_from; /* the first event that is not a log's */
 };

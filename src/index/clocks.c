@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/units.h"
+#include "dialect/names.h"
 #include "index/guests.h"
 #include "index/matches.h"
 
@@ -124,22 +125,16 @@ static void ignore_gap(void *data G_GNUC_UNUSED, const struct gap *gap G_GNUC_UN
 
 static bool declares_entries(const struct sources *sources)
 {
-	for (guint i = 0; i < sources->channels->len; i++) {
-		const struct channel *channel = sources->channels->pdata[i];
-		GHashTableIter names;
-
-		g_hash_table_iter_init(&names, channel->declared);
-		for (void *name; g_hash_table_iter_next(&names, &name, NULL);)
-			if (dialect_kind(channel->source, name) == EVENT_VM_ENTRY)
-				return true;
-	}
+	for (guint i = 0; i < sources->channels->len; i++)
+		if (channel_declares(sources->channels->pdata[i], "kvm:kvm_entry"))
+			return true;
 	return false;
 }
 
 static void gather_events(struct fitting *fitting, struct input *input, struct matches *matches,
 			  struct guests *guests)
 {
-	g_autoptr(GArray) meanings = g_array_new(FALSE, FALSE, sizeof(struct meaning));
+	g_autoptr(GArray) meanings = g_array_new(FALSE, FALSE, sizeof(struct clock_event));
 	const struct gap_listener listener = { ignore_gap, ignore_gap };
 	const struct sources *sources = fitting->sources;
 	bool has_guests = declares_entries(sources);
@@ -148,7 +143,7 @@ static void gather_events(struct fitting *fitting, struct input *input, struct m
 	for (const struct event *event; (event = input_next(input, &listener));) {
 		while (meanings->len <= event->class->id) {
 			const struct event_class *class = sources->classes->pdata[meanings->len];
-			struct meaning meaning = dialect_bind(
+			struct clock_event meaning = clock_event_bind(
 				((const struct channel *)sources->channels->pdata[class->channel])
 					->source,
 				class);
@@ -156,8 +151,8 @@ static void gather_events(struct fitting *fitting, struct input *input, struct m
 			g_array_append_val(meanings, meaning);
 		}
 
-		const struct meaning *meaning =
-			&g_array_index(meanings, struct meaning, event->class->id);
+		const struct clock_event *meaning =
+			&g_array_index(meanings, struct clock_event, event->class->id);
 		const struct source *source =
 			((const struct channel *)sources->channels->pdata[event->class->channel])
 				->source;
@@ -165,9 +160,9 @@ static void gather_events(struct fitting *fitting, struct input *input, struct m
 
 		site->first = site->last ? site->first : event->ts;
 		site->last = event->ts + 1;
-		if (meaning->kind == EVENT_PACKET_IN || meaning->kind == EVENT_PACKET_OUT)
+		if (meaning->kind == CLOCK_PACKET_IN || meaning->kind == CLOCK_PACKET_OUT)
 			matches_add(matches, source->host->id, event,
-				    meaning->kind == EVENT_PACKET_OUT);
+				    meaning->kind == CLOCK_PACKET_OUT);
 		if (has_guests && source->is_kernel)
 			guests_add(guests, source->host->id, event, meaning);
 		if (!(++count % 4096))

@@ -89,27 +89,27 @@ static void add_mark(struct runner *runner, int64_t ts, int64_t vector)
 }
 
 void guests_add(struct guests *guests, uint32_t host, const struct event *event,
-		const struct meaning *meaning)
+		const struct clock_event *meaning)
 {
 	struct runner *cpu = runner_for(guests, guests->cpus, host, event->cpu);
-	int64_t tid = event_int(event, meaning->fields[F_OWN_TID], cpu->current),
-		number = event_int(event, meaning->fields[F_NUMBER], NONE);
+	int64_t tid = event_int(event, meaning->tid, cpu->current),
+		number = event_int(event, meaning->number, NONE);
 
-	add_mark(cpu, event->ts, meaning->kind == EVENT_VECTOR_ENTRY ? number : NONE);
+	add_mark(cpu, event->ts, meaning->kind == CLOCK_VECTOR ? number : NONE);
 	cpu->last = event->ts;
-	if (meaning->kind == EVENT_SWITCH)
-		cpu->current = event_int(event, meaning->fields[F_OTHER_TID], NONE);
-	if (tid <= 0 || meaning->kind < EVENT_VM_ENTRY || meaning->kind > EVENT_VM_INJECT)
+	if (meaning->kind == CLOCK_SWITCH)
+		cpu->current = event_int(event, meaning->number, NONE);
+	if (tid <= 0 || meaning->kind < CLOCK_VM_ENTRY)
 		return;
 
 	struct runner *thread = runner_for(guests, guests->threads, host, tid);
 
-	if (meaning->kind == EVENT_VM_ENTRY) {
+	if (meaning->kind == CLOCK_VM_ENTRY) {
 		add_mark(thread, event->ts, thread->injected);
 		thread->injected = thread->last = NONE;
-	} else if (meaning->kind == EVENT_VM_EXIT) {
+	} else if (meaning->kind == CLOCK_VM_EXIT) {
 		thread->last = event->ts;
-		thread->current = event_int(event, meaning->fields[F_CPU], thread->current);
+		thread->current = event_int(event, meaning->number, thread->current);
 	} else {
 		thread->injected = number;
 	}

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "dialect/dialect.h"
+#include "index/clock_events.h"
 #include "index/fit.h"
 
 struct guests;
@@ -14,7 +14,7 @@ void guests_free(struct guests *guests);
 
 /* Takes every event of a kernel, with its host's own time. */
 void guests_add(struct guests *guests, uint32_t host, const struct event *event,
-		const struct meaning *meaning);
+		const struct clock_event *meaning);
 
 struct guest_fit {
 	uint32_t host;        /* that runs it */

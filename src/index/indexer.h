@@ -3,12 +3,14 @@
 
 #include "index/clocks.h"
 #include "input/input.h"
+#include "model/setup.h"
 #include "store/write_thread.h"
 
 struct index_order {
 	struct discovery *discovery; /* gains what its archives hold */
 	struct input_options input;
 	struct clock_options clocks;
+	const struct model_setup *setup;
 	const char *path; /* an empty file */
 	int64_t key;
 	/* The sources of `discovery`, if it is to wait for them to grow. It then ends only by

@@ -1,7 +1,7 @@
 #include "index/matches.h"
 
 #include "base/intmap.h"
-#include "model/net/packets.h"
+#include "dialect/packets.h"
 
 #define MAX_SIGHTINGS 131072
 

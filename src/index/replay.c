@@ -1,6 +1,7 @@
 #include "index/replay.h"
 
 #include "base/error.h"
+#include "dialect/names.h"
 #include "index/restore.h"
 
 /* The look-ahead passes over every CPU's events here, so it may go further than in one stream. */
@@ -107,6 +108,24 @@ static bool is_readable(struct replay *replay)
 	return count && count == replay->store->catalog->trace.events;
 }
 
+/* See `traced_from` in struct sources. */
+static int64_t first_traced(struct replay *replay, const GPtrArray *channels)
+{
+	g_autofree bool *is_log = g_new(bool, channels->len);
+	struct event event;
+
+	for (guint i = 0; i < channels->len; i++) {
+		const struct channel *channel = channels->pdata[i];
+
+		is_log[i] =
+			!channel->source->is_kernel && channel_declares(channel, "ttop:message");
+	}
+	for (int64_t number = 0; read_event(replay, replay->ahead, number, &event); number++)
+		if (!is_log[event.class->channel])
+			return MAX(wrapping_sub(event.ts, replay->store->catalog->trace.start), 0);
+	return 0;
+}
+
 bool replay_open(const char *path, struct intake *intake, GError **error)
 {
 	struct replay *replay = g_new0(struct replay, 1);
@@ -126,6 +145,7 @@ bool replay_open(const char *path, struct intake *intake, GError **error)
 	if (!restore_sources(replay->store, intake, replay->classes) || !is_readable(replay))
 		store_damaged(replay->store, "its events");
 	add_gaps(replay, sources->channels);
+	intake->sources->traced_from = first_traced(replay, sources->channels);
 	replay->stream.expected_end = wrapping_add(trace->start, trace->until);
 	for (guint i = 0; i < sources->list->len; i++)
 		replay->origin.bytes += ((const struct source *)sources->list->pdata[i])->bytes;

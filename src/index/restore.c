@@ -140,17 +140,24 @@ static bool restore_classes(struct store *store, struct sources *sources, GPtrAr
 static void restore_warnings(struct store *store, struct sources *sources)
 {
 	const struct note_row *note;
-	const struct site_row *site;
 
 	for (int64_t id = 0; (note = catalog_row(store->catalog, ROWS_NOTES, id)); id++)
 		if (note->kind == NOTE_WARNING)
 			sources_warn(sources, "%s", store_string_or(store, note->text, ""));
-	for (int64_t id = 1; (site = catalog_site(store->catalog, id)); id++)
-		if ((site->flags & (SITE_NAMED | SITE_PYTHON)) == SITE_NAMED) {
-			sources_warn(sources, "this store is from an older ttop, so naming its "
-					      "functions takes --sysroot or --symbols again");
-			return;
-		}
+}
+
+static void restore_sites(struct store *store, struct sources *sources)
+{
+	const struct site_row *row;
+
+	for (int64_t id = 1; (row = catalog_site(store->catalog, id)); id++) {
+		struct known_site site = { g_intern_string(store_string(store, row->name)) };
+
+		site.place = g_intern_string(store_string(store, row->place));
+		site.module = g_intern_string(store_string(store, row->module));
+		site.flags = (unsigned)row->flags;
+		g_array_append_val(sources->known_sites, site);
+	}
 }
 
 bool restore_sources(struct store *store, struct intake *intake, GPtrArray *classes)
@@ -161,5 +168,6 @@ bool restore_sources(struct store *store, struct intake *intake, GPtrArray *clas
 	for (int64_t id = 0; good && (row = catalog_row(store->catalog, ROWS_CHANNELS, id)); id++)
 		good = restore_channel(store, intake->sources, row);
 	restore_warnings(store, intake->sources);
+	restore_sites(store, intake->sources);
 	return good && restore_classes(store, intake->sources, classes);
 }

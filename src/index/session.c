@@ -43,8 +43,8 @@ static bool take_trace_row(void *trace, enum row_kind kind G_GNUC_UNUSED, const 
 	return true;
 }
 
-/* Looks only at the trace's own row. Damage elsewhere shows when the store is read. */
-static bool is_current(const char *path, int64_t key)
+/* All zeros unless it is a store of this format. Damage elsewhere shows when the store is read. */
+static struct trace_row read_trace_row(const char *path)
 {
 	struct trace_row trace = { 0 };
 	uint64_t digest = 0;
@@ -52,11 +52,26 @@ static bool is_current(const char *path, int64_t key)
 	sqlite3 *db;
 
 	if (schema_identify(path, &version) != FILE_STORE || version != STORE_VERSION)
-		return false;
+		return trace;
 	if (sqlite3_open_v2(path, &db, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK)
 		schema_read_rows(db, ROWS_TRACE, take_trace_row, &trace, &digest);
 	sqlite3_close(db);
+	return trace;
+}
+
+static bool is_current(const char *path, int64_t key)
+{
+	struct trace_row trace = read_trace_row(path);
+
 	return trace.complete && trace.key == key;
+}
+
+/* Whether it was built with other causes or floors, so that its events must be indexed again. */
+static bool has_other_setup(const char *path, const struct model_setup *setup)
+{
+	struct trace_row trace = read_trace_row(path);
+
+	return trace.complete && trace.setup != setup->digest;
 }
 
 static bool check_chosen_place(const struct session *session, const char *path, GError **error)
@@ -117,6 +132,7 @@ static int64_t key_of(const struct discovery *discovery, const struct session_op
 	uint64_t key = hash_bytes(hash_step(discovery->fingerprint, options->reader),
 				  OPTIONAL_PARTS, sizeof OPTIONAL_PARTS);
 
+	key = hash_step(key, (uint64_t)options->setup->digest);
 	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
 		key = texts[i] ? hash_bytes(hash_step(key, i), texts[i], strlen(texts[i])) : key;
 	return (int64_t)(key >> 1);
@@ -147,6 +163,7 @@ static bool open_traces(struct session *session, const struct session_options *o
 			   .files = options->files,
 			   .is_followed = options->followed != NULL },
 		.clocks = options->clocks,
+		.setup = options->setup,
 		.path = session->draft->path,
 		.key = key,
 		.followed = session->older_store ? NULL : options->followed,
@@ -199,7 +216,7 @@ static bool open_sources(struct session *session, const char *const *sources,
 			return fail(error, ERROR_FAILED,
 				    "%s: a store cannot be opened together with anything else",
 				    *source);
-		if (version >= STORE_VERSION)
+		if (version >= STORE_VERSION && !has_other_setup(*source, options->setup))
 			return open_saved_store(session, *source, version, error);
 		session->older_store = g_strdup(*source);
 	}

@@ -7,6 +7,7 @@
 
 struct session_options {
 	const char *store; /* or NULL, for the cache */
+	const struct model_setup *setup;
 	enum reader_choice reader;
 	bool live;           /* the store will be read while it is built */
 	bool rebuild;        /* even if there is one that looks right */

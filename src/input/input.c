@@ -60,7 +60,8 @@ static bool prime(struct input *input, const struct input_options *options)
 	if (!input->order.count)
 		return false;
 	input->start = MAX(input->order.entries->key, -INT64_MAX);
-	input->intake.sources->traced_from = first_traced(input);
+	if (!options->replay)
+		input->intake.sources->traced_from = first_traced(input);
 	extent_end_conversions(&input->intake);
 	for (guint i = 0; i < streams->len; i++)
 		gaps_take(input, streams->pdata[i]);

@@ -1,7 +1,9 @@
 /* Values that change over time. Each has a lane; those that the trace measures have records too. */
 #pragma once
 
-#include "model/world.h"
+#include "model/cpus.h"
+
+extern struct tracker counters_tracker;
 
 struct counter {
 	struct counter_row row;
@@ -24,17 +26,11 @@ void counter_sample(const struct current_event *ev, struct counter *counter, int
 void counter_set(struct model *model, struct counter *counter, int64_t ts, int64_t value);
 void counter_add(struct model *model, struct counter *counter, int64_t ts, int64_t change);
 
-void counters_on_frequency(const struct current_event *ev);
-void counters_on_idle(const struct current_event *ev);
-void counters_on_pages(const struct current_event *ev);
-void counters_on_message(const struct current_event *ev);
-
-/* The perf counters among a class's contexts, or NULL. The caller frees the array. */
-GPtrArray *counters_bind(const struct event_class *class);
+/* For an event whose class has perf counters. */
 void counters_on_contexts(const struct current_event *ev);
 
-void counters_save(struct model *model, int64_t ts, bool is_final);
-void counter_free(void *counter);
+/* For handlers of kmem:mm_page_alloc, with a tag of 1, and of kmem:mm_page_free, with -1. */
+extern const struct field_spec page_alloc_fields[], page_free_fields[];
 
-/* Whether anything has been counted besides messages. */
-bool counters_have_samples(const struct model *model);
+/* By how much such an event changes the kernel's memory. 0 for an allocation that failed. */
+int64_t page_event_bytes(const struct current_event *ev);

@@ -1,16 +1,14 @@
 #include "model/cpus.h"
-#include "model/user/calls.h"
 
 struct cpu *cpu_create(struct model *model, struct machine *machine, int32_t number)
 {
-	struct cpu *cpu = g_new0(struct cpu, 1);
+	struct cpu *cpu = g_malloc0(model->sizes.cpu);
 
 	cpu->id = cpu_id(machine->host->id, number);
 	cpu->machine = machine;
 	cpu->idle = thread_new_idle(model, machine, number);
 	cpu->lane.id = lane_id(LANE_CPU, cpu->id);
 	cpu->now = (struct interval_info){ STATE_UNKNOWN, EVIDENCE_UNKNOWN, .cpu = cpu->id };
-	cpu->left_irq_at = NONE;
 	cpu->blind_spots = g_array_new(FALSE, FALSE, sizeof(struct blind_spot));
 	if ((guint)number >= machine->cpus->len)
 		g_ptr_array_set_size(machine->cpus, number + 1);
@@ -25,11 +23,17 @@ void cpu_free(struct cpu *cpu)
 {
 	if (!cpu)
 		return;
-	g_clear_pointer(&cpu->last_events, g_hash_table_unref);
 	g_array_unref(cpu->blind_spots);
-	calls_free(cpu->calls);
 	bytes_clear(&cpu->lane.chunk);
 	g_free(cpu);
+}
+
+struct cpu *cpu_after(const struct machine *machine, const struct cpu *cpu)
+{
+	for (guint i = cpu ? (guint)cpu_number(cpu->id) + 1 : 0; i < machine->cpus->len; i++)
+		if (machine->cpus->pdata[i])
+			return machine->cpus->pdata[i];
+	return NULL;
 }
 
 struct thread *cpu_thread(struct model *model, struct cpu *cpu, int64_t tid)
@@ -93,6 +97,8 @@ static NEVER_INLINE void note_intruder(struct thread *thread)
 	const struct vcpu_away *away = &thread->cpu->away;
 	struct interval_info *info = &thread->now;
 
+	if (away->state || frame)
+		info->blame = (struct blame){ 0 };
 	if (away->state) {
 		info->state = away->state;
 		info->object = away->name;
@@ -100,7 +106,7 @@ static NEVER_INLINE void note_intruder(struct thread *thread)
 	} else if (frame) {
 		info->state = STATE_IRQ;
 		info->object = frame->name;
-		if (frame->kind == IRQ_SOFT && frame->cause.peer == thread_id(thread))
+		if (frame->kind == IRQ_SOFT && frame->waker.peer == thread_id(thread))
 			info->source = WAKE_THREAD;
 	}
 }
@@ -119,6 +125,7 @@ void running_refresh(struct model *model, struct thread *thread, int64_t ts, enu
 		.evidence = (uint8_t)evidence,
 		.cpu = cpu->id,
 		.label = thread->in_call ? thread->call.name : 0,
+		.blame = thread->stretch,
 	};
 	if (G_UNLIKELY(cpu->depth || cpu->away.state))
 		note_intruder(thread);

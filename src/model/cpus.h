@@ -3,6 +3,72 @@
 
 #include "model/threads.h"
 
+#define MAX_NESTING 8
+#define FRAME_TIMER (IRQ_VECTOR + 1)
+
+/* When a timer was due, and for how long it had been set. */
+struct expiry {
+	int64_t due, asked;
+};
+
+/* An interrupt, a softirq or an expiring timer that has been entered. */
+struct irq_frame {
+	int kind; /* enum irq_kind, or FRAME_TIMER */
+	int64_t number, ts;
+	uint32_t name, thread;
+	struct waker waker;
+	struct expiry expiry;
+};
+
+/* A stretch in which a CPU's switches were not recorded. */
+struct blind_spot {
+	int64_t from, to;
+};
+
+/* Why a guest's CPU is not running the guest. */
+struct vcpu_away {
+	uint8_t state; /* STATE_IRQ in the hypervisor, STATE_READY if preempted, else 0 */
+	int32_t host_cpu;
+	int64_t since;
+	uint32_t name;
+};
+
+struct cpu {
+	int32_t id;
+	struct machine *machine;
+	struct thread *current; /* NULL while unknown */
+	struct thread *idle;
+	struct lane_builder lane;
+	struct interval_info now;
+	int64_t queued;
+	struct vcpu_away away;
+
+	int depth;
+	struct irq_frame stack[MAX_NESTING];
+
+	bool has_switch;
+	struct switch_record last_switch;
+
+	bool is_blind;
+	int64_t unknown_since; /* while `current` is NULL and no gap is open */
+	GArray *blind_spots;
+};
+
+/* Whether the event in hand happened in an interrupt, a softirq or a timer. */
+static inline bool in_interrupt(const struct current_event *ev)
+{
+	return ev->cpu && ev->cpu->depth;
+}
+
+/* The thread whose own code caused the event in hand, or NULL. */
+static inline struct thread *acting_thread(const struct current_event *ev)
+{
+	return is_task(ev->thread) && !in_interrupt(ev) ? ev->thread : NULL;
+}
+
+/* Walks a machine's CPUs in order. Start with NULL. NULL after the last. */
+struct cpu *cpu_after(const struct machine *machine, const struct cpu *cpu);
+
 struct cpu *cpu_create(struct model *model, struct machine *machine, int32_t number);
 
 /* NULL if `number` cannot be a CPU's. */

@@ -9,6 +9,12 @@ struct sighting {
 	uint64_t payload, channels;
 };
 
+/* A table of struct sighting by the event's name, or NULL. */
+static GHashTable **sightings_of(const struct cpu *cpu)
+{
+	return cpu_state(cpu, &duplicates_tracker);
+}
+
 bool duplicates_possible(const struct model *model, const struct channel *channel, const char *name)
 {
 	for (guint i = 0; i < model->sources->channels->len; i++) {
@@ -34,12 +40,14 @@ bool duplicates_is_repeat(const struct current_event *ev)
 		UINT64_C(1) << event->class->channel % 64
 	};
 
-	if (!ev->cpu->last_events)
-		ev->cpu->last_events = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	struct sighting *last = g_hash_table_lookup(ev->cpu->last_events, name);
+	GHashTable **sightings = sightings_of(ev->cpu);
+
+	if (!*sightings)
+		*sightings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	struct sighting *last = g_hash_table_lookup(*sightings, name);
 
 	if (!last) {
-		g_hash_table_insert(ev->cpu->last_events, name, g_memdup2(&now, sizeof now));
+		g_hash_table_insert(*sightings, name, g_memdup2(&now, sizeof now));
 		return false;
 	}
 	if (last->payload == now.payload && !(last->channels & now.channels) &&
@@ -50,3 +58,11 @@ bool duplicates_is_repeat(const struct current_event *ev)
 	*last = now;
 	return false;
 }
+
+static void clear(struct model *model G_GNUC_UNUSED, struct machine *machine)
+{
+	for (struct cpu *cpu = NULL; (cpu = cpu_after(machine, cpu));)
+		g_clear_pointer(sightings_of(cpu), g_hash_table_unref);
+}
+
+struct tracker duplicates_tracker = { .size.cpu = sizeof(GHashTable *), .clear_machine = clear };

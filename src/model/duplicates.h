@@ -1,7 +1,9 @@
 /* One event that two channels recorded must reach the trackers once. */
 #pragma once
 
-#include "model/world.h"
+#include "model/cpus.h"
+
+extern struct tracker duplicates_tracker;
 
 /* Whether another channel of the machine declares an event of this class's name. */
 bool duplicates_possible(const struct model *model, const struct channel *channel,

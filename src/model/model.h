@@ -2,14 +2,15 @@
 #pragma once
 
 #include "event/feed.h"
+#include "model/setup.h"
 #include "store/writer.h"
 #include "symbols/symbols.h"
 
 struct model;
 
-/* `sources` and `writer` must outlive the model. The sources may gain classes meanwhile. */
+/* All of these must outlive the model. The sources may gain classes meanwhile. */
 struct model *model_new(struct sources *sources, struct writer *writer, struct lookahead lookahead,
-			struct symbols *symbols);
+			struct symbols *symbols, const struct model_setup *setup);
 void model_free(struct model *model);
 
 struct gap_listener model_listener(struct model *model);

@@ -1,6 +1,5 @@
 #include "model/sites.h"
 
-#include "model/source_rows.h"
 #include "symbols/symbols.h"
 
 #define MAX_WAITING 65536
@@ -28,7 +27,8 @@ struct unnamed {
 
 struct sites {
 	uint32_t count;
-	struct intmap named; /* the kernel's, and those that have only a name */
+	struct intmap named;    /* the kernel's, and those that have only a name */
+	struct intmap trackers; /* see site_trackers() */
 	GArray *unnamed;
 };
 
@@ -46,24 +46,15 @@ static void space_unref(void *space)
 	g_rc_box_release_full(space, space_clear);
 }
 
-static struct sites *sites_of(struct model *model)
+static struct sites *sites_of(const struct model *model)
 {
-	if (!model->sites) {
-		model->sites = g_new0(struct sites, 1);
-		model->sites->unnamed = g_array_new(FALSE, FALSE, sizeof(struct unnamed));
-	}
-	return model->sites;
+	return model_state(model, &sites_tracker);
 }
 
-void sites_free(struct sites *sites)
+/* A table of struct space by process_key(), or NULL. */
+static GHashTable **spaces_of(const struct machine *machine)
 {
-	if (!sites)
-		return;
-	for (guint i = 0; i < sites->unnamed->len; i++)
-		space_unref(g_array_index(sites->unnamed, struct unnamed, i).space);
-	g_array_unref(sites->unnamed);
-	intmap_clear(&sites->named);
-	g_free(sites);
+	return machine_state(machine, &sites_tracker);
 }
 
 static bool is_local(const struct current_event *ev)
@@ -87,29 +78,32 @@ static struct space *space_new(const struct current_event *ev)
 /* A child has its parent's mappings, until it runs a program or tells of its own. */
 static struct space *space_of(const struct current_event *ev)
 {
-	struct machine *machine = ev->machine;
+	GHashTable **spaces = spaces_of(ev->machine);
 
-	if (!machine->spaces)
-		machine->spaces = g_hash_table_new_full(NULL, NULL, NULL, space_unref);
+	if (!*spaces)
+		*spaces = g_hash_table_new_full(NULL, NULL, NULL, space_unref);
 
-	struct space *space = g_hash_table_lookup(machine->spaces, process_key(ev));
+	struct space *space = g_hash_table_lookup(*spaces, process_key(ev));
 
 	if (space)
 		return space;
 	if (is_task(ev->thread) && ev->thread->row.flags & THREAD_FORKED &&
 	    !ev->thread->has_executed)
-		space = g_hash_table_lookup(machine->spaces,
+		space = g_hash_table_lookup(*spaces,
 					    GINT_TO_POINTER((int32_t)ev->thread->row.ppid));
 	space = space ? g_rc_box_acquire(space) : space_new(ev);
-	g_hash_table_insert(machine->spaces, process_key(ev), space);
+	g_hash_table_insert(*spaces, process_key(ev), space);
 	return space;
 }
 
-void sites_forget_process(const struct thread *thread)
+static void on_life(struct model *model G_GNUC_UNUSED, struct thread *thread, enum life_event event,
+		    int64_t ts G_GNUC_UNUSED)
 {
-	if (thread->machine->spaces && thread->row.pid == thread->row.tid)
-		g_hash_table_remove(thread->machine->spaces,
-				    GINT_TO_POINTER((int32_t)thread->row.pid));
+	GHashTable *spaces = *spaces_of(thread->machine);
+
+	if ((event == LIFE_EXEC || event == LIFE_EXIT) && spaces &&
+	    thread->row.pid == thread->row.tid)
+		g_hash_table_remove(spaces, GINT_TO_POINTER((int32_t)thread->row.pid));
 }
 
 /* The latest that holds an address; else the program's, whose place is not known; else NULL. */
@@ -124,18 +118,46 @@ static struct mapping *mapping_at(const struct space *space, uint64_t address)
 	return NULL;
 }
 
+/*
+ * A store that is indexed again has lost its binaries, but still has the names that they gave. They
+ * are matched by id, so the same events must always create the same sites in the same order.
+ */
+static const struct known_site *known_site(const struct model *model, uint32_t id, unsigned flags)
+{
+	const GArray *known = model->sources->known_sites;
+	const struct known_site *site =
+		id <= known->len ? &g_array_index(known, struct known_site, id - 1) : NULL;
+
+	return site && (site->flags & SITE_KERNEL) == (flags & SITE_KERNEL) ? site : NULL;
+}
+
+/* Takes the texts of `found`. */
 static void write_site(struct model *model, uint32_t id, struct found_symbol found,
 		       const char *module, unsigned flags)
 {
-	struct site_row row = { id, writer_string(model->writer, found.name),
-				writer_string(model->writer, found.place),
-				writer_string(model->writer, module),
-				flags | (found.is_named ? SITE_NAMED : 0) |
-					(found.is_tracer ? SITE_TRACER : 0) };
+	const struct known_site *older = found.is_named ? NULL : known_site(model, id, flags);
+	struct known_site site = { found.name, found.place, module,
+				   flags | (found.is_named ? SITE_NAMED : 0) |
+					   (found.is_tracer ? SITE_TRACER : 0) };
 
-	writer_row(model->writer, ROWS_SITES, &row);
+	site = older && older->flags & SITE_NAMED ? *older : site;
+	writer_row(model->writer, ROWS_SITES,
+		   &(struct site_row){ id, writer_string(model->writer, site.name),
+				       writer_string(model->writer, site.place),
+				       writer_string(model->writer, site.module), site.flags });
+
+	uint64_t trackers =
+		flags & SITE_KERNEL && site.name ? trackers_for_frame(model, site.name) : 0;
+
+	if (trackers)
+		intmap_set(&sites_of(model)->trackers, id, trackers);
 	g_free(found.name);
 	g_free(found.place);
+}
+
+uint64_t site_trackers(const struct model *model, uint32_t site)
+{
+	return intmap_get(&sites_of(model)->trackers, site);
 }
 
 /* True once nothing more can be learnt of it. */
@@ -156,12 +178,13 @@ static bool name_site(struct model *model, struct unnamed *site)
 	return is_final;
 }
 
-void sites_save(struct model *model)
+/* Writes every site's row, as well as it can be named so far. */
+static void name_sites(struct model *model)
 {
-	GArray *unnamed = model->sites ? model->sites->unnamed : NULL;
+	GArray *unnamed = sites_of(model)->unnamed;
 	guint kept = 0;
 
-	for (guint i = 0; unnamed && i < unnamed->len; i++) {
+	for (guint i = 0; i < unnamed->len; i++) {
 		struct unnamed site = g_array_index(unnamed, struct unnamed, i);
 
 		if (name_site(model, &site) || unnamed->len - i > MAX_WAITING / 2)
@@ -169,8 +192,7 @@ void sites_save(struct model *model)
 		else
 			g_array_index(unnamed, struct unnamed, kept++) = site;
 	}
-	if (unnamed)
-		g_array_set_size(unnamed, kept);
+	g_array_set_size(unnamed, kept);
 }
 
 uint32_t site_in_process(const struct current_event *ev, uint64_t address, enum site_use use)
@@ -182,7 +204,7 @@ uint32_t site_in_process(const struct current_event *ev, uint64_t address, enum 
 	if (id)
 		return id;
 	if (sites->unnamed->len == MAX_WAITING)
-		sites_save(ev->model);
+		name_sites(ev->model);
 	intmap_set(&space->sites[use], address, id = ++sites->count);
 	g_array_append_vals(sites->unnamed,
 			    &(struct unnamed){ g_rc_box_acquire(space), address, id, use }, 1);
@@ -220,15 +242,36 @@ uint32_t site_by_name(struct model *model, struct slice name, unsigned flags)
 	return id;
 }
 
-void sites_on_module(const struct current_event *ev)
+enum {
+	BASE,
+	SIZE,
+	PATH,
+	IS_PIC,
+	HAS_BUILD_ID,
+	BUILD_ID = SIZE
+};
+
+static const struct field_spec module_fields[] = {
+	[BASE] = { "baddr" },
+	[SIZE] = { "memsz" },
+	[PATH] = { "path sopath", AS_TEXT },
+	[IS_PIC] = { "?is_pic" },
+	[HAS_BUILD_ID] = { "?has_build_id" },
+	{ 0 },
+};
+static const struct field_spec build_id_fields[] = {
+	[BASE] = { "baddr" }, [BUILD_ID] = { "build_id", AS_INTS }, { 0 }
+};
+static const struct field_spec unload_fields[] = { [BASE] = { "baddr" }, { 0 } };
+
+static void on_module(const struct current_event *ev)
 {
 	struct space *space = space_of(ev);
-	g_autofree char *path = g_strndup(get_text(ev, F_NAME).text, get_text(ev, F_NAME).len);
-	int64_t has_build_id = get_int(ev, F_STATE, NONE);
+	g_autofree char *path = slice_dup(get_text(ev, PATH));
+	int64_t has_build_id = get_int(ev, HAS_BUILD_ID, NONE);
 	struct mapping mapping = { { g_intern_string(path), has_build_id ? NULL : "",
-				     (uint64_t)get_int(ev, F_ADDRESS, 0),
-				     (uint64_t)get_int(ev, F_SIZE, 0), get_int(ev, F_FLAGS, 1),
-				     is_local(ev) },
+				     (uint64_t)get_int(ev, BASE, 0), (uint64_t)get_int(ev, SIZE, 0),
+				     get_int(ev, IS_PIC, 1), is_local(ev) },
 				   has_build_id > 0 };
 	struct mapping *known = mapping_at(space, mapping.module.base);
 
@@ -239,24 +282,24 @@ void sites_on_module(const struct current_event *ev)
 		g_array_append_val(space->mappings, mapping);
 }
 
-void sites_on_build_id(const struct current_event *ev)
+static void on_build_id(const struct current_event *ev)
 {
-	struct mapping *mapping = mapping_at(space_of(ev), (uint64_t)get_int(ev, F_ADDRESS, 0));
+	struct mapping *mapping = mapping_at(space_of(ev), (uint64_t)get_int(ev, BASE, 0));
 	g_autoptr(GString) hex = g_string_new(NULL);
 
 	if (!mapping || !mapping->module.size)
 		return;
-	for (int64_t i = 0; get_element(ev, i) != NONE; i++)
-		g_string_append_printf(hex, "%02x", (uint8_t)get_element(ev, i));
+	for (int64_t i = 0; get_element(ev, BUILD_ID, i) != NONE; i++)
+		g_string_append_printf(hex, "%02x", (uint8_t)get_element(ev, BUILD_ID, i));
 	mapping->module.build_id = g_intern_string(hex->str);
 	mapping->awaits_build_id = false;
 }
 
 /* Sites that wait keep the old space, and the addresses are free to mean something else. */
-void sites_on_unload(const struct current_event *ev)
+static void on_unload(const struct current_event *ev)
 {
 	const struct space *old = space_of(ev);
-	const struct mapping *gone = mapping_at(old, (uint64_t)get_int(ev, F_ADDRESS, 0));
+	const struct mapping *gone = mapping_at(old, (uint64_t)get_int(ev, BASE, 0));
 
 	if (!gone || !gone->module.size)
 		return;
@@ -268,17 +311,58 @@ void sites_on_unload(const struct current_event *ev)
 	     mapping < &g_array_index(old->mappings, struct mapping, old->mappings->len); mapping++)
 		if (mapping != gone && mapping->module.size)
 			g_array_append_vals(space->mappings, mapping, 1);
-	g_hash_table_insert(ev->machine->spaces, process_key(ev), space);
+	g_hash_table_insert(*spaces_of(ev->machine), process_key(ev), space);
 }
 
 /* A second dump of one process follows an exec, or a fork. */
-void sites_on_dump_start(const struct current_event *ev)
+static void on_dump_start(const struct current_event *ev)
 {
 	struct space *space = space_of(ev);
 
 	if (space->has_dump) {
 		space = space_new(ev);
-		g_hash_table_insert(ev->machine->spaces, process_key(ev), space);
+		g_hash_table_insert(*spaces_of(ev->machine), process_key(ev), space);
 	}
 	space->has_dump = true;
 }
+
+static void start(struct model *model)
+{
+	sites_of(model)->unnamed = g_array_new(FALSE, FALSE, sizeof(struct unnamed));
+}
+
+static void save(struct model *model, struct trace_row *trace G_GNUC_UNUSED)
+{
+	name_sites(model);
+}
+
+static void clear_machine(struct model *model G_GNUC_UNUSED, struct machine *machine)
+{
+	g_clear_pointer(spaces_of(machine), g_hash_table_unref);
+}
+
+static void clear(struct model *model)
+{
+	struct sites *sites = sites_of(model);
+
+	for (guint i = 0; i < sites->unnamed->len; i++)
+		space_unref(g_array_index(sites->unnamed, struct unnamed, i).space);
+	g_array_unref(sites->unnamed);
+	intmap_clear(&sites->named);
+	intmap_clear(&sites->trackers);
+}
+
+static const struct handler handlers[] = {
+	{ "user:module", module_fields, on_module },
+	{ "user:build_id", build_id_fields, on_build_id },
+	{ "user:unload", unload_fields, on_unload },
+	{ "user:dump_start", NULL, on_dump_start },
+	{ 0 },
+};
+
+struct tracker sites_tracker = {
+	handlers,       { .model = sizeof(struct sites), .machine = sizeof(GHashTable *) },
+	.start = start, .life = on_life,
+	.save = save,   .clear_machine = clear_machine,
+	.clear = clear,
+};

@@ -4,7 +4,9 @@
  */
 #pragma once
 
-#include "model/world.h"
+#include "model/threads.h"
+
+extern struct tracker sites_tracker;
 
 enum site_use {
 	SITE_OF_FUNCTION,
@@ -18,14 +20,5 @@ uint32_t site_in_kernel(const struct current_event *ev, uint64_t address, enum s
 /* For a function that the trace names itself. */
 uint32_t site_by_name(struct model *model, struct slice name, unsigned flags);
 
-void sites_on_module(const struct current_event *ev);
-void sites_on_build_id(const struct current_event *ev);
-void sites_on_unload(const struct current_event *ev);
-void sites_on_dump_start(const struct current_event *ev);
-
-/* The thread's process has gone, or runs another program. */
-void sites_forget_process(const struct thread *thread);
-
-/* Writes every site's row, as well as it can be named so far. */
-void sites_save(struct model *model);
-void sites_free(struct sites *sites);
+/* The trackers that hear of waits under a site of the kernel's. */
+uint64_t site_trackers(const struct model *model, uint32_t site);

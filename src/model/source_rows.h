@@ -1,7 +1,7 @@
 /* Writes down what the events came from, so that a store can stand in for its traces. */
 #pragma once
 
-#include "model/world.h"
+#include "model/binding.h"
 
 /* The trace that describes a host best: its kernel's, if there is one. */
 const struct source *source_rows_main_source(const struct sources *sources,

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "model/world.h"
+#include "model/binding.h"
 
 /* The event's stack as a string of site ids, innermost first, or 0. */
 uint32_t stack_of_event(const struct current_event *ev);

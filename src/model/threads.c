@@ -1,8 +1,4 @@
 #include "model/threads.h"
-#include "model/net/links.h"
-#include "model/sites.h"
-#include "model/user/calls.h"
-#include "model/user/heap.h"
 
 static void *tid_key(int64_t tid)
 {
@@ -32,7 +28,7 @@ struct thread *thread_find(const struct machine *machine, int64_t tid)
 
 static struct thread *create(struct model *model, struct machine *machine, int64_t tid, int64_t ts)
 {
-	struct thread *thread = g_new0(struct thread, 1);
+	struct thread *thread = g_malloc0(model->sizes.thread);
 
 	thread->row = (struct thread_row){
 		.id = ++model->thread_count,
@@ -90,22 +86,11 @@ struct thread *thread_new_idle(struct model *model, struct machine *machine, int
 	return thread;
 }
 
-static bool starts_with_any(const char *name, const char *const *prefixes)
-{
-	for (; *prefixes; prefixes++)
-		if (g_str_has_prefix(name, *prefixes))
-			return true;
-	return false;
-}
-
 void thread_rename(struct model *model, struct thread *thread, struct slice name)
 {
-	static const char *const softirq_threads[] = { "ksoftirqd/", "ktimers/", "ktimersoftd/",
-						       NULL };
-	static const char *const kernel_threads[] = { "kworker/", "migration/", "rcu_",
-						      "rcuc/",    "jbd2/",      "kswapd",
-						      "cpuhp/",   "kcompactd",  "khugepaged",
-						      "kthreadd", "swapper/",   NULL };
+	static const char softirq_threads[] = "ksoftirqd/ ktimers/ ktimersoftd/";
+	static const char kernel_threads[] = "kworker/ migration/ rcu_ rcuc/ jbd2/ kswapd cpuhp/ "
+					     "kcompactd khugepaged kthreadd swapper/";
 	size_t len = MIN(name.len, COMM_SIZE);
 
 	if (is_idle(thread))
@@ -114,11 +99,11 @@ void thread_rename(struct model *model, struct thread *thread, struct slice name
 	thread->comm[len] = '\0';
 	thread->row.name = writer_slice(model->writer, name);
 	thread->is_dirty = true;
-	if (starts_with_any(thread->comm, softirq_threads))
+	if (starts_with_word(thread->comm, softirq_threads))
 		thread->relay = RELAY_SOFTIRQS;
 	else
 		thread->relay = g_str_has_prefix(thread->comm, "irq/") ? RELAY_IRQ : RELAY_NONE;
-	if (thread->relay || starts_with_any(thread->comm, kernel_threads)) {
+	if (thread->relay || starts_with_word(thread->comm, kernel_threads)) {
 		thread->row.flags |= THREAD_KERNEL;
 		thread_set_pid(thread, thread->row.tid, EVIDENCE_INFERRED);
 	}
@@ -154,14 +139,25 @@ void thread_take_tid(struct thread *thread, int64_t tid, int64_t ts)
 	thread->is_dirty = true;
 }
 
+void thread_sum_stall(struct model *model, struct thread *thread, const struct interval_info *info,
+		      int64_t until)
+{
+	if (until > thread->lane.end)
+		stalls_add(model->writer, &thread->stalls, &thread->row,
+			   &(struct interval){ thread->lane.end, until, *info });
+}
+
 void thread_save(struct model *model, struct thread *thread, int64_t ts, bool is_final)
 {
 	if (!thread->is_dirty && !is_final)
 		return;
-	calls_save(model, thread->calls, ts, is_final);
 	if (!is_idle(thread)) {
-		if (is_final)
-			writer_interval(model->writer, &thread->lane, &thread->now, ts);
+		if (is_final) {
+			thread_put(model, thread, &thread->now, ts);
+			stalls_flush(model->writer, &thread->stalls);
+		} else {
+			CALL_HOOKS(model, life, model, thread, LIFE_SAVED, ts);
+		}
 		writer_lane(model->writer, &thread->lane, is_final ? NULL : &thread->now);
 		memcpy(thread->row.time, thread->lane.codec.totals.time, sizeof thread->row.time);
 		thread->row.time[thread->now.state] += ts - thread->lane.end;
@@ -176,7 +172,7 @@ static gboolean is_same(void *key G_GNUC_UNUSED, void *value, void *wanted)
 	return value == wanted;
 }
 
-static void forget(struct thread *thread)
+static void forget(struct model *model, struct thread *thread)
 {
 	GHashTable *threads = thread->machine->threads;
 
@@ -185,14 +181,7 @@ static void forget(struct thread *thread)
 		g_hash_table_foreach_remove(threads, is_same, thread);
 	else if (thread_find_any(thread->machine, thread->row.tid) == thread)
 		g_hash_table_remove(threads, tid_key(thread->row.tid));
-	thread_free(thread);
-}
-
-void thread_leave_program(struct model *model, struct thread *thread, int64_t ts)
-{
-	calls_unwind(model, thread->calls, ts);
-	heap_forget_process(model, thread, ts);
-	sites_forget_process(thread);
+	thread_free(model, thread);
 }
 
 void thread_finish(struct model *model, struct thread *thread, int64_t ts)
@@ -202,23 +191,21 @@ void thread_finish(struct model *model, struct thread *thread, int64_t ts)
 	thread->row.flags |= THREAD_DEAD;
 	if (thread->row.exit_ts == NONE)
 		thread->row.exit_ts = ts;
-	thread_leave_program(model, thread, ts);
+	CALL_HOOKS(model, life, model, thread, LIFE_EXIT, ts);
 	thread_save(model, thread, ts, true);
-	g_clear_pointer(&thread->calls, calls_free);
 	bytes_clear(&thread->lane.chunk);
-	g_hash_table_steal(model->live, thread);
+	g_hash_table_remove(model->live, thread);
 	if (*place)
-		forget(*place);
+		forget(model, *place);
 	*place = thread;
 }
 
-void thread_free(struct thread *thread)
+void thread_free(struct model *model, struct thread *thread)
 {
 	if (!thread)
 		return;
+	CALL_HOOKS(model, life, model, thread, LIFE_FREED, model->now);
 	bytes_clear(&thread->lane.chunk);
-	byte_stream_unref(thread->offered);
-	calls_free(thread->calls);
-	g_free(thread->vm_exit);
+	g_free(thread->stalls);
 	g_free(thread);
 }

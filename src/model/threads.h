@@ -1,7 +1,140 @@
 /* Threads: who they are, and the lane of each. */
 #pragma once
 
-#include "model/world.h"
+#include "model/binding.h"
+#include "model/stalls.h"
+
+#define COMM_SIZE 16
+
+/* Who or what ended a wait, or is behind the code that runs: see struct interval_info. */
+struct waker {
+	uint8_t source, evidence;
+	uint32_t peer, object;
+};
+
+/* The wake-up that made a thread ready. */
+struct wake {
+	bool happened;
+	bool came_early; /* while the thread was still on its CPU */
+	bool is_placed;  /* the scheduler has chosen a CPU */
+	int64_t ts;
+	int64_t late;        /* how long before that its timer was due, or NONE */
+	int64_t reported_at; /* by the first event that found it off its CPU, or NONE */
+	struct waker waker;
+};
+
+/* For the wait_ends hook. `thread->now` is the wait, and has not been written yet. */
+struct wait_end {
+	const struct current_event *ev; /* the wake-up, or NULL if the trace ends first */
+	struct thread *thread;
+	struct thread *by; /* the thread that ends it, or NULL if anything else does */
+	struct waker waker;
+	int64_t from, ts;
+	bool has_start; /* the trace shows the thread going to sleep */
+};
+
+enum call_kind {
+	CALL_OTHER,
+	CALL_SLEEP,
+	CALL_EXEC,
+	CALL_CLONE,
+	CALL_GETPID,
+	CALL_FORK,
+	CALL_FUTEX,
+	CALL_FILE_LOCK,
+	CALL_WAIT, /* for a child */
+	CALL_POLL, /* it returns 0 if there was nothing */
+};
+
+/* A syscall that has been entered. */
+struct call {
+	enum call_kind kind;
+	bool is_inferred, is_early; /* see struct syscall_record */
+	bool is_lock;               /* a futex is waited on as a mutex is */
+	uint32_t name;
+	int64_t ts, entry;
+	int64_t flags;                     /* of a clone; the address of a futex */
+	int64_t ready, blocked, gap_count; /* the running totals at its entry */
+	uint64_t trackers;                 /* those that hear of waits in it */
+};
+
+enum mode {
+	MODE_UNKNOWN,
+	MODE_USER,
+	MODE_KERNEL
+};
+
+/* Kernel threads that do an interrupt's work for it, and so pass its wake-ups on. */
+enum relay {
+	RELAY_NONE,
+	RELAY_SOFTIRQS,
+	RELAY_IRQ
+};
+
+struct thread {
+	struct thread_row row;
+	struct machine *machine;
+	struct lane_builder lane;
+	struct interval_info now; /* what has held since the lane's end */
+	struct cpu *cpu;          /* where it runs, or NULL */
+	struct cpu *queue;        /* where it is ready to run, or NULL */
+	char comm[COMM_SIZE + 1];
+	const char *program; /* interned, or NULL */
+	enum mode mode;
+	enum relay relay;
+	bool is_exiting, is_dirty, has_executed;
+	bool has_swapped_tid; /* a leader whose tid another thread took by exec */
+
+	enum state left_as; /* how it last left a CPU, and when; or NONE */
+	int64_t last_out;
+	struct wake wake;
+	struct waker relayed_waker; /* what a relay is passing on */
+	uint64_t stack_trackers;    /* those that hear of waits under the stack that it left with */
+
+	bool in_call;
+	struct call call;
+	int64_t ready, blocked, gap_count; /* running totals: two times, and gaps that it crossed */
+
+	struct blame stretch; /* see label_begin() */
+	struct stall_sums *stalls;
+};
+
+static inline uint32_t thread_id(const struct thread *thread)
+{
+	return thread ? (uint32_t)thread->row.id : 0;
+}
+
+static inline bool is_idle(const struct thread *thread)
+{
+	return thread->row.flags & THREAD_IDLE;
+}
+
+/* A thread with a history of its own: known, and not an idle task. */
+static inline bool is_task(const struct thread *thread)
+{
+	return thread && !is_idle(thread);
+}
+
+static inline enum call_kind call_kind(const struct thread *thread)
+{
+	return thread->in_call ? thread->call.kind : CALL_OTHER;
+}
+
+static inline bool is_lock_wait(const struct thread *thread)
+{
+	return call_kind(thread) == CALL_FILE_LOCK ||
+	       (call_kind(thread) == CALL_FUTEX && thread->call.is_lock);
+}
+
+/* The pid of the event in hand. All processes whose pids are unknown share 0. */
+static inline void *process_key(const struct current_event *ev)
+{
+	int64_t pid = is_task(ev->thread) ? ev->thread->row.pid : NONE;
+
+	if (pid == NONE)
+		pid = event_int(ev->event, ev->binding->contexts.vpid, 0);
+	return GINT_TO_POINTER((int32_t)pid);
+}
 
 /* A live thread, or NULL. thread_find_any() also gives one that has just died. */
 struct thread *thread_find(const struct machine *machine, int64_t tid);
@@ -31,11 +164,23 @@ void thread_set_pid(struct thread *thread, int64_t pid, enum evidence evidence);
 /* Exec from a thread that does not lead its process: it takes the leader's tid. */
 void thread_take_tid(struct thread *thread, int64_t tid, int64_t ts);
 
+void thread_sum_stall(struct model *model, struct thread *thread, const struct interval_info *info,
+		      int64_t until);
+
+/* Extends the thread's lane to `until`, unless it reaches that far already. */
+static inline void thread_put(struct model *model, struct thread *thread,
+			      const struct interval_info *info, int64_t until)
+{
+	if (G_UNLIKELY(info->blame.cause))
+		thread_sum_stall(model, thread, info, until);
+	writer_interval(model->writer, &thread->lane, info, until);
+}
+
 /* Ends the current interval at `ts`. The caller then sets `now`. */
 static inline void thread_close_interval(struct model *model, struct thread *thread, int64_t ts)
 {
 	thread->is_dirty = true;
-	writer_interval(model->writer, &thread->lane, &thread->now, ts);
+	thread_put(model, thread, &thread->now, ts);
 }
 
 /* The same, and starts one with `info`. */
@@ -49,10 +194,7 @@ static inline void thread_become(struct model *model, struct thread *thread, int
 /* Stores what is known so far. If `is_final`, the lane ends at `ts`. */
 void thread_save(struct model *model, struct thread *thread, int64_t ts, bool is_final);
 
-/* At an exec or an exit: ends its calls and, if it leads a process, that one's memory. */
-void thread_leave_program(struct model *model, struct thread *thread, int64_t ts);
-
-/* Saves a thread that has died. It stays findable for a while, then is freed. */
+/* Ends the life of a thread that is on no CPU. It stays findable for a while, then is freed. */
 void thread_finish(struct model *model, struct thread *thread, int64_t ts);
 
-void thread_free(struct thread *thread);
+void thread_free(struct model *model, struct thread *thread);

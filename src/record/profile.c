@@ -21,12 +21,12 @@ static void free_channel(void *data)
 	g_free(channel);
 }
 
-struct profile *profile_new(void)
+struct profile *profile_new(const char *cause_events)
 {
 	struct profile *profile = g_new(struct profile, 1);
 
 	*profile = (struct profile){ g_ptr_array_new_with_free_func(free_channel), new_words(),
-				     new_words() };
+				     new_words(), cause_events };
 	return profile;
 }
 
@@ -91,6 +91,21 @@ static void take_events(struct profile *profile, struct channel *channel, const 
 	}
 }
 
+static gboolean fits_pattern(const void *pattern, const void *name)
+{
+	return g_pattern_match_simple(pattern, name);
+}
+
+/* Adds those that none of the channel's wildcards covers. */
+static void add_cause_events(const struct profile *profile, struct channel *channel)
+{
+	g_auto(GStrv) names = g_strsplit(profile->cause_events, " ", -1);
+
+	for (char **name = names; *name; name++)
+		if (!g_ptr_array_find_with_equal_func(channel->events, *name, fits_pattern, NULL))
+			add_word(channel->events, *name);
+}
+
 /* Returns whether the setting makes sense. */
 static bool set_channel(struct profile *profile, const char *group, const char *key,
 			const char *value)
@@ -112,6 +127,10 @@ static bool set_channel(struct profile *profile, const char *group, const char *
 	} else if (g_str_equal(key, "buffer")) {
 		g_free(channel->buffer);
 		channel->buffer = g_strdup(value);
+	} else if (g_str_equal(key, "causes") && is_kernel) {
+		if (g_str_equal(value, "true"))
+			add_cause_events(profile, channel);
+		return g_str_equal(value, "true") || g_str_equal(value, "false");
 	} else if (g_str_equal(key, "syscalls") && is_kernel) {
 		channel->has_syscalls = g_str_equal(value, "true");
 		return channel->has_syscalls || g_str_equal(value, "false");

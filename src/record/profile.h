@@ -15,9 +15,11 @@ struct profile {
 	GPtrArray *channels; /* struct channel */
 	GPtrArray *preloads; /* libraries for the command */
 	GPtrArray *files;    /* those read so far */
+	const char *cause_events;
 };
 
-struct profile *profile_new(void);
+/* `cause_events` is borrowed: see struct request. */
+struct profile *profile_new(const char *cause_events);
 void profile_free(struct profile *profile);
 
 /*

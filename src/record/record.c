@@ -154,7 +154,8 @@ static bool trace_to_folder(struct recording *recording, GError **error)
 
 bool record(const struct request *request, GError **failure, GError **error)
 {
-	struct recording recording = { request, profile_new(), .failure = failure };
+	struct recording recording = { request, profile_new(request->cause_events),
+				       .failure = failure };
 	bool good = prepare(&recording, error);
 
 	if (good && request->is_dry) {

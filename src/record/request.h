@@ -6,6 +6,7 @@
 struct request {
 	const char *folder;         /* absolute */
 	const char *profiles;       /* separated by commas */
+	const char *cause_events;   /* what causes=true stands for, separated by spaces */
 	const char *const *command; /* ends with NULL; may be empty */
 	const char *trigger;        /* an event that saves a snapshot, or NULL */
 	int64_t duration;           /* or NONE */

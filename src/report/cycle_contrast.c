@@ -2,6 +2,7 @@
 
 #include "analysis/path_summary.h"
 #include "base/units.h"
+#include "report/part_words.h"
 
 #define LISTED 8
 
@@ -49,8 +50,8 @@ static GArray *changes_between(const GArray *parts, int64_t thread, const GArray
 	return changes;
 }
 
-static void list_changes(struct store *store, const GArray *changes, struct remark rest,
-			 GArray *remarks)
+static void list_changes(struct store *store, const GArray *changes, struct explanation_line rest,
+			 GArray *lines)
 {
 	for (guint i = 0; i < MIN(changes->len, LISTED); i++) {
 		const struct change *change = &g_array_index(changes, struct change, i);
@@ -69,24 +70,24 @@ static void list_changes(struct store *store, const GArray *changes, struct rema
 		else
 			g_string_append(text, change->now ? ": only in this one"
 							  : ": only in the typical one");
-		remarks_add(remarks,
-			    (struct remark){ REMARK_PART, change->now - change->usually, row->head,
-					     row->culprit, row->cpu },
-			    text);
+		explanation_add(lines,
+				(struct explanation_line){ LINE_PART, change->now - change->usually,
+							   row->head, row->culprit, row->cpu },
+				text);
 		rest.amount -= change->now - change->usually;
 	}
-	rest.role = REMARK_PART;
+	rest.role = LINE_PART;
 	if (rest.amount)
-		remarks_add(remarks, rest, g_string_new("smaller differences"));
+		explanation_add(lines, rest, g_string_new("smaller differences"));
 }
 
 GArray *cycles_compare(struct store *store, const GArray *cycles, int64_t ts,
 		       struct progress *progress)
 {
-	GArray *remarks = remarks_new();
+	GArray *lines = explanation_new();
 
 	if (!cycles->len)
-		return remarks;
+		return lines;
 
 	const struct head *chosen = &g_array_index(cycles, struct cycle, 0).head;
 	const struct head *typical = &g_array_index(cycles, struct cycle, cycles->len / 2).head;
@@ -101,18 +102,20 @@ GArray *cycles_compare(struct store *store, const GArray *cycles, int64_t ts,
 	g_autoptr(GArray) usual = path_parts(store, typical->thread, typical->ts,
 					     typical->ts + typical->dur, progress);
 	g_autoptr(GArray) changes = changes_between(parts, chosen->thread, usual, typical->thread);
-	struct remark whole = { REMARK_HEADING, chosen->dur - typical->dur, *chosen, 0, NO_CPU };
+	struct explanation_line whole = { LINE_HEADING, chosen->dur - typical->dur, *chosen, 0,
+					  NO_CPU };
 	GString *text = g_string_new(chosen->id == 1 ? "The worst" : "This one");
 
 	g_string_append_printf(
 		text, " of %s, at %s, took %s, and the typical one %s. The difference:",
 		format_count(cycles->len).text, format_time(chosen->ts, 6, false).text,
 		format_duration(chosen->dur).text, format_duration(typical->dur).text);
-	remarks_add(remarks, whole, text);
-	list_changes(store, changes, whole, remarks);
+	explanation_add(lines, whole, text);
+	list_changes(store, changes, whole, lines);
 	text = g_string_new(NULL);
 	g_string_printf(text, "The typical one is the median, at %s.",
 			format_time(typical->ts, 6, false).text);
-	remarks_add(remarks, (struct remark){ REMARK_NOTE, NONE, *typical, 0, NO_CPU }, text);
-	return remarks;
+	explanation_add(lines, (struct explanation_line){ LINE_NOTE, NONE, *typical, 0, NO_CPU },
+			text);
+	return lines;
 }

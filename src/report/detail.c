@@ -1,43 +1,15 @@
 #include "report/detail.h"
 
-#include "analysis/priority.h"
+#include "analysis/clues.h"
 #include "analysis/stacks.h"
 #include "base/units.h"
 #include "query/table.h"
+#include "report/priority_words.h"
+#include "report/template.h"
 
 /* How many intervals are looked at to answer one question. */
 #define MAX_STEPS 512
 #define MAX_ANCESTORS 8
-
-static bool is_same_stretch(const struct interval_info *a, const struct interval_info *b,
-			    bool is_cpu)
-{
-	if (a->state != b->state || a->label != b->label)
-		return false;
-	return is_cpu ? a->object == b->object : a->state == STATE_READY;
-}
-
-bool stretch_at(struct store *store, int64_t lane, int64_t ts, struct interval *stretch)
-{
-	bool is_cpu = lane % LANE_KINDS == LANE_CPU;
-	const struct interval *near;
-	struct lane_reader reader;
-
-	if (!lane_interval_at(store, lane, ts, stretch))
-		return false;
-	lane_reader_init(&reader, store, lane);
-	for (int step = 0;
-	     step < MAX_STEPS && (near = lane_seek(&reader, stretch->ts - 1)) &&
-	     near->ts < stretch->ts && is_same_stretch(&near->info, &stretch->info, is_cpu);
-	     step++)
-		stretch->ts = near->ts;
-	for (int step = 0; step < MAX_STEPS && (near = lane_seek(&reader, stretch->end)) &&
-			   is_same_stretch(&near->info, &stretch->info, is_cpu);
-	     step++)
-		stretch->end = near->end;
-	lane_reader_clear(&reader);
-	return true;
-}
 
 static void separate(GString *line)
 {
@@ -144,6 +116,29 @@ static void describe_state(struct store *store, const struct interval *stretch, 
 		g_string_append(out, " (inferred)");
 }
 
+static void describe_cause(struct store *store, const struct thread_entry *thread, int64_t ts,
+			   GString *out)
+{
+	struct interval here;
+
+	if (!lane_interval_at(store, lane_id(LANE_THREAD, thread->id), ts, &here))
+		return;
+
+	struct blame blame = cause_of(clues_of(store), thread, &here, ts).blame;
+	struct instance instance = { { here.ts, here.end - here.ts, thread->id, 0 },
+				     blame.cause,
+				     blame.evidence,
+				     .culprit = blame.culprit,
+				     .object = (int32_t)blame.object,
+				     .cpu = here.info.cpu,
+				     .call = here.info.label };
+
+	if (!blame.cause)
+		return;
+	g_string_append_printf(out, "%s: ", cause_names[blame.cause - 1]);
+	template_fill_instance(out, store, causes[blame.cause]->clause, &instance);
+}
+
 void describe_thread_at(struct store *store, const struct thread_entry *thread, int64_t ts,
 			GString *what, GString *why)
 {
@@ -168,6 +163,7 @@ void describe_thread_at(struct store *store, const struct thread_entry *thread, 
 
 	if (info->state != STATE_UNKNOWN || store->catalog->trace.recorded & RECORDED_SWITCHES)
 		describe_state(store, &stretch, what);
+	describe_cause(store, thread, ts, why);
 	if (info->state == STATE_UNKNOWN)
 		describe_gap(store, thread->host, NO_CPU, ts, why);
 	if (info->state < STATE_READY) {
@@ -175,6 +171,7 @@ void describe_thread_at(struct store *store, const struct thread_entry *thread, 
 			       why->len ? " · in " : "in ");
 		return;
 	}
+	separate(why);
 	if (stack_describe(why, store, stack_of_sleeper, thread->id, ts, "in "))
 		separate(why);
 	describe_wake(store, info, why);

@@ -1,14 +1,9 @@
 /* What a thread or a CPU is doing at one instant, in words, and where to go from there. */
 #pragma once
 
+#include "analysis/off_cpu.h"
 #include "query/threads.h"
 #include "store/lane_reader.h"
-
-/*
- * The stretch around `ts` that people would call one state: a time ready stays whole when the
- * thread moves between queues, and a CPU's run when its queue changes. False outside the lane.
- */
-bool stretch_at(struct store *store, int64_t lane, int64_t ts, struct interval *stretch);
 
 /* Each appends to two lines: what is happening, and why. The text is as the trace had it. */
 void describe_thread_at(struct store *store, const struct thread_entry *thread, int64_t ts,

@@ -1,6 +1,17 @@
 #include "report/doctor.h"
 
-const struct need needs[] = {
+#include "analysis/cause.h"
+#include "dialect/names.h"
+
+struct need {
+	enum recorded subject;
+	const char *answers; /* what it is needed for */
+	const char *events;
+	const char *options; /* for `lttng enable-event -k`, or else */
+	const char *command;
+};
+
+static const struct need needs[] = {
 	{ RECORDED_SWITCHES, "what each CPU and thread did", "sched_switch", "sched_switch" },
 	{ RECORDED_WAKEUPS, "who woke whom, and critical paths", "sched_waking", "'sched_wak*'" },
 	{ RECORDED_SYSCALLS, "system calls", "syscall", "--syscall --all" },
@@ -16,8 +27,6 @@ const struct need needs[] = {
 	{ RECORDED_MESSAGES, "the kernel's messages", "printk_console", "printk_console" },
 	{ RECORDED_KVM, "virtual machines", "kvm_x86_exit",
 	  "'kvm_x86_entry,kvm_x86_exit,kvm_x86_inj_virq'" },
-	{ RECORDED_IRQ_OFF, "stalls with interrupts off", "preemptirq or timer_hrtimer",
-	  .command = "ttop record --profile irq-off" },
 	{ RECORDED_CALLS, "function calls", "function entry and exit",
 	  .command = "ttop record --profile functions, or --python" },
 	{ RECORDED_STACKS, "where in its code a thread waited", "callstack",
@@ -26,13 +35,13 @@ const struct need needs[] = {
 	{ 0 },
 };
 
-char *needs_explain(const struct catalog *catalog, unsigned subjects)
+char *doctor_explain(const struct catalog *catalog, unsigned subjects)
 {
 	g_autoptr(GString) events = g_string_new(NULL);
 	g_autoptr(GString) commands = g_string_new(NULL);
 
 	for (const struct need *need = needs; need->subject; need++) {
-		if (!(subjects & need->subject) || need_is_met(need, catalog))
+		if (!(subjects & need->subject) || catalog->trace.recorded & need->subject)
 			continue;
 		g_string_append_printf(events, "%s%s", events->len ? " or " : "", need->events);
 		g_string_append_printf(commands, "%s%s%s", commands->len ? "; " : "",
@@ -43,4 +52,70 @@ char *needs_explain(const struct catalog *catalog, unsigned subjects)
 		return NULL;
 	return g_strdup_printf("This trace has no %s events.\nRecord them with: %s", events->str,
 			       commands->str);
+}
+
+static bool is_checked(const struct catalog *catalog, uint8_t cause)
+{
+	return !causes[cause]->needs || catalog->trace.checked & INT64_C(1) << cause;
+}
+
+/* The first of the cause's alternatives, as LTTng calls its events. The caller frees it. */
+static char *events_for(const struct cause *cause, const char *separator)
+{
+	GString *events = g_string_new(NULL);
+	const char *rest = cause->needs;
+
+	for (struct slice word; next_word(&rest, &word) && word.text[0] != '|';) {
+		g_autofree char *wanted = slice_dup(word);
+		g_autofree char *name = strchr(wanted, ':') ? lttng_event_name(wanted) : NULL;
+
+		if (name)
+			g_string_append_printf(events, "%s%s", events->len ? separator : "", name);
+	}
+	return g_string_free(events, FALSE);
+}
+
+/* Options for `lttng enable-event -k`, or else a whole command. The caller frees it. */
+static char *remedy_for(const struct cause *cause)
+{
+	return cause->profile ? g_strconcat("ttop record --profile ", cause->profile, NULL)
+			      : events_for(cause, ",");
+}
+
+char *doctor_explain_table(const struct catalog *catalog, const struct table *table)
+{
+	uint8_t id = table->cause ? cause_named(table->cause) : 0;
+
+	if (!id || is_checked(catalog, id))
+		return doctor_explain(catalog, table->needs);
+
+	g_autofree char *events = events_for(causes[id], " or ");
+	g_autofree char *remedy = remedy_for(causes[id]);
+
+	return g_strdup_printf("This trace has no %s events.\nRecord them with: %s%s", events,
+			       causes[id]->profile ? "" : "lttng enable-event -k ", remedy);
+}
+
+static void list_causes(GString *out, const struct catalog *catalog)
+{
+	for (uint8_t id = 1; id <= cause_count; id++) {
+		if (is_checked(catalog, id) || !causes[id]->subject)
+			continue;
+
+		g_autofree char *remedy = remedy_for(causes[id]);
+
+		g_string_append_printf(out, "  %-50s %s\n", causes[id]->subject, remedy);
+	}
+}
+
+void doctor_list(GString *out, const struct catalog *catalog)
+{
+	for (const struct need *need = needs; need->subject; need++) {
+		/* The causes go after the kernel's other subjects, and before those of programs. */
+		if (need->subject == RECORDED_KVM)
+			list_causes(out, catalog);
+		else if (!(catalog->trace.recorded & need->subject))
+			g_string_append_printf(out, "  %-50s %s\n", need->answers,
+					       need->command ? need->command : need->options);
+	}
 }

@@ -1,20 +1,20 @@
 #include "report/explanation.h"
 
-static void clear(void *remark)
+static void clear(void *line)
 {
-	g_free(((struct remark *)remark)->text);
+	g_free(((struct explanation_line *)line)->text);
 }
 
-GArray *remarks_new(void)
+GArray *explanation_new(void)
 {
-	GArray *remarks = g_array_new(FALSE, FALSE, sizeof(struct remark));
+	GArray *lines = g_array_new(FALSE, FALSE, sizeof(struct explanation_line));
 
-	g_array_set_clear_func(remarks, clear);
-	return remarks;
+	g_array_set_clear_func(lines, clear);
+	return lines;
 }
 
-void remarks_add(GArray *remarks, struct remark remark, GString *text)
+void explanation_add(GArray *lines, struct explanation_line line, GString *text)
 {
-	remark.text = g_string_free(text, FALSE);
-	g_array_append_val(remarks, remark);
+	line.text = g_string_free(text, FALSE);
+	g_array_append_val(lines, line);
 }

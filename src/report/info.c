@@ -158,18 +158,14 @@ static void add_notes(GString *out, struct store *store)
 
 static void add_needs(GString *out, const struct catalog *catalog)
 {
-	bool first = true;
+	g_autoptr(GString) lines = g_string_new(NULL);
 
-	for (const struct need *need = needs; need->subject; need++) {
-		if (need_is_met(need, catalog) || need->subject == RECORDED_KVM)
-			continue;
-		if (first)
-			g_string_append(out, "\nThis trace cannot answer the following. Record "
-					     "with 'lttng enable-event -k' and:\n");
-		first = false;
-		g_string_append_printf(out, "  %-50s %s\n", need->answers,
-				       need->command ? need->command : need->options);
-	}
+	doctor_list(lines, catalog);
+	if (lines->len)
+		g_string_append_printf(out,
+				       "\nThis trace cannot answer the following. Record "
+				       "with 'lttng enable-event -k' and:\n%s",
+				       lines->str);
 }
 
 char *info_text(struct store *store)

@@ -1,10 +1,11 @@
-/* The words for one part of a critical path. */
-#include "analysis/path_summary.h"
+#include "report/part_words.h"
 
-#include "analysis/priority.h"
+#include "analysis/cause.h"
 #include "analysis/stacks.h"
 #include "base/intmap.h"
 #include "query/threads.h"
+#include "report/priority_words.h"
+#include "report/template.h"
 #include "store/lane_reader.h"
 
 #define MAX_INTERVALS 20000
@@ -163,11 +164,37 @@ static void describe_wait(GString *out, struct store *store, const struct part *
 	stack_describe(out, store, stack_of_sleeper, row->head.thread, row->head.ts, ", from ");
 }
 
+static void describe_cause(GString *out, struct store *store, const struct path_row *row)
+{
+	struct instance instance = { row->head,
+				     row->cause,
+				     row->cause_evidence,
+				     .culprit = row->cause_culprit,
+				     .object = row->cause_object,
+				     .cpu = row->cpu,
+				     .call = row->syscall };
+	struct interval wait;
+
+	/* A wait's row has no CPU, but its interval has the one that it slept on. */
+	if (row->cpu == NO_CPU &&
+	    lane_interval_at(store, lane_id(LANE_THREAD, row->head.thread), row->head.ts, &wait))
+		instance.cpu = wait.info.cpu;
+	template_fill_instance(g_string_append_c(out, ' '), store, causes[row->cause]->clause,
+			       &instance);
+	template_fill_instance(out, store, "[, in {call}][{if_inferred} (inferred)]", &instance);
+}
+
 void part_describe(GString *out, struct store *store, const struct part *part, int64_t subject,
 		   int64_t waker)
 {
 	const struct path_row *row = &part->longest;
 
+	if (row->cause && row->victim == row->head.thread &&
+	    !causes[row->cause]->keeps_state_words) {
+		append_actor(out, store, part, subject, waker, true);
+		describe_cause(out, store, row);
+		return;
+	}
 	if (row->state == PATH_PREEMPTED) {
 		describe_ready(out, store, part, subject, waker);
 		return;
@@ -199,28 +226,16 @@ void part_describe(GString *out, struct store *store, const struct part *part, i
 
 bool part_describe_idle_cpus(GString *out, struct store *store, const struct part *part)
 {
-	g_autoptr(GString) list = g_string_new(NULL);
-	const struct path_row *row = &part->longest;
-	const struct cpu_row *cpu;
-	int count = 0;
+	g_autoptr(GArray) idle = part_idle_cpus(store, part);
 
-	if (row->state != PATH_PREEMPTED || !row->culprit)
+	if (!idle->len)
 		return false;
-	for (int64_t i = 0; (cpu = catalog_row(store->catalog, ROWS_CPUS, i)); i++) {
-		if (cpu->id == row->cpu || cpu_host(cpu->id) != cpu_host(row->cpu))
-			continue;
-
-		struct lane_totals totals =
-			lane_totals_over(store, lane_id(LANE_CPU, cpu->id), part->from, part->to);
-
-		if (totals.time[STATE_IDLE] >= (part->to - part->from) / 4 * 3 &&
-		    count++ < LISTED_CPUS)
-			g_string_append_printf(list, "%s%" PRId64, list->len ? ", " : "",
-					       cpu_number(cpu->id));
-	}
-	if (count > LISTED_CPUS)
-		g_string_append_printf(list, " and %d more", count - LISTED_CPUS);
-	if (count)
-		g_string_append_printf(out, "CPU%s %s stood idle", count > 1 ? "s" : "", list->str);
-	return count > 0;
+	g_string_append(out, idle->len > 1 ? "CPUs " : "CPU ");
+	for (guint i = 0; i < MIN(idle->len, LISTED_CPUS); i++)
+		g_string_append_printf(out, "%s%" PRId64, i ? ", " : "",
+				       g_array_index(idle, int64_t, i));
+	if (idle->len > LISTED_CPUS)
+		g_string_append_printf(out, " and %u more", idle->len - LISTED_CPUS);
+	g_string_append(out, " stood idle");
+	return true;
 }

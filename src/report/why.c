@@ -1,11 +1,12 @@
 #include "report/why.h"
 
-#include "analysis/path_summary.h"
-#include "analysis/priority.h"
+#include "analysis/cause.h"
 #include "analysis/stacks.h"
 #include "base/units.h"
 #include "query/threads.h"
 #include "report/detail.h"
+#include "report/part_words.h"
+#include "report/priority_words.h"
 #include "store/lane_reader.h"
 
 #define LISTED_PARTS 10
@@ -15,34 +16,10 @@ struct inquiry {
 	struct store *store;
 	struct progress *progress;
 	int64_t thread, waker;
-	GArray *remarks;
+	GArray *lines;
 };
 
-bool off_cpu_at(struct store *store, int64_t thread, int64_t ts, struct off_cpu *off_cpu)
-{
-	int64_t lane = lane_id(LANE_THREAD, thread);
-	struct interval here, wait, ready;
-
-	if (!stretch_at(store, lane, ts, &here) || here.info.state < STATE_READY)
-		return false;
-	wait = ready = here;
-	if (here.info.state != STATE_READY) {
-		if (!stretch_at(store, lane, here.end, &ready) || ready.info.state != STATE_READY)
-			ready.end = here.end;
-	} else if (!lane_interval_at(store, lane, here.ts - 1, &wait) ||
-		   !state_is_wait(wait.info.state)) {
-		wait = (struct interval){ here.ts,
-					  here.ts,
-					  { .source = here.info.source, .peer = here.info.peer } };
-	}
-	*off_cpu = (struct off_cpu){
-		wait.ts, MAX(wait.end - MAX(info_detail(&wait.info, WAKE_TIMER), 0), wait.ts),
-		wait.end, ready.end, wait.info
-	};
-	return true;
-}
-
-static struct remark remark_on(enum remark_role role, int64_t amount, const struct part *part)
+static struct explanation_line line_on(enum line_role role, int64_t amount, const struct part *part)
 {
 	const struct path_row *row = &part->longest;
 	struct head where = row->head;
@@ -50,7 +27,7 @@ static struct remark remark_on(enum remark_role role, int64_t amount, const stru
 	/* Interrupts cut one run into many. */
 	if (part->to - part->from < 2 * part->total)
 		where = (struct head){ part->from, part->to - part->from, row->head.thread, 0 };
-	return (struct remark){ role, amount, where, row->culprit, row->cpu };
+	return (struct explanation_line){ role, amount, where, row->culprit, row->cpu, row->cause };
 }
 
 static void note_clock(const struct inquiry *inquiry, const struct part *part)
@@ -76,7 +53,7 @@ static void note_clock(const struct inquiry *inquiry, const struct part *part)
 				" ran at a reduced clock: %.0f MHz, where it reaches %" PRId64
 				" MHz.",
 				cpu_number(counter->cpu), mean / 1000, counter->peak / 1000);
-		remarks_add(inquiry->remarks, remark_on(REMARK_NOTE, NONE, part), text);
+		explanation_add(inquiry->lines, line_on(LINE_NOTE, NONE, part), text);
 	}
 }
 
@@ -87,7 +64,7 @@ static void note_idle_cpus(const struct inquiry *inquiry, const struct part *par
 	if (!part_describe_idle_cpus(text, inquiry->store, part))
 		return;
 	g_string_append(text, "; the thread may be pinned.");
-	remarks_add(inquiry->remarks, remark_on(REMARK_NOTE, NONE, part), g_steal_pointer(&text));
+	explanation_add(inquiry->lines, line_on(LINE_NOTE, NONE, part), g_steal_pointer(&text));
 }
 
 /* Takes `heading`. */
@@ -95,20 +72,22 @@ static void add_section(const struct inquiry *inquiry, GString *heading, int64_t
 {
 	g_autoptr(GArray) parts =
 		path_parts(inquiry->store, inquiry->thread, from, to, inquiry->progress);
-	struct remark whole = { REMARK_HEADING,
-				to - from,
-				{ from, to - from, inquiry->thread, 0 },
-				inquiry->waker,
-				NO_CPU };
+	struct explanation_line whole = { LINE_HEADING,
+					  to - from,
+					  { from, to - from, inquiry->thread, 0 },
+					  inquiry->waker,
+					  NO_CPU };
 	guint listed = parts->len > LISTED_PARTS + 1 ? LISTED_PARTS : parts->len;
 
-	remarks_add(inquiry->remarks, whole, heading);
+	explanation_add(inquiry->lines, whole, heading);
 	for (guint i = 0; i < listed; i++) {
 		const struct part *part = &g_array_index(parts, struct part, i);
 		GString *text = g_string_new(NULL);
 
 		part_describe(text, inquiry->store, part, inquiry->thread, i ? 0 : inquiry->waker);
-		remarks_add(inquiry->remarks, remark_on(REMARK_PART, part->total, part), text);
+		if (part->longest.cause)
+			g_string_append_printf(text, " [%s]", cause_names[part->longest.cause - 1]);
+		explanation_add(inquiry->lines, line_on(LINE_PART, part->total, part), text);
 		whole.amount -= part->total;
 		if (part->total < (to - from) / 5)
 			continue;
@@ -120,8 +99,8 @@ static void add_section(const struct inquiry *inquiry, GString *heading, int64_t
 
 		g_string_printf(text, "%u smaller parts; the critical path has them all",
 				parts->len - listed);
-		whole.role = REMARK_PART;
-		remarks_add(inquiry->remarks, whole, text);
+		whole.role = LINE_PART;
+		explanation_add(inquiry->lines, whole, text);
 	}
 }
 
@@ -166,9 +145,10 @@ static void note_stacks(const struct inquiry *inquiry, const struct off_cpu *off
 				   is_waker ? stack_of_waker : stack_of_sleeper, inquiry->thread,
 				   off_cpu->asleep,
 				   is_waker ? "Its waker was in " : "It went to sleep in "))
-			remarks_add(inquiry->remarks,
-				    (struct remark){ REMARK_NOTE, NONE, where, 0, NO_CPU },
-				    g_string_append_c(g_steal_pointer(&text), '.'));
+			explanation_add(
+				inquiry->lines,
+				(struct explanation_line){ LINE_NOTE, NONE, where, 0, NO_CPU },
+				g_string_append_c(g_steal_pointer(&text), '.'));
 	}
 }
 
@@ -218,7 +198,7 @@ static int64_t last_off_cpu(struct store *store, int64_t thread, int64_t ts)
 GArray *why_at(struct store *store, const struct thread_entry *thread, int64_t ts,
 	       struct progress *progress)
 {
-	struct inquiry inquiry = { store, progress, thread->id, 0, remarks_new() };
+	struct inquiry inquiry = { store, progress, thread->id, 0, explanation_new() };
 	int64_t off = last_off_cpu(store, thread->id, ts);
 	struct off_cpu off_cpu;
 	bool is_known = off != NONE && off_cpu_at(store, thread->id, off, &off_cpu);
@@ -232,27 +212,27 @@ GArray *why_at(struct store *store, const struct thread_entry *thread, int64_t t
 		g_string_append_printf(text, "%s%s. %s", cause->len ? "; " : "", cause->str,
 				       is_known ? "This was its last delay."
 						: "The trace shows no delay to explain there.");
-		remarks_add(
-			inquiry.remarks,
-			(struct remark){ REMARK_NOTE, NONE, { ts, 0, thread->id, 0 }, 0, NO_CPU },
-			text);
+		explanation_add(inquiry.lines,
+				(struct explanation_line){
+					LINE_NOTE, NONE, { ts, 0, thread->id, 0 }, 0, NO_CPU },
+				text);
 	}
 	if (is_known) {
 		explain(&inquiry, &off_cpu, off);
 		note_stacks(&inquiry, &off_cpu);
 	}
-	return inquiry.remarks;
+	return inquiry.lines;
 }
 
 GArray *why_over(struct store *store, const struct thread_entry *thread, int64_t from, int64_t to,
 		 struct progress *progress)
 {
-	struct inquiry inquiry = { store, progress, thread->id, 0, remarks_new() };
+	struct inquiry inquiry = { store, progress, thread->id, 0, explanation_new() };
 
 	from = MAX(from, thread->ts);
 	to = MIN(to, thread_end(store->catalog, thread));
 	if (from >= to) {
-		g_array_unref(inquiry.remarks);
+		g_array_unref(inquiry.lines);
 		return why_at(store, thread, MIN(from, to), progress);
 	}
 
@@ -260,5 +240,5 @@ GArray *why_over(struct store *store, const struct thread_entry *thread, int64_t
 
 	g_string_append_printf(text, " spent %s like this:", format_duration(to - from).text);
 	add_section(&inquiry, text, from, to);
-	return inquiry.remarks;
+	return inquiry.lines;
 }

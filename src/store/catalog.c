@@ -4,6 +4,13 @@
 #include "event/block.h"
 #include "store/legacy.h"
 
+static void cache_clear(struct catalog_cache *cache)
+{
+	if (cache->data)
+		cache->free(cache->data);
+	g_mutex_clear(&cache->lock);
+}
+
 static void catalog_clear(void *data)
 {
 	struct catalog *catalog = data;
@@ -13,6 +20,8 @@ static void catalog_clear(void *data)
 	for (size_t i = 0; i < SERIES_COUNT; i++)
 		g_ptr_array_unref(catalog->chunks[i]);
 	thread_list_clear(&catalog->threads);
+	cache_clear(&catalog->stored_clues);
+	cache_clear(&catalog->all_clues);
 }
 
 struct catalog *catalog_ref(struct catalog *catalog)
@@ -38,6 +47,8 @@ static struct catalog *catalog_new(void)
 	for (size_t i = 0; i < SERIES_COUNT; i++)
 		catalog->chunks[i] = g_ptr_array_new();
 	thread_list_init(&catalog->threads);
+	g_mutex_init(&catalog->stored_clues.lock);
+	g_mutex_init(&catalog->all_clues.lock);
 	return catalog;
 }
 

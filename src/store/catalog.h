@@ -25,6 +25,14 @@ struct catalog {
 	GArray *rows[ROW_KINDS]; /* but for the threads; chunks are struct chunk */
 	struct thread_list threads;
 	GPtrArray *chunks[SERIES_COUNT]; /* each series' struct chunk, by `first_ts` */
+
+	/* What the analysis works out once for the catalog. Only this part changes, under `lock`.
+	 */
+	struct catalog_cache {
+		GMutex lock;
+		void *data;
+		GDestroyNotify free;
+	} stored_clues, all_clues;
 };
 
 /* Fails with ERROR_CORRUPT if the rows do not match the store's seal. */

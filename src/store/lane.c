@@ -16,10 +16,11 @@ enum {
 	NEW_LABEL = 4,
 	NEW_PEER = 8,
 	NEW_OBJECT = 16,
-	NEW_VALUE = 32
+	NEW_VALUE = 32,
+	NEW_BLAME = 64
 };
 
-#define INTERVAL_MAX (8 * VARINT_MAX)
+#define INTERVAL_MAX (11 * VARINT_MAX)
 
 union real_bits {
 	double real;
@@ -48,6 +49,16 @@ static void put_header(const struct lane_codec *codec, struct bytes *out)
 	bytes_varint(out, (uint64_t)codec->totals.relabels);
 	bytes_varint(out, codec->label);
 	bytes_little(out, area.bits, sizeof area.bits);
+}
+
+static NEVER_INLINE uint8_t *put_blame(uint8_t *out, struct blame blame)
+{
+	*out++ = blame.cause;
+	if (!blame.cause)
+		return out;
+	*out++ = blame.evidence;
+	*out++ = blame.proof;
+	return put_varint(put_varint(out, blame.object), blame.culprit);
 }
 
 /* Writes the mask and the members that differ from `last`, which it brings up to date. */
@@ -81,6 +92,11 @@ static ALWAYS_INLINE uint8_t *put_changes(uint8_t *out, const struct interval_in
 		changes |= NEW_VALUE;
 		out = put_varint(out, zigzag(wrapping_sub(info->value, last->value)));
 		last->value = info->value;
+	}
+	if (G_UNLIKELY(info->blame.cause | last->blame.cause) &&
+	    !blame_equals(&info->blame, &last->blame)) {
+		changes |= NEW_BLAME;
+		out = put_blame(out, last->blame = info->blame);
 	}
 	*mask = (uint8_t)changes;
 	return changes ? out : mask;
@@ -201,6 +217,21 @@ static ALWAYS_INLINE uint64_t scan_number(struct scanner *in, bool is_safe)
 	return found.value;
 }
 
+static ALWAYS_INLINE struct blame scan_blame(struct scanner *in)
+{
+	struct blame blame = { (uint8_t)scan_byte(in) };
+
+	if (blame.cause) {
+		unsigned evidence = scan_byte(in);
+
+		blame.evidence = (uint8_t)MIN(evidence, EVIDENCE_UNKNOWN);
+		blame.proof = (uint8_t)scan_byte(in);
+		blame.object = (uint32_t)scan_varint(in);
+		blame.culprit = (uint32_t)scan_varint(in);
+	}
+	return blame;
+}
+
 static ALWAYS_INLINE void scan_changes(struct scanner *in, struct interval_info *info, bool is_safe)
 {
 	unsigned mask = is_safe ? *in->at++ : scan_byte(in);
@@ -217,6 +248,8 @@ static ALWAYS_INLINE void scan_changes(struct scanner *in, struct interval_info 
 		info->object = (uint32_t)scan_number(in, is_safe);
 	if (mask & NEW_VALUE)
 		info->value = wrapping_add(info->value, unzigzag(scan_number(in, is_safe)));
+	if (G_UNLIKELY(mask & NEW_BLAME))
+		info->blame = scan_blame(in);
 }
 
 /* A decoder's place, where the compiler can keep it in registers. */

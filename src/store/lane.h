@@ -45,7 +45,8 @@ struct interval_info {
 	uint32_t label;  /* a thread's syscall, as a string; a CPU's thread */
 	uint32_t peer;   /* the thread that ended the wait */
 	uint32_t object; /* what it waits on, or the interrupt's name: see info_object() */
-	int64_t value;   /* a counter's; the number of threads ready for a CPU; see info_detail() */
+	struct blame blame; /* a cause's label on a thread's interval; read it with cause_of() */
+	int64_t value; /* a counter's; the number of threads ready for a CPU; see info_detail() */
 };
 
 /* A string, or a late name. */

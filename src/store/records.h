@@ -23,8 +23,9 @@ enum series {
 	SERIES_CALLS,
 	SERIES_STACKS,
 	SERIES_ALLOCATIONS,
-	SERIES_IRQ_OFF,
+	SERIES_CLUES,
 	SERIES_VM_EXITS,
+	SERIES_STALLS,
 	SERIES_COUNT,
 };
 
@@ -88,14 +89,6 @@ struct socket_record {
 	int64_t fd, name, kind, local, peer, sent, received, blocked;
 };
 
-enum disk_op {
-	DISK_READ,
-	DISK_WRITE,
-	DISK_DISCARD,
-	DISK_FLUSH,
-	DISK_OTHER
-};
-
 struct disk_record {
 	struct head head;
 	int64_t queued, sector, device, counter, op, bytes, error, path, evidence;
@@ -116,12 +109,10 @@ enum episode_kind {
 	EPISODE_LATE, /* from its wake-up or its timer's due time until it ran; the timer's part */
 	EPISODE_PREEMPTED,
 	EPISODE_DISK_SLEEP, /* the own priority of `peer`, which ended it */
-	EPISODE_LOCK,       /* the same */
-	EPISODE_NAPS,       /* the longest of some sleeps for which `peer` waited; their sum */
+	EPISODE_LOCK,       /* the same, for a real-time thread's wait for a lock */
 	EPISODE_MISS,       /* a cycle that outlasted its period; that period */
 	EPISODE_POLLING,    /* how many calls found nothing */
 	EPISODE_BOOST,      /* its own priority, while it had `prio` */
-	EPISODE_STOLEN,     /* its virtual CPU waited for the host's `cpu` */
 };
 
 struct episode_record {
@@ -165,10 +156,30 @@ struct allocation_record {
 	int64_t bytes, caller, evidence;
 };
 
-struct irq_off_record {
+/* Whose time a clue may claim. */
+enum clue_scope {
+	SCOPE_THREAD,  /* that of its head */
+	SCOPE_PROCESS, /* that of every thread in the same process */
+	SCOPE_CPU,     /* that of threads which run on its CPU, are ready for it or slept on it */
+	SCOPE_HOST,    /* that of every thread on its CPU's machine */
+};
+
+#define CLUE_FIGURES 3
+
+/* A cause's account of one stretch of time. The cause's templates say what its figures are. */
+struct clue_record {
 	struct head head;
-	int64_t cpu, evidence;
+	int64_t figures[CLUE_FIGURES];
+	int64_t cause, scope, cpu, culprit, object, evidence, proof;
 	int64_t frames; /* see struct stack_record */
+};
+
+/* Intervals of one thread that are close together and have the same label, summed. */
+struct stall_record {
+	struct head head; /* from the start of the first to the end of the last */
+	int64_t lost, count, worst_ts, worst_dur; /* intervals that touch count as one */
+	int64_t cause, culprit, object, evidence, proof;
+	int64_t call, cpu, prio; /* of the worst */
 };
 
 struct vm_exit_record {
@@ -215,7 +226,8 @@ static inline size_t series_size(enum series series)
 		[SERIES_CALLS] = sizeof(struct call_record),
 		[SERIES_STACKS] = sizeof(struct stack_record),
 		[SERIES_ALLOCATIONS] = sizeof(struct allocation_record),
-		[SERIES_IRQ_OFF] = sizeof(struct irq_off_record),
+		[SERIES_CLUES] = sizeof(struct clue_record),
+		[SERIES_STALLS] = sizeof(struct stall_record),
 		[SERIES_VM_EXITS] = sizeof(struct vm_exit_record),
 	};
 

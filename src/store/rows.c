@@ -7,7 +7,7 @@ G_STATIC_ASSERT(WIDTH(thread_row) <= MAX_ROW_WIDTH);
 const struct row_schema row_schemas[ROW_KINDS] = {
 	[ROWS_TRACE] = { "trace",
 			 "start, indexed_until, expected, events, lost_events, subjects, key, "
-			 "complete",
+			 "complete, setup, checked",
 			 WIDTH(trace_row) },
 	[ROWS_HOSTS] = { "hosts",
 			 "name, kernel, tracer, cpus, covered_from, covered_to, clock_offset, "

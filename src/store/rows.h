@@ -33,6 +33,8 @@ struct trace_row {
 	int64_t recorded;
 	int64_t key; /* a hash of the sources that it was built from */
 	int64_t complete;
+	int64_t setup;   /* a hash of the causes and floors that it was built with */
+	int64_t checked; /* a bit for each cause whose events were recorded */
 };
 
 struct host_row {

@@ -33,6 +33,23 @@ enum evidence {
 	EVIDENCE_UNKNOWN,
 };
 
+/* Why a thread lost time. All zeros is no cause. */
+struct blame {
+	uint8_t cause; /* its place in src/causes/list.h, from 1 */
+	uint8_t evidence;
+	uint8_t proof;            /* which of the cause's proofs applies */
+	uint32_t object, culprit; /* a string or a late name, and a thread; either may be 0 */
+};
+
+static inline bool blame_equals(const struct blame *a, const struct blame *b)
+{
+	return a->cause == b->cause && a->evidence == b->evidence && a->proof == b->proof &&
+	       a->object == b->object && a->culprit == b->culprit;
+}
+
+/* Stores keep one bit for each cause, and none for cause 0. */
+#define MAX_CAUSES 62
+
 /* What ended a wait. */
 enum wake_source {
 	WAKE_UNKNOWN,
@@ -53,6 +70,14 @@ enum irq_kind {
 
 /* The name of what interrupts a guest's CPU from an exit until its thread enters it again. */
 #define HYPERVISOR "hypervisor"
+
+enum disk_op {
+	DISK_READ,
+	DISK_WRITE,
+	DISK_DISCARD,
+	DISK_FLUSH,
+	DISK_OTHER
+};
 
 enum link_kind {
 	LINK_FORK,
@@ -87,8 +112,15 @@ enum recorded {
 	RECORDED_STACKS = 1 << 11,
 	RECORDED_SWITCH_STACKS = 1 << 12,
 	RECORDED_HEAP = 1 << 13,
-	RECORDED_IRQ_OFF = 1 << 14,
 	RECORDED_KVM = 1 << 15,
+	/* Only the model asks about the rest. */
+	RECORDED_SYSCALL_EXITS = 1 << 16,
+	RECORDED_EXITS = 1 << 17, /* of threads */
+	RECORDED_VECTORS = 1 << 18,
+	RECORDED_IRQ_EXITS = 1 << 19,
+	RECORDED_SOFTIRQ_EXITS = 1 << 20,
+	RECORDED_VECTOR_EXITS = 1 << 21,
+	RECORDED_TIMER_EXITS = 1 << 22,
 };
 
 /* Each ends with NULL. */

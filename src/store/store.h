@@ -13,6 +13,7 @@ struct store {
 	char *path;
 	struct catalog *catalog;
 	GError *error;
+	bool skips_searches; /* its thread must not run the causes' searches, nor wait for them */
 	struct {
 		uint64_t key;
 		GArray *rows;

@@ -25,6 +25,8 @@ static const struct column columns[] = {
 	WAIT_STACK_COLUMNS(RANK_USEFUL),
 	EVIDENCE_COLUMN(AT(evidence)),
 	HOST_COLUMN(SLOT_THREAD, get_thread_host),
+	CAUSE_COLUMN(AT(cause), RANK_USEFUL),
+	CULPRIT_TID_COLUMN(AT(culprit)),
 	{ 0 },
 };
 

@@ -46,6 +46,7 @@ static const struct column columns[] = {
 	WAIT_STACK_COLUMNS(RANK_EXTRA),
 	EVIDENCE_COLUMN(AT(evidence)),
 	HOST_COLUMN(SLOT_THREAD, get_thread_host),
+	CAUSE_COLUMN(AT(cause), RANK_USEFUL),
 	{ 0 },
 };
 

@@ -1,4 +1,4 @@
-/* Not one of the users' tables: findings and priorities read it. */
+/* The series that findings are made from. They are not among the users' tables. */
 #include "tables/list.h"
 
 static const struct column columns[] = { { 0 } };
@@ -7,4 +7,15 @@ const struct table table_episodes = {
 	"episodes",  "Stretches that may be worth a finding",
 	columns,     ROW_WIDTH(episode_record),
 	open_series, .series = SERIES_EPISODES,
+};
+
+const struct table table_clues = {
+	"clues",     "What the causes' trackers wrote",
+	columns,     ROW_WIDTH(clue_record),
+	open_series, .series = SERIES_CLUES,
+};
+
+const struct table table_stalls = {
+	"stalls",    "Sums of labelled intervals", columns, ROW_WIDTH(stall_record),
+	open_series, .series = SERIES_STALLS,
 };

@@ -1,13 +1,20 @@
 #include "analysis/findings/findings.h"
+#include "report/finding_words.h"
 #include "tables/list.h"
 
 #define AT(member) SLOT(finding, member)
 
-static bool render_summary(struct store *store G_GNUC_UNUSED, const int64_t *row,
+static bool render_summary(struct store *store, const int64_t *row,
 			   enum notation notation G_GNUC_UNUSED, GString *out)
 {
-	g_string_append(out, g_quark_to_string((GQuark)row[AT(summary)]));
+	finding_describe(out, store, (const struct finding *)row);
 	return true;
+}
+
+static bool render_advice(struct store *store, const int64_t *row,
+			  enum notation notation G_GNUC_UNUSED, GString *out)
+{
+	return finding_advise(out, store, (const struct finding *)row);
 }
 
 static int64_t get_finding_host(struct store *store, const int64_t *row, size_t slot)
@@ -23,15 +30,26 @@ static const struct column columns[] = {
 	{ "kind", CELL_LABEL, UNIT_TEXT, AT(kind), RANK_ESSENTIAL,
 	  "Such as late_wakeup; the manual lists them", .labels = finding_kind_names },
 	THREAD_COLUMNS,
-	OTHER_THREAD_COLUMNS("culprit", AT(culprit), RANK_EXTRA,
+	OTHER_THREAD_COLUMNS("culprit", AT(worst.culprit), RANK_EXTRA,
 			     "The thread to blame, if there is one"),
-	CPU_COLUMN(AT(cpu), RANK_HIDDEN, "Where it happened"),
+	CPU_COLUMN(AT(worst.cpu), RANK_HIDDEN, "Where it happened"),
 	{ "repeats", CELL_INT, UNIT_COUNT, AT(count), RANK_HIDDEN,
 	  "How many instances are folded into it" },
 	{ "total", CELL_INT, UNIT_DURATION, AT(total), RANK_HIDDEN, "Their time in all" },
-	{ "summary", CELL_TEXT, UNIT_TEXT, AT(summary), RANK_ESSENTIAL,
-	  "What happened and why, in a sentence", .render = render_summary },
-	HOST_COLUMN(AT(cpu), get_finding_host),
+	{ "summary", CELL_TEXT, UNIT_TEXT, AT(kind), RANK_ESSENTIAL,
+	  "What happened and why, in a sentence", .render = render_summary, .reads = ALL_SLOTS },
+	HOST_COLUMN(AT(worst.cpu), get_finding_host),
+	CAUSE_COLUMN(AT(worst.cause), RANK_USEFUL),
+	{ "severity", CELL_LABEL, UNIT_TEXT, AT(severity), RANK_USEFUL,
+	  "problem, if someone would want to be woken for it; else note",
+	  .labels = severity_names },
+	{ "object", CELL_STRING, UNIT_TEXT, AT(worst.object), RANK_HIDDEN,
+	  "The lock, disk or other thing that it is about", .get = get_path },
+	{ "evidence", CELL_LABEL, UNIT_TEXT, AT(worst.evidence), RANK_HIDDEN,
+	  "seen, inferred or unknown", .labels = evidence_names },
+	{ "victims", CELL_INT, UNIT_COUNT, AT(victims), RANK_HIDDEN, "How many threads lost time" },
+	{ "advice", CELL_TEXT, UNIT_TEXT, AT(kind), RANK_HIDDEN, "What to check or change next",
+	  .render = render_advice, .reads = ALL_SLOTS },
 	{ 0 },
 };
 

@@ -2,14 +2,14 @@
 #include "analysis/thresholds.h"
 #include "tables/list.h"
 
-#define AT(member) SLOT(irq_off_record, member)
+#define AT(member) SLOT(clue_record, member)
 
 static bool render_frames(struct store *store, const int64_t *row, enum notation notation,
 			  GString *out)
 {
 	g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(uint32_t));
 
-	stack_of_stall(store, (const struct irq_off_record *)row, sites);
+	stack_of_clue(store, (const struct clue_record *)row, sites);
 	return stack_render(store, sites, notation, out);
 }
 
@@ -28,18 +28,21 @@ static const struct column columns[] = {
 	{ 0 },
 };
 
-static bool is_long(const int64_t *row)
+static bool is_long_stall(const int64_t *row)
 {
-	return row[SLOT_DUR] >= thresholds.irq_off;
+	uint8_t cause = cause_named("irq_off");
+
+	return row[AT(cause)] == cause && row[SLOT_DUR] >= cause_threshold(cause);
 }
 
 const struct table table_irq_off = {
 	"irq_off",
 	"Each long stretch in which a CPU took no interrupts",
 	columns,
-	ROW_WIDTH(irq_off_record),
+	ROW_WIDTH(clue_record),
 	open_series,
-	.needs = RECORDED_IRQ_OFF,
-	.series = SERIES_IRQ_OFF,
-	.keeps = is_long,
+	.series = SERIES_CLUES,
+	.keeps = is_long_stall,
+	.keeps_by = UINT64_C(1) << AT(cause),
+	.cause = "irq_off",
 };

@@ -19,6 +19,8 @@ static const struct column columns[] = {
 	  "What it waited on, or the interrupt's name", .get = get_path },
 	EVIDENCE_COLUMN(SLOT(interval_row, evidence)),
 	HOST_COLUMN(SLOT_THREAD, get_thread_host),
+	CAUSE_COLUMN(SLOT(interval_row, cause), RANK_USEFUL),
+	CULPRIT_TID_COLUMN(SLOT(interval_row, culprit)),
 	{ 0 },
 };
 

@@ -4,8 +4,8 @@
 #include "query/threads.h"
 #include "ui/app/panes.h"
 #include "ui/core/places.h"
+#include "ui/views/explanation.h"
 #include "ui/views/menu.h"
-#include "ui/views/remarks.h"
 
 #define PLACE_NUMBERS 6
 
@@ -142,7 +142,7 @@ void bookmarks_log_start(struct app *app)
 	 * `ttop screen` opens on the findings and never resumes. Log keys only if this start could
 	 * differ.
 	 */
-	if (!app->has_resumed && !(app->opens_on_findings && remarks_view_count(app->findings)))
+	if (!app->has_resumed && !(app->opens_on_findings && explanation_view_count(app->findings)))
 		return;
 	key_log_key(&app->key_log, TAB_TIMELINE, false);
 	log_place(app);

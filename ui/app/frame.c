@@ -5,7 +5,7 @@
 #include "ui/app/navigation.h"
 #include "ui/app/panes.h"
 #include "ui/app/why_panes.h"
-#include "ui/views/remarks.h"
+#include "ui/views/explanation.h"
 #include "ui/widgets/axis.h"
 #include "ui/widgets/strip.h"
 
@@ -195,7 +195,7 @@ static int status_width(const struct app *app)
 /* Returns the column after it. The current tab always has its name. */
 static int draw_tab(const struct app *app, size_t index, bool has_name, struct canvas line, int x)
 {
-	int findings = tabs[index].key == TAB_FINDINGS ? remarks_view_count(app->findings) : -1;
+	int findings = tabs[index].key == TAB_FINDINGS ? explanation_view_count(app->findings) : -1;
 	g_autofree char *name = findings > 0 ? g_strdup_printf("%s(%d)", tabs[index].name, findings)
 					     : g_strdup(tabs[index].name);
 

@@ -1,8 +1,8 @@
 #include "ui/app/pages.h"
 
-#include "analysis/priority.h"
 #include "base/text.h"
 #include "report/detail.h"
+#include "report/priority_words.h"
 #include "ui/core/actions.h"
 
 static void add_keys(GString *page)

@@ -2,57 +2,63 @@
 
 #include "analysis/cycles.h"
 #include "analysis/findings/findings.h"
+#include "analysis/off_cpu.h"
 #include "base/error.h"
 #include "report/cycle_contrast.h"
+#include "report/finding_words.h"
 #include "report/why.h"
 #include "ui/app/panes.h"
 #include "ui/table/preset.h"
-#include "ui/views/remarks.h"
+#include "ui/views/explanation.h"
 
 #include <sqlite3.h>
 
 void why_panes_init(struct app *app)
 {
-	static const struct remarks_style findings = {
+	static const struct explanation_style findings = {
 		"Findings · whole trace",
 		"Enter show it  y why  c path  2 timeline  / find a thread  O maximise  ? help",
 		true
 	};
-	static const struct remarks_style why = {
+	static const struct explanation_style why = {
 		"Why", "Enter show it  y why that  c path  u undo  Tab pane  Esc back  ? help"
 	};
 
-	app->findings = remarks_view_new(&app->ui, &findings);
-	app->why = remarks_view_new(&app->ui, &why);
+	app->findings = explanation_view_new(&app->ui, &findings);
+	app->why = explanation_view_new(&app->ui, &why);
 }
 
 static void run_findings(struct job *job, struct store *store)
 {
-	struct remarks_job *own = (struct remarks_job *)job;
+	struct explanation_job *own = (struct explanation_job *)job;
 
 	own->scan.progress = &job->progress;
 
 	g_autoptr(GArray) findings = findings_of(store, &own->scan);
 
-	own->remarks = remarks_new();
+	own->lines = explanation_new();
 	for (guint i = 0; i < findings->len; i++) {
 		const struct finding *finding = &g_array_index(findings, struct finding, i);
+		const struct instance *worst = &finding->worst;
+		GString *text = g_string_new(NULL);
 
-		remarks_add(own->remarks,
-			    (struct remark){ REMARK_PART, finding->head.dur, finding->head,
-					     finding->culprit, finding->cpu },
-			    g_string_new(g_quark_to_string((GQuark)finding->summary)));
+		finding_describe(text, store, finding);
+		explanation_add(own->lines,
+				(struct explanation_line){ LINE_PART, worst->head.dur, worst->head,
+							   worst->culprit, worst->cpu,
+							   worst->cause },
+				text);
 	}
 }
 
 static void ask_findings(struct app *app)
 {
-	struct remarks_job *job = g_new0(struct remarks_job, 1);
+	struct explanation_job *job = g_new0(struct explanation_job, 1);
 
-	*job = (struct remarks_job){ { run_findings },
-				     scan_all(),
-				     .if_none = findings_none_text(ui_catalog(&app->ui)) };
-	remarks_view_ask(app->findings, job);
+	*job = (struct explanation_job){ { run_findings },
+					 scan_all(),
+					 .if_none = findings_none_text(ui_catalog(&app->ui)) };
+	explanation_view_ask(app->findings, job);
 	app->has_asked_findings = true;
 	app->findings_generation = app->ui.generation;
 }
@@ -60,12 +66,12 @@ static void ask_findings(struct app *app)
 void why_panes_show_findings(struct app *app)
 {
 	if (app->has_asked_findings &&
-	    (remarks_view_count(app->findings) < 0 ||
+	    (explanation_view_count(app->findings) < 0 ||
 	     app->findings_generation != app->ui.generation) &&
-	    !remarks_view_is_busy(app->findings))
+	    !explanation_view_is_busy(app->findings))
 		ask_findings(app);
 	panes_show(app, app->findings, TAB_FINDINGS);
-	remarks_view_point(app->findings);
+	explanation_view_point(app->findings);
 }
 
 void why_panes_refresh(struct app *app)
@@ -73,7 +79,8 @@ void why_panes_refresh(struct app *app)
 	if (!app->has_asked_findings && app->index_permille < 0 &&
 	    (app->is_following || ui_catalog(&app->ui)->trace.complete))
 		ask_findings(app);
-	if (app->opens_on_findings && !app->is_touched && remarks_view_count(app->findings) > 0) {
+	if (app->opens_on_findings && !app->is_touched &&
+	    explanation_view_count(app->findings) > 0) {
 		app->opens_on_findings = false;
 		why_panes_show_findings(app);
 	}
@@ -81,34 +88,34 @@ void why_panes_refresh(struct app *app)
 
 void why_panes_step(struct app *app, int step)
 {
-	int count = remarks_view_count(app->findings);
+	int count = explanation_view_count(app->findings);
 
 	if (count <= 0)
 		ui_say(&app->ui, count ? "The findings are not ready yet." : "Nothing stands out.");
-	else if (!remarks_view_step(app->findings, step))
+	else if (!explanation_view_step(app->findings, step))
 		ui_say(&app->ui, "That was the %s finding.", step > 0 ? "last" : "first");
 }
 
 static void run_why(struct job *job, struct store *store)
 {
-	struct remarks_job *own = (struct remarks_job *)job;
+	struct explanation_job *own = (struct explanation_job *)job;
 	const struct thread_entry *thread = catalog_thread(store->catalog, own->thread);
 
-	own->remarks = own->scan.to < FOREVER ? why_over(store, thread, own->scan.from,
-							 own->scan.to, &job->progress)
-					      : why_at(store, thread, own->ts, &job->progress);
+	own->lines = own->scan.to < FOREVER
+			     ? why_over(store, thread, own->scan.from, own->scan.to, &job->progress)
+			     : why_at(store, thread, own->ts, &job->progress);
 }
 
 static void run_contrast(struct job *job, struct store *store)
 {
-	struct remarks_job *own = (struct remarks_job *)job;
+	struct explanation_job *own = (struct explanation_job *)job;
 
 	own->scan.progress = &job->progress;
 
 	g_autoptr(GArray) cycles = cycles_of(store, &own->scan, &job->error);
 
 	if (cycles)
-		own->remarks = cycles_compare(store, cycles, own->ts, &job->progress);
+		own->lines = cycles_compare(store, cycles, own->ts, &job->progress);
 }
 
 /* Whether the selection holds the cursor and more than the one delay there. */
@@ -133,14 +140,14 @@ void why_panes_explain(struct app *app)
 		return;
 	}
 
-	struct remarks_job *job = g_new0(struct remarks_job, 1);
+	struct explanation_job *job = g_new0(struct explanation_job, 1);
 	GString *title =
 		g_string_new(is_cycle ? "Why · one cycle against the typical one" : "Why · ");
 
-	*job = (struct remarks_job){ { is_cycle ? run_contrast : run_why },
-				     is_cycle ? app->cycle_scan : scan_all(),
-				     ui->place.thread,
-				     ui->place.cursor };
+	*job = (struct explanation_job){ { is_cycle ? run_contrast : run_why },
+					 is_cycle ? app->cycle_scan : scan_all(),
+					 ui->place.thread,
+					 ui->place.cursor };
 	if (!is_cycle)
 		thread_describe(title, ui->store, ui->place.thread);
 	if (!is_cycle && wants_selection(ui)) {
@@ -150,7 +157,7 @@ void why_panes_explain(struct app *app)
 	}
 	job->title = g_string_free(title, FALSE);
 	job->if_none = g_strdup("There are no cycles to compare.");
-	remarks_view_ask(app->why, job);
+	explanation_view_ask(app->why, job);
 	if (app->table != app->why) {
 		app->before_why = app->table;
 		app->tab_before_why = app->tab;

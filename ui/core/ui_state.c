@@ -1,7 +1,6 @@
 #include "ui/core/ui_state.h"
 
 #include "analysis/path.h"
-#include "analysis/thresholds.h"
 #include "tables/list.h"
 
 #define MAX_HISTORY 256
@@ -13,7 +12,7 @@ void ui_init(struct ui_state *ui)
 	ui->history = g_array_new(FALSE, FALSE, sizeof(struct place));
 	ui->pins = g_array_new(FALSE, FALSE, sizeof(int64_t));
 	ui->bookmarks = g_array_new(FALSE, FALSE, sizeof(int64_t));
-	ui->stalls = g_array_new(FALSE, FALSE, sizeof(struct irq_off_record));
+	ui->stalls = g_array_new(FALSE, FALSE, sizeof(struct clue_record));
 }
 
 void ui_clear(struct ui_state *ui)
@@ -37,9 +36,6 @@ static int longest_first(const void *a, const void *b)
 void ui_note_growth(struct ui_state *ui)
 {
 	struct scan scan = scan_all();
-
-	scan.min_dur = thresholds.irq_off;
-
 	struct cursor *cursor = cursor_open(ui->store, &table_irq_off, &scan, NULL);
 
 	g_array_set_size(ui->stalls, 0);

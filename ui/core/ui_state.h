@@ -52,7 +52,7 @@ struct ui_state {
 	unsigned pin_changes;
 	GArray *bookmarks; /* their times */
 	bool has_read_bookmarks;
-	GArray *stalls; /* of struct irq_off_record: those to be marked, longest first */
+	GArray *stalls; /* of struct clue_record: those to be marked, longest first */
 
 	int label_width, columns; /* of every lane */
 	bool is_wall_clock;

@@ -276,7 +276,7 @@ static char *advice_for(const struct timeline *timeline)
 
 	return catalog->trace.recorded == RECORDED_MESSAGES
 		       ? g_strdup("")
-		       : needs_explain(catalog, RECORDED_SWITCHES);
+		       : doctor_explain(catalog, RECORDED_SWITCHES);
 }
 
 static int wanted_height(struct view *view)

@@ -117,8 +117,7 @@ void strip_mark_stalls(const struct ui_state *ui, struct canvas lane, int64_t ho
 	int marks = 0;
 
 	for (guint i = 0; i < ui->stalls->len; i++) {
-		const struct irq_off_record *stall =
-			&g_array_index(ui->stalls, struct irq_off_record, i);
+		const struct clue_record *stall = &g_array_index(ui->stalls, struct clue_record, i);
 
 		/* Those that fill little of their cells must not hide the lane. */
 		if (stall->head.dur < brief && marks >= MAX_BRIEF_STALLS)

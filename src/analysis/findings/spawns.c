@@ -1,13 +1,11 @@
 /* Threads that start many short-lived others: one after another, or just too often. */
-#include "analysis/findings/finder.h"
-#include "analysis/tree.h"
-#include "base/units.h"
+#include "analysis/findings/search.h"
 
 #define MANY_SERIAL 20
 #define MANY_CHURNED 50
 #define SHORT_LIFE (250 * MILLISECOND)
 #define PAUSE SECOND
-#define REPORTED 3
+#define REPORTED 5
 
 /* Short-lived children of one thread, with no long pause between them. */
 struct spawn_group {
@@ -63,8 +61,7 @@ static GArray *find_groups(const struct search *search)
 	for (int64_t id = 1; (child = catalog_thread(catalog, id)); id++) {
 		if (!(child->flags & THREAD_DEAD) || child->flags & THREAD_KERNEL ||
 		    child->end - child->ts > SHORT_LIFE || child->ts >= search->scan->to ||
-		    child->end <= search->scan->from ||
-		    !search_covers(search, catalog_thread(catalog, child->parent)))
+		    child->end <= search->scan->from || !search_covers(search, child->parent))
 			continue;
 
 		struct spawn_group *group =
@@ -97,48 +94,43 @@ static uint64_t key_of(const struct search *search, const struct spawn_group *gr
 	       is_serial(group);
 }
 
-/* Takes the broods that are like the first out of the array. */
+/* Its figures are how many children it started, and how long each lived. */
+static struct instance instance_of(const struct spawn_group *group)
+{
+	return (struct instance){ { group->from, group->to - group->from, group->parent, 1 },
+				  .proof = (group->processes > group->count / 2 ? SPAWNS_PROCESSES
+										: 0) |
+					   (group->votes == group->count ? SPAWNS_ONE_NAME : 0),
+				  .culprit = group->parent,
+				  .object = group->name,
+				  .cpu = NO_CPU,
+				  .figures = { group->count, group->lives / group->count } };
+}
+
+/* Takes the groups that are like the first out of the array. */
 static void report_first(struct search *search, GArray *groups)
 {
 	struct spawn_group first = g_array_index(groups, struct spawn_group, 0);
 	int64_t span = first.to - first.from;
-	struct repeats repeats = { 0 };
+	struct folds folds = { 0 };
 
 	for (guint i = groups->len; i--;) {
 		const struct spawn_group *group = &g_array_index(groups, struct spawn_group, i);
+		struct instance instance = instance_of(group);
 
 		if (key_of(search, group) != key_of(search, &first))
 			continue;
-		repeats.count++;
-		repeats.total += group->to - group->from;
+		folds_add(&folds, 1, &instance);
 		g_array_remove_index(groups, i);
 	}
 
-	GString *text = text_about(search, first.parent);
+	g_autoptr(GArray) found = folds_finish(&folds, BY_WORST);
+	struct finding *finding = &g_array_index(found, struct finding, 0);
 
-	g_string_append_printf(text,
-			       is_serial(&first)
-				       ? " ran %s %s one after another, waiting for each, in %s"
-				       : " started %s short-lived %s in %s",
-			       format_count(first.count).text,
-			       first.processes > first.count / 2 ? "processes" : "threads",
-			       format_duration(span).text);
-	g_string_append_printf(text, " (%s%s, %s each)",
-			       first.votes == first.count ? "" : "such as ",
-			       store_string_or(search->store, first.name, "?"),
-			       format_duration(first.lives / first.count).text);
-	append_repeats(text, &repeats);
-	search_add(
-		search,
-		(struct finding){ { first.from, span, first.parent, 0 },
-				  is_serial(&first) ? FINDING_SERIAL_SPAWNS : FINDING_THREAD_CHURN,
-				  first.parent,
-				  NO_CPU,
-				  repeats.count,
-				  repeats.total,
-				  is_serial(&first) ? span / 2
-						    : MIN(span, first.count * MILLISECOND) / 4 },
-		text);
+	finding->worst = instance_of(&first);
+	finding->kind = is_serial(&first) ? FINDING_SERIAL_SPAWNS : FINDING_THREAD_CHURN;
+	finding->score = is_serial(&first) ? span / 2 : MIN(span, first.count * MILLISECOND) / 4;
+	g_array_append_vals(search->findings, finding, 1);
 }
 
 static void find(struct search *search)
@@ -146,8 +138,8 @@ static void find(struct search *search)
 	g_autoptr(GArray) groups = find_groups(search);
 
 	g_array_sort(groups, largest_first);
-	for (int i = 0; i < 2 * REPORTED && groups->len; i++)
+	for (int i = 0; i < REPORTED && groups->len; i++)
 		report_first(search, groups);
 }
 
-const struct finder finder_spawns = { .search = find };
+const struct finder finder_spawns = { .find = find };

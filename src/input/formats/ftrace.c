@@ -1,5 +1,5 @@
 /* Events as ftrace's own trace file and trace-cmd report print them. */
-#include "dialect/kernel_names.h"
+#include "dialect/names.h"
 #include "input/formats/ftrace_fields.h"
 #include "input/formats/trace_text.h"
 
@@ -73,7 +73,7 @@ static char *name_of(const GMatchInfo *body, const char *text)
 	g_autofree char *stack = match_text(body, "stack");
 
 	if (event)
-		return kernel_event_name(event, g_str_has_prefix(text, "vector="));
+		return ftrace_event_name(event, g_str_has_prefix(text, "vector="));
 	if (entered || left)
 		return g_strconcat(entered ? "syscall_entry_" : "syscall_exit_",
 				   entered ? entered : left, NULL);

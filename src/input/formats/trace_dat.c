@@ -8,7 +8,7 @@ static bool has_magic(const uint8_t *head, size_t len)
 }
 
 #ifdef HAVE_LIBTRACECMD
-#include "dialect/kernel_names.h"
+#include "dialect/names.h"
 
 #include <errno.h>
 #include <sys/wait.h>
@@ -175,7 +175,7 @@ static bool add_record(const struct reader *reader, struct tep_record *record, i
 	if (!event)
 		return false;
 	g_autofree char *name =
-		kernel_event_name(event->name, g_strcmp0(event->system, "irq_vectors") == 0);
+		ftrace_event_name(event->name, g_strcmp0(event->system, "irq_vectors") == 0);
 	int tid = tep_data_pid(reader->tep, record);
 	const struct tep_format_field *frames =
 		g_str_equal(name, "kernel_stack") ? tep_find_field(event, "caller") : NULL;

@@ -4,9 +4,9 @@
  * files start nameless, and the state dump names them whenever it comes.
  */
 #include "model/io/descriptors.h"
-#include "model/net/links.h"
 
 #define MAX_FD INT32_MAX
+#define CLONE_FILES_FLAG 0x400
 
 struct slot {
 	int32_t fd;
@@ -21,6 +21,26 @@ struct descriptors {
 	struct file *cwd;
 	struct machine *machine;
 };
+
+struct machine_files {
+	GTree *files;       /* the open ones, by path */
+	GHashTable *tables; /* of descriptors, by pid or by address */
+};
+
+struct thread_files {
+	struct descriptors *table;
+	bool is_provisional; /* the table is its own only until its process is known */
+};
+
+static struct machine_files *machine_files(const struct machine *machine)
+{
+	return machine_state(machine, &descriptors_tracker);
+}
+
+static struct thread_files *thread_files(const struct thread *thread)
+{
+	return thread_state(thread, &descriptors_tracker);
+}
 
 static int compare_files(const void *a, const void *b)
 {
@@ -37,8 +57,8 @@ struct file *file_new(struct machine *machine, enum file_type type)
 	struct file *file = g_new0(struct file, 1);
 
 	*file = (struct file){ .references = 1, .type = type, .machine = machine };
-	if (!machine->files)
-		machine->files = g_tree_new(compare_files);
+	if (!machine_files(machine)->files)
+		machine_files(machine)->files = g_tree_new(compare_files);
 	return file;
 }
 
@@ -52,14 +72,14 @@ static struct file *file_ref(struct file *file)
 static void forget_path(struct file *file)
 {
 	if (file->path && file->type == FILE_PLAIN)
-		g_tree_remove(file->machine->files, file);
+		g_tree_remove(machine_files(file->machine)->files, file);
 	g_clear_pointer(&file->path, g_free);
 }
 
 void file_unref(struct model *model, struct file *file)
 {
 	while (file && !--file->references) {
-		struct file *next = file->double_;
+		struct file *next = file->same;
 
 		if (file->socket && file->socket->head.thread) {
 			file->socket->head.dur = model->now - file->socket->head.ts;
@@ -67,8 +87,8 @@ void file_unref(struct model *model, struct file *file)
 			writer_record(model->writer, SERIES_SOCKETS, &file->socket->head);
 		}
 		forget_path(file);
-		byte_stream_unref(file->in);
-		byte_stream_unref(file->out);
+		g_clear_pointer(&file->in, g_rc_box_release);
+		g_clear_pointer(&file->out, g_rc_box_release);
 		g_free(file->socket);
 		g_free(file);
 		file = next;
@@ -86,13 +106,16 @@ void file_set_path(struct model *model, struct file *file, char *path)
 	file->path = path;
 	file->name = name;
 	if (file->type == FILE_PLAIN)
-		g_tree_insert(file->machine->files, file, file);
+		g_tree_insert(machine_files(file->machine)->files, file, file);
 }
 
 int64_t file_name(struct model *model, struct file *file)
 {
-	if (G_UNLIKELY(!file->name && !file->path && file->machine->declares[EVENT_DUMP_FILE])) {
-		file->name = ~model->late_name_count++;
+	if (G_UNLIKELY(!file->name && !file->path &&
+		       machine_declares(file->machine, "state_dump:file"))) {
+		int64_t *late_names = model_state(model, &descriptors_tracker);
+
+		file->name = ~(*late_names)++;
 		writer_row(model->writer, ROWS_LATE_NAMES,
 			   &(struct late_name_row){ ~file->name, 0 });
 	}
@@ -105,7 +128,9 @@ void files_rename(struct model *model, struct machine *machine, const char *from
 	struct file probe = { .path = (char *)from };
 	size_t len = strlen(from);
 
-	for (GTreeNode *node = machine->files ? g_tree_lower_bound(machine->files, &probe) : NULL;
+	for (GTreeNode *node = machine_files(machine)->files
+				       ? g_tree_lower_bound(machine_files(machine)->files, &probe)
+				       : NULL;
 	     node; node = g_tree_node_next(node)) {
 		struct file *file = g_tree_node_key(node);
 
@@ -139,7 +164,7 @@ static struct slot *slot_at(const struct descriptors *table, guint index)
 	return &g_array_index(table->slots, struct slot, index);
 }
 
-void descriptors_unref(struct model *model, struct descriptors *table)
+static void descriptors_unref(struct model *model, struct descriptors *table)
 {
 	if (!table || --table->references)
 		return;
@@ -238,13 +263,15 @@ void descriptors_close(struct model *model, struct descriptors *table, int64_t f
 
 struct descriptors *descriptors_for_key(struct machine *machine, int64_t key)
 {
-	if (!machine->tables)
-		machine->tables = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-	struct descriptors *table = g_hash_table_lookup(machine->tables, &key);
+	if (!machine_files(machine)->tables)
+		machine_files(machine)->tables =
+			g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+	struct descriptors *table = g_hash_table_lookup(machine_files(machine)->tables, &key);
 
 	if (!table) {
 		table = table_new(machine, table_new(machine, NULL));
-		g_hash_table_insert(machine->tables, g_memdup2(&key, sizeof key), table);
+		g_hash_table_insert(machine_files(machine)->tables, g_memdup2(&key, sizeof key),
+				    table);
 	}
 	return table;
 }
@@ -263,9 +290,9 @@ static void merge(struct model *model, struct descriptors *into, const struct de
 			continue;
 		else if (own->file->path)
 			file_set_path(model, slot->file, g_strdup(own->file->path));
-		else if (!slot->file->double_) {
-			slot->file->double_ = own->file->double_;
-			own->file->double_ = file_ref(slot->file);
+		else if (!slot->file->same) {
+			slot->file->same = own->file->same;
+			own->file->same = file_ref(slot->file);
 		}
 	}
 	if (!into->cwd)
@@ -276,10 +303,10 @@ static void merge(struct model *model, struct descriptors *into, const struct de
 
 static void adopt(struct model *model, struct thread *thread, struct descriptors *table)
 {
-	struct descriptors *old = thread->descriptors;
+	struct descriptors *old = thread_files(thread)->table;
 
-	thread->descriptors = table_ref(table);
-	thread->has_own_descriptors = false;
+	thread_files(thread)->table = table_ref(table);
+	thread_files(thread)->is_provisional = false;
 	if (old && old != table)
 		merge(model, table, old);
 	descriptors_unref(model, old);
@@ -287,23 +314,23 @@ static void adopt(struct model *model, struct thread *thread, struct descriptors
 
 struct descriptors *descriptors_of(struct model *model, struct thread *thread)
 {
-	if (G_LIKELY(thread->descriptors &&
-		     (!thread->has_own_descriptors || thread->row.pid == NONE)))
-		return thread->descriptors;
+	if (G_LIKELY(thread_files(thread)->table &&
+		     (!thread_files(thread)->is_provisional || thread->row.pid == NONE)))
+		return thread_files(thread)->table;
 	if (thread->row.pid != NONE) {
 		adopt(model, thread, descriptors_for_key(thread->machine, thread->row.pid));
 	} else {
-		thread->descriptors = table_new(thread->machine, table_new(thread->machine, NULL));
-		thread->has_own_descriptors = true;
+		thread_files(thread)->table =
+			table_new(thread->machine, table_new(thread->machine, NULL));
+		thread_files(thread)->is_provisional = true;
 	}
-	return thread->descriptors;
+	return thread_files(thread)->table;
 }
 
 struct descriptors *descriptors_of_process(struct model *model, struct machine *machine,
 					   int64_t pid)
 {
-	struct thread *leader =
-		g_hash_table_lookup(machine->threads, GINT_TO_POINTER((int32_t)pid));
+	struct thread *leader = thread_find_any(machine, pid);
 
 	if (leader && leader->row.flags & THREAD_DEAD)
 		return NULL;
@@ -311,7 +338,8 @@ struct descriptors *descriptors_of_process(struct model *model, struct machine *
 						: descriptors_for_key(machine, pid);
 }
 
-void descriptors_identify(struct model *model, struct thread *thread, int64_t key)
+/* Says that the thread's table is the one with this key. */
+static void identify(struct model *model, struct thread *thread, int64_t key)
 {
 	struct descriptors *own = descriptors_of(model, thread),
 			   *known = descriptors_for_key(thread->machine, key);
@@ -319,7 +347,8 @@ void descriptors_identify(struct model *model, struct thread *thread, int64_t ke
 	/* An address may be used again, so the latest thread to name it decides. */
 	if (known->references == 1 && known != own)
 		merge(model, own, known);
-	g_hash_table_insert(thread->machine->tables, g_memdup2(&key, sizeof key), table_ref(own));
+	g_hash_table_insert(machine_files(thread->machine)->tables, g_memdup2(&key, sizeof key),
+			    table_ref(own));
 	descriptors_unref(model, known);
 }
 
@@ -334,12 +363,14 @@ static struct descriptors *copy(const struct descriptors *table)
 	return own;
 }
 
-void descriptors_inherit(struct model *model, struct thread *parent, struct thread *child,
-			 bool shares)
+static void on_fork(struct model *model, struct thread *parent, struct thread *child)
 {
 	struct descriptors *table = descriptors_of(model, parent);
+	bool shares = call_kind(parent) == CALL_CLONE && parent->call.flags != NONE
+			      ? parent->call.flags & CLONE_FILES_FLAG
+			      : child->row.pid != child->row.tid;
 
-	child->descriptors = shares ? table_ref(table) : copy(table);
+	thread_files(child)->table = shares ? table_ref(table) : copy(table);
 }
 
 void descriptors_unshare(struct model *model, struct thread *thread)
@@ -348,8 +379,8 @@ void descriptors_unshare(struct model *model, struct thread *thread)
 
 	if (shared->references == 1)
 		return;
-	thread->descriptors = copy(shared);
-	thread->has_own_descriptors = false;
+	thread_files(thread)->table = copy(shared);
+	thread_files(thread)->is_provisional = false;
 	descriptors_unref(model, shared);
 }
 
@@ -366,11 +397,60 @@ void descriptors_set_cwd(struct model *model, struct descriptors *table, struct 
 	file_unref(model, old);
 }
 
-void descriptors_finish(struct model *model, struct machine *machine)
+static void finish(struct model *model, struct machine *machine, int64_t ts G_GNUC_UNUSED)
 {
-	g_autoptr(GList) tables = machine->tables ? g_hash_table_get_values(machine->tables) : NULL;
+	g_autoptr(GList) tables = machine_files(machine)->tables
+					  ? g_hash_table_get_values(machine_files(machine)->tables)
+					  : NULL;
 
 	for (const GList *table = tables; table; table = table->next)
 		descriptors_unref(model, table->data);
-	g_clear_pointer(&machine->tables, g_hash_table_unref);
+	g_clear_pointer(&machine_files(machine)->tables, g_hash_table_unref);
 }
+
+static void on_life(struct model *model, struct thread *thread, enum life_event event,
+		    int64_t ts G_GNUC_UNUSED)
+{
+	if (event == LIFE_EXEC) {
+		descriptors_unshare(model, thread);
+		descriptors_close(model, thread_files(thread)->table, 0, MAX_FD, CLOSE_CLOEXEC);
+	} else if (event == LIFE_EXIT || event == LIFE_TRACE_ENDS) {
+		descriptors_unref(model, g_steal_pointer(&thread_files(thread)->table));
+	}
+}
+
+enum {
+	TID,
+	TABLE
+};
+
+static const struct field_spec dump_fields[] = {
+	[TID] = { "tid" }, [TABLE] = { "?file_table_address" }, { 0 }
+};
+
+static void on_dump(const struct current_event *ev)
+{
+	struct thread *thread = thread_find(ev->machine, get_int(ev, TID, 0));
+
+	if (thread && get_int(ev, TABLE, 0))
+		identify(ev->model, thread, get_int(ev, TABLE, 0));
+	else if (thread && thread_files(thread)->table)
+		descriptors_of(ev->model, thread);
+}
+
+static void clear(struct model *model G_GNUC_UNUSED, struct machine *machine)
+{
+	g_clear_pointer(&machine_files(machine)->files, g_tree_unref);
+}
+
+static const struct handler handlers[] = { { "state_dump:process", dump_fields, on_dump }, { 0 } };
+
+/* Its state in the model is how many late names there are. */
+struct tracker descriptors_tracker = {
+	handlers,
+	{ sizeof(int64_t), sizeof(struct machine_files), .thread = sizeof(struct thread_files) },
+	.forks = on_fork,
+	.life = on_life,
+	.finish = finish,
+	.clear_machine = clear,
+};

@@ -1,7 +1,9 @@
 /* Open files, and the tables that give them numbers. */
 #pragma once
 
-#include "model/world.h"
+#include "model/threads.h"
+
+extern struct tracker descriptors_tracker;
 
 enum file_type {
 	FILE_PLAIN,
@@ -14,9 +16,9 @@ struct file {
 	int references;
 	enum file_type type;
 	bool is_direct, is_cloexec;
-	char *path;           /* NULL while unknown */
-	int64_t name;         /* see struct late_name_row */
-	struct file *double_; /* another that turned out to be the same, and awaits its name too */
+	char *path;        /* NULL while unknown */
+	int64_t name;      /* see struct late_name_row */
+	struct file *same; /* another that turned out to be the same, and awaits its name too */
 	struct socket_record *socket;
 	const char *socket_kind;
 	struct byte_stream *in, *out; /* what it reads from and writes to, if known */
@@ -37,7 +39,6 @@ void files_rename(struct model *model, struct machine *machine, const char *from
 
 /* The thread's table, which for one that was there before the trace is its process's. */
 struct descriptors *descriptors_of(struct model *model, struct thread *thread);
-void descriptors_unref(struct model *model, struct descriptors *table);
 
 /* A table for the state dump, by a pid or by an address. Both kinds are made on demand. */
 struct descriptors *descriptors_for_key(struct machine *machine, int64_t key);
@@ -46,12 +47,7 @@ struct descriptors *descriptors_for_key(struct machine *machine, int64_t key);
 struct descriptors *descriptors_of_process(struct model *model, struct machine *machine,
 					   int64_t pid);
 
-/* Says that the thread's table is the one with this key. */
-void descriptors_identify(struct model *model, struct thread *thread, int64_t key);
-
-/* Gives a new thread its parent's table, or a copy. */
-void descriptors_inherit(struct model *model, struct thread *parent, struct thread *child,
-			 bool shares);
+/* Gives the thread a table of its own, if it shares one. */
 void descriptors_unshare(struct model *model, struct thread *thread);
 
 /* NULL if it is known to be closed. One that the trace never touched was open from the start. */
@@ -76,6 +72,3 @@ struct file *descriptor_from_start(struct model *model, struct descriptors *tabl
 /* The working directory, or NULL if it is unknown. */
 struct file *descriptors_cwd(const struct descriptors *table);
 void descriptors_set_cwd(struct model *model, struct descriptors *table, struct file *folder);
-
-/* Lets go of the machine's tables, at the end. */
-void descriptors_finish(struct model *model, struct machine *machine);

@@ -1,7 +1,7 @@
 #include "model/io/disk.h"
 
 #include "model/counters.h"
-#include "model/io/descriptors.h"
+#include "model/io/files.h"
 #include "model/sched/irq.h"
 
 #define SECTOR_BYTES 512
@@ -11,9 +11,20 @@
 #define REMEMBERED 8192
 
 enum {
-	RWBS_WRITE = 1,
-	RWBS_DISCARD = 2,
-	RWBS_READ = 4
+	DEVICE,
+	SECTOR,
+	SECTORS,
+	RWBS,
+	ERROR,
+	NAME = SECTOR
+};
+
+static const struct field_spec request_fields[] = {
+	[DEVICE] = { "dev" },          [SECTOR] = { "sector" },       [SECTORS] = { "nr_sector" },
+	[RWBS] = { "?rwbs", AS_RWBS }, [ERROR] = { "?error errors" }, { 0 },
+};
+static const struct field_spec dump_fields[] = {
+	[DEVICE] = { "dev" }, [NAME] = { "diskname", AS_TEXT }, { 0 }
 };
 
 /* What is known of a request before it is issued. */
@@ -41,29 +52,14 @@ struct disks {
 	struct origin origins[REMEMBERED];
 };
 
-static struct disks *disks_of(struct machine *machine)
+static struct disks *disks_of(const struct machine *machine)
 {
-	if (!machine->disks) {
-		machine->disks = g_new0(struct disks, 1);
-		machine->disks->devices = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-		machine->disks->in_flight =
-			g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
-	}
-	return machine->disks;
-}
-
-void disks_free(struct disks *disks)
-{
-	if (!disks)
-		return;
-	g_hash_table_unref(disks->devices);
-	g_hash_table_unref(disks->in_flight);
-	g_free(disks);
+	return machine_state(machine, &disk_tracker);
 }
 
 static struct device *device_of(const struct current_event *ev)
 {
-	uint32_t number = (uint32_t)get_int(ev, F_DEVICE, 0);
+	uint32_t number = (uint32_t)get_int(ev, DEVICE, 0);
 	struct device *device =
 		g_hash_table_lookup(disks_of(ev->machine)->devices, GUINT_TO_POINTER(number));
 
@@ -74,7 +70,8 @@ static struct device *device_of(const struct current_event *ev)
 
 		device->number = writer_string(ev->model->writer, text);
 		device->text = g_intern_string(text);
-		g_hash_table_insert(ev->machine->disks->devices, GUINT_TO_POINTER(number), device);
+		g_hash_table_insert(disks_of(ev->machine)->devices, GUINT_TO_POINTER(number),
+				    device);
 	}
 	return device;
 }
@@ -86,22 +83,20 @@ static void name_lanes(struct device *device)
 			device->name ? device->name : device->number;
 }
 
-void disk_on_dump(const struct current_event *ev)
+static void on_dump(const struct current_event *ev)
 {
 	struct device *device = device_of(ev);
 
-	g_autofree char *text = g_strndup(get_text(ev, F_NAME).text, get_text(ev, F_NAME).len);
-
-	device->name = writer_string(ev->model->writer, text);
-	device->text = g_intern_string(text);
+	device->name = writer_slice(ev->model->writer, get_text(ev, NAME));
+	device->text = slice_intern(get_text(ev, NAME));
 	name_lanes(device);
 }
 
 /* A flush has no sectors, and its two events disagree on where they would be. */
 static uint64_t key_of(const struct current_event *ev)
 {
-	return hash_step(hash_step(1, (uint64_t)get_int(ev, F_DEVICE, 0)),
-			 get_int(ev, F_SIZE, 0) ? (uint64_t)get_int(ev, F_NUMBER, 0) : UINT64_MAX);
+	return hash_step(hash_step(1, (uint64_t)get_int(ev, DEVICE, 0)),
+			 get_int(ev, SECTORS, 0) ? (uint64_t)get_int(ev, SECTOR, 0) : UINT64_MAX);
 }
 
 /* Only direct I/O is sure to be for the file of the call that submits it. */
@@ -109,14 +104,13 @@ static struct origin origin_here(const struct current_event *ev, enum evidence e
 {
 	struct origin origin = { key_of(ev), NONE, .evidence = EVIDENCE_UNKNOWN };
 
-	if (!is_task(ev->thread) || (ev->cpu && ev->cpu->depth))
+	if (!acting_thread(ev))
 		return origin;
-	const struct file_use *use = &ev->thread->call.use;
+	const struct file_use *use = files_in_use(ev->thread);
 
 	origin.thread = thread_id(ev->thread);
 	origin.evidence = evidence;
-	if (ev->thread->in_call && use->how && use->name &&
-	    (!use->file || use->file->type == FILE_PLAIN)) {
+	if (use && use->name && (!use->file || use->file->type == FILE_PLAIN)) {
 		origin.path = use->name;
 		origin.evidence = use->file && use->file->is_direct ? evidence : EVIDENCE_INFERRED;
 	}
@@ -128,12 +122,12 @@ static struct origin *origin_for(const struct current_event *ev)
 	return &disks_of(ev->machine)->origins[key_of(ev) % REMEMBERED];
 }
 
-void disk_on_submit(const struct current_event *ev)
+static void on_submit(const struct current_event *ev)
 {
 	*origin_for(ev) = origin_here(ev, EVIDENCE_SEEN);
 }
 
-void disk_on_insert(const struct current_event *ev)
+static void on_insert(const struct current_event *ev)
 {
 	struct origin *origin = origin_for(ev);
 
@@ -145,11 +139,8 @@ void disk_on_insert(const struct current_event *ev)
 static struct disk_record describe(const struct current_event *ev, struct device *device,
 				   struct origin origin)
 {
-	int64_t rwbs = get_int(ev, F_FLAGS, 0), sectors = (uint32_t)get_int(ev, F_SIZE, 0);
-	enum disk_op op = rwbs & RWBS_DISCARD ? DISK_DISCARD
-			  : rwbs & RWBS_WRITE ? DISK_WRITE
-			  : rwbs & RWBS_READ  ? DISK_READ
-					      : DISK_OTHER;
+	int64_t sectors = (uint32_t)get_int(ev, SECTORS, 0);
+	enum disk_op op = read_disk_op(ev->event, get_field(ev, RWBS));
 
 	if (!device->busy) {
 		device->busy = counter_new(ev->model, ev->machine, COUNTER_BUSY, "busy");
@@ -162,7 +153,7 @@ static struct disk_record describe(const struct current_event *ev, struct device
 		.device = device->number,
 		.counter = device->busy->row.id,
 		.op = sectors ? op : DISK_FLUSH,
-		.sector = sectors ? get_int(ev, F_NUMBER, 0) : NONE,
+		.sector = sectors ? get_int(ev, SECTOR, 0) : NONE,
 		.bytes = sectors * SECTOR_BYTES,
 		.error = NONE,
 		.path = origin.path,
@@ -176,17 +167,18 @@ static void retire(struct model *model, struct request *request, int64_t ts)
 	writer_record(model->writer, SERIES_DISK, &request->record.head);
 }
 
-void disk_on_issue(const struct current_event *ev)
+static void on_issue(const struct current_event *ev)
 {
 	struct origin *origin = origin_for(ev);
 	struct request request = { key_of(ev), device_of(ev) };
-	struct request *earlier = g_hash_table_lookup(ev->machine->disks->in_flight, &request.key);
+	struct request *earlier =
+		g_hash_table_lookup(disks_of(ev->machine)->in_flight, &request.key);
 
 	request.record =
 		describe(ev, request.device,
 			 origin->key == request.key ? *origin : origin_here(ev, EVIDENCE_INFERRED));
 	origin->key = origin->key == request.key ? 0 : origin->key;
-	if (!ev->machine->declares[EVENT_DISK_COMPLETE]) {
+	if (!machine_declares(ev->machine, "block:block_rq_complete")) {
 		counter_add(ev->model, request.device->bytes, ev->ts, request.record.bytes);
 		writer_record(ev->model->writer, SERIES_DISK, &request.record.head);
 		return;
@@ -196,22 +188,23 @@ void disk_on_issue(const struct current_event *ev)
 	counter_add(ev->model, request.device->busy, ev->ts, 1);
 	struct request *kept = g_memdup2(&request, sizeof request);
 
-	g_hash_table_replace(ev->machine->disks->in_flight, &kept->key, kept);
+	g_hash_table_replace(disks_of(ev->machine)->in_flight, &kept->key, kept);
 }
 
-void disk_on_complete(const struct current_event *ev)
+static void on_complete(const struct current_event *ev)
 {
 	uint64_t key = key_of(ev);
 	struct device *device = device_of(ev);
-	struct request *request = g_hash_table_lookup(ev->machine->disks->in_flight, &key);
+	struct request *request = g_hash_table_lookup(disks_of(ev->machine)->in_flight, &key);
 	struct disk_record own = describe(
 		ev, device, (struct origin){ .insert_ts = NONE, .evidence = EVIDENCE_UNKNOWN });
 
-	own.error = get_int(ev, F_RESULT, 0);
+	own.error = get_int(ev, ERROR, 0);
 	irq_note_work(ev, WAKE_DISK, 0);
 	if (ev->cpu)
-		ev->cpu->completion = (struct completion){ ev->ts, own.sector, own.bytes,
-							   (enum disk_op)own.op, device->text };
+		*(struct completion *)cpu_state(ev->cpu, &disk_tracker) =
+			(struct completion){ ev->ts, own.sector, own.bytes, (enum disk_op)own.op,
+					     device->text };
 	counter_add(ev->model, device->bytes, ev->ts, own.op == DISK_DISCARD ? 0 : own.bytes);
 	if (request && request->record.bytes == own.bytes) {
 		request->record.head.dur = ev->ts - request->record.head.ts;
@@ -222,14 +215,14 @@ void disk_on_complete(const struct current_event *ev)
 	}
 	if (request) {
 		retire(ev->model, request, ev->ts);
-		g_hash_table_remove(ev->machine->disks->in_flight, &key);
+		g_hash_table_remove(disks_of(ev->machine)->in_flight, &key);
 	}
 }
 
-void disks_abandon(struct model *model, struct machine *machine, int64_t ts)
+/* Writes the requests in flight as ones whose completion was not seen. */
+static void abandon(struct model *model, struct machine *machine, int64_t ts)
 {
-	g_autoptr(GList) requests =
-		machine->disks ? g_hash_table_get_values(machine->disks->in_flight) : NULL;
+	g_autoptr(GList) requests = g_hash_table_get_values(disks_of(machine)->in_flight);
 
 	for (const GList *link = requests; link; link = link->next) {
 		struct request *request = link->data;
@@ -238,5 +231,36 @@ void disks_abandon(struct model *model, struct machine *machine, int64_t ts)
 		retire(model, request, ts);
 	}
 	if (requests)
-		g_hash_table_remove_all(machine->disks->in_flight);
+		g_hash_table_remove_all(disks_of(machine)->in_flight);
 }
+
+static void start(struct model *model)
+{
+	for (guint i = 0; i < model->machines->len; i++) {
+		struct disks *disks = disks_of(model->machines->pdata[i]);
+
+		disks->devices = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+		disks->in_flight = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+	}
+}
+
+static void clear(struct model *model G_GNUC_UNUSED, struct machine *machine)
+{
+	g_hash_table_unref(disks_of(machine)->devices);
+	g_hash_table_unref(disks_of(machine)->in_flight);
+}
+
+static const struct handler handlers[] = {
+	{ "block:block_bio_queue", request_fields, on_submit },
+	{ "block:block_rq_insert", request_fields, on_insert },
+	{ "block:block_rq_issue", request_fields, on_issue, .recorded = RECORDED_DISK },
+	{ "block:block_rq_complete", request_fields, on_complete },
+	{ "state_dump:block_device", dump_fields, on_dump },
+	{ 0 },
+};
+
+struct tracker disk_tracker = {
+	handlers,          { .machine = sizeof(struct disks), .cpu = sizeof(struct completion) },
+	.start = start,    .forget = abandon,
+	.finish = abandon, .clear_machine = clear,
+};

@@ -1,15 +1,18 @@
 /* Block requests, from whoever submitted them to their completion. */
 #pragma once
 
-#include "model/world.h"
+#include "model/cpus.h"
 
-void disk_on_submit(const struct current_event *ev);
-void disk_on_insert(const struct current_event *ev);
-void disk_on_issue(const struct current_event *ev);
-void disk_on_complete(const struct current_event *ev);
-void disk_on_dump(const struct current_event *ev);
+/* A request that is done. */
+struct completion {
+	int64_t ts, sector, bytes;
+	enum disk_op op;
+	const char *disk; /* interned; NULL if there has been none */
+};
 
-/* Writes the requests in flight as ones whose completion was not seen. */
-void disks_abandon(struct model *model, struct machine *machine, int64_t ts);
+extern struct tracker disk_tracker;
 
-void disks_free(struct disks *disks);
+static inline const struct completion *disk_last_completion(const struct cpu *cpu)
+{
+	return cpu_state(cpu, &disk_tracker);
+}

@@ -1,32 +1,25 @@
 #include "model/net/links.h"
 
-#include "model/io/file_calls.h"
-#include "model/threads.h"
+#include "model/cpus.h"
+#include "model/io/files.h"
 
-#define WRITERS 8
-
-/* One direction of a pipe or a connection: whose bytes are in it, oldest first. */
-struct byte_stream {
-	struct {
-		uint32_t thread;
-		int64_t bytes;
-	} queue[WRITERS];
-	int count;
-	uint32_t writer; /* the last to begin a write */
-	int64_t taken;   /* read before the write that gave them returned */
+struct links {
+	struct link_record open[2048];
+	struct caller {
+		uint64_t address;
+		struct byte_stream *in, *out;
+	} callers[1024]; /* sockets that await an accept, on any machine */
 };
 
-void byte_stream_unref(struct byte_stream *stream)
+static struct links *links_of(const struct model *model)
 {
-	if (stream)
-		g_rc_box_release(stream);
+	return model_state(model, &links_tracker);
 }
 
-static struct byte_stream *outlet(struct file *file)
+/* The stream whose writer last ended the thread's poll, or NULL. */
+static struct byte_stream **offer_to(const struct thread *thread)
 {
-	if (!file->out)
-		file->out = g_rc_box_new0(struct byte_stream);
-	return file->out;
+	return thread_state(thread, &links_tracker);
 }
 
 static void flush(struct model *model, struct link_record *link)
@@ -40,8 +33,9 @@ static void flush(struct model *model, struct link_record *link)
 static void count_link(struct model *model, uint32_t from, uint32_t to, enum link_kind kind,
 		       int64_t bytes)
 {
-	struct link_record *link = &model->links[hash_step(kind, (uint64_t)from << 32 | to) %
-						 G_N_ELEMENTS(model->links)];
+	struct link_record *link =
+		&links_of(model)->open[hash_step(kind, (uint64_t)from << 32 | to) %
+				       G_N_ELEMENTS(links_of(model)->open)];
 
 	if (!from || from == to)
 		return;
@@ -56,28 +50,10 @@ static void count_link(struct model *model, uint32_t from, uint32_t to, enum lin
 	link->bytes = wrapping_add(link->bytes, bytes);
 }
 
-void links_flush(struct model *model)
+static void save(struct model *model, struct trace_row *trace G_GNUC_UNUSED)
 {
-	for (size_t i = 0; i < G_N_ELEMENTS(model->links); i++)
-		flush(model, &model->links[i]);
-}
-
-/* A byte stream that nothing has been written to is only a guess, which a wake-up overrules. */
-static void feed(struct file *from, struct file *to)
-{
-	struct byte_stream *old = to->in;
-
-	if (old && old->writer)
-		return;
-	to->in = g_rc_box_acquire(outlet(from));
-	byte_stream_unref(old);
-}
-
-void links_join(struct file *from, struct file *to)
-{
-	feed(from, to);
-	if (from->type == FILE_SOCKET && to->in == from->out)
-		feed(to, from);
+	for (size_t i = 0; i < G_N_ELEMENTS(links_of(model)->open); i++)
+		flush(model, &links_of(model)->open[i]);
 }
 
 static struct caller *caller_for(const struct current_event *ev, const char *address, uint64_t *key)
@@ -85,20 +61,20 @@ static struct caller *caller_for(const struct current_event *ev, const char *add
 	bool is_loopback = g_str_has_prefix(address, "127.") || g_str_has_prefix(address, "[::1]");
 
 	*key = hash_bytes(is_loopback ? ev->machine->host->id + 1 : 0, address, strlen(address));
-	return &ev->model->callers[*key % G_N_ELEMENTS(ev->model->callers)];
+	return &links_of(ev->model)->callers[*key % G_N_ELEMENTS(links_of(ev->model)->callers)];
 }
 
 static void forget_caller(struct caller *caller)
 {
-	byte_stream_unref(caller->in);
-	byte_stream_unref(caller->out);
+	stream_unref(caller->in);
+	stream_unref(caller->out);
 	*caller = (struct caller){ 0 };
 }
 
-void links_clear(struct model *model)
+static void clear(struct model *model)
 {
-	for (size_t i = 0; i < G_N_ELEMENTS(model->callers); i++)
-		forget_caller(&model->callers[i]);
+	for (size_t i = 0; i < G_N_ELEMENTS(links_of(model)->callers); i++)
+		forget_caller(&links_of(model)->callers[i]);
 }
 
 void links_on_connect(const struct current_event *ev, struct file *file, const char *local)
@@ -110,8 +86,8 @@ void links_on_connect(const struct current_event *ev, struct file *file, const c
 		return;
 	forget_caller(caller);
 	file->in = g_rc_box_new0(struct byte_stream);
-	*caller =
-		(struct caller){ key, g_rc_box_acquire(file->in), g_rc_box_acquire(outlet(file)) };
+	*caller = (struct caller){ key, g_rc_box_acquire(file->in),
+				   g_rc_box_acquire(stream_out_of(file)) };
 }
 
 void links_on_accept(const struct current_event *ev, struct file *file, const char *peer)
@@ -126,44 +102,16 @@ void links_on_accept(const struct current_event *ev, struct file *file, const ch
 	*caller = (struct caller){ 0 };
 }
 
-void links_on_write_entry(struct file *file, const struct thread *writer)
-{
-	outlet(file)->writer = thread_id(writer);
-}
-
-static void put(struct byte_stream *stream, uint32_t writer, int64_t bytes)
-{
-	int64_t early = MIN(stream->taken, bytes);
-	int last = stream->count - 1;
-
-	stream->taken -= early;
-	if (bytes == early)
-		return;
-	if (last < 0 || (stream->queue[last].thread != writer && stream->count < WRITERS)) {
-		last = stream->count++;
-		stream->queue[last].thread = writer;
-		stream->queue[last].bytes = 0;
-	}
-	stream->queue[last].bytes += bytes - early;
-}
-
 static void take(struct model *model, const struct file *file, uint32_t reader, int64_t bytes)
 {
-	enum link_kind kind = file->type == FILE_SOCKET ? LINK_SOCKET : LINK_PIPE;
-	struct byte_stream *stream = file->in;
+	while (bytes) {
+		uint32_t writer;
+		int64_t part = stream_take(file->in, bytes, &writer);
 
-	while (bytes && stream->count) {
-		int64_t part = MIN(bytes, stream->queue[0].bytes);
-
-		count_link(model, stream->queue[0].thread, reader, kind, part);
+		count_link(model, writer, reader,
+			   file->type == FILE_SOCKET ? LINK_SOCKET : LINK_PIPE, part);
 		bytes -= part;
-		if (!(stream->queue[0].bytes -= part))
-			memmove(stream->queue, stream->queue + 1,
-				(size_t)--stream->count * sizeof *stream->queue);
 	}
-	if (bytes)
-		count_link(model, stream->writer, reader, kind, bytes);
-	stream->taken += bytes;
 }
 
 void links_on_transfer(struct model *model, struct thread *thread, struct file *file,
@@ -172,38 +120,41 @@ void links_on_transfer(struct model *model, struct thread *thread, struct file *
 	if (call->ret <= 0 || call->ret > INT32_MAX)
 		return;
 	if (call->op == OP_WRITE)
-		put(outlet(file), thread_id(thread), call->ret);
+		stream_put(stream_out_of(file), thread_id(thread), call->ret);
 	if (call->op != OP_READ)
 		return;
-	if (thread->offered && (!file->in || !file->in->writer)) {
-		byte_stream_unref(file->in);
-		file->in = thread->offered;
+	if (*offer_to(thread) && (!file->in || !file->in->writer)) {
+		stream_unref(file->in);
+		file->in = *offer_to(thread);
 	} else {
-		byte_stream_unref(thread->offered);
+		stream_unref(*offer_to(thread));
 	}
-	thread->offered = NULL;
+	*offer_to(thread) = NULL;
 	if (file->in)
 		take(model, file, thread_id(thread), call->ret);
 }
 
 static struct file *file_in_use(const struct thread *thread, enum file_effect effect)
 {
-	const struct file_use *use = &thread->call.use;
+	const struct file_use *use = files_in_use(thread);
 
-	return thread->in_call && use->how && use->how->effect == effect ? use->file : NULL;
+	return use && use->effect == effect ? use->file : NULL;
 }
 
 void links_on_arrival(struct thread *thread, struct byte_stream *stream)
 {
 	if (!stream)
 		return;
-	byte_stream_unref(thread->offered);
-	thread->offered = g_rc_box_acquire(stream);
+	stream_unref(*offer_to(thread));
+	*offer_to(thread) = g_rc_box_acquire(stream);
 }
 
-void links_on_wake(struct model *model, struct thread *thread, const struct thread *waker)
+static void on_wait_end(struct model *model, struct wait_end *end)
 {
-	if (!thread->in_call || thread->now.state != STATE_SLEEPING)
+	struct thread *thread = end->thread;
+	const struct thread *waker = end->by;
+
+	if (!waker || !thread->in_call)
 		return;
 	if (thread->call.kind == CALL_FUTEX)
 		count_link(model, thread_id(waker), thread_id(thread), LINK_FUTEX, 0);
@@ -213,19 +164,55 @@ void links_on_wake(struct model *model, struct thread *thread, const struct thre
 
 	/* A FIFO looks like any other file until this happens. */
 	if (written && read && (written->type != FILE_PLAIN || written->name == read->name)) {
-		links_on_write_entry(written, waker);
-		links_join(written, read);
+		stream_out_of(written)->writer = thread_id(waker);
+		streams_join(written, read);
 	} else if (written && written->out && thread->call.kind == CALL_POLL) {
 		links_on_arrival(thread, written->out);
 	}
 }
 
-void links_on_signal(const struct current_event *ev)
-{
-	bool is_event = ev->binding->meaning.kind == EVENT_SIGNAL;
-	const struct thread *target = thread_find(ev->machine, get_int(ev, F_TID, 0));
+enum {
+	TARGET,
+	SIGNAL
+};
 
-	if (target && is_task(ev->thread) && !(ev->cpu && ev->cpu->depth) &&
-	    get_int(ev, F_RESULT, 0) && (is_event || !ev->machine->declares[EVENT_SIGNAL]))
+static const struct field_spec signal_fields[] = {
+	[TARGET] = { "pid" }, [SIGNAL] = { "sig" }, { 0 }
+};
+
+static void on_signal(const struct current_event *ev)
+{
+	const struct thread *target = thread_find(ev->machine, get_int(ev, TARGET, 0));
+
+	if (target && acting_thread(ev) && get_int(ev, SIGNAL, 0))
 		count_link(ev->model, thread_id(ev->thread), thread_id(target), LINK_SIGNAL, 0);
 }
+
+static void on_kill(const struct current_event *ev)
+{
+	if (!machine_declares(ev->machine, "signal:signal_generate"))
+		on_signal(ev);
+}
+
+static void on_life(struct model *model G_GNUC_UNUSED, struct thread *thread, enum life_event event,
+		    int64_t ts G_GNUC_UNUSED)
+{
+	if (event == LIFE_FREED)
+		stream_unref(*offer_to(thread));
+}
+
+static const struct handler handlers[] = {
+	{ "signal:signal_generate", signal_fields, on_signal },
+	{ "syscalls:sys_enter", signal_fields, on_kill, "kill tkill tgkill" },
+	{ 0 },
+};
+
+struct tracker links_tracker = {
+	handlers,
+	{ .model = sizeof(struct links), .thread = sizeof(struct byte_stream *) },
+	.life = on_life,
+	.waits.states = 1U << STATE_SLEEPING,
+	.wait_ends = on_wait_end,
+	.save = save,
+	.clear = clear,
+};

@@ -1,83 +1,77 @@
 #include "model/net/packets.h"
 
-#include "model/io/descriptors.h"
+#include "dialect/packets.h"
+#include "model/io/files.h"
 #include "model/net/links.h"
+#include "model/sched/irq.h"
 
 /* New packets push out old ones, which by then have arrived or never will. */
 #define REMEMBERED 65536
-/* Merging takes its other flags from the last segment. */
-#define TELLING_FLAGS 0x07
 #define DELIVERY (10 * MILLISECOND)
 
-static uint64_t hash_field(uint64_t hash, const struct event *event, const char *name)
-{
-	struct field_value value = event_search(event, name);
-	const uint8_t *end =
-		value.field ? field_end(value.field, value.at, event->data + event->size) : NULL;
+/* A segment that a thread sent, or its last on one connection. */
+struct sending {
+	uint64_t key;
+	int64_t ts;
+	const struct machine *machine;
+	uint32_t thread;
+	struct byte_stream *stream;
+};
 
-	if (end && field_is_int(value.field))
-		return hash_step(hash, (uint64_t)field_int(value.field, value.at));
-	return end ? hash_bytes(hash, value.at, (size_t)(end - value.at)) : hash;
+/* The last packet that came in on a CPU. */
+struct arrival {
+	uint64_t key;
+	int64_t ts;
+};
+
+/* An array of REMEMBERED, or NULL until the first is sent. */
+static struct sending **sendings_of(const struct model *model)
+{
+	return model_state(model, &packets_tracker);
 }
 
-struct packet_keys packet_keys(const struct event *event)
+static struct arrival *arrival_on(const struct cpu *cpu)
 {
-	static const char *const ends[] = { "saddr", "daddr", "source_port", "dest_port" };
-	struct field_value flags = event_search(event, "flags");
-	uint64_t flow = 0;
-
-	if (!event_search(event, "ack_seq").field)
-		return (struct packet_keys){ 0 };
-	for (size_t i = 0; i < G_N_ELEMENTS(ends); i++)
-		flow = hash_field(flow, event, ends[i]);
-
-	/* The old inet_sock events have the header's word with its bytes swapped. */
-	int64_t bits =
-		flags.field && field_is_int(flags.field) ? field_int(flags.field, flags.at) : 0;
-
-	return (struct packet_keys){
-		hash_field(
-			hash_field(hash_step(flow, (uint64_t)(flow ? bits & TELLING_FLAGS : bits)),
-				   event, "seq"),
-			event, "ack_seq") |
-			1,
-		flow
-	};
+	return cpu_state(cpu, &packets_tracker);
 }
 
-static struct sending *sending_for(struct model *model, uint64_t key)
+static struct sending *sending_for(const struct model *model, uint64_t key)
 {
-	if (!model->sendings)
-		model->sendings = g_new0(struct sending, REMEMBERED);
-	return &model->sendings[(key >> 1) % REMEMBERED];
+	struct sending **sendings = sendings_of(model);
+
+	if (!*sendings)
+		*sendings = g_new0(struct sending, REMEMBERED);
+	return &(*sendings)[(key >> 1) % REMEMBERED];
 }
 
-void packets_free(struct sending *sendings)
+static void clear(struct model *model)
 {
+	struct sending *sendings = *sendings_of(model);
+
 	for (size_t i = 0; sendings && i < REMEMBERED; i++)
-		byte_stream_unref(sendings[i].stream);
+		stream_unref(sendings[i].stream);
 	g_free(sendings);
 }
 
 static void remember(const struct current_event *ev, uint64_t key, uint32_t thread)
 {
-	const struct file_use *use = thread == thread_id(ev->thread) && ev->thread->in_call
-					     ? &ev->thread->call.use
-					     : NULL;
-	struct byte_stream *stream = use && use->how && use->file ? use->file->out : NULL;
+	const struct file_use *use =
+		thread == thread_id(ev->thread) ? files_in_use(ev->thread) : NULL;
+	struct byte_stream *stream = use && use->file ? use->file->out : NULL;
 	struct sending *sending = sending_for(ev->model, key);
 
 	/* A machine that passes a packet on is not its sender. */
 	if (sending->key == key && sending->machine != ev->machine)
 		return;
-	byte_stream_unref(sending->stream);
+	stream_unref(sending->stream);
 	*sending = (struct sending){ key, ev->ts, ev->machine, thread,
 				     stream ? g_rc_box_acquire(stream) : NULL };
 }
 
 /* Of a large write, interrupts send the later segments, so the flow remembers its last writer. */
-void packets_on_out(const struct current_event *ev, struct waker sender)
+static void on_packet_out(const struct current_event *ev)
 {
+	struct waker sender = irq_waker_now(ev);
 	struct packet_keys keys = ev->model->machines->len > 1 && sender.source == WAKE_THREAD
 					  ? packet_keys(ev->event)
 					  : (struct packet_keys){ 0 };
@@ -88,32 +82,57 @@ void packets_on_out(const struct current_event *ev, struct waker sender)
 		remember(ev, keys.flow, sender.peer);
 }
 
-void packets_on_in(const struct current_event *ev)
+static void on_packet_in(const struct current_event *ev)
 {
-	if (!ev->model->sendings || !ev->cpu)
+	if (!*sendings_of(ev->model) || !ev->cpu)
 		return;
 
 	struct packet_keys keys = packet_keys(ev->event);
 	uint64_t key = sending_for(ev->model, keys.segment)->key == keys.segment ? keys.segment
 										 : keys.flow;
 
-	ev->cpu->arrival = (struct arrival){ key, ev->ts };
+	*arrival_on(ev->cpu) = (struct arrival){ key, ev->ts };
 }
 
-const struct sending *packets_arriving(const struct current_event *ev)
+/* The packet that the code which runs now is delivering, if another machine's thread sent it. */
+static const struct sending *arriving(const struct current_event *ev)
 {
 	const struct cpu *cpu = ev->cpu;
 
-	if (!cpu || !cpu->arrival.key || ev->ts - cpu->arrival.ts > DELIVERY ||
-	    cpu->arrival.ts < (cpu->depth ? cpu->stack[0].ts : cpu->last_switch.head.ts))
+	if (!cpu || !arrival_on(cpu)->key || ev->ts - arrival_on(cpu)->ts > DELIVERY ||
+	    arrival_on(cpu)->ts < (cpu->depth ? cpu->stack[0].ts : cpu->last_switch.head.ts))
 		return NULL;
 
-	const struct sending *sending = sending_for(ev->model, cpu->arrival.key);
+	const struct sending *sending = sending_for(ev->model, arrival_on(cpu)->key);
 
-	return sending->key == cpu->arrival.key && sending->machine != ev->machine &&
-			       sending->ts <= cpu->arrival.ts &&
+	return sending->key == arrival_on(cpu)->key && sending->machine != ev->machine &&
+			       sending->ts <= arrival_on(cpu)->ts &&
 			       sending->machine->host->clock->group ==
 				       ev->machine->host->clock->group
 		       ? sending
 		       : NULL;
 }
+
+static void on_wait_end(struct model *model G_GNUC_UNUSED, struct wait_end *end)
+{
+	const struct sending *packet = end->waker.source == WAKE_NETWORK ? arriving(end->ev) : NULL;
+
+	if (!packet)
+		return;
+	end->waker.peer = packet->thread;
+	end->thread->now.value = end->ts - packet->ts + 1;
+	links_on_arrival(end->thread, packet->stream);
+}
+
+static const struct handler handlers[] = {
+	{ "net:netif_receive_skb", NULL, on_packet_in },
+	{ "net:net_dev_queue", NULL, on_packet_out },
+	{ 0 },
+};
+
+struct tracker packets_tracker = {
+	handlers,
+	{ .model = sizeof(struct sending *), .cpu = sizeof(struct arrival) },
+	.wait_ends = on_wait_end,
+	.clear = clear,
+};

@@ -1,9 +1,10 @@
 #include "model/net/sockets.h"
 
+#include "dialect/packets.h"
 #include "model/counters.h"
-
+#include "model/io/files.h"
 #include "model/net/links.h"
-#include <arpa/inet.h>
+#include "model/sched/syscall.h"
 
 enum {
 	FAMILY_UNIX = 1,
@@ -17,11 +18,34 @@ enum {
 	TYPE_STREAM = 1,
 	TYPE_DATAGRAM = 2
 };
-enum {
-	TCP_SYN = 0x02,
-	TCP_ACK = 0x10,
-	LONGEST_SYN = 128
+#define LONGEST_SYN 128
+
+/* A connection that is being opened: a hash of the far end, and the near one as a string. */
+struct opening_packet {
+	uint64_t peer;
+	uint32_t local;
 };
+
+struct sockets {
+	struct counter *throughput[2];
+	struct opening_packet openings[1024];
+};
+
+enum {
+	FAMILY,
+	PAIR,
+	LENGTH = FAMILY
+};
+
+static const struct field_spec exit_fields[] = {
+	[FAMILY] = { "?family" }, [PAIR] = { "?socket", AS_INTS }, { 0 }
+};
+static const struct field_spec packet_fields[] = { [LENGTH] = { "?len" }, { 0 } };
+
+static struct sockets *sockets_of(const struct machine *machine)
+{
+	return machine_state(machine, &sockets_tracker);
+}
 
 static const char *kind_name(int64_t family, int64_t type)
 {
@@ -30,37 +54,6 @@ static const char *kind_name(int64_t family, int64_t type)
 	if (family == FAMILY_UNIX || family == FAMILY_NETLINK)
 		return family == FAMILY_UNIX ? "unix" : "netlink";
 	return family == FAMILY_PACKET ? "packet" : "other";
-}
-
-/* "10.0.0.1:80" or "[::1]:80", for the caller to free. NULL if there is no address. */
-static char *endpoint(struct field_value address, int64_t port)
-{
-	uint8_t bytes[16];
-	char text[INET6_ADDRSTRLEN];
-
-	if (!address.field || !field_is_int_array(address.field))
-		return NULL;
-	const struct field *element = field_child(address.field, 0);
-	size_t len = (size_t)field_elements(address.field, &address.at) * element->size;
-
-	if ((len != 4 && len != sizeof bytes) || element->size > 2)
-		return NULL;
-	for (size_t i = 0; i < len; i++)
-		bytes[i] = address.at[element->size == 2 ? i ^ 1 : i];
-	inet_ntop(len == 4 ? AF_INET : AF_INET6, bytes, text, sizeof text);
-	return g_strdup_printf(len == 4 ? "%s:%" PRId64 : "[%s]:%" PRId64, text, port);
-}
-
-static char *peer_of(const struct event *event, const struct file_call *how)
-{
-	char *peer = NULL;
-
-	for (size_t i = 0; how && i < G_N_ELEMENTS(how->address) && !peer; i++)
-		if (how->address[i])
-			peer = endpoint((struct field_value){ how->address[i],
-							      event_at(event, how->address[i]) },
-					event_int(event, how->port, 0));
-	return peer;
 }
 
 static struct socket_record *record_of(const struct current_event *ev, struct file *file,
@@ -95,7 +88,8 @@ static struct file *create(const struct current_event *ev, const char *kind, int
 	return file;
 }
 
-struct file *sockets_new(const struct current_event *ev, const struct file_use *use, int64_t fd)
+static struct file *open_socket(const struct current_event *ev, const struct file_use *use,
+				int64_t fd)
 {
 	struct file *file = create(ev, kind_name(use->command, use->flags & TYPE_MASK), fd);
 
@@ -105,19 +99,17 @@ struct file *sockets_new(const struct current_event *ev, const struct file_use *
 
 static struct opening_packet *opening_for(const struct current_event *ev, uint64_t peer)
 {
-	return &ev->machine->openings[peer % G_N_ELEMENTS(ev->machine->openings)];
+	return &sockets_of(ev->machine)
+			->openings[peer % G_N_ELEMENTS(sockets_of(ev->machine)->openings)];
 }
 
-struct file *sockets_accept(const struct current_event *ev, const struct file_use *use, int64_t fd)
+static struct file *accept_socket(const struct current_event *ev, const struct file_use *use,
+				  int64_t fd)
 {
-	const struct file_call *how = ev->binding->file_call;
 	const char *kind = use->file ? use->file->socket_kind : NULL;
-	struct file *file = create(
-		ev,
-		kind ? kind
-		     : kind_name(event_int(ev->event, how ? how->family : NULL, 0), TYPE_STREAM),
-		fd);
-	g_autofree char *peer = peer_of(ev->event, how);
+	struct file *file =
+		create(ev, kind ? kind : kind_name(get_int(ev, FAMILY, 0), TYPE_STREAM), fd);
+	g_autofree char *peer = syscall_peer(ev->event);
 	uint64_t hash = peer ? hash_bytes(0, peer, strlen(peer)) : 0;
 
 	name_socket(ev, file, "from", peer);
@@ -130,12 +122,12 @@ struct file *sockets_accept(const struct current_event *ev, const struct file_us
 	return file;
 }
 
-void sockets_connect(const struct current_event *ev, const struct file_call *how,
-		     struct file_use *use)
+static void on_connect(const struct current_event *ev)
 {
-	g_autofree char *peer = peer_of(ev->event, how);
+	struct file_use *use = ev->thread ? files_in_use(ev->thread) : NULL;
+	g_autofree char *peer = syscall_peer(ev->event);
 
-	if (!peer || !use->file || (use->file->path && use->file->type != FILE_SOCKET))
+	if (!peer || !use || !use->file || (use->file->path && use->file->type != FILE_SOCKET))
 		return;
 	use->file->type = FILE_SOCKET;
 	record_of(ev, use->file, use->fd);
@@ -145,7 +137,7 @@ void sockets_connect(const struct current_event *ev, const struct file_call *how
 
 static void count_bytes(const struct current_event *ev, bool is_sent, int64_t bytes)
 {
-	struct counter **counter = &ev->machine->throughput[is_sent];
+	struct counter **counter = &sockets_of(ev->machine)->throughput[is_sent];
 
 	if (!*counter)
 		*counter = counter_new(ev->model, ev->machine, COUNTER_BYTES,
@@ -153,8 +145,8 @@ static void count_bytes(const struct current_event *ev, bool is_sent, int64_t by
 	counter_add(ev->model, *counter, ev->ts, bytes);
 }
 
-void sockets_count(const struct current_event *ev, struct file *file,
-		   const struct syscall_record *call)
+static void count_call(const struct current_event *ev, struct file *file,
+		       const struct syscall_record *call)
 {
 	struct socket_record *socket = record_of(ev, file, call->fd);
 
@@ -164,32 +156,65 @@ void sockets_count(const struct current_event *ev, struct file *file,
 	int64_t *total = call->op == OP_WRITE ? &socket->sent : &socket->received;
 
 	*total = wrapping_add(*total, call->ret);
-	if (socket->peer && !ev->machine->declares[EVENT_PACKET_OUT])
+	if (socket->peer && !machine_declares(ev->machine, "net:net_dev_queue"))
 		count_bytes(ev, call->op == OP_WRITE, call->ret);
 }
 
-static int64_t nested_int(const struct event *event, const char *name)
+static void count_transfer(const struct current_event *ev, struct file *file,
+			   const struct syscall_record *call)
 {
-	struct field_value value = event_search(event, name);
-
-	return value.field && field_is_int(value.field) ? field_int(value.field, value.at) : 0;
+	if (!is_stream(file))
+		return;
+	if (file->type == FILE_SOCKET)
+		count_call(ev, file, call);
+	links_on_transfer(ev->model, ev->thread, file, call);
 }
 
-static char *packet_end(const struct event *event, const char *address, const char *port)
+static void open_pair(const struct current_event *ev, struct file_use *use)
 {
-	return endpoint(event_search(event, address), nested_int(event, port));
+	int64_t first = get_element(ev, PAIR, 0), second = get_element(ev, PAIR, 1);
+
+	if (second == NONE)
+		return;
+
+	struct file *ends[] = { open_socket(ev, use, first), open_socket(ev, use, second) };
+
+	streams_join(ends[1], ends[0]);
+	files_install(ev, use, second, ends[1]);
+	files_install(ev, use, first, ends[0]);
 }
 
-void sockets_on_packet_in(const struct current_event *ev)
+static void on_call_end(const struct current_event *ev)
 {
-	int64_t len = get_int(ev, F_SIZE, 0);
+	struct file_use *use = ev->thread ? files_in_use(ev->thread) : NULL;
+
+	if (!use || (use->effect <= DOES_WRITE && !is_stream(use->file)))
+		return;
+
+	struct syscall_record call = *syscall_just_ended(ev);
+
+	files_describe(use, &call);
+	count_transfer(ev, use->file, &call);
+	if (use->effect == DOES_COPY)
+		count_transfer(ev, files_other_side(ev, use, &call), &call);
+	else if (use->effect == DOES_SOCKET && call.ret >= 0)
+		files_install(ev, use, call.ret, open_socket(ev, use, call.ret));
+	else if (use->effect == DOES_ACCEPT && call.ret >= 0)
+		files_install(ev, use, call.ret, accept_socket(ev, use, call.ret));
+	else if (use->effect == DOES_SOCKET_PAIR && call.ret >= 0)
+		open_pair(ev, use);
+}
+
+static void on_packet_in(const struct current_event *ev)
+{
+	int64_t len = get_int(ev, LENGTH, 0);
 
 	if (len)
 		count_bytes(ev, false, len);
-	if (len > LONGEST_SYN || (nested_int(ev->event, "flags") & (TCP_SYN | TCP_ACK)) != TCP_SYN)
+	if (len > LONGEST_SYN || !packet_opens_connection(ev->event))
 		return;
-	g_autofree char *peer = packet_end(ev->event, "saddr", "source_port");
-	g_autofree char *local = packet_end(ev->event, "daddr", "dest_port");
+	g_autofree char *peer = packet_source(ev->event);
+	g_autofree char *local = packet_destination(ev->event);
 
 	if (peer && local) {
 		uint64_t hash = hash_bytes(0, peer, strlen(peer));
@@ -199,26 +224,34 @@ void sockets_on_packet_in(const struct current_event *ev)
 	}
 }
 
-void sockets_on_packet_out(const struct current_event *ev)
+static void on_packet_out(const struct current_event *ev)
 {
-	struct file *file =
-		is_task(ev->thread) && ev->thread->in_call && !(ev->cpu && ev->cpu->depth)
-			? ev->thread->call.use.file
-			: NULL;
+	const struct file_use *use = acting_thread(ev) ? files_in_use(ev->thread) : NULL;
+	struct file *file = use ? use->file : NULL;
 
-	if (get_int(ev, F_SIZE, 0))
-		count_bytes(ev, true, get_int(ev, F_SIZE, 0));
+	if (get_int(ev, LENGTH, 0))
+		count_bytes(ev, true, get_int(ev, LENGTH, 0));
 	if (!file || !file->socket || file->socket->local)
 		return;
-	g_autofree char *local = packet_end(ev->event, "saddr", "source_port");
-	g_autofree char *peer = packet_end(ev->event, "daddr", "dest_port");
+	g_autofree char *local = packet_source(ev->event);
+	g_autofree char *peer = packet_destination(ev->event);
 
 	if (!local || !peer ||
 	    (file->socket->peer && file->socket->peer != writer_string(ev->model->writer, peer)))
 		return;
 	file->socket->local = writer_string(ev->model->writer, local);
-	if (ev->thread->call.use.how->effect == DOES_CONNECT)
+	if (use->effect == DOES_CONNECT)
 		links_on_connect(ev, file, local);
 	if (!file->socket->peer)
 		name_socket(ev, file, "with", peer);
 }
+
+static const struct handler handlers[] = {
+	{ "syscalls:sys_enter", NULL, on_connect, "connect" },
+	{ "syscalls:sys_exit", exit_fields, on_call_end },
+	{ "net:netif_receive_skb", packet_fields, on_packet_in },
+	{ "net:net_dev_queue", packet_fields, on_packet_out },
+	{ 0 },
+};
+
+struct tracker sockets_tracker = { handlers, { .machine = sizeof(struct sockets) } };

@@ -1,66 +1,79 @@
 #include "model/sched/coverage.h"
 
-#include "model/io/disk.h"
 #include "model/sched/irq.h"
 #include "model/sched/sched.h"
-#include "model/sched/syscall.h"
 
-static struct machine *machine_of(const struct model *model, const struct channel *channel)
+struct coverage {
+	GPtrArray *switch_names; /* by channel: what it calls a switch, or NULL */
+	int64_t gap_count;
+};
+
+struct machine_coverage {
+	int64_t named_cpus; /* one more than the highest number that an event gave */
+	bool has_cpu_streams;
+};
+
+struct cpu_coverage {
+	int recorders; /* streams that record its switches now */
+	bool has_stream;
+};
+
+static struct coverage *coverage_of(const struct model *model)
 {
-	return model->machines->pdata[channel->source->host->id];
+	return model_state(model, &coverage_tracker);
+}
+
+static struct machine_coverage *machine_coverage(const struct machine *machine)
+{
+	return machine_state(machine, &coverage_tracker);
+}
+
+static struct cpu_coverage *cpu_coverage(const struct cpu *cpu)
+{
+	return cpu_state(cpu, &coverage_tracker);
 }
 
 static const char *switch_name(const struct model *model, const struct channel *channel)
 {
-	return model->switch_names->pdata[channel->id];
+	return coverage_of(model)->switch_names->pdata[channel->id];
 }
 
 /* The next switch tells which thread has been running since `ts`. */
 static void look_ahead(struct model *model, const struct channel *channel, struct cpu *cpu,
 		       int64_t ts)
 {
+	enum {
+		TID,
+		NAME
+	};
+	static const struct field_spec specs[] = {
+		[TID] = { "prev_pid", AS_TID }, [NAME] = { "?prev_comm", AS_TEXT }, { 0 }
+	};
+	struct bound_fields fields;
 	const struct event *next =
 		model->lookahead.find(model->lookahead.data, channel, (int32_t)cpu_number(cpu->id),
 				      switch_name(model, channel));
 
-	if (!next || cpu->current)
+	if (!next || cpu->current || !fields_bind(next->class, specs, &fields))
 		return;
-	struct meaning meaning = dialect_bind(channel->source, next->class);
-
-	if (meaning.kind != EVENT_SWITCH)
-		return;
-	int64_t tid = event_int(next, meaning.fields[F_TID], 0);
+	int64_t tid = event_int(next, fields.at[TID], 0);
 	struct thread *thread = cpu_thread(model, cpu, tid);
 
 	if (thread->cpu)
 		return;
 	if (!thread->row.name)
-		thread_name(model, thread, event_text(next, meaning.fields[F_NAME]));
+		thread_name(model, thread, event_text(next, fields.at[NAME]));
 	sched_assume(model, cpu, thread, ts);
 }
 
-static void note_declared(struct model *model, const struct channel *channel)
-{
-	GHashTableIter names;
-	void *name;
-
-	g_ptr_array_add(model->switch_names, NULL);
-	g_hash_table_iter_init(&names, channel->declared);
-	while (g_hash_table_iter_next(&names, &name, NULL)) {
-		enum event_kind kind = dialect_kind(channel->source, name);
-
-		machine_of(model, channel)->declares[kind] = true;
-		if (kind == EVENT_SWITCH)
-			model->switch_names->pdata[channel->id] = name;
-	}
-}
-
-void coverage_start(struct model *model)
+static void start(struct model *model)
 {
 	const GPtrArray *channels = model->sources->channels;
 
+	coverage_of(model)->switch_names = g_ptr_array_new();
 	for (guint i = 0; i < channels->len; i++)
-		note_declared(model, channels->pdata[i]);
+		g_ptr_array_add(coverage_of(model)->switch_names,
+				(void *)channel_declares(channels->pdata[i], "sched:sched_switch"));
 	for (guint i = 0; i < channels->len; i++) {
 		const struct channel *channel = channels->pdata[i];
 		struct machine *machine = machine_of(model, channel);
@@ -72,11 +85,11 @@ void coverage_start(struct model *model)
 			struct cpu *cpu =
 				cpu_get(model, machine, g_array_index(channel->cpus, int32_t, j));
 
-			cpu->has_stream = true;
-			machine->has_cpu_streams |= channel->source->is_kernel;
+			cpu_coverage(cpu)->has_stream = true;
+			machine_coverage(machine)->has_cpu_streams |= channel->source->is_kernel;
 			if (!switch_name(model, channel))
 				continue;
-			cpu->recorders++;
+			cpu_coverage(cpu)->recorders++;
 			look_ahead(model, channel, cpu, 0);
 		}
 	}
@@ -112,22 +125,21 @@ static void count_loss(struct model *model, const struct gap *gap)
 
 	machine->losses += gap->kind != GAP_UNRECORDED && hides_events(gap) &&
 			   (is_userspace(gap->channel->source) ||
-			    g_hash_table_contains(gap->channel->declared, "funcgraph_entry"));
+			    channel_declares(gap->channel, "ftrace:funcgraph_entry"));
 }
 
-void coverage_gap_opens(void *data, const struct gap *gap)
+static void gap_opens(struct model *model, const struct gap *gap)
 {
-	struct model *model = data;
 	struct cpu *cpu = cpu_of(model, gap);
 
 	count_loss(model, gap);
 	if (!cpu || !hides_events(gap))
 		return;
-	disks_abandon(model, cpu->machine, gap->from);
+	CALL_HOOKS(model, forget, model, cpu->machine, gap->from);
 	if (!switch_name(model, gap->channel)) {
 		cpu->machine->gap_count++;
 		irq_abandon(model, cpu, 0, gap->from);
-	} else if (--cpu->recorders <= 0 && !cpu->is_blind) {
+	} else if (--cpu_coverage(cpu)->recorders <= 0 && !cpu->is_blind) {
 		go_blind(model, cpu, gap->from);
 	}
 }
@@ -136,7 +148,7 @@ static void record(struct model *model, const struct gap *gap, const struct cpu 
 {
 	uint32_t host = gap->channel->source->host->id;
 	struct gap_row row = {
-		.id = model->gap_count++,
+		.id = coverage_of(model)->gap_count++,
 		.ts = gap->from,
 		.dur = gap->to - gap->from,
 		.host = host,
@@ -153,9 +165,8 @@ static void record(struct model *model, const struct gap *gap, const struct cpu 
 	writer_row(model->writer, ROWS_GAPS, &row);
 }
 
-void coverage_gap_closes(void *data, const struct gap *gap)
+static void gap_closes(struct model *model, const struct gap *gap)
 {
-	struct model *model = data;
 	struct cpu *cpu = cpu_of(model, gap);
 
 	record(model, gap, cpu);
@@ -165,7 +176,7 @@ void coverage_gap_closes(void *data, const struct gap *gap)
 	struct host_row *host = &cpu->machine->row;
 
 	if (hides_events(gap))
-		disks_abandon(model, cpu->machine, gap->to);
+		CALL_HOOKS(model, forget, model, cpu->machine, gap->to);
 
 	if (gap->kind == GAP_UNRECORDED && gap->is_open_ended && gap->from > 0)
 		host->covered_to = MIN(host->covered_to, gap->from);
@@ -175,7 +186,7 @@ void coverage_gap_closes(void *data, const struct gap *gap)
 		cpu->machine->gap_count += hides_events(gap);
 		return;
 	}
-	if (hides_events(gap) && ++cpu->recorders > 0 && cpu->is_blind) {
+	if (hides_events(gap) && ++cpu_coverage(cpu)->recorders > 0 && cpu->is_blind) {
 		cpu->is_blind = false;
 		cpu->machine->blind_cpus--;
 		cpu->machine->seen_since = gap->to;
@@ -187,26 +198,30 @@ void coverage_gap_closes(void *data, const struct gap *gap)
 		look_ahead(model, gap->channel, cpu, gap->to);
 }
 
-void coverage_on_cpu_named(const struct current_event *ev)
+/* An event may name a CPU that has no stream. */
+static void on_cpu_named(const struct current_event *ev)
 {
-	int64_t number = get_int(ev, F_CPU, NO_CPU);
+	int64_t number = get_int(ev, 0, NO_CPU);
 
 	if (number < MAX_CPUS)
-		ev->machine->named_cpus = MAX(ev->machine->named_cpus, number + 1);
+		machine_coverage(ev->machine)->named_cpus =
+			MAX(machine_coverage(ev->machine)->named_cpus, number + 1);
 }
 
-void coverage_finish(struct model *model, struct machine *machine, int64_t ts)
+/* Writes a gap for each CPU that should have had a stream. */
+static void finish(struct model *model, struct machine *machine, int64_t ts)
 {
-	int64_t count = MAX(machine->named_cpus, machine->cpus->len);
+	int64_t count = MAX(machine_coverage(machine)->named_cpus, machine->cpus->len);
 
-	for (int32_t number = 0; number < count && machine->has_cpu_streams; number++) {
+	for (int32_t number = 0; number < count && machine_coverage(machine)->has_cpu_streams;
+	     number++) {
 		const struct cpu *cpu =
 			(guint)number < machine->cpus->len ? machine->cpus->pdata[number] : NULL;
 
-		if (cpu && cpu->has_stream)
+		if (cpu && cpu_coverage(cpu)->has_stream)
 			continue;
 		struct gap_row row = {
-			.id = model->gap_count++,
+			.id = coverage_of(model)->gap_count++,
 			.dur = ts,
 			.host = machine->host->id,
 			.cpu = cpu_get(model, machine, number)->id,
@@ -223,3 +238,26 @@ void coverage_finish(struct model *model, struct machine *machine, int64_t ts)
 		writer_row(model->writer, ROWS_GAPS, &row);
 	}
 }
+
+static void clear(struct model *model)
+{
+	g_ptr_array_unref(coverage_of(model)->switch_names);
+}
+
+static const struct field_spec cpu_fields[] = { { "target_cpu cpu_id" }, { 0 } };
+
+static const struct handler handlers[] = {
+	{ "sched:sched_wakeup", cpu_fields, on_cpu_named },
+	{ "state_dump:cpu", cpu_fields, on_cpu_named },
+	{ 0 },
+};
+
+struct tracker coverage_tracker = {
+	handlers,
+	{ sizeof(struct coverage), sizeof(struct machine_coverage), sizeof(struct cpu_coverage) },
+	.start = start,
+	.gap_opens = gap_opens,
+	.gap_closes = gap_closes,
+	.finish = finish,
+	.clear = clear,
+};

@@ -1,9 +1,23 @@
 #include "model/sched/irq.h"
-#include "model/irq_off.h"
-#include "model/sched/timers.h"
 
 /* How soon after an interrupt's exit event the kernel wakes a relay, at the latest. */
 #define IRQ_TAIL (200 * MICROSECOND)
+
+#define SOFTIRQ_VECTORS 16
+
+struct irq_cpu {
+	unsigned pending; /* a bit for each softirq that has been raised */
+	uint32_t sender;  /* a thread that has sent a packet in its current syscall */
+	bool follows_irq; /* nothing but interrupts has happened since `last_exit` */
+	int64_t last_exit;
+	struct waker last_irq;
+	struct waker raised[SOFTIRQ_VECTORS];
+};
+
+enum {
+	NUMBER,
+	NAME
+};
 
 static const struct {
 	const char *name;
@@ -15,26 +29,39 @@ static const struct {
 	{ "RCU", WAKE_IRQ },
 };
 
+static struct irq_cpu *state_of(const struct cpu *cpu)
+{
+	return cpu_state(cpu, &irq_tracker);
+}
+
+/* On real-time kernels, the softirq that the thread was preempted in. */
+static struct irq_frame *softirq_of(const struct thread *thread)
+{
+	return thread_state(thread, &irq_tracker);
+}
+
 static uint32_t softirq_name(struct model *model, unsigned vector)
 {
-	if (!model->softirq_names[vector])
-		model->softirq_names[vector] =
-			softirqs[vector].name ? writer_string(model->writer, softirqs[vector].name)
-					      : writer_printf(model->writer, "softirq %u", vector);
-	return model->softirq_names[vector];
+	uint32_t *names = model_state(model, &irq_tracker);
+
+	if (!names[vector])
+		names[vector] = softirqs[vector].name
+					? writer_string(model->writer, softirqs[vector].name)
+					: writer_printf(model->writer, "softirq %u", vector);
+	return names[vector];
 }
 
 static unsigned vector_of(const struct current_event *ev)
 {
-	return (unsigned)get_int(ev, F_NUMBER, 0) % SOFTIRQ_VECTORS;
+	return (unsigned)get_int(ev, NUMBER, 0) % SOFTIRQ_VECTORS;
 }
 
-struct waker irq_cause_now(const struct current_event *ev)
+struct waker irq_waker_now(const struct current_event *ev)
 {
 	const struct thread *thread = ev->thread;
 
 	if (ev->cpu && ev->cpu->depth)
-		return ev->cpu->stack[ev->cpu->depth - 1].cause;
+		return ev->cpu->stack[ev->cpu->depth - 1].waker;
 	if (!thread)
 		return (struct waker){ WAKE_UNKNOWN, EVIDENCE_UNKNOWN, 0, 0 };
 	/* The idle task wakes nobody, so this is an interrupt that was not traced. */
@@ -47,17 +74,18 @@ struct waker irq_cause_now(const struct current_event *ev)
 }
 
 /* A softirq is the doing of a thread that raised it, and else of its kind of device. */
-static struct waker softirq_cause(struct model *model, const struct cpu *cpu, unsigned vector)
+static struct waker softirq_waker(struct model *model, const struct cpu *cpu, unsigned vector)
 {
 	enum wake_source source = softirqs[vector].name ? softirqs[vector].source : WAKE_IRQ;
+	const struct irq_cpu *state = state_of(cpu);
 	struct waker raiser =
-		cpu->pending & 1U << vector ? cpu->raised[vector] : (struct waker){ 0 };
+		state->pending & 1U << vector ? state->raised[vector] : (struct waker){ 0 };
 
 	if (source != WAKE_TIMER && raiser.source == WAKE_THREAD)
 		return raiser;
-	if (source == WAKE_NETWORK && cpu->sender && cpu->left_irq_at == NONE &&
-	    !cpu->machine->declares[EVENT_SOFTIRQ_RAISE])
-		return (struct waker){ WAKE_THREAD, EVIDENCE_INFERRED, cpu->sender, 0 };
+	if (source == WAKE_NETWORK && state->sender && !state->follows_irq &&
+	    !machine_declares(cpu->machine, "irq:softirq_raise"))
+		return (struct waker){ WAKE_THREAD, EVIDENCE_INFERRED, state->sender, 0 };
 	if (source == WAKE_DISK && raiser.source == WAKE_DISK)
 		return (struct waker){ WAKE_DISK, EVIDENCE_SEEN, 0, raiser.object };
 	return (struct waker){ (uint8_t)source, EVIDENCE_SEEN, 0,
@@ -93,41 +121,21 @@ void irq_abandon(struct model *model, struct cpu *cpu, int depth, int64_t ts)
 	refresh(model, cpu, ts);
 }
 
-static int kind_of(const struct current_event *ev)
-{
-	switch (ev->binding->meaning.kind) {
-	case EVENT_IRQ_ENTRY:
-	case EVENT_IRQ_EXIT:
-		return IRQ_HARD;
-	case EVENT_SOFTIRQ_ENTRY:
-	case EVENT_SOFTIRQ_EXIT:
-		return IRQ_SOFT;
-	case EVENT_VECTOR_ENTRY:
-	case EVENT_VECTOR_EXIT:
-		return IRQ_VECTOR;
-	default:
-		return FRAME_TIMER;
-	}
-}
-
 static struct irq_frame describe(const struct current_event *ev)
 {
 	struct irq_frame frame = {
-		kind_of(ev),          get_int(ev, F_NUMBER, NONE), ev->ts,
-		ev->binding->subject, thread_id(ev->thread),       { WAKE_IRQ, EVIDENCE_SEEN, 0, 0 }
+		ev->handler->tag,     get_int(ev, NUMBER, NONE), ev->ts,
+		ev->binding->subject, thread_id(ev->thread),     { WAKE_IRQ, EVIDENCE_SEEN, 0, 0 },
+		{ NONE, NONE },
 	};
 
-	if (ev->binding->meaning.fields[F_NAME])
-		frame.name = writer_slice(ev->model->writer, get_text(ev, F_NAME));
-	frame.cause.object = frame.name;
+	if (get_field(ev, NAME))
+		frame.name = writer_slice(ev->model->writer, get_text(ev, NAME));
+	frame.waker.object = frame.name;
 	if (frame.kind == IRQ_SOFT) {
 		frame.name = softirq_name(ev->model, vector_of(ev));
-		frame.cause = softirq_cause(ev->model, ev->cpu, vector_of(ev));
-		ev->cpu->pending &= ~(1U << vector_of(ev));
-	} else if (frame.kind == FRAME_TIMER || ev->binding->is_timer) {
-		frame.cause = (struct waker){ WAKE_TIMER, EVIDENCE_SEEN, 0, 0 };
-		frame.expiry = timers_expire(ev);
-		irq_off_on_timer(ev, frame.expiry.due);
+		frame.waker = softirq_waker(ev->model, ev->cpu, vector_of(ev));
+		state_of(ev->cpu)->pending &= ~(1U << vector_of(ev));
 	}
 	return frame;
 }
@@ -145,24 +153,26 @@ static int depth_for(const struct cpu *cpu, const struct irq_frame *frame)
 	return MIN(cpu->depth, MAX_NESTING - 1);
 }
 
-void irq_on_entry(const struct current_event *ev)
+static void enter(const struct current_event *ev, struct irq_frame frame)
 {
+	static const enum recorded exits[] = {
+		[IRQ_HARD] = RECORDED_IRQ_EXITS,
+		[IRQ_SOFT] = RECORDED_SOFTIRQ_EXITS,
+		[IRQ_VECTOR] = RECORDED_VECTOR_EXITS,
+		[FRAME_TIMER] = RECORDED_TIMER_EXITS,
+	};
 	struct cpu *cpu = ev->cpu;
-
-	if (!cpu)
-		return;
-	struct irq_frame frame = describe(ev);
 	int depth = depth_for(cpu, &frame);
 	bool in_hard_irq = depth && cpu->stack[depth - 1].kind != IRQ_SOFT;
 
 	ev->model->anomalies[ANOMALY_IRQ_UNFINISHED] += cpu->depth - depth;
 	irq_abandon(ev->model, cpu, depth, ev->ts);
 	if (cpu->current && cpu->current->relay && !in_hard_irq &&
-	    frame.cause.source != WAKE_THREAD &&
+	    frame.waker.source != WAKE_THREAD &&
 	    (frame.kind == IRQ_SOFT || (frame.kind == FRAME_TIMER && depth)))
-		frame.cause.peer = thread_id(cpu->current);
+		frame.waker.peer = thread_id(cpu->current);
 	/* An entry whose exit is not traced would never end. */
-	if (!ev->machine->declares[ev->binding->meaning.kind + 1]) {
+	if (!is_recorded(ev->machine, exits[frame.kind])) {
 		record(ev->model, cpu, &frame, INSTANT);
 		return;
 	}
@@ -171,11 +181,29 @@ void irq_on_entry(const struct current_event *ev)
 		refresh(ev->model, cpu, ev->ts);
 }
 
-void irq_on_exit(const struct current_event *ev)
+static void on_entry(const struct current_event *ev)
+{
+	if (ev->cpu)
+		enter(ev, describe(ev));
+}
+
+/* For a timer, or a vector that only runs timers. */
+static void on_timer_entry(const struct current_event *ev)
+{
+	if (!ev->cpu)
+		return;
+
+	struct irq_frame frame = describe(ev);
+
+	frame.waker = (struct waker){ WAKE_TIMER, EVIDENCE_SEEN, 0, 0 };
+	enter(ev, frame);
+}
+
+static void on_exit_event(const struct current_event *ev)
 {
 	struct cpu *cpu = ev->cpu;
-	int64_t number = get_int(ev, F_NUMBER, NONE);
-	int kind = kind_of(ev), at = cpu ? cpu->depth - 1 : -1;
+	int64_t number = get_int(ev, NUMBER, NONE);
+	int kind = ev->handler->tag, at = cpu ? cpu->depth - 1 : -1;
 
 	while (at >= 0 && (cpu->stack[at].kind != kind || cpu->stack[at].number != number))
 		at--;
@@ -190,55 +218,84 @@ void irq_on_exit(const struct current_event *ev)
 		return;
 	record(ev->model, cpu, &cpu->stack[at], ev->ts - cpu->stack[at].ts);
 	if (kind != IRQ_SOFT) {
-		cpu->last_irq = cpu->stack[at].cause;
-		cpu->left_irq_at = cpu->interrupted_at = ev->ts;
+		state_of(cpu)->last_irq = cpu->stack[at].waker;
+		state_of(cpu)->last_exit = ev->ts;
+		state_of(cpu)->follows_irq = true;
 	}
 	refresh(ev->model, cpu, ev->ts);
 }
 
-void irq_on_raise(const struct current_event *ev)
+static void on_raise(const struct current_event *ev)
 {
+	struct irq_cpu *state = ev->cpu ? state_of(ev->cpu) : NULL;
 	unsigned vector = vector_of(ev);
 
-	if (!ev->cpu || ev->cpu->pending & 1U << vector)
+	if (!state || state->pending & 1U << vector)
 		return;
-	ev->cpu->raised[vector] = irq_cause_now(ev);
-	ev->cpu->pending |= 1U << vector;
+	state->raised[vector] = irq_waker_now(ev);
+	state->pending |= 1U << vector;
 }
 
 void irq_note_work(const struct current_event *ev, enum wake_source source, uint32_t object)
 {
-	struct waker *cause = NULL;
+	struct waker *waker = NULL;
 
 	if (ev->cpu && ev->cpu->depth)
-		cause = &ev->cpu->stack[ev->cpu->depth - 1].cause;
+		waker = &ev->cpu->stack[ev->cpu->depth - 1].waker;
 	else if (ev->thread && ev->thread->relay)
-		cause = &ev->thread->relayed_waker;
-	if (!cause || (cause->source == WAKE_THREAD && source == WAKE_NETWORK))
+		waker = &ev->thread->relayed_waker;
+	if (!waker || (waker->source == WAKE_THREAD && source == WAKE_NETWORK))
 		return;
-	cause->peer = cause->source == WAKE_THREAD ? 0 : cause->peer;
-	cause->source = (uint8_t)source;
-	cause->object = object;
+	waker->peer = waker->source == WAKE_THREAD ? 0 : waker->peer;
+	waker->source = (uint8_t)source;
+	waker->object = object;
 }
 
-void irq_on_packet_out(const struct current_event *ev)
+static void on_packet_in(const struct current_event *ev)
 {
-	if (ev->cpu && !ev->cpu->depth && is_task(ev->thread))
-		ev->cpu->sender = thread_id(ev->thread);
+	irq_note_work(ev, WAKE_NETWORK, 0);
+}
+
+static void on_packet_out(const struct current_event *ev)
+{
+	if (ev->cpu && acting_thread(ev))
+		state_of(ev->cpu)->sender = thread_id(ev->thread);
 }
 
 struct waker irq_waker(const struct current_event *ev, const struct thread *woken)
 {
-	const struct cpu *cpu = ev->cpu;
+	if (!woken->relay || !ev->cpu || ev->cpu->depth)
+		return irq_waker_now(ev);
 
-	if (!woken->relay || !cpu || cpu->depth)
-		return irq_cause_now(ev);
-	if (cpu->pending && woken->relay == RELAY_SOFTIRQS)
-		return softirq_cause(ev->model, cpu, (unsigned)__builtin_ctz(cpu->pending));
-	if (cpu->left_irq_at != NONE && ev->ts - cpu->left_irq_at < IRQ_TAIL)
-		return (struct waker){ cpu->last_irq.source, EVIDENCE_INFERRED, 0,
-				       cpu->last_irq.object };
-	return irq_cause_now(ev);
+	const struct irq_cpu *state = state_of(ev->cpu);
+
+	if (state->pending && woken->relay == RELAY_SOFTIRQS)
+		return softirq_waker(ev->model, ev->cpu, (unsigned)__builtin_ctz(state->pending));
+	if (state->follows_irq && ev->ts - state->last_exit < IRQ_TAIL)
+		return (struct waker){ state->last_irq.source, EVIDENCE_INFERRED, 0,
+				       state->last_irq.object };
+	return irq_waker_now(ev);
+}
+
+int64_t irq_last_exit(const struct cpu *cpu)
+{
+	return state_of(cpu)->last_exit;
+}
+
+void irq_lose_track(struct model *model, struct cpu *cpu, int64_t ts)
+{
+	irq_abandon(model, cpu, 0, ts);
+	state_of(cpu)->pending = 0;
+}
+
+void irq_cross_boundary(struct model *model, struct cpu *cpu, int64_t ts)
+{
+	if (G_UNLIKELY(cpu->depth)) {
+		model->anomalies[ANOMALY_IRQ_UNFINISHED] += cpu->depth;
+		irq_abandon(model, cpu, 0, ts);
+	}
+	state_of(cpu)->follows_irq = false;
+	state_of(cpu)->sender = 0;
 }
 
 void irq_switch(struct model *model, struct cpu *cpu, struct thread *previous, struct thread *next,
@@ -252,12 +309,65 @@ void irq_switch(struct model *model, struct cpu *cpu, struct thread *previous, s
 				cpu->stack[i].kind != FRAME_TIMER;
 		irq_abandon(model, cpu, travels, ts);
 		if (travels)
-			previous->softirq = cpu->stack[--cpu->depth];
+			*softirq_of(previous) = cpu->stack[--cpu->depth];
 	}
-	if (G_UNLIKELY(next->softirq.kind == IRQ_SOFT)) {
-		cpu->stack[cpu->depth++] = next->softirq;
-		next->softirq.kind = IRQ_HARD;
+	if (G_UNLIKELY(softirq_of(next)->kind == IRQ_SOFT)) {
+		cpu->stack[cpu->depth++] = *softirq_of(next);
+		softirq_of(next)->kind = IRQ_HARD;
 	}
-	cpu->left_irq_at = NONE;
-	cpu->sender = 0;
+	state_of(cpu)->follows_irq = false;
+	state_of(cpu)->sender = 0;
 }
+
+static void finish(struct model *model, struct machine *machine, int64_t ts)
+{
+	for (struct cpu *cpu = NULL; (cpu = cpu_after(machine, cpu));)
+		irq_abandon(model, cpu, 0, ts);
+}
+
+static const struct field_spec irq_fields[] = {
+	[NUMBER] = { "irq" }, [NAME] = { "?name", AS_TEXT }, { 0 }
+};
+static const struct field_spec ipi_fields[] = {
+	[NUMBER] = { "?vector" }, [NAME] = { "reason", AS_TEXT }, { 0 }
+};
+static const struct field_spec vector_fields[] = { [NUMBER] = { "vector" }, { 0 } };
+static const struct field_spec softirq_fields[] = { [NUMBER] = { "vec" }, { 0 } };
+static const struct field_spec timer_fields[] = { [NUMBER] = { "hrtimer timer" }, { 0 } };
+
+#define VECTORS (RECORDED_IRQS | RECORDED_VECTORS)
+
+static const struct handler handlers[] = {
+	{ "irq:irq_handler_entry", irq_fields, on_entry, NULL, IRQ_HARD, RECORDED_IRQS },
+	{ "irq:irq_handler_exit", irq_fields, on_exit_event, NULL, IRQ_HARD, RECORDED_IRQ_EXITS },
+	{ "irq_vectors:vector_entry", vector_fields, on_timer_entry, "local_timer", IRQ_VECTOR,
+	  VECTORS },
+	{ "irq_vectors:vector_entry", vector_fields, on_entry, NULL, IRQ_VECTOR, VECTORS },
+	{ "irq_vectors:vector_exit", vector_fields, on_exit_event, NULL, IRQ_VECTOR,
+	  RECORDED_VECTOR_EXITS },
+	{ "ipi:ipi_entry", ipi_fields, on_entry, NULL, IRQ_VECTOR, VECTORS },
+	{ "ipi:ipi_exit", ipi_fields, on_exit_event, NULL, IRQ_VECTOR, RECORDED_VECTOR_EXITS },
+	{ "irq:softirq_entry", softirq_fields, on_entry, NULL, IRQ_SOFT, RECORDED_IRQS },
+	{ "irq:softirq_exit", softirq_fields, on_exit_event, NULL, IRQ_SOFT,
+	  RECORDED_SOFTIRQ_EXITS },
+	{ "irq:softirq_raise", softirq_fields, on_raise },
+	{ "timer:hrtimer_expire_entry", timer_fields, on_timer_entry, NULL, FRAME_TIMER,
+	  RECORDED_TIMERS },
+	{ "timer:hrtimer_expire_exit", timer_fields, on_exit_event, NULL, FRAME_TIMER,
+	  RECORDED_TIMER_EXITS },
+	{ "timer:timer_expire_entry", timer_fields, on_timer_entry, NULL, FRAME_TIMER,
+	  RECORDED_TIMERS },
+	{ "timer:timer_expire_exit", timer_fields, on_exit_event, NULL, FRAME_TIMER,
+	  RECORDED_TIMER_EXITS },
+	{ "net:netif_receive_skb", NULL, on_packet_in },
+	{ "net:net_dev_queue", NULL, on_packet_out },
+	{ 0 },
+};
+
+struct tracker irq_tracker = {
+	handlers,
+	{ .model = sizeof(uint32_t[SOFTIRQ_VECTORS]),
+	  .cpu = sizeof(struct irq_cpu),
+	  .thread = sizeof(struct irq_frame) },
+	.finish = finish,
+};

@@ -3,23 +3,28 @@
 
 #include "model/cpus.h"
 
-void irq_on_entry(const struct current_event *ev);
-void irq_on_exit(const struct current_event *ev);
-void irq_on_raise(const struct current_event *ev);
+extern struct tracker irq_tracker;
 
 /* The code that runs now is completing a disk request, or receiving a packet. */
 void irq_note_work(const struct current_event *ev, enum wake_source source, uint32_t object);
 
-void irq_on_packet_out(const struct current_event *ev);
-
 /* Who or what is behind the code that runs now. */
-struct waker irq_cause_now(const struct current_event *ev);
+struct waker irq_waker_now(const struct current_event *ev);
 
 /* Who wakes `woken` at this moment. */
 struct waker irq_waker(const struct current_event *ev, const struct thread *woken);
 
+/* When a hard interrupt last ended on the CPU, or 0. */
+int64_t irq_last_exit(const struct cpu *cpu);
+
 /* Closes the contexts above `depth`, whose exits will never be seen. */
 void irq_abandon(struct model *model, struct cpu *cpu, int depth, int64_t ts);
+
+/* The same for all of them, and forgets which softirqs were raised. */
+void irq_lose_track(struct model *model, struct cpu *cpu, int64_t ts);
+
+/* The CPU's thread enters or leaves the kernel, so no interrupt can be under way. */
+void irq_cross_boundary(struct model *model, struct cpu *cpu, int64_t ts);
 
 /* On real-time kernels, a thread that is preempted in a softirq takes it along. */
 void irq_switch(struct model *model, struct cpu *cpu, struct thread *previous, struct thread *next,

@@ -1,17 +1,38 @@
 #include "model/sched/sched.h"
 
-#include "model/io/descriptors.h"
-#include "model/sched/delays.h"
+#include "dialect/task_state.h"
 #include "model/sched/irq.h"
 #include "model/sched/syscall.h"
 #include "model/sched/waits.h"
+#include "model/source_rows.h"
+
+enum {
+	OLD_TID,
+	OLD_NAME,
+	OLD_PRIO,
+	OLD_STATE,
+	NEW_TID,
+	NEW_NAME,
+	NEW_PRIO
+};
+
+static const struct field_spec switch_fields[] = {
+	[OLD_TID] = { "prev_pid", AS_TID },     [OLD_NAME] = { "?prev_comm", AS_TEXT },
+	[OLD_PRIO] = { "?prev_prio", AS_PRIO }, [OLD_STATE] = { "prev_state" },
+	[NEW_TID] = { "next_pid", AS_TID },     [NEW_NAME] = { "?next_comm", AS_TEXT },
+	[NEW_PRIO] = { "?next_prio", AS_PRIO }, { 0 },
+};
+
+static enum state_bits *state_bits_of(const struct machine *machine)
+{
+	return machine_state(machine, &sched_tracker);
+}
 
 void sched_lose_track(struct model *model, struct cpu *cpu, int64_t ts)
 {
 	struct thread *thread = cpu->current;
 
-	irq_abandon(model, cpu, 0, ts);
-	cpu->pending = 0;
+	irq_lose_track(model, cpu, ts);
 	cpu->last_switch.evidence = EVIDENCE_UNKNOWN;
 	cpu->has_switch = false;
 	cpu->unknown_since = ts;
@@ -21,6 +42,7 @@ void sched_lose_track(struct model *model, struct cpu *cpu, int64_t ts)
 		return;
 	syscall_abandon(model, thread, ts);
 	thread->mode = MODE_UNKNOWN;
+	thread->stretch = (struct blame){ 0 };
 	thread->wake.happened = false;
 	thread->last_out = NONE;
 	thread_become(model, thread, ts,
@@ -94,24 +116,11 @@ static void close_switch(struct model *model, struct cpu *cpu, int64_t ts, bool 
 	closed->closed = by_switch;
 }
 
-void sched_finish(struct model *model, struct cpu *cpu, int64_t ts)
-{
-	close_switch(model, cpu, ts, false);
-}
-
 void sched_retire(struct model *model, struct thread *thread, int64_t ts)
 {
-	delays_finish(model, thread, ts);
-	syscall_abandon(model, thread, ts);
-	descriptors_unref(model, g_steal_pointer(&thread->descriptors));
-	thread_finish(model, thread, ts);
-}
 
-static int64_t get_prio(const struct current_event *ev, enum role role)
-{
-	return ev->binding->meaning.fields[role]
-		       ? (int32_t)get_int(ev, role, 0) + (int64_t)ev->binding->meaning.prio_bias
-		       : NONE;
+	syscall_abandon(model, thread, ts);
+	thread_finish(model, thread, ts);
 }
 
 static enum state switch_out(const struct current_event *ev, struct thread *thread)
@@ -120,11 +129,12 @@ static enum state switch_out(const struct current_event *ev, struct thread *thre
 
 	if (is_idle(thread))
 		return STATE_READY;
-	thread_name(ev->model, thread, get_text(ev, F_NAME));
-	thread->row.prio = get_prio(ev, F_PRIO);
+	thread_name(ev->model, thread, get_text(ev, OLD_NAME));
+	thread->row.prio = get_prio(ev, OLD_PRIO);
 	struct outgoing_task task = { thread->comm, thread->is_exiting,
-				      machine->declares[EVENT_EXIT] };
-	enum state state = task_state_decode(&machine->state_bits, get_int(ev, F_STATE, 0), task);
+				      is_recorded(machine, RECORDED_EXITS) };
+	enum state state =
+		task_state_decode(state_bits_of(machine), get_int(ev, OLD_STATE, 0), task);
 
 	if (state == STATE_DEAD)
 		sched_retire(ev->model, thread, ev->ts);
@@ -138,16 +148,16 @@ static void switch_in(const struct current_event *ev, struct thread *thread,
 {
 	if (is_idle(thread))
 		return;
-	thread_name(ev->model, thread, get_text(ev, F_OTHER_NAME));
+	thread_name(ev->model, thread, get_text(ev, NEW_NAME));
 	thread->row.prio = record->prio;
 	waits_end(ev->model, thread, record);
 	running_refresh(ev->model, thread, ev->ts, EVIDENCE_SEEN);
 }
 
-void sched_on_switch(const struct current_event *ev)
+static void on_switch(const struct current_event *ev)
 {
 	struct cpu *cpu = ev->cpu;
-	int64_t old_tid = get_int(ev, F_TID, 0), new_tid = get_int(ev, F_OTHER_TID, 0);
+	int64_t old_tid = get_int(ev, OLD_TID, 0), new_tid = get_int(ev, NEW_TID, 0);
 
 	if (!cpu)
 		return;
@@ -168,7 +178,7 @@ void sched_on_switch(const struct current_event *ev)
 		.away = NONE,
 		.ready = NONE,
 		.cpu = cpu->id,
-		.prio = get_prio(ev, F_OTHER_PRIO),
+		.prio = get_prio(ev, NEW_PRIO),
 		.old_thread = previous->row.id,
 		.old_state = STATE_READY,
 		.prev_state = NONE,
@@ -184,19 +194,36 @@ void sched_on_switch(const struct current_event *ev)
 	cpu_refresh(ev->model, cpu, ev->ts);
 }
 
-void sched_on_set_prio(const struct current_event *ev)
+static void start(struct model *model)
 {
-	struct thread *thread = thread_find(ev->machine, get_int(ev, F_TID, 0));
+	for (guint i = 0; i < model->machines->len; i++) {
+		const struct machine *machine = model->machines->pdata[i];
 
-	if (!thread)
-		return;
-
-	int64_t old =
-		get_prio(ev, F_OTHER_PRIO) == NONE ? thread->row.prio : get_prio(ev, F_OTHER_PRIO);
-
-	thread->row.prio = get_prio(ev, F_PRIO);
-	/* When a boost ends, LTTng and older kernels give the old priority as the new one too. */
-	if (thread->row.prio == old && thread->habits.boosted_at)
-		thread->row.prio = thread->habits.own_prio;
-	delays_on_boost(ev->model, thread, old, ev->ts);
+		*state_bits_of(machine) = task_state_bits(
+			source_rows_main_source(model->sources, machine->host)->kernel);
+	}
 }
+
+static void finish(struct model *model, struct machine *machine, int64_t ts)
+{
+	for (struct cpu *cpu = NULL; (cpu = cpu_after(machine, cpu));)
+		close_switch(model, cpu, ts, false);
+}
+
+static void on_life(struct model *model, struct thread *thread, enum life_event event, int64_t ts)
+{
+	if (event != LIFE_TRACE_ENDS)
+		return;
+	waits_finish(model, thread, ts);
+	syscall_abandon(model, thread, ts);
+}
+
+static const struct handler handlers[] = {
+	{ "sched:sched_switch", switch_fields, on_switch, .recorded = RECORDED_SWITCHES },
+	{ 0 },
+};
+
+struct tracker sched_tracker = {
+	handlers,         { .machine = sizeof(enum state_bits) }, .start = start, .life = on_life,
+	.finish = finish,
+};

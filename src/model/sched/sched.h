@@ -3,8 +3,8 @@
 
 #include "model/cpus.h"
 
-void sched_on_switch(const struct current_event *ev);
-void sched_on_set_prio(const struct current_event *ev);
+/* It comes after every tracker that reads a thread's open wait or call when the trace ends. */
+extern struct tracker sched_tracker;
 
 /* `thread` turns out to have been on the CPU since `ts`, with no switch to show for it. */
 void sched_assume(struct model *model, struct cpu *cpu, struct thread *thread, int64_t ts);
@@ -14,9 +14,6 @@ void sched_lose_track(struct model *model, struct cpu *cpu, int64_t ts);
 
 /* Whether `tid` is the CPU's thread. Notices when an exec has given that thread a new one. */
 bool sched_is_current(struct cpu *cpu, int64_t tid, int64_t ts);
-
-/* Writes the CPU's last switch, at the end of the trace. */
-void sched_finish(struct model *model, struct cpu *cpu, int64_t ts);
 
 /* Ends the life of a thread that is on no CPU. */
 void sched_retire(struct model *model, struct thread *thread, int64_t ts);

@@ -1,16 +1,10 @@
 #include "model/sched/syscall.h"
 
 #include "dialect/abi.h"
-#include "model/io/file_calls.h"
-#include "model/io/files.h"
-#include "model/net/links.h"
-#include "model/sched/delays.h"
 #include "model/sched/irq.h"
 
 /* The same on every architecture that LTTng runs on. */
-enum {
-	TRY_AGAIN = -11
-};
+
 enum {
 	FUTEX_WAIT = 0,
 	FUTEX_LOCK_PI = 6,
@@ -23,70 +17,31 @@ enum {
 	CONTENDED = 2
 };
 
-static enum call_kind kind_of(struct slice name)
-{
-	static const char *const names[] = {
-		[CALL_SLEEP] = " nanosleep clock_nanosleep clock_nanosleep_time64 ",
-		[CALL_EXEC] = " execve execveat ",
-		[CALL_CLONE] = " clone ",
-		[CALL_GETPID] = " getpid ",
-		[CALL_FORK] = " fork vfork clone3 ",
-		[CALL_FUTEX] = " futex futex_time64 ",
-		[CALL_FILE_LOCK] = " flock fcntl fcntl64 ",
-		[CALL_WAIT] = " wait4 waitid waitpid ",
-		[CALL_POLL] = (" poll ppoll select pselect6 epoll_wait epoll_pwait epoll_pwait2 "
-			       "sched_yield "),
-		[CALL_KILL] = " kill tkill tgkill ",
-	};
-	g_autofree char *word = g_strdup_printf(" %.*s ", (int)name.len, name.text);
+struct syscalls {
+	struct syscall_record *just_ended; /* first, for syscall_just_ended() */
+	uint32_t error_names[ERROR_NUMBERS];
+};
 
-	for (enum call_kind kind = CALL_OTHER + 1; kind < G_N_ELEMENTS(names); kind++)
-		if (strstr(names[kind], word))
-			return kind;
-	return CALL_OTHER;
-}
+enum {
+	FLAGS,
+	ADDRESS,
+	VALUE,
+	RESULT = FLAGS
+};
 
-void syscall_classify(struct binding *binding, const struct event_class *class)
-{
-	if (binding->meaning.kind != EVENT_SYSCALL_ENTRY &&
-	    binding->meaning.kind != EVENT_SYSCALL_EXIT)
-		return;
-	binding->call_kind = kind_of(binding->meaning.subject);
-	binding->file_call = file_call_bind(class, binding->meaning.subject);
-}
-
-static NEVER_INLINE uint32_t identify_raw(const struct current_event *ev, enum call_kind *kind)
-{
-	int64_t number = get_int(ev, F_NUMBER, 0);
-	uint64_t known = intmap_get(&ev->machine->raw_calls, (uint64_t)number);
-
-	if (!known) {
-		struct slice name = abi_syscall_name(
-			abi_architecture(ev->binding->channel->source->machine), number);
-		uint32_t id =
-			name.len ? writer_slice(ev->model->writer, name)
-				 : writer_printf(ev->model->writer, "syscall_%" PRId64, number);
-
-		known = (uint64_t)kind_of(name) << 32 | id;
-		intmap_set(&ev->machine->raw_calls, (uint64_t)number, known);
-	}
-	*kind = (enum call_kind)(known >> 32);
-	return (uint32_t)known;
-}
-
-/* A call's name as a string, and its kind, by the event's class or else its raw number. */
-static inline uint32_t identify(const struct current_event *ev, enum call_kind *kind)
-{
-	*kind = ev->binding->call_kind;
-	return G_UNLIKELY(ev->binding->meaning.fields[F_NUMBER]) ? identify_raw(ev, kind)
-								 : ev->binding->subject;
-}
+static const struct field_spec clone_fields[] = { [FLAGS] = { "?clone_flags flags" }, { 0 } };
+static const struct field_spec futex_fields[] = {
+	[FLAGS] = { "?op" }, [ADDRESS] = { "?uaddr" }, [VALUE] = { "?val" }, { 0 }
+};
+static const struct field_spec exit_fields[] = { [RESULT] = { "?ret" }, { 0 } };
 
 static inline void begin_call(const struct current_event *ev, int64_t entry, struct call *call)
 {
 	call->ts = ev->ts;
 	call->entry = entry;
-	call->name = identify(ev, &call->kind);
+	call->name = ev->binding->subject;
+	call->kind = (enum call_kind)ev->handler->tag;
+	call->trackers = ev->binding->call_trackers;
 	call->is_inferred = ev->cpu && !ev->cpu->has_switch && !ev->binding->names_thread;
 	call->is_early = call->is_inferred && !ev->cpu->last_switch.head.thread;
 }
@@ -117,69 +72,57 @@ record_call(struct model *model, const struct thread *thread, const struct call 
 	return record;
 }
 
-static void record_open_call(struct model *model, const struct thread *thread,
-			     const struct call *call, int64_t ts)
+static struct syscall_record *record_open_call(struct model *model, const struct thread *thread,
+					       const struct call *call, int64_t ts)
 {
 	struct syscall_record *record = record_call(model, thread, call);
 
 	record->head.dur = open_dur(MAX(ts - call->ts, 0));
-	if (thread && call->use.how) {
-		record->op = files_op(call);
-		record->fd = call->use.fd;
-		record->path = call->use.name;
-	}
+	return record;
 }
 
 void syscall_abandon(struct model *model, struct thread *thread, int64_t ts)
 {
-	if (thread->in_call)
-		record_open_call(model, thread, &thread->call, ts);
-	files_release(model, &thread->call);
+	if (!thread->in_call)
+		return;
+
+	struct syscall_record *record = record_open_call(model, thread, &thread->call, ts);
+
+	CALL_HOOKS(model, call_abandoned, model, thread, record);
 	thread->in_call = false;
 }
 
-/* No interrupt can be under way when a thread enters or leaves the kernel. */
+/* A thread enters or leaves the kernel. */
 static ALWAYS_INLINE void cross_boundary(const struct current_event *ev, enum mode mode)
 {
 	struct thread *thread = ev->thread;
 	struct cpu *cpu = thread->cpu;
 
 	thread->mode = mode;
+	thread->stretch = (struct blame){ 0 };
 	if (!cpu)
 		return;
-	if (G_UNLIKELY(cpu->depth)) {
-		ev->model->anomalies[ANOMALY_IRQ_UNFINISHED] += cpu->depth;
-		irq_abandon(ev->model, cpu, 0, ev->ts);
-	}
+	irq_cross_boundary(ev->model, cpu, ev->ts);
 	thread->wake.happened = false;
-	cpu->left_irq_at = NONE;
-	cpu->sender = 0;
 	running_refresh(ev->model, thread, ev->ts, cpu->now.evidence);
-}
-
-/* By its name, or in a raw syscall by its place. */
-static int64_t get_argument(const struct current_event *ev, enum role role, int64_t place)
-{
-	return ev->binding->meaning.fields[role] ? get_int(ev, role, 0) : get_element(ev, place);
 }
 
 static void read_arguments(const struct current_event *ev, struct call *call)
 {
 	if (call->kind == CALL_CLONE) {
-		call->flags = get_argument(ev, F_FLAGS, 0);
-	} else if (call->kind == CALL_KILL) {
-		links_on_signal(ev);
-	} else if (call->kind == CALL_FUTEX) {
-		int64_t command = get_argument(ev, F_FLAGS, 1) & FUTEX_COMMAND;
+		call->flags = get_int(ev, FLAGS, NONE);
 
-		call->flags = MAX(get_argument(ev, F_ADDRESS, 0), 0);
+	} else if (call->kind == CALL_FUTEX) {
+		int64_t command = get_int(ev, FLAGS, NONE) & FUTEX_COMMAND;
+
+		call->flags = MAX(get_int(ev, ADDRESS, 0), 0);
 		call->is_lock = command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET
-					? get_argument(ev, F_SIZE, 2) == CONTENDED
+					? get_int(ev, VALUE, 0) == CONTENDED
 					: command == FUTEX_LOCK_PI || command == FUTEX_LOCK_PI2;
 	}
 }
 
-void syscall_on_entry(const struct current_event *ev)
+static void on_entry(const struct current_event *ev)
 {
 	struct thread *thread = ev->thread;
 
@@ -209,21 +152,18 @@ void syscall_on_entry(const struct current_event *ev)
 	call->ready = thread->ready;
 	call->blocked = thread->blocked;
 	call->gap_count = thread->gap_count + ev->machine->gap_count;
-	if (ev->binding->file_call)
-		files_on_entry(ev, call);
 	thread->in_call = true;
 	cross_boundary(ev, MODE_KERNEL);
 }
 
-static void read_result(const struct current_event *ev, struct syscall_record *record)
+static void note_result(const struct current_event *ev, struct syscall_record *record)
 {
-	const struct field *field = ev->binding->meaning.fields[F_RESULT];
-	uint32_t *names = ev->model->error_names;
+	struct syscalls *syscalls = model_state(ev->model, &syscall_tracker);
+	uint32_t *names = syscalls->error_names;
 
 	record->exit = ev->model->event_count - MAX(record->entry, 0);
-	record->ret = get_int(ev, F_RESULT, NONE);
-	if (field && field->size == sizeof(uint32_t) && record->ret > UINT32_MAX - ERROR_NUMBERS)
-		record->ret = (int32_t)record->ret;
+	record->ret = read_result(ev->event, get_field(ev, RESULT));
+	syscalls->just_ended = record;
 	if (record->ret >= 0 || record->ret <= -ERROR_NUMBERS)
 		return;
 	if (!names[-record->ret]) {
@@ -241,10 +181,9 @@ static struct syscall_record *complete(const struct current_event *ev, struct th
 {
 	const struct call *call = &thread->call;
 	bool is_doubtful = call->gap_count != thread->gap_count + ev->machine->gap_count;
-	enum call_kind kind;
 
 	/* Across a gap, the exit may be a later call's. */
-	if (G_UNLIKELY(is_doubtful) && identify(ev, &kind) != call->name) {
+	if (G_UNLIKELY(is_doubtful) && ev->binding->subject != call->name) {
 		syscall_abandon(ev->model, thread, call->ts);
 		return NULL;
 	}
@@ -261,18 +200,7 @@ static struct syscall_record *complete(const struct current_event *ev, struct th
 	return record;
 }
 
-/* Calls that return 0 for success, such as those that read a clock, neither count nor end a run. */
-static void watch_for_polling(const struct current_event *ev, struct thread *thread, int64_t result)
-{
-	enum call_kind kind = thread->call.kind;
-
-	if (result > 0 && G_UNLIKELY(thread->habits.polling.count))
-		delays_end_polling(ev->model, thread);
-	else if (result == TRY_AGAIN ? kind != CALL_FUTEX : !result && kind == CALL_POLL)
-		delays_on_fruitless_call(ev->model, thread, ev->ts);
-}
-
-void syscall_on_exit(const struct current_event *ev)
+static void on_exit_event(const struct current_event *ev)
 {
 	struct thread *thread = is_task(ev->thread) ? ev->thread : NULL;
 	struct syscall_record *record = thread && thread->in_call ? complete(ev, thread) : NULL;
@@ -283,18 +211,37 @@ void syscall_on_exit(const struct current_event *ev)
 		begin_call(ev, NONE, &lone);
 		record = record_call(ev->model, thread, &lone);
 	}
-	read_result(ev, record);
-	if (thread && thread->call.use.how)
-		files_on_exit(ev, &thread->call, record);
+	note_result(ev, record);
 	if (!thread)
 		return;
 	if (G_UNLIKELY(thread->now.state == STATE_USER)) {
 		thread->now.state = STATE_SYSCALL;
 		thread->now.evidence = MAX(thread->now.evidence, EVIDENCE_INFERRED);
 	}
-	if (record->entry != NONE)
-		watch_for_polling(ev, thread, record->ret);
-	if (ev->binding->call_kind == CALL_GETPID && thread->row.vtid == NONE)
+	if (ev->handler->tag == CALL_GETPID && thread->row.vtid == NONE)
 		thread_set_pid(thread, record->ret, EVIDENCE_INFERRED);
 	cross_boundary(ev, MODE_USER);
 }
+
+#define ENTRY "syscalls:sys_enter"
+#define EXIT "syscalls:sys_exit"
+
+static const struct handler handlers[] = {
+	{ ENTRY, NULL, on_entry, "nanosleep clock_nanosleep clock_nanosleep_time64", CALL_SLEEP },
+	{ ENTRY, NULL, on_entry, "execve execveat", CALL_EXEC },
+	{ ENTRY, clone_fields, on_entry, "clone", CALL_CLONE },
+	{ ENTRY, NULL, on_entry, "fork vfork clone3", CALL_FORK },
+	{ ENTRY, futex_fields, on_entry, "futex futex_time64", CALL_FUTEX },
+	{ ENTRY, NULL, on_entry, "flock fcntl fcntl64", CALL_FILE_LOCK },
+	{ ENTRY, NULL, on_entry, "wait4 waitid waitpid", CALL_WAIT },
+	{ ENTRY, NULL, on_entry,
+	  "poll ppoll select pselect6 epoll_wait epoll_pwait epoll_pwait2 sched_yield", CALL_POLL },
+	{ ENTRY, NULL, on_entry, .recorded = RECORDED_SYSCALLS },
+	{ EXIT, exit_fields, on_exit_event, "getpid", CALL_GETPID },
+	{ EXIT, exit_fields, on_exit_event, .recorded = RECORDED_SYSCALL_EXITS },
+	{ "raw_syscalls:sys_enter", .recorded = RECORDED_SYSCALLS },
+	{ "raw_syscalls:sys_exit", .recorded = RECORDED_SYSCALL_EXITS },
+	{ 0 },
+};
+
+struct tracker syscall_tracker = { handlers, { .model = sizeof(struct syscalls) } };

@@ -3,11 +3,16 @@
 
 #include "model/cpus.h"
 
-/* Notes in a binding what its syscall is, if the model cares. */
-void syscall_classify(struct binding *binding, const struct event_class *class);
+extern struct tracker syscall_tracker;
 
-void syscall_on_entry(const struct current_event *ev);
-void syscall_on_exit(const struct current_event *ev);
+/*
+ * For later trackers' handlers of a syscall's exit: its record, which they may add to. Its `entry`
+ * is NONE unless it ends the call that `thread->call` still describes.
+ */
+static inline struct syscall_record *syscall_just_ended(const struct current_event *ev)
+{
+	return *(struct syscall_record **)model_state(ev->model, &syscall_tracker);
+}
 
 /* Writes a thread's open call, if it has one, as one whose exit was not seen. */
 void syscall_abandon(struct model *model, struct thread *thread, int64_t ts);

@@ -16,20 +16,37 @@ struct timers {
 	int64_t skews[2]; /* for each clock: the trace's time less its reading, or 0 */
 };
 
-static struct timer *timer_for(const struct current_event *ev)
+enum {
+	ADDRESS,
+	HARD,
+	SOFT,
+	NOW = HARD
+};
+
+static const struct field_spec start_fields[] = {
+	[ADDRESS] = { "hrtimer" }, [HARD] = { "expires" }, [SOFT] = { "?softexpires" }, { 0 }
+};
+static const struct field_spec expiry_fields[] = {
+	[ADDRESS] = { "hrtimer" }, [NOW] = { "?now" }, { 0 }
+};
+
+static struct timers *timers_of(const struct machine *machine)
 {
-	if (!ev->machine->timers)
-		ev->machine->timers = g_new0(struct timers, 1);
-	return &ev->machine->timers
-			->set[hash_step(0, (uint64_t)get_int(ev, F_NUMBER, 0)) % REMEMBERED];
+	return machine_state(machine, &timers_tracker);
 }
 
-void timers_on_start(const struct current_event *ev)
+static struct timer *timer_for(const struct current_event *ev)
 {
-	int64_t hard = get_int(ev, F_DUE, 0);
+	return &timers_of(ev->machine)
+			->set[hash_step(0, (uint64_t)get_int(ev, ADDRESS, 0)) % REMEMBERED];
+}
+
+static void on_start(const struct current_event *ev)
+{
+	int64_t hard = get_int(ev, HARD, 0);
 
 	*timer_for(ev) =
-		(struct timer){ get_int(ev, F_NUMBER, 0), ev->ts, get_int(ev, F_TIME, hard), hard };
+		(struct timer){ get_int(ev, ADDRESS, 0), ev->ts, get_int(ev, SOFT, hard), hard };
 }
 
 /* A clock is read a little before the event that shows it, so the least difference is truest. */
@@ -42,20 +59,39 @@ static int64_t skew_of(struct timers *timers, int64_t ts, int64_t reading)
 	return *known;
 }
 
-struct expiry timers_expire(const struct current_event *ev)
+static struct expiry expire(const struct current_event *ev)
 {
-	int64_t reading = get_int(ev, F_TIME, NONE);
-	struct timer *timer = ev->machine->timers && is_time(reading) ? timer_for(ev) : NULL;
+	int64_t reading = get_int(ev, NOW, NONE);
+	struct timer *timer = is_time(reading) ? timer_for(ev) : NULL;
 
-	if (!timer || timer->address != get_int(ev, F_NUMBER, 0) || !is_time(timer->soft) ||
+	if (!timer || timer->address != get_int(ev, ADDRESS, 0) || !is_time(timer->soft) ||
 	    !is_time(timer->hard) || timer->soft > reading)
 		return (struct expiry){ NONE, NONE };
 
-	int64_t skew = skew_of(ev->machine->timers, ev->ts, reading);
+	int64_t skew = skew_of(timers_of(ev->machine), ev->ts, reading);
 
 	timer->address = 0;
 	return (struct expiry){ MIN(timer->hard + skew, ev->ts),
 				MAX(timer->soft + skew - timer->started, 0) };
+}
+
+static void on_expiry(const struct current_event *ev)
+{
+	struct cpu *cpu = ev->cpu;
+
+	if (!cpu)
+		return;
+
+	struct expiry *last = cpu_state(cpu, &timers_tracker);
+
+	*last = expire(ev);
+	if (cpu->depth && cpu->stack[cpu->depth - 1].kind == FRAME_TIMER)
+		cpu->stack[cpu->depth - 1].expiry = *last;
+}
+
+struct expiry timers_last_expiry(const struct cpu *cpu)
+{
+	return *(const struct expiry *)cpu_state(cpu, &timers_tracker);
 }
 
 const struct expiry *timers_firing(const struct cpu *cpu)
@@ -64,3 +100,13 @@ const struct expiry *timers_firing(const struct cpu *cpu)
 
 	return top && top->kind == FRAME_TIMER && top->expiry.due != NONE ? &top->expiry : NULL;
 }
+
+static const struct handler handlers[] = {
+	{ "timer:hrtimer_start", start_fields, on_start },
+	{ "timer:hrtimer_expire_entry", expiry_fields, on_expiry },
+	{ 0 },
+};
+
+struct tracker timers_tracker = {
+	handlers, { .machine = sizeof(struct timers), .cpu = sizeof(struct expiry) }
+};

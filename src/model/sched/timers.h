@@ -1,12 +1,13 @@
 /* High-resolution timers: how long each was set for, and how late it fired. */
 #pragma once
 
-#include "model/world.h"
+#include "model/cpus.h"
 
-void timers_on_start(const struct current_event *ev);
-
-/* At the entry of a timer's function. Both members are NONE if its start was not seen. */
-struct expiry timers_expire(const struct current_event *ev);
+/* It comes after irq_tracker, whose frames it fills in. */
+extern struct tracker timers_tracker;
 
 /* The timer whose function is running, or NULL. */
 const struct expiry *timers_firing(const struct cpu *cpu);
+
+/* The last that fired on the CPU. Both members are NONE if its start was not seen. */
+struct expiry timers_last_expiry(const struct cpu *cpu);

@@ -1,10 +1,26 @@
 #include "model/sched/waits.h"
 
-#include "model/net/links.h"
-#include "model/net/packets.h"
-#include "model/sched/delays.h"
+#include "model/labels.h"
 #include "model/sched/irq.h"
-#include "model/sched/wait_names.h"
+
+/* The kernel reports a wake-up as sched_waking, and then as sched_wakeup. */
+enum {
+	FIRST_STEP,
+	SECOND_STEP
+};
+
+enum {
+	TID,
+	NAME,
+	CPU
+};
+
+static const struct field_spec wake_fields[] = {
+	[TID] = { "pid", AS_TID }, [NAME] = { "?comm", AS_TEXT }, [CPU] = { "?target_cpu" }, { 0 }
+};
+static const struct field_spec migrate_fields[] = {
+	[TID] = { "pid", AS_TID }, [NAME] = { "?comm", AS_TEXT }, [CPU] = { "dest_cpu" }, { 0 }
+};
 
 static const struct interval_info unknown = { STATE_UNKNOWN, EVIDENCE_UNKNOWN, .cpu = NO_CPU };
 
@@ -35,7 +51,7 @@ static void put(struct model *model, struct thread *thread, const struct interva
 
 	thread->ready += info->state == STATE_READY ? dur : 0;
 	thread->blocked += state_is_wait(info->state) ? dur : 0;
-	writer_interval(model->writer, &thread->lane, info, until);
+	thread_put(model, thread, info, until);
 }
 
 /* Writes the current interval up to `hidden`, which is unknown. The rest can only be inferred. */
@@ -60,59 +76,98 @@ static bool skip_gaps(struct model *model, struct thread *thread, int64_t ts)
 	return true;
 }
 
-static void set_cause(struct interval_info *info, struct waker cause)
+static void set_waker(struct interval_info *info, struct waker waker)
 {
-	info->source = cause.source;
-	info->peer = cause.peer;
-	info->object = cause.object ? cause.object : info->object;
+	info->source = waker.source;
+	info->peer = waker.peer;
+	info->object = waker.object ? waker.object : info->object;
 }
 
-static void enter_ready(struct model *model, struct thread *thread, struct waker cause,
+static void enter_ready(struct model *model, struct thread *thread, struct waker waker,
 			struct cpu *queue, int64_t ts)
 {
-	struct interval_info ready = { STATE_READY, cause.evidence == EVIDENCE_INFERRED,
+	struct interval_info ready = { STATE_READY, waker.evidence == EVIDENCE_INFERRED,
 				       .label = thread->now.label,
 				       .cpu = queue ? queue->id : NO_CPU };
 
-	set_cause(&ready, cause);
+	set_waker(&ready, waker);
 	thread_become(model, thread, ts, ready);
 	cpu_enqueue(model, thread, queue, ts);
 }
 
-void waits_make_ready(struct model *model, struct thread *thread, struct waker cause,
+void waits_make_ready(struct model *model, struct thread *thread, struct waker waker,
 		      struct cpu *queue, int64_t ts)
 {
 	skip_gaps(model, thread, ts);
-	set_cause(&thread->now, cause);
+	set_waker(&thread->now, waker);
 
 	int64_t late = MIN(info_detail(&thread->now, WAKE_TIMER), ts - thread->lane.end);
 
-	if (cause.evidence == EVIDENCE_INFERRED)
+	if (waker.evidence == EVIDENCE_INFERRED)
 		thread->now.evidence = MAX(thread->now.evidence, EVIDENCE_INFERRED);
 	put(model, thread, &thread->now, ts);
-	enter_ready(model, thread, cause, queue, ts);
+	enter_ready(model, thread, waker, queue, ts);
 	thread->wake = (struct wake){
-		.happened = true, .ts = ts, .late = late, .reported_at = ts, .cause = cause
+		.happened = true, .ts = ts, .late = late, .reported_at = ts, .waker = waker
 	};
-	thread->relayed_waker = cause;
+	thread->relayed_waker = waker;
+}
+
+/* Makes `thread->now` the wait that the thread left `cpu` for. */
+static void describe_sleep(struct model *model, struct thread *thread, int32_t cpu)
+{
+	uint64_t listeners = model->listeners.wait_begins;
+
+	thread->now =
+		(struct interval_info){ (uint8_t)thread->left_as, .cpu = cpu,
+					.label = thread->now.label, .blame = thread->stretch };
+	for (const struct tracker *tracker; (tracker = next_tracker(model, &listeners));)
+		tracker->wait_begins(model, thread);
+}
+
+static void announce_wait_end(struct model *model, struct wait_end *end)
+{
+	struct thread *thread = end->thread;
+	const struct listeners *all = &model->listeners;
+	uint64_t listeners = all->by_state[thread->now.state] &
+			     (all->any_call | (thread->in_call ? thread->call.trackers : 0)) &
+			     (all->any_stack | thread->stack_trackers);
+
+	end->from = thread->lane.end;
+	end->has_start = thread->last_out != NONE;
+	for (const struct tracker *tracker; (tracker = next_tracker(model, &listeners));)
+		if (tracker->wait_ends)
+			tracker->wait_ends(model, end);
+		else
+			label_interval(thread, (struct blame){ tracker->cause,
+							       .object = thread->now.object });
+}
+
+static void announce_ready_end(struct model *model, struct thread *thread, int64_t ts, bool runs)
+{
+	uint64_t listeners = model->listeners.ready_ends;
+
+	for (const struct tracker *tracker; (tracker = next_tracker(model, &listeners));)
+		tracker->ready_ends(model, thread, ts, runs);
 }
 
 void waits_begin(struct model *model, struct thread *thread, struct cpu *cpu, enum state state,
 		 int64_t ts)
 {
-	struct interval_info info = { (uint8_t)state, .cpu = cpu->id, .label = thread->now.label };
-
-	if (state != STATE_READY)
-		info.object = wait_names_at_sleep(model, thread, state);
 	thread->left_as = state;
 	thread->last_out = ts;
-	thread_become(model, thread, ts, info);
+	thread_close_interval(model, thread, ts);
 	if (state == STATE_READY) {
+		thread->now = (struct interval_info){ STATE_READY, .cpu = cpu->id,
+						      .label = thread->now.label };
 		thread->wake.happened = false;
 		cpu_enqueue(model, thread, cpu, ts);
-	} else if (thread->wake.happened) {
+		return;
+	}
+	describe_sleep(model, thread, cpu->id);
+	if (thread->wake.happened) {
 		thread->wake.ts = ts;
-		enter_ready(model, thread, thread->wake.cause, cpu, ts);
+		enter_ready(model, thread, thread->wake.waker, cpu, ts);
 	}
 }
 
@@ -121,18 +176,18 @@ void waits_infer(struct model *model, struct thread *thread, enum state state, i
 	const struct machine *machine = thread->machine;
 	/* While every CPU is recorded, a thread that no event has named cannot have changed. */
 	bool reaches_back = !machine->blind_cpus && state != STATE_READY &&
-			    (machine->declares[EVENT_WAKING] || machine->declares[EVENT_WAKEUP]);
+			    is_recorded(machine, RECORDED_WAKEUPS);
 
 	thread_become(model, thread, reaches_back ? machine->seen_since : ts,
 		      (struct interval_info){ (uint8_t)state, EVIDENCE_INFERRED, .cpu = NO_CPU });
-	if (state != STATE_READY && machine->declares[EVENT_SYSCALL_EXIT])
+	if (state != STATE_READY && is_recorded(machine, RECORDED_SYSCALL_EXITS))
 		thread->mode = MODE_KERNEL;
 }
 
 /* The CPU that a wake-up names, if it is one that the machine is known to have. */
 static struct cpu *target_of(const struct current_event *ev)
 {
-	int64_t number = get_int(ev, F_CPU, NO_CPU);
+	int64_t number = get_int(ev, CPU, NO_CPU);
 
 	return number >= 0 && number < ev->machine->cpus->len ? ev->machine->cpus->pdata[number]
 							      : NULL;
@@ -140,29 +195,29 @@ static struct cpu *target_of(const struct current_event *ev)
 
 static struct thread *subject_of(const struct current_event *ev)
 {
-	int64_t tid = get_int(ev, F_TID, 0);
+	int64_t tid = get_int(ev, TID, 0);
 	struct thread *thread = tid > 0 ? thread_get(ev->model, ev->machine, tid) : NULL;
 
 	if (thread && !thread->row.name)
-		thread_name(ev->model, thread, get_text(ev, F_NAME));
+		thread_name(ev->model, thread, get_text(ev, NAME));
 	return thread;
 }
 
-static struct waker cause_of(const struct current_event *ev, const struct thread *woken)
+static struct waker waker_of(const struct current_event *ev, const struct thread *woken)
 {
-	const bool *declares = ev->machine->declares;
-	struct waker cause = irq_waker(ev, woken);
+	bool has_vectors = is_recorded(ev->machine, RECORDED_VECTORS);
+	struct waker waker = irq_waker(ev, woken);
 
-	if (cause.source != WAKE_THREAD && cause.source != WAKE_IRQ)
-		return cause;
+	if (waker.source != WAKE_THREAD && waker.source != WAKE_IRQ)
+		return waker;
 	/* Without timer events, a sleep's end would be blamed on whatever its timer interrupted. */
-	if (woken->in_call && woken->call.kind == CALL_SLEEP && !declares[EVENT_TIMER_ENTRY] &&
-	    (cause.source == WAKE_IRQ || (!declares[EVENT_VECTOR_ENTRY] && !ev->thread->in_call)))
+	if (call_kind(woken) == CALL_SLEEP && !is_recorded(ev->machine, RECORDED_TIMERS) &&
+	    (waker.source == WAKE_IRQ || (!has_vectors && !ev->thread->in_call)))
 		return (struct waker){ WAKE_TIMER, EVIDENCE_INFERRED, 0, 0 };
 	/* sched_wakeup may come later than the waking, in an interrupt on the sleeper's CPU. */
-	if (ev->binding->meaning.kind == EVENT_WAKEUP && !declares[EVENT_VECTOR_ENTRY])
-		cause.evidence = MAX(cause.evidence, EVIDENCE_INFERRED);
-	return cause;
+	if (ev->handler->tag == SECOND_STEP && !has_vectors)
+		waker.evidence = MAX(waker.evidence, EVIDENCE_INFERRED);
+	return waker;
 }
 
 static void wake(const struct current_event *ev, struct thread *thread)
@@ -170,29 +225,16 @@ static void wake(const struct current_event *ev, struct thread *thread)
 	if (thread->now.state == STATE_UNKNOWN)
 		waits_infer(ev->model, thread, STATE_SLEEPING, ev->ts);
 
-	struct waker cause = cause_of(ev, thread);
-	struct thread *waker = cause.source == WAKE_THREAD && cause.peer == thread_id(ev->thread)
-				       ? ev->thread
-				       : NULL;
+	struct wait_end end = { ev, thread, NULL, waker_of(ev, thread), .ts = ev->ts };
 
+	if (end.waker.source == WAKE_THREAD && end.waker.peer == thread_id(ev->thread))
+		end.by = ev->thread;
 	skip_gaps(ev->model, thread, ev->ts);
-	wait_names_at_wake(ev, thread, cause);
-
-	const struct sending *packet = cause.source == WAKE_NETWORK ? packets_arriving(ev) : NULL;
-
-	if (packet) {
-		cause.peer = packet->thread;
-		thread->now.value = ev->ts - packet->ts + 1;
-		links_on_arrival(thread, packet->stream);
-	}
-	if (thread->last_out != NONE)
-		delays_on_wake(ev->model, thread, waker, cause.source, ev->ts);
-	if (waker)
-		links_on_wake(ev->model, thread, waker);
-	waits_make_ready(ev->model, thread, cause, target_of(ev), ev->ts);
+	announce_wait_end(ev->model, &end);
+	waits_make_ready(ev->model, thread, end.waker, target_of(ev), ev->ts);
 }
 
-void waits_on_waking(const struct current_event *ev)
+static void on_waking(const struct current_event *ev)
 {
 	struct thread *thread = subject_of(ev);
 
@@ -203,17 +245,16 @@ void waits_on_waking(const struct current_event *ev)
 					      .came_early = true,
 					      .late = NONE,
 					      .reported_at = NONE,
-					      .cause = cause_of(ev, thread) };
+					      .waker = waker_of(ev, thread) };
 		return;
 	}
 	if (thread->now.state == STATE_READY && thread->wake.happened && thread->wake.came_early &&
 	    !thread->wake.is_placed) {
-		/* The early waking had only kept it from an earlier sleep. */
-		thread->now =
-			(struct interval_info){ (uint8_t)thread->left_as, .cpu = thread->now.cpu,
-						.label = thread->now.label,
-						.object = wait_names_at_sleep(ev->model, thread,
-									      thread->left_as) };
+		/*
+		 * The last sched_waking came while the thread was on its CPU, and cancelled an
+		 * earlier sleep. This sleep is real: restore it.
+		 */
+		describe_sleep(ev->model, thread, thread->now.cpu);
 	} else if (thread->now.state == STATE_READY && skip_gaps(ev->model, thread, ev->ts)) {
 		waits_abandon(ev->model, thread, thread->lane.end);
 	}
@@ -235,7 +276,7 @@ static void place(const struct current_event *ev, struct thread *thread, bool ke
 	cpu_enqueue(ev->model, thread, queue, ev->ts);
 }
 
-void waits_on_wakeup(const struct current_event *ev)
+static void on_wakeup(const struct current_event *ev)
 {
 	struct thread *thread = subject_of(ev);
 
@@ -257,10 +298,10 @@ void waits_on_wakeup(const struct current_event *ev)
 	thread->wake.is_placed = true;
 }
 
-void waits_on_wakeup_new(const struct current_event *ev)
+static void on_wakeup_new(const struct current_event *ev)
 {
 	struct thread *thread = subject_of(ev);
-	struct waker cause = { WAKE_FORK, EVIDENCE_SEEN,
+	struct waker waker = { WAKE_FORK, EVIDENCE_SEEN,
 			       is_task(ev->thread) ? thread_id(ev->thread) : 0, 0 };
 
 	if (!thread || thread->cpu)
@@ -270,21 +311,21 @@ void waits_on_wakeup_new(const struct current_event *ev)
 		/* Its fork was not traced, but this is as good. */
 		thread->row.ts = thread->lane.end = ev->ts;
 		thread->row.flags |= THREAD_FORKED;
-		thread->row.parent = cause.peer < thread->row.id ? cause.peer : 0;
+		thread->row.parent = waker.peer < thread->row.id ? waker.peer : 0;
 	}
 	if (thread->now.state != STATE_READY)
-		waits_make_ready(ev->model, thread, cause, NULL, ev->ts);
+		waits_make_ready(ev->model, thread, waker, NULL, ev->ts);
 	place(ev, thread, false);
 	thread->wake = (struct wake){ .happened = true,
 				      .is_placed = true,
 				      .ts = ev->ts,
 				      .reported_at = ev->ts,
-				      .cause = cause };
+				      .waker = waker };
 }
 
-void waits_on_migrate(const struct current_event *ev)
+static void on_migrate(const struct current_event *ev)
 {
-	struct thread *thread = thread_find(ev->machine, get_int(ev, F_TID, 0));
+	struct thread *thread = thread_find(ev->machine, get_int(ev, TID, 0));
 
 	if (thread)
 		place(ev, thread, !thread->wake.happened || thread->wake.is_placed);
@@ -295,16 +336,16 @@ static void record_wakeup(struct model *model, struct thread *thread, int64_t cp
 			  bool is_known, enum evidence evidence)
 {
 	const struct wake *wake = &thread->wake;
-	bool has_event = wake->cause.source != WAKE_FORK || wake->is_placed;
+	bool has_event = wake->waker.source != WAKE_FORK || wake->is_placed;
 
 	if (wake->happened && wake->reported_at != NONE && has_event) {
 		int64_t dur = MAX(ts - wake->reported_at, 0);
 		struct wakeup_record record = { { wake->reported_at, is_known ? dur : open_dur(dur),
 						  thread->row.id, 0 },
 						cpu,
-						wake->cause.source,
-						wake->cause.peer,
-						MAX(wake->cause.evidence, evidence) };
+						wake->waker.source,
+						wake->waker.peer,
+						MAX(wake->waker.evidence, evidence) };
 
 		writer_record(model->writer, SERIES_WAKEUPS, &record.head);
 	}
@@ -316,7 +357,7 @@ static void explain_missing_wake(struct model *model, struct thread *thread, int
 {
 	const struct machine *machine = thread->machine;
 
-	if (!machine->declares[EVENT_WAKING] && !machine->declares[EVENT_WAKEUP])
+	if (!is_recorded(machine, RECORDED_WAKEUPS))
 		return;
 	if (machine->blind_cpus || machine->seen_since > thread->lane.end)
 		skip_hidden(model, thread,
@@ -331,8 +372,8 @@ static void describe_wait(const struct thread *thread, struct switch_record *rec
 	int64_t ready_since = thread->wake.happened ? thread->wake.ts : thread->last_out;
 
 	if (thread->wake.happened) {
-		record->waker = thread->wake.cause.peer;
-		record->source = thread->wake.cause.source;
+		record->waker = thread->wake.waker.peer;
+		record->source = thread->wake.waker.source;
 	}
 	if (thread->now.state != STATE_READY || ready_since == NONE)
 		return;
@@ -355,11 +396,12 @@ void waits_end(struct model *model, struct thread *thread, struct switch_record 
 	if (!crossed_gap)
 		describe_wait(thread, record);
 	if (record->ready != NONE)
-		delays_on_run(model, thread, ts);
+		announce_ready_end(model, thread, ts, true);
 	record_wakeup(model, thread, record->cpu, ts, !crossed_gap,
 		      crossed_gap ? EVIDENCE_UNKNOWN : EVIDENCE_SEEN);
 	put(model, thread, &thread->now, ts);
 	cpu_enqueue(model, thread, NULL, ts);
+	thread->stack_trackers = 0;
 }
 
 void waits_abandon(struct model *model, struct thread *thread, int64_t ts)
@@ -375,13 +417,35 @@ void waits_abandon(struct model *model, struct thread *thread, int64_t ts)
 	cpu_enqueue(model, thread, NULL, ts);
 }
 
-void waits_finish(struct model *model, struct thread *thread, int64_t ts)
+int64_t waits_known_until(const struct thread *thread, int64_t ts)
 {
 	struct blind_spot hidden;
 	bool is_cut = !thread->cpu && thread->now.cpu != NO_CPU &&
 		      hidden_part(thread->machine->cpus->pdata[cpu_number(thread->now.cpu)],
 				  thread->lane.end, ts, &hidden);
 
-	delays_finish(model, thread, is_cut ? hidden.from : ts);
+	return is_cut ? hidden.from : ts;
+}
+
+void waits_finish(struct model *model, struct thread *thread, int64_t ts)
+{
+	bool is_seen =
+		thread->now.evidence == EVIDENCE_SEEN && thread->last_out != NONE && !thread->cpu;
+	struct wait_end end = { NULL, thread, .ts = waits_known_until(thread, ts) };
+
+	if (is_seen && thread->now.state == STATE_READY)
+		announce_ready_end(model, thread, end.ts, false);
+	else if (is_seen && state_is_wait(thread->now.state))
+		announce_wait_end(model, &end);
 	waits_abandon(model, thread, ts);
 }
+
+static const struct handler handlers[] = {
+	{ "sched:sched_waking", wake_fields, on_waking, NULL, FIRST_STEP, RECORDED_WAKEUPS },
+	{ "sched:sched_wakeup", wake_fields, on_wakeup, NULL, SECOND_STEP, RECORDED_WAKEUPS },
+	{ "sched:sched_wakeup_new", wake_fields, on_wakeup_new },
+	{ "sched:sched_migrate_task", migrate_fields, on_migrate },
+	{ 0 },
+};
+
+struct tracker waits_tracker = { handlers };

@@ -3,17 +3,14 @@
 
 #include "model/cpus.h"
 
-void waits_on_waking(const struct current_event *ev);
-void waits_on_wakeup(const struct current_event *ev);
-void waits_on_wakeup_new(const struct current_event *ev);
-void waits_on_migrate(const struct current_event *ev);
+extern struct tracker waits_tracker;
 
 /* A thread has left `cpu`, to be ready or to wait. */
 void waits_begin(struct model *model, struct thread *thread, struct cpu *cpu, enum state state,
 		 int64_t ts);
 
-/* Makes a thread that is off its CPU ready, because of `cause`. `queue` may be NULL. */
-void waits_make_ready(struct model *model, struct thread *thread, struct waker cause,
+/* Makes a thread that is off its CPU ready, because of `waker`. `queue` may be NULL. */
+void waits_make_ready(struct model *model, struct thread *thread, struct waker waker,
 		      struct cpu *queue, int64_t ts);
 
 /* A thread of which nothing is known turns out to be in `state`, and so to have been. */
@@ -27,3 +24,6 @@ void waits_abandon(struct model *model, struct thread *thread, int64_t ts);
 
 /* The same at the end of the trace. */
 void waits_finish(struct model *model, struct thread *thread, int64_t ts);
+
+/* How much of the time up to `ts` no gap hides, for a thread that is off its CPU: its end. */
+int64_t waits_known_until(const struct thread *thread, int64_t ts);

@@ -1,5 +1,6 @@
 #include "model/user/calls.h"
 
+#include "model/cpus.h"
 #include "model/sites.h"
 
 #define MAX_DEPTH 100000
@@ -26,12 +27,32 @@ struct calls {
 	struct level *levels[CALL_LANES];
 };
 
+enum {
+	ADDRESS,
+	NAME
+};
+
+static const struct field_spec call_fields[] = { [ADDRESS] = { "?addr ip" }, { 0 } };
+static const struct field_spec graph_fields[] = {
+	[ADDRESS] = { "?func" }, [NAME] = { "?name", AS_TEXT }, { 0 }
+};
+static const struct field_spec log_fields[] = { { "msg", AS_TEXT }, { 0 } };
+
+static struct calls **thread_calls(const struct thread *thread)
+{
+	return thread_state(thread, &calls_tracker);
+}
+
+/* Those of no known thread. */
+static struct calls **machine_calls(const struct machine *machine)
+{
+	return machine_state(machine, &calls_tracker);
+}
+
 static struct calls *calls_of(const struct current_event *ev)
 {
 	struct thread *thread = is_task(ev->thread) ? ev->thread : NULL;
-	struct calls **calls = thread                  ? &thread->calls
-			       : ev->thread && ev->cpu ? &ev->cpu->calls
-						       : &ev->machine->calls;
+	struct calls **calls = ev->thread ? thread_calls(ev->thread) : machine_calls(ev->machine);
 
 	if (!*calls) {
 		*calls = g_new0(struct calls, 1);
@@ -41,7 +62,7 @@ static struct calls *calls_of(const struct current_event *ev)
 	return *calls;
 }
 
-void calls_free(struct calls *calls)
+static void calls_free(struct calls *calls)
 {
 	if (!calls)
 		return;
@@ -113,7 +134,8 @@ static void pop(struct model *model, struct calls *calls, int64_t ts, enum evide
 	draw(model, calls, next_depth(calls), ts, 0);
 }
 
-void calls_unwind(struct model *model, struct calls *calls, int64_t ts)
+/* The thread runs another program, or has ended, so none of its calls will return. */
+static void calls_unwind(struct model *model, struct calls *calls, int64_t ts)
 {
 	while (calls && calls->frames->len)
 		pop(model, calls, ts, EVIDENCE_INFERRED);
@@ -128,7 +150,7 @@ static struct calls *catch_up(const struct current_event *ev)
 		return calls;
 	calls->losses = ev->machine->losses;
 	calls->has_lost_its_place = true;
-	if (strstr(ev->event->class->name, "_fast:"))
+	if (has_bare_returns(ev->event->class))
 		calls_unwind(ev->model, calls, ev->ts);
 	return calls;
 }
@@ -185,24 +207,24 @@ static void leave(const struct current_event *ev, int64_t address, uint32_t site
 
 static uint32_t site_of(const struct current_event *ev, int64_t address)
 {
-	if (get_text(ev, F_NAME).len)
-		return site_by_name(ev->model, get_text(ev, F_NAME), SITE_KERNEL);
+	if (get_text(ev, NAME).len)
+		return site_by_name(ev->model, get_text(ev, NAME), SITE_KERNEL);
 	if (address == NONE)
 		return 0;
 	return (ev->binding->is_userspace ? site_in_process : site_in_kernel)(ev, (uint64_t)address,
 									      SITE_OF_FUNCTION);
 }
 
-void calls_on_entry(const struct current_event *ev)
+static void on_entry(const struct current_event *ev)
 {
-	int64_t address = get_int(ev, F_ADDRESS, NONE);
+	int64_t address = get_int(ev, ADDRESS, NONE);
 
 	enter(ev, address, site_of(ev, address));
 }
 
-void calls_on_exit(const struct current_event *ev)
+static void on_return(const struct current_event *ev)
 {
-	int64_t address = get_int(ev, F_ADDRESS, NONE);
+	int64_t address = get_int(ev, ADDRESS, NONE);
 
 	leave(ev, address, site_of(ev, address));
 }
@@ -218,19 +240,7 @@ static bool skip_word(struct slice *text, const char *word)
 	return true;
 }
 
-void calls_on_log(const struct current_event *ev)
-{
-	struct slice text = get_text(ev, F_NAME);
-
-	if (skip_word(&text, "call "))
-		enter(ev, NONE, site_by_name(ev->model, text, SITE_PYTHON));
-	else if (skip_word(&text, "return "))
-		leave(ev, NONE, site_by_name(ev->model, text, SITE_PYTHON));
-	else
-		calls_on_mark(ev);
-}
-
-void calls_on_mark(const struct current_event *ev)
+static void on_mark(const struct current_event *ev)
 {
 	struct level *marks =
 		is_task(ev->thread) ? level_of(calls_of(ev), MARKS_DEPTH, ev->ts) : NULL;
@@ -243,16 +253,30 @@ void calls_on_mark(const struct current_event *ev)
 	ev->thread->row.flags |= THREAD_MARKS;
 }
 
+/* A log record is a call or a return if it says so, and else a mark. */
+static void on_log(const struct current_event *ev)
+{
+	struct slice text = get_text(ev, 0);
+
+	if (skip_word(&text, "call "))
+		enter(ev, NONE, site_by_name(ev->model, text, SITE_PYTHON));
+	else if (skip_word(&text, "return "))
+		leave(ev, NONE, site_by_name(ev->model, text, SITE_PYTHON));
+	else
+		on_mark(ev);
+}
+
 uint32_t calls_innermost(const struct current_event *ev)
 {
-	const struct calls *calls = is_task(ev->thread) ? ev->thread->calls : NULL;
+	const struct calls *calls = is_task(ev->thread) ? *thread_calls(ev->thread) : NULL;
 
 	return calls && calls->frames->len
 		       ? g_array_index(calls->frames, struct frame, calls->frames->len - 1).site
 		       : 0;
 }
 
-void calls_save(struct model *model, struct calls *calls, int64_t ts, bool is_final)
+/* Stores the lanes so far. If `is_final`, they end at `ts`. */
+static void calls_save(struct model *model, struct calls *calls, int64_t ts, bool is_final)
 {
 	while (calls && is_final && calls->frames->len) {
 		struct frame frame =
@@ -272,3 +296,49 @@ void calls_save(struct model *model, struct calls *calls, int64_t ts, bool is_fi
 			writer_lane(model->writer, &level->lane, is_final ? NULL : &level->now);
 	}
 }
+
+static void on_life(struct model *model, struct thread *thread, enum life_event event, int64_t ts)
+{
+	struct calls **calls = thread_calls(thread);
+
+	if (!*calls)
+		return;
+	if (event == LIFE_EXEC || event == LIFE_EXIT)
+		calls_unwind(model, *calls, ts);
+	if (event != LIFE_EXEC && event != LIFE_FREED)
+		calls_save(model, *calls, ts, event != LIFE_SAVED);
+	if (event == LIFE_EXIT || event == LIFE_FREED)
+		g_clear_pointer(calls, calls_free);
+}
+
+static void finish(struct model *model, struct machine *machine, int64_t ts)
+{
+	calls_save(model, *machine_calls(machine), ts, true);
+	for (const struct cpu *cpu = NULL; (cpu = cpu_after(machine, cpu));)
+		calls_save(model, *thread_calls(cpu->idle), ts, true);
+}
+
+static void clear(struct model *model G_GNUC_UNUSED, struct machine *machine)
+{
+	calls_free(*machine_calls(machine));
+}
+
+static const struct handler handlers[] = {
+	{ "user:function_entry", call_fields, on_entry, .recorded = RECORDED_CALLS },
+	{ "user:function_exit", call_fields, on_return },
+	{ "probe:function_entry", call_fields, on_entry, .recorded = RECORDED_CALLS },
+	{ "probe:function_exit", call_fields, on_return },
+	{ "ftrace:funcgraph_entry", graph_fields, on_entry, .recorded = RECORDED_CALLS },
+	{ "ftrace:funcgraph_exit", graph_fields, on_return },
+	{ "user:log", log_fields, on_log, .recorded = RECORDED_CALLS },
+	{ "user:event", NULL, on_mark },
+	{ 0 },
+};
+
+struct tracker calls_tracker = {
+	handlers,
+	{ .machine = sizeof(struct calls *), .thread = sizeof(struct calls *) },
+	.life = on_life,
+	.finish = finish,
+	.clear_machine = clear,
+};

@@ -11,26 +11,46 @@ struct block {
 	int64_t losses;
 };
 
+enum {
+	ADDRESS,
+	SIZE,
+	COUNT,
+	OLD_ADDRESS,
+	ERROR
+};
+
+/* For malloc, calloc, realloc and the aligned forms. */
+static const struct field_spec allocate_fields[] = {
+	[ADDRESS] = { "ptr out_ptr" }, [SIZE] = { "size" },     [COUNT] = { "?nmemb" },
+	[OLD_ADDRESS] = { "?in_ptr" }, [ERROR] = { "?result" }, { 0 },
+};
+static const struct field_spec free_fields[] = { [ADDRESS] = { "ptr" }, { 0 } };
+
+/* A table by heap_key(), or NULL. Each of its values is a table of struct block by address. */
+static GHashTable **heaps_of(const struct machine *machine)
+{
+	return machine_state(machine, &heap_tracker);
+}
+
 /* Threads whose pids are unknown may be in different processes, so each has its own, below 0. */
 static void *heap_key(const struct current_event *ev)
 {
 	return process_key(ev) ? process_key(ev) : GINT_TO_POINTER(-(int32_t)thread_id(ev->thread));
 }
 
-/* The machine has a table of these by process, and each holds struct block by address. */
 static GHashTable *heap_of(const struct current_event *ev)
 {
 	struct machine *machine = ev->machine;
 
-	if (!machine->heaps)
-		machine->heaps =
+	if (!*heaps_of(machine))
+		*heaps_of(machine) =
 			g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
 
-	GHashTable *heap = g_hash_table_lookup(machine->heaps, heap_key(ev));
+	GHashTable *heap = g_hash_table_lookup(*heaps_of(machine), heap_key(ev));
 
 	if (!heap) {
 		heap = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
-		g_hash_table_insert(machine->heaps, heap_key(ev), heap);
+		g_hash_table_insert(*heaps_of(machine), heap_key(ev), heap);
 	}
 	return heap;
 }
@@ -71,7 +91,7 @@ static void release(const struct current_event *ev, int64_t address)
 
 	/* One thread may free what another allocated. */
 	if (address && !process_key(ev) && !g_hash_table_contains(heap, &address))
-		heap = g_hash_table_find(ev->machine->heaps, holds_stray, &address);
+		heap = g_hash_table_find(*heaps_of(ev->machine), holds_stray, &address);
 
 	struct block *block = heap ? g_hash_table_lookup(heap, &address) : NULL;
 
@@ -97,21 +117,21 @@ static void supersede(const struct current_event *ev, int64_t address)
 	g_hash_table_remove(heap_of(ev), &address);
 }
 
-void heap_on_free(const struct current_event *ev)
+static void on_free(const struct current_event *ev)
 {
-	release(ev, get_int(ev, F_ADDRESS, 0));
+	release(ev, get_int(ev, ADDRESS, 0));
 }
 
-void heap_on_allocate(const struct current_event *ev)
+static void on_allocate(const struct current_event *ev)
 {
-	int64_t address = get_int(ev, F_ADDRESS, 0), ip = get_int(ev, F_OWN_IP, 0);
-	int64_t bytes =
-		(int64_t)((uint64_t)get_int(ev, F_SIZE, 0) * (uint64_t)get_int(ev, F_NUMBER, 1));
+	int64_t address = get_int(ev, ADDRESS, 0),
+		ip = event_int(ev->event, ev->binding->contexts.ip, 0);
+	int64_t bytes = (int64_t)((uint64_t)get_int(ev, SIZE, 0) * (uint64_t)get_int(ev, COUNT, 1));
 
 	/* A realloc that fails keeps the old block. */
 	if (address || !bytes)
-		release(ev, get_int(ev, F_TABLE, 0));
-	if (!address || bytes < 0 || get_int(ev, F_RESULT, 0))
+		release(ev, get_int(ev, OLD_ADDRESS, 0));
+	if (!address || bytes < 0 || get_int(ev, ERROR, 0))
 		return;
 	supersede(ev, address);
 
@@ -128,11 +148,14 @@ void heap_on_allocate(const struct current_event *ev)
 	counter_sample(ev, block->counter, wrapping_add(block->counter->now.value, bytes));
 }
 
-void heap_on_pages(const struct current_event *ev, int64_t bytes)
+/* A change in the kernel's pages counts for the running process, if that has a heap. */
+static void on_pages(const struct current_event *ev)
 {
-	if (!ev->machine->heaps || !is_task(ev->thread) || ev->thread->row.pid == NONE ||
-	    (ev->cpu && ev->cpu->depth) ||
-	    !g_hash_table_contains(ev->machine->heaps, process_key(ev)))
+	int64_t bytes = page_event_bytes(ev);
+
+	if (!*heaps_of(ev->machine) || !bytes || !acting_thread(ev) ||
+	    ev->thread->row.pid == NONE ||
+	    !g_hash_table_contains(*heaps_of(ev->machine), process_key(ev)))
 		return;
 
 	struct counter *counter = lane_for(ev, "kernel_pages");
@@ -161,25 +184,46 @@ static void write_leaks(struct model *model, const struct machine *machine, GHas
 	}
 }
 
-void heap_forget_process(struct model *model, const struct thread *thread, int64_t ts)
+/* Writes what a process never freed, when it has gone or runs another program. */
+static void on_life(struct model *model, struct thread *thread, enum life_event event, int64_t ts)
 {
 	const struct machine *machine = thread->machine;
 	void *key = GINT_TO_POINTER((int32_t)thread->row.pid);
-	GHashTable *heap = machine->heaps && thread->row.pid == thread->row.tid
-				   ? g_hash_table_lookup(machine->heaps, key)
+	GHashTable *heap = *heaps_of(machine) && thread->row.pid == thread->row.tid
+				   ? g_hash_table_lookup(*heaps_of(machine), key)
 				   : NULL;
 
-	if (!heap)
+	if (!heap || (event != LIFE_EXEC && event != LIFE_EXIT))
 		return;
 	write_leaks(model, machine, heap, ts);
-	g_hash_table_remove(machine->heaps, key);
+	g_hash_table_remove(*heaps_of(machine), key);
 }
 
-void heaps_finish(struct model *model, struct machine *machine, int64_t ts)
+static void finish(struct model *model, struct machine *machine, int64_t ts)
 {
-	g_autoptr(GList) heaps = machine->heaps ? g_hash_table_get_values(machine->heaps) : NULL;
+	g_autoptr(GList) heaps =
+		*heaps_of(machine) ? g_hash_table_get_values(*heaps_of(machine)) : NULL;
 
 	for (const GList *heap = heaps; heap; heap = heap->next)
 		write_leaks(model, machine, heap->data, ts);
-	g_clear_pointer(&machine->heaps, g_hash_table_unref);
+	g_clear_pointer(heaps_of(machine), g_hash_table_unref);
 }
+
+static void clear(struct model *model G_GNUC_UNUSED, struct machine *machine)
+{
+	g_clear_pointer(heaps_of(machine), g_hash_table_unref);
+}
+
+static const struct handler handlers[] = {
+	{ "user:allocate", allocate_fields, on_allocate, .recorded = RECORDED_HEAP },
+	{ "user:free", free_fields, on_free },
+	{ "kmem:mm_page_alloc", page_alloc_fields, on_pages, .tag = 1 },
+	{ "kmem:mm_page_free", page_free_fields, on_pages, .tag = -1 },
+	{ 0 },
+};
+
+struct tracker heap_tracker = { handlers,
+				{ .machine = sizeof(GHashTable *) },
+				.life = on_life,
+				.finish = finish,
+				.clear_machine = clear };

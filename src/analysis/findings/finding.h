@@ -1,0 +1,64 @@
+/* A finding, as data. src/report puts it into words. */
+#pragma once
+
+#include "analysis/path_summary.h"
+
+#define PROOF_ROWS 4
+
+/* The symptom. A finding with none of these has the kind FINDING_KINDS + its cause's id - 1. */
+enum finding_kind {
+	FINDING_LATE_WAKEUP,
+	FINDING_RT_STARVED,
+	FINDING_PRIORITY_INVERSION,
+	FINDING_MISSED_PERIOD,
+	FINDING_READY_WHILE_IDLE,
+	FINDING_LONG_DISK_SLEEP,
+	FINDING_LOCK_CONVOY,
+	FINDING_SLOW_DISK,
+	FINDING_FIXED_SLEEP,
+	FINDING_SERIAL_SPAWNS,
+	FINDING_THREAD_CHURN,
+	FINDING_BUSY_POLLING,
+	FINDING_LOST_EVENTS,
+	FINDING_VCPU_PREEMPTED,
+	FINDING_KINDS,
+};
+
+#define FINDING_KIND_NAMES                                                                         \
+	"late_wakeup", "rt_starved", "priority_inversion", "missed_period", "ready_while_idle",    \
+		"long_disk_sleep", "lock_convoy", "slow_disk", "fixed_sleep", "serial_spawns",     \
+		"thread_churn", "busy_polling", "lost_events", "vcpu_preempted"
+
+enum severity {
+	SEVERITY_PROBLEM, /* someone would want to be woken for it */
+	SEVERITY_NOTE,    /* it could be faster */
+};
+
+/* Each ends with NULL. src/causes/registry.c defines the first, which has the causes' names too. */
+extern const char *const finding_kind_names[], *const severity_names[];
+
+/* One time that it happened. */
+struct instance {
+	struct head head; /* its thread is the victim */
+	int64_t cause, evidence;
+	int64_t proof; /* which of the cause's proofs applies; without a cause, as its kind says */
+	int64_t culprit, peer, object, cpu, call, prio, frames;
+	int64_t figures[CLUE_FIGURES];
+};
+
+struct finding {
+	struct instance worst; /* the id of its head is the finding's rank, from 1 */
+	int64_t kind, severity, score;
+	int64_t count, total; /* of its instances */
+	int64_t amount;       /* the sum of their first figures */
+	int64_t from, to;     /* the start of the first, and the end of the last */
+	int64_t victims;      /* how many threads */
+	struct part part;     /* what most of the worst one's path was; all zeros if not known */
+	struct instance proofs[PROOF_ROWS]; /* the worst few, until one whose id is 0 */
+};
+
+/* The `proof` of a finding of FINDING_LOST_EVENTS is an enum gap_kind. For spawns it is these. */
+enum spawn_traits {
+	SPAWNS_PROCESSES = 1 << 0,
+	SPAWNS_ONE_NAME = 1 << 1,
+};

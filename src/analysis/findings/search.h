@@ -1,0 +1,51 @@
+/* One search for findings, and what its finders share. */
+#pragma once
+
+#include "analysis/findings/folds.h"
+
+struct search {
+	struct store *store;
+	const struct scan *scan;
+	int64_t usual_latency; /* of a wake-up: what is late depends on the machine */
+	GArray *findings;
+};
+
+/* Finds one symptom. It either folds episodes, with `key` and `judge`, or has its own `find`. */
+struct finder {
+	/* The same for repeats, and 0 for an episode that is not wanted. */
+	uint64_t (*key)(const struct search *search, const struct episode_record *episode,
+			const struct thread_entry *thread);
+	/* Completes a finding. False drops it. */
+	bool (*judge)(const struct search *search, struct finding *finding);
+	enum fold_order order;
+	void (*find)(struct search *search);
+};
+
+extern const struct finder finder_real_time, finder_late_wakeups, finder_idle_cpus,
+	finder_inversions, finder_missed_periods, finder_disk_sleeps, finder_spawns, finder_polling,
+	finder_losses;
+
+/* A key for threads of one name on one host. */
+static inline uint64_t key_by_name(const struct thread_entry *thread)
+{
+	return hash_step(hash_step(1, thread->host), thread->name) | 1;
+}
+
+/* Whether the user has asked about this thread, which may be 0. */
+bool search_covers(const struct search *search, int64_t thread);
+
+/* Whether something lies, at least in part, in the range that the user has asked about. */
+bool search_spans(const struct search *search, const struct head *head);
+
+/*
+ * Empties `folds`, and keeps the greatest few that `judge` accepts. Judging reads lanes, so the
+ * rest never get that far.
+ */
+void search_keep(struct search *search, struct folds *folds, enum fold_order order,
+		 bool (*judge)(const struct search *search, struct finding *finding));
+
+/* A score is a time, weighted by how much that kind of time hurts. This one is of the worst. */
+int64_t score_of_worst(const struct finding *finding, double weight);
+
+/* Gives the finding the greatest part of its worst instance's path, and that part's cause. */
+bool search_follow_path(const struct search *search, struct finding *finding);

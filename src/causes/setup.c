@@ -1,0 +1,72 @@
+#include "causes/setup.h"
+
+#include "analysis/thresholds.h"
+#include "model/tracker.h"
+
+static int64_t lowered(int64_t floor, int64_t threshold)
+{
+	return threshold == NONE ? floor : MIN(floor, threshold);
+}
+
+static struct floors choose_floors(void)
+{
+	struct floors floors = USUAL_FLOORS;
+
+	floors.delay = lowered(floors.delay, thresholds.late_wakeup);
+	floors.delay = lowered(floors.delay, thresholds.real_time);
+	floors.delay = lowered(floors.delay, thresholds.ready_while_idle);
+	floors.preemption = lowered(floors.preemption, thresholds.ready_while_idle);
+	floors.disk_sleep = lowered(floors.disk_sleep, thresholds.disk_sleep);
+	return floors;
+}
+
+const struct model_setup *causes_setup(void)
+{
+	static struct model_setup setup;
+
+	setup.floors = choose_floors();
+
+	uint64_t digest = hash_bytes(0, &setup.floors, sizeof setup.floors);
+
+	for (uint8_t id = 1; id <= cause_count; id++) {
+		const struct cause *cause = causes[id];
+		const char *name = cause_names[id - 1];
+
+		setup.causes[id] =
+			(struct cause_setup){ cause->tracker, cause->needs,
+					      lowered(cause->floor, cause_threshold(id)) };
+		digest = hash_step(hash_bytes(digest, name, strlen(name)),
+				   (uint64_t)setup.causes[id].floor);
+	}
+	setup.digest = (int64_t)(digest >> 1);
+	return &setup;
+}
+
+static void add_event(GString *events, struct slice event)
+{
+	g_autofree char *wanted = slice_dup(event);
+	g_autofree char *name = strchr(wanted, ':') ? lttng_event_name(wanted) : NULL;
+
+	if (name)
+		g_string_append_printf(events, "%s%s", events->len ? " " : "", name);
+}
+
+char *causes_lttng_events(void)
+{
+	GString *events = g_string_new(NULL);
+
+	for (uint8_t id = 1; id <= cause_count; id++) {
+		const struct cause *cause = causes[id];
+		const char *needs = cause->needs;
+
+		if (cause->profile)
+			continue;
+		for (struct slice word; next_word(&needs, &word);)
+			add_event(events, word);
+		for (const struct handler *handler = cause->tracker ? cause->tracker->handlers
+								    : NULL;
+		     handler && handler->event; handler++)
+			add_event(events, slice_of(handler->event));
+	}
+	return g_string_free(events, FALSE);
+}

@@ -1,0 +1,37 @@
+/* What a tracer adds to any event: who it happened to, that thread's stack, and perf's counters. */
+#pragma once
+
+#include "dialect/names.h"
+
+/* Each is NULL where the class lacks it. */
+struct contexts {
+	const struct field *cpu, *tid, *pid, *ppid, *vtid, *vpid, *ip; /* integers */
+	const struct field *name;                                      /* text */
+	const struct field *kernel_stack, *user_stack, *mixed_stack;   /* arrays of addresses */
+	const struct field *span; /* how much time before the event its stack stands for */
+};
+
+struct contexts contexts_bind(const struct event_class *class, struct event_name name);
+
+static inline bool contexts_name_thread(const struct contexts *contexts)
+{
+	return contexts->tid || contexts->pid || contexts->ppid || contexts->vtid ||
+	       contexts->vpid || contexts->name;
+}
+
+static inline bool contexts_have_stack(const struct contexts *contexts)
+{
+	return contexts->kernel_stack || contexts->user_stack || contexts->mixed_stack;
+}
+
+/* Whether an element of a stack is an address, and not padding or one of perf's separators. */
+bool is_stack_frame(const struct field *element, uint64_t value);
+
+/* A running total of the processor's, for the event's thread or else for its CPU. */
+struct perf_counter {
+	const struct field *field;
+	bool is_per_thread;
+};
+
+/* An array of struct perf_counter for the caller to free, or NULL if the class has none. */
+GArray *perf_counters_bind(const struct event_class *class);

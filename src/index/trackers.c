@@ -1,0 +1,40 @@
+/* The trackers that every index has. */
+#include "model/counters.h"
+#include "model/duplicates.h"
+#include "model/io/descriptors.h"
+#include "model/io/disk.h"
+#include "model/io/file_changes.h"
+#include "model/io/files.h"
+#include "model/io/wait_names.h"
+#include "model/messages.h"
+#include "model/net/links.h"
+#include "model/net/packets.h"
+#include "model/net/sockets.h"
+#include "model/sched/boosts.h"
+#include "model/sched/coverage.h"
+#include "model/sched/delays.h"
+#include "model/sched/identity.h"
+#include "model/sched/irq.h"
+#include "model/sched/kvm.h"
+#include "model/sched/polling.h"
+#include "model/sched/process.h"
+#include "model/sched/sched.h"
+#include "model/sched/syscall.h"
+#include "model/sched/timers.h"
+#include "model/sched/waits.h"
+#include "model/sites.h"
+#include "model/user/calls.h"
+#include "model/user/heap.h"
+
+/* A tracker sees what those before it have made of the same event. */
+struct tracker *const model_trackers[] = {
+	&counters_tracker, &sites_tracker,       &duplicates_tracker,
+	&messages_tracker, &kvm_tracker,         &coverage_tracker,
+	&identity_tracker, &process_tracker,     &irq_tracker,
+	&timers_tracker,   &waits_tracker,       &syscall_tracker,
+	&polling_tracker,  &descriptors_tracker, &files_tracker,
+	&disk_tracker,     &wait_names_tracker,  &sockets_tracker,
+	&packets_tracker,  &links_tracker,       &file_changes_tracker,
+	&calls_tracker,    &heap_tracker,        &delays_tracker,
+	&boosts_tracker,   &sched_tracker,       NULL,
+};

@@ -1,0 +1,37 @@
+/* The bytes that are on their way through a pipe or a connection, and whose they are. */
+#pragma once
+
+#include "model/io/descriptors.h"
+
+#define STREAM_WRITERS 8
+
+/* One direction of a pipe or a connection. It is a GLib "rc box", so references are counted. */
+struct byte_stream {
+	struct {
+		uint32_t thread;
+		int64_t bytes;
+	} queue[STREAM_WRITERS]; /* oldest first */
+	int count;
+	uint32_t writer; /* the last to begin a write */
+	int64_t taken;   /* read before the write that gave them returned */
+};
+
+/* Whether the file, which may be NULL, is known to be the end of a byte stream. */
+static inline bool is_stream(const struct file *file)
+{
+	return file && (file->type != FILE_PLAIN || file->in || file->out);
+}
+
+/* The stream that the file writes to, which is made on demand. */
+struct byte_stream *stream_out_of(struct file *file);
+
+/* What is written to `from` is read from `to`; for sockets, the reverse too. */
+void streams_join(struct file *from, struct file *to);
+
+void stream_put(struct byte_stream *stream, uint32_t writer, int64_t bytes);
+
+/* Takes up to `bytes` of one writer's, and returns how many. */
+int64_t stream_take(struct byte_stream *stream, int64_t bytes, uint32_t *writer);
+
+/* `stream` may be NULL. */
+void stream_unref(struct byte_stream *stream);

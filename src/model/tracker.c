@@ -1,0 +1,73 @@
+#include "model/tracker.h"
+
+/* Gives where `size` more bytes start. No tracker's state needs more than an int64_t's alignment.
+ */
+static size_t reserve(size_t *total, size_t size)
+{
+	size_t at = *total;
+
+	*total += (size + sizeof(int64_t) - 1) / sizeof(int64_t) * sizeof(int64_t);
+	return at;
+}
+
+static void add_listener(struct listeners *listeners, const struct tracker *tracker, uint64_t bit)
+{
+	const struct wait_filter *waits = &tracker->waits;
+	bool hears = tracker->wait_ends || waits->states || waits->calls || waits->frames;
+
+	listeners->wait_begins |= tracker->wait_begins ? bit : 0;
+	listeners->ready_ends |= tracker->ready_ends ? bit : 0;
+	listeners->any_call |= waits->calls ? 0 : bit;
+	listeners->any_stack |= waits->frames ? 0 : bit;
+	for (unsigned state = 0; state < STATE_COUNT && hears; state++)
+		if (!waits->states || waits->states & state_bit(state))
+			listeners->by_state[state] |= bit;
+}
+
+static void add(struct model *model, size_t place, struct tracker *tracker)
+{
+	struct sizes *sizes = &model->sizes;
+
+	g_assert(place < MAX_TRACKERS);
+	model->trackers[place] = tracker;
+	tracker->at = (struct sizes){ reserve(&sizes->model, tracker->size.model),
+				      reserve(&sizes->machine, tracker->size.machine),
+				      reserve(&sizes->cpu, tracker->size.cpu),
+				      reserve(&sizes->thread, tracker->size.thread) };
+	add_listener(&model->listeners, tracker, UINT64_C(1) << place);
+}
+
+void trackers_arrange(struct model *model, struct sizes core)
+{
+	size_t count = 0;
+
+	model->sizes = core;
+	for (struct tracker *const *tracker = model_trackers; *tracker; tracker++)
+		add(model, count++, *tracker);
+	for (uint8_t cause = 1; cause <= MAX_CAUSES; cause++) {
+		struct tracker *tracker = model->setup->causes[cause].tracker;
+
+		if (!tracker)
+			continue;
+		tracker->cause = cause;
+		add(model, count++, tracker);
+	}
+}
+
+uint64_t trackers_for_call(const struct model *model, struct slice name)
+{
+	uint64_t set = 0;
+
+	for (size_t i = 0; model->trackers[i]; i++)
+		set |= (uint64_t)has_word(model->trackers[i]->waits.calls, name) << i;
+	return set;
+}
+
+uint64_t trackers_for_frame(const struct model *model, const char *function)
+{
+	uint64_t set = 0;
+
+	for (size_t i = 0; model->trackers[i]; i++)
+		set |= (uint64_t)starts_with_word(function, model->trackers[i]->waits.frames) << i;
+	return set;
+}

@@ -1,0 +1,180 @@
+#include "report/finding_words.h"
+
+#include "analysis/cause.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "report/detail.h"
+#include "report/part_words.h"
+#include "report/priority_words.h"
+#include "report/template.h"
+
+#define WHO "{victim}[ ({real_time})]"
+#define BECAUSE ", [{mostly} ]because {part}{repeats}"
+#define WAIT "{dur}[ in {call}][ ({object})][, from {stack}]"
+#define MEANWHILE "[; meanwhile {elsewhere}]{repeats}"
+#define CHILDREN "({such_as}{object|?}, {1:time|0 ns} each){repeats}"
+
+/* For the kinds that are symptoms. Any other finding has its cause's summary. */
+static const char *const summaries[FINDING_KINDS] = {
+	[FINDING_LATE_WAKEUP] = WHO " {delay}[ when {wake}]" BECAUSE,
+	[FINDING_RT_STARVED] = WHO " {delay}[ when {wake}]" BECAUSE,
+	[FINDING_PRIORITY_INVERSION] =
+		WHO " {delay} in spite of its higher priority[ when {wake}]" BECAUSE,
+	[FINDING_MISSED_PERIOD] =
+		WHO " missed its period of {0:time}: one cycle took {dur}" BECAUSE,
+	[FINDING_READY_WHILE_IDLE] = WHO " was ready for {dur} while {idle_cpus}" BECAUSE,
+	[FINDING_LONG_DISK_SLEEP] = "{victim} was in uninterruptible sleep for " WAIT MEANWHILE,
+	[FINDING_SERIAL_SPAWNS] = "{victim} ran {0:count} {children} one after another, waiting "
+				  "for each, in {dur} " CHILDREN,
+	[FINDING_THREAD_CHURN] =
+		"{victim} started {0:count} short-lived {children} in {dur} " CHILDREN,
+	[FINDING_BUSY_POLLING] = "{victim} polled busily for {dur}: {0:count} calls in a row, such "
+				 "as {call|?}, found nothing{repeats}",
+	[FINDING_LOST_EVENTS] = "{loss}",
+};
+
+static const char blocked_summary[] =
+	"{victim} was blocked for " WAIT " behind the lower priority of {peer}{rivalry}" MEANWHILE;
+
+static const char *const advice[FINDING_KINDS] = {
+	[FINDING_LATE_WAKEUP] = "See what held it up with: ttop why --tid {tid} --at {middle}",
+	[FINDING_RT_STARVED] = "Move the more urgent work off its CPU, or raise its priority",
+	[FINDING_PRIORITY_INVERSION] =
+		"Make what {victim} waits for inherit its priority, or stop sharing it",
+	[FINDING_MISSED_PERIOD] =
+		"Set that cycle against a typical one with: ttop cycles --tid {tid}",
+	[FINDING_READY_WHILE_IDLE] = "Check which CPUs it may use with: taskset -p {tid}",
+	[FINDING_LONG_DISK_SLEEP] =
+		"See what it waited for with: ttop why --tid {tid} --at {middle}",
+	[FINDING_SERIAL_SPAWNS] = "Do the work in one process, or run the processes side by side",
+	[FINDING_THREAD_CHURN] = "Keep a pool of workers, and do not start one for each job",
+	[FINDING_BUSY_POLLING] =
+		"Wait in poll or epoll_wait with a time-out, and do not ask again at once",
+	[FINDING_LOST_EVENTS] = "Record again with larger buffers or fewer events",
+};
+
+static void put_loss(GString *out, struct store *store, const struct finding *finding)
+{
+	if (finding->worst.proof == GAP_DAMAGED)
+		g_string_append_printf(out, "The trace is damaged (%s)",
+				       store_string_or(store, finding->worst.object, "?"));
+	else if (finding->amount)
+		g_string_append_printf(out, "%s events were lost",
+				       format_count(finding->amount).text);
+	else
+		g_string_append(out, "Events were lost");
+	g_string_append_printf(out, " in %s place%s", format_count(finding->count).text,
+			       text_plural(finding->count));
+	if (finding->total)
+		g_string_append_printf(out, ", so %s of the streams' time is in doubt",
+				       format_duration(finding->total).text);
+	if (finding->worst.proof == GAP_LOST)
+		g_string_append(out, "; record with a greater --subbuf-size");
+}
+
+/* Says what woke the victim, unless the path's part is about that already. */
+static void put_wake(GString *out, struct store *store, const struct finding *finding)
+{
+	const struct head *head = &finding->worst.head;
+	const struct path_row *row = &finding->part.longest;
+	struct off_cpu off_cpu;
+
+	if (finding->worst.proof == EPISODE_LATE && row->head.thread == head->thread &&
+	    row->late <= 0 && off_cpu_at(store, head->thread, head->ts + head->dur - 1, &off_cpu))
+		describe_wake(store, &off_cpu.wait, out);
+}
+
+static bool fill_path_slot(GString *out, struct store *store, const struct finding *finding,
+			   const char *slot)
+{
+	const struct instance *worst = &finding->worst;
+	const struct part *part = &finding->part;
+	bool is_elsewhere = part->total && part->longest.head.thread != worst->head.thread;
+
+	if (g_str_equal(slot, "part") && part->total)
+		part_describe(out, store, part, worst->head.thread, worst->peer);
+	else if (g_str_equal(slot, "elsewhere") && is_elsewhere)
+		part_describe(out, store, part, worst->head.thread, 0);
+	else if (g_str_equal(slot, "mostly"))
+		g_string_append(out, part->total > worst->head.dur / 10 * 8 ? "" : "most of all");
+	else if (g_str_equal(slot, "idle_cpus"))
+		part_describe_idle_cpus(out, store, part);
+	else if (g_str_equal(slot, "wake"))
+		put_wake(out, store, finding);
+	else
+		return g_str_equal(slot, "part") || g_str_equal(slot, "elsewhere");
+	return true;
+}
+
+static bool fill_slot(GString *out, struct store *store, const struct finding *finding,
+		      const char *slot)
+{
+	const struct instance *worst = &finding->worst;
+	const struct head *head = &worst->head;
+
+	if (g_str_equal(slot, "real_time") && is_real_time(worst->prio))
+		describe_priority(out, worst->prio);
+	else if (g_str_equal(slot, "delay"))
+		g_string_append_printf(out,
+				       worst->proof == EPISODE_LATE ? "ran %s late"
+								    : "was kept from a CPU for %s",
+				       format_duration(head->dur).text);
+	else if (g_str_equal(slot, "rivalry"))
+		describe_rivalry(out, (struct priority){ worst->figures[0], worst->figures[0] },
+				 (struct priority){ worst->prio, worst->prio });
+	else if (g_str_equal(slot, "children"))
+		g_string_append(out, worst->proof & SPAWNS_PROCESSES ? "processes" : "threads");
+	else if (g_str_equal(slot, "such_as"))
+		g_string_append(out, worst->proof & SPAWNS_ONE_NAME ? "" : "such as ");
+	else if (g_str_equal(slot, "loss"))
+		put_loss(out, store, finding);
+	else if (g_str_equal(slot, "tid"))
+		text_append_int(out, get_tid(store, &head->ts, SLOT_THREAD));
+	else if (g_str_equal(slot, "middle"))
+		g_string_append_printf(out, "%" PRId64 "ns", head->ts + head->dur / 2);
+	else
+		return g_str_equal(slot, "real_time") || fill_path_slot(out, store, finding, slot);
+	return true;
+}
+
+void finding_describe(GString *out, struct store *store, const struct finding *finding)
+{
+	const struct cause *cause = cause_by_id(finding->worst.cause);
+	const char *summary = finding->kind < FINDING_KINDS ? summaries[finding->kind] : NULL;
+	int64_t episode = finding->worst.proof;
+
+	if (finding->kind == FINDING_PRIORITY_INVERSION &&
+	    (episode == EPISODE_LOCK || episode == EPISODE_DISK_SLEEP))
+		summary = blocked_summary;
+	if (summary || cause->summary) {
+		template_fill(out, store, summary ? summary : cause->summary, finding, fill_slot);
+		return;
+	}
+
+	g_autofree char *usual =
+		g_strconcat("{victim} ", cause->clause, ", for {dur}{repeats}", NULL);
+
+	template_fill(out, store, usual, finding, fill_slot);
+}
+
+bool finding_advise(GString *out, struct store *store, const struct finding *finding)
+{
+	const struct cause *cause = cause_by_id(finding->worst.cause);
+	const char *template = finding->kind < FINDING_KINDS ? advice[finding->kind] : NULL;
+
+	template = template || !cause ? template : cause->advice;
+	if (template)
+		template_fill(out, store, template, finding, fill_slot);
+	return template != NULL;
+}
+
+char *findings_none_text(const struct catalog *catalog)
+{
+	return g_strconcat("Nothing stands out.",
+			   (catalog->trace.recorded & RECORDED_SWITCHES) &&
+					   (catalog->trace.recorded & RECORDED_WAKEUPS)
+				   ? NULL
+				   : " But without sched_switch and sched_waking events, this "
+				     "trace cannot show delays.",
+			   NULL);
+}

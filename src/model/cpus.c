@@ -125,8 +125,9 @@ void running_refresh(struct model *model, struct thread *thread, int64_t ts, enu
 		.evidence = (uint8_t)evidence,
 		.cpu = cpu->id,
 		.label = thread->in_call ? thread->call.name : 0,
-		.blame = thread->stretch,
 	};
+	if (G_UNLIKELY(thread->stretch.cause))
+		thread->now.blame = thread->stretch;
 	if (G_UNLIKELY(cpu->depth || cpu->away.state))
 		note_intruder(thread);
 }

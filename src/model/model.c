@@ -113,10 +113,8 @@ static ALWAYS_INLINE uint32_t handle(struct current_event *ev)
 	const struct binding *binding = ev->binding;
 	uint32_t thread = thread_id(ev->thread);
 
-	for (const struct bound_handler *handler = binding->handlers; handler->run; handler++) {
-		ev->handler = handler;
-		handler->run(ev);
-	}
+	for (ev->handler = binding->handlers; ev->handler->run; ev->handler++)
+		ev->handler->run(ev);
 	return binding->role == ROLE_SWITCH && ev->cpu ? (uint32_t)ev->cpu->last_switch.old_thread
 						       : thread;
 }

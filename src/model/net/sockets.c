@@ -184,17 +184,9 @@ static void open_pair(const struct current_event *ev, struct file_use *use)
 	files_install(ev, use, first, ends[0]);
 }
 
-static void on_call_end(const struct current_event *ev)
+static NEVER_INLINE void note_effect(const struct current_event *ev, struct file_use *use,
+				     struct syscall_record call)
 {
-	struct file_use *use = ev->thread ? files_in_use(ev->thread) : NULL;
-
-	if (!use || (use->effect <= DOES_WRITE && !is_stream(use->file)))
-		return;
-
-	struct syscall_record call = *syscall_just_ended(ev);
-
-	files_describe(use, &call);
-	count_transfer(ev, use->file, &call);
 	if (use->effect == DOES_COPY)
 		count_transfer(ev, files_other_side(ev, use, &call), &call);
 	else if (use->effect == DOES_SOCKET && call.ret >= 0)
@@ -203,6 +195,20 @@ static void on_call_end(const struct current_event *ev)
 		files_install(ev, use, call.ret, accept_socket(ev, use, call.ret));
 	else if (use->effect == DOES_SOCKET_PAIR && call.ret >= 0)
 		open_pair(ev, use);
+}
+
+static void on_call_end(const struct current_event *ev)
+{
+	struct file_use *use = ev->thread ? files_in_use(ev->thread) : NULL;
+
+	if (!use)
+		return;
+	if (is_stream(use->file)) {
+		files_describe(use, syscall_just_ended(ev));
+		count_transfer(ev, use->file, syscall_just_ended(ev));
+	}
+	if (use->effect == DOES_COPY || use->effect >= DOES_SOCKET)
+		note_effect(ev, use, *syscall_just_ended(ev));
 }
 
 static void on_packet_in(const struct current_event *ev)

@@ -1,7 +1,6 @@
 #include "model/sched/polling.h"
 
 #include "model/sched/episodes.h"
-#include "model/sched/syscall.h"
 
 #define MANY_POLLS 200
 #define POLL_PAUSE (5 * MILLISECOND)
@@ -47,17 +46,14 @@ static void add_call(struct model *model, const struct thread *thread, int64_t t
 }
 
 /* Calls that return 0 for success, such as those that read a clock, neither count nor end a run. */
-static void on_call_end(const struct current_event *ev)
+void polling_on_call_end(const struct current_event *ev, int64_t result)
 {
-	const struct syscall_record *record = syscall_just_ended(ev);
 	const struct thread *thread = ev->thread;
 
-	if (record->entry == NONE)
-		return;
-	if (record->ret > 0 && G_UNLIKELY(polling_of(thread)->count))
+	if (result > 0 && G_UNLIKELY(polling_of(thread)->count))
 		end_run(ev->model, thread);
-	else if (record->ret == TRY_AGAIN ? thread->call.kind != CALL_FUTEX
-					  : !record->ret && thread->call.kind == CALL_POLL)
+	else if (result == TRY_AGAIN ? thread->call.kind != CALL_FUTEX
+				     : !result && thread->call.kind == CALL_POLL)
 		add_call(ev->model, thread, ev->ts);
 }
 
@@ -68,8 +64,4 @@ static void on_life(struct model *model, struct thread *thread, enum life_event 
 		end_run(model, thread);
 }
 
-static const struct handler handlers[] = { { "syscalls:sys_exit", NULL, on_call_end }, { 0 } };
-
-struct tracker polling_tracker = { handlers,
-				   { .thread = sizeof(struct polling) },
-				   .life = on_life };
+struct tracker polling_tracker = { .size.thread = sizeof(struct polling), .life = on_life };

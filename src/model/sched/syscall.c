@@ -2,6 +2,7 @@
 
 #include "dialect/abi.h"
 #include "model/sched/irq.h"
+#include "model/sched/polling.h"
 
 /* The same on every architecture that LTTng runs on. */
 
@@ -99,7 +100,7 @@ static ALWAYS_INLINE void cross_boundary(const struct current_event *ev, enum mo
 	struct cpu *cpu = thread->cpu;
 
 	thread->mode = mode;
-	thread->stretch = (struct blame){ 0 };
+	thread->stretch.cause = 0;
 	if (!cpu)
 		return;
 	irq_cross_boundary(ev->model, cpu, ev->ts);
@@ -218,6 +219,8 @@ static void on_exit_event(const struct current_event *ev)
 		thread->now.state = STATE_SYSCALL;
 		thread->now.evidence = MAX(thread->now.evidence, EVIDENCE_INFERRED);
 	}
+	if (record->entry != NONE)
+		polling_on_call_end(ev, record->ret);
 	if (ev->handler->tag == CALL_GETPID && thread->row.vtid == NONE)
 		thread_set_pid(thread, record->ret, EVIDENCE_INFERRED);
 	cross_boundary(ev, MODE_USER);

@@ -118,9 +118,10 @@ static void describe_sleep(struct model *model, struct thread *thread, int32_t c
 {
 	uint64_t listeners = model->listeners.wait_begins;
 
-	thread->now =
-		(struct interval_info){ (uint8_t)thread->left_as, .cpu = cpu,
-					.label = thread->now.label, .blame = thread->stretch };
+	thread->now = (struct interval_info){ (uint8_t)thread->left_as, .cpu = cpu,
+					      .label = thread->now.label };
+	if (G_UNLIKELY(thread->stretch.cause))
+		thread->now.blame = thread->stretch;
 	for (const struct tracker *tracker; (tracker = next_tracker(model, &listeners));)
 		tracker->wait_begins(model, thread);
 }

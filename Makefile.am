@@ -129,6 +129,7 @@ libttop_a_SOURCES = \
 	src/causes/setup.h \
 	src/causes/slow_device.c \
 	src/causes/steal.c \
+	src/causes/stopped.c \
 	src/dialect/abi.c \
 	src/dialect/abi.h \
 	src/dialect/console.c \
@@ -547,6 +548,7 @@ SHELL_TESTS = \
 	tests/cli/reports.test \
 	tests/cli/saving.test \
 	tests/cli/scenarios.test \
+	tests/cli/stopped.test \
 	tests/cli/store.test \
 	tests/cli/threads.test \
 	tests/cli/tracers.test \

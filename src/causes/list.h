@@ -3,6 +3,7 @@
  * the machine and the kernel come first, then those between threads, then a thread's own doing.
  * This file is included once for each meaning of CAUSE(id, name).
  */
+CAUSE(CAUSE_STOPPED, stopped)
 CAUSE(CAUSE_STEAL, steal)
 CAUSE(CAUSE_IRQ_OFF, irq_off)
 CAUSE(CAUSE_SLOW_DEVICE, slow_device)

@@ -1,0 +1,118 @@
+/* A signal or a debugger stopped the thread. */
+#include "causes/ids.h"
+#include "model/cpus.h"
+#include "model/labels.h"
+
+/* SIGSTOP. The other three that stop a process follow it. */
+#define FIRST_STOP_SIGNAL 19
+
+static const char *const signal_names[] = { "SIGSTOP", "SIGTSTP", "SIGTTIN", "SIGTTOU" };
+
+struct stopping {
+	/* The last signal that could stop the process. Only its main thread has this. */
+	struct stop {
+		int64_t ts;
+		uint32_t sender, signal;
+	} stop;
+	int64_t resumed_at;
+};
+
+enum {
+	BY_SIGNAL,
+	BY_DEBUGGER,
+	BY_UNKNOWN
+};
+
+enum {
+	TARGET,
+	SIGNAL
+};
+
+static const struct field_spec fields[] = { [TARGET] = { "pid" }, [SIGNAL] = { "sig" }, { 0 } };
+
+static struct tracker tracker;
+
+static struct stop *stop_of(const struct thread *thread)
+{
+	const struct thread *leader = thread_find(thread->machine, thread->row.pid);
+	struct stopping *state = thread_state(leader ? leader : thread, &tracker);
+
+	return &state->stop;
+}
+
+static void on_signal(const struct current_event *ev)
+{
+	uint64_t which = (uint64_t)get_int(ev, SIGNAL, 0) - FIRST_STOP_SIGNAL;
+	int64_t tid = get_int(ev, TARGET, 0);
+
+	if (which < G_N_ELEMENTS(signal_names) && tid > 0)
+		*stop_of(thread_get(ev->model, ev->machine, tid)) =
+			(struct stop){ ev->ts, thread_id(acting_thread(ev)),
+				       writer_string(ev->model->writer, signal_names[which]) };
+}
+
+/* The target of a call may not exist, or may be in another PID namespace. */
+static void on_kill(const struct current_event *ev)
+{
+	if (!machine_declares(ev->machine, "signal:signal_generate") &&
+	    thread_find(ev->machine, get_int(ev, TARGET, 0)))
+		on_signal(ev);
+}
+
+static bool is_debugger(const struct wait_end *end)
+{
+	return end->by && end->by->in_call &&
+	       end->by->call.name == writer_string(end->ev->model->writer, "ptrace");
+}
+
+/* A signal that came before the thread's last stop has had its effect already. */
+static void on_wait_end(struct model *model G_GNUC_UNUSED, struct wait_end *end)
+{
+	struct stopping *own = thread_state(end->thread, &tracker);
+	const struct stop *stop = stop_of(end->thread);
+	struct blame blame = { CAUSE_STOPPED, .proof = BY_UNKNOWN };
+
+	if (is_debugger(end))
+		blame = (struct blame){ CAUSE_STOPPED, .proof = BY_DEBUGGER,
+					.culprit = thread_id(end->by) };
+	else if (stop->signal && stop->ts >= own->resumed_at)
+		blame = (struct blame){ CAUSE_STOPPED, .proof = BY_SIGNAL, .object = stop->signal,
+					.culprit = stop->sender };
+	own->resumed_at = end->ts;
+	label_interval(end->thread, blame);
+}
+
+static const struct handler handlers[] = {
+	{ "signal:signal_generate", fields, on_signal },
+	{ "syscalls:sys_enter", fields, on_kill, "kill tkill tgkill" },
+	{ 0 },
+};
+
+static struct tracker tracker = {
+	handlers,
+	{ .thread = sizeof(struct stopping) },
+	.waits.states = 1U << STATE_STOPPED,
+	.wait_ends = on_wait_end,
+};
+
+const struct cause cause_stopped = {
+	.needs = "signal:signal_generate sched:sched_switch",
+	.tracker = &tracker,
+	.threshold = 100 * MILLISECOND,
+	.root = ROOT_CULPRIT,
+	.clause = "was stopped[ by {culprit}][ with {object}]",
+	.summary = "{victim}{others} stood still for {dur}, stopped[ by {culprit}][ with {object}]",
+	.proofs =
+		(const char *const[]){
+			[BY_SIGNAL] = "{victim} was in the stopped state for {dur}, after a "
+				      "{object}[ from {culprit}]",
+			[BY_DEBUGGER] = "{victim} was in the stopped state for {dur}, until "
+					"{culprit} called ptrace",
+			[BY_UNKNOWN] = "{victim} was in the stopped state for {dur}",
+			NULL,
+		},
+	.advice = "Find out why {culprit|something} stops it; kill -CONT resumes a process",
+	.subject = "who stopped a thread",
+	.manual = "A signal or a debugger stopped the thread. The culprit is who did it, and the "
+		  "object is the signal.",
+};

@@ -366,6 +366,27 @@ libttop_a_SOURCES = \
 	src/query/table.h \
 	src/query/threads.c \
 	src/query/threads.h \
+	src/record/assets.c \
+	src/record/assets.h \
+	src/record/environment.c \
+	src/record/environment.h \
+	src/record/folder.c \
+	src/record/folder.h \
+	src/record/lttng/lttng.c \
+	src/record/lttng/lttng.h \
+	src/record/lttng/tool.c \
+	src/record/lttng/tool.h \
+	src/record/lttng/tracing.c \
+	src/record/lttng/tracing.h \
+	src/record/profile.c \
+	src/record/profile.h \
+	src/record/record.c \
+	src/record/record.h \
+	src/record/request.h \
+	src/record/watch.c \
+	src/record/watch.h \
+	src/record/workload.c \
+	src/record/workload.h \
 	src/report/boot_svg.c \
 	src/report/boot_words.c \
 	src/report/boot_words.h \
@@ -414,6 +435,7 @@ libttop_a_SOURCES = \
 	src/store/rows.c \
 	src/store/rows.h \
 	src/store/schema.c \
+	src/store/schema.h \
 	src/store/states.c \
 	src/store/states.h \
 	src/store/store.c \
@@ -464,28 +486,7 @@ libttop_a_SOURCES = \
 	src/tables/trace.c \
 	src/tables/usage.c \
 	src/tables/vm_exits.c \
-	src/tables/wakeups.c \
-	src/record/assets.c \
-	src/record/assets.h \
-	src/record/environment.c \
-	src/record/environment.h \
-	src/record/folder.c \
-	src/record/folder.h \
-	src/record/lttng/lttng.c \
-	src/record/lttng/lttng.h \
-	src/record/lttng/tool.c \
-	src/record/lttng/tool.h \
-	src/record/lttng/tracing.c \
-	src/record/lttng/tracing.h \
-	src/record/profile.c \
-	src/record/profile.h \
-	src/record/record.c \
-	src/record/record.h \
-	src/record/request.h \
-	src/record/watch.c \
-	src/record/watch.h \
-	src/record/workload.c \
-	src/record/workload.h
+	src/tables/wakeups.c
 
 dist_man_MANS = man/ttop.1
 viewsdir = $(pkgdatadir)/views

@@ -67,8 +67,8 @@ AC_ARG_ENABLE([lto], [AS_HELP_STRING([--disable-lto], [do not optimise across fi
 AS_IF([test "$enable_lto" != no], [
 	AC_MSG_CHECKING([whether $CC can optimise across files])
 	saved_cflags=$CFLAGS
-	CFLAGS="$CFLAGS -Werror -flto=auto -ffat-lto-objects"
-	AC_LINK_IFELSE([AC_LANG_PROGRAM()], [LTO="-flto=auto -ffat-lto-objects"])
+	CFLAGS="$CFLAGS -Werror -flto=auto -ffat-lto-objects -fno-plt"
+	AC_LINK_IFELSE([AC_LANG_PROGRAM()], [LTO="-flto=auto -ffat-lto-objects -fno-plt"])
 	CFLAGS=$saved_cflags
 	AC_MSG_RESULT([${LTO:-no}])])
 AC_SUBST([LTO])

@@ -56,12 +56,17 @@ static size_t hash_event(const struct staged_event *event)
 	return (size_t)((hash * 129 + load_le64(last)) * HASH_FACTOR >> (64 - RECENT_BITS));
 }
 
+/* Events are a few words long, for which a call to memcmp() costs more than this loop. */
 static bool repeats(const struct staged_event *event, const struct staged_event *earlier)
 {
-	return event->size == earlier->size &&
-	       memcmp((const uint8_t *)event + sizeof event->ts,
-		      (const uint8_t *)earlier + sizeof event->ts,
-		      staged_size(event->size) - sizeof event->ts) == 0;
+	const uint8_t *own = (const uint8_t *)event, *other = (const uint8_t *)earlier;
+	size_t at = staged_size(event->size) - sizeof(uint64_t);
+
+	if (event->size != earlier->size)
+		return false;
+	while (at && load_le64(own + at) == load_le64(other + at))
+		at -= sizeof(uint64_t);
+	return !at;
 }
 
 static void put_head(struct block_encoder *encoder, const struct staged_event *event)

@@ -60,8 +60,15 @@ libttop_a_SOURCES = \
 	src/analysis/findings/findings.h \
 	src/analysis/findings/folds.c \
 	src/analysis/findings/folds.h \
-	src/analysis/findings/losses.c \
+	src/analysis/findings/harm.c \
+	src/analysis/findings/harm.h \
+	src/analysis/findings/kernel_log.c \
+	src/analysis/findings/lost_events.c \
 	src/analysis/findings/polling.c \
+	src/analysis/findings/rate.c \
+	src/analysis/findings/rate.h \
+	src/analysis/findings/roots.c \
+	src/analysis/findings/roots.h \
 	src/analysis/findings/search.c \
 	src/analysis/findings/search.h \
 	src/analysis/findings/spawns.c \
@@ -70,6 +77,8 @@ libttop_a_SOURCES = \
 	src/analysis/flame.h \
 	src/analysis/intervals.c \
 	src/analysis/intervals.h \
+	src/analysis/lost_time.c \
+	src/analysis/lost_time.h \
 	src/analysis/off_cpu.c \
 	src/analysis/off_cpu.h \
 	src/analysis/path.c \
@@ -78,6 +87,8 @@ libttop_a_SOURCES = \
 	src/analysis/path_cells.h \
 	src/analysis/path_summary.c \
 	src/analysis/path_summary.h \
+	src/analysis/pressure.c \
+	src/analysis/pressure.h \
 	src/analysis/priority.c \
 	src/analysis/priority.h \
 	src/analysis/spans.c \
@@ -116,34 +127,55 @@ libttop_a_SOURCES = \
 	src/base/units.c \
 	src/base/units.h \
 	src/base/words.h \
+	src/causes/cpu_affinity.c \
+	src/causes/cpu_contention.c \
+	src/causes/cpu_quota.c \
+	src/causes/dirty_throttle.c \
+	src/causes/disk_queue.c \
 	src/causes/file_lock.c \
+	src/causes/frozen.c \
+	src/causes/fs_frozen.c \
 	src/causes/ids.h \
+	src/causes/interrupts.c \
 	src/causes/irq_off.c \
+	src/causes/kernel_lock.c \
+	src/causes/killed.c \
 	src/causes/list.h \
 	src/causes/lock.c \
 	src/causes/lock_waits.c \
 	src/causes/lock_waits.h \
+	src/causes/oom_kill.c \
 	src/causes/own_sleep.c \
+	src/causes/page_fault.c \
+	src/causes/reclaim.c \
 	src/causes/registry.c \
 	src/causes/setup.c \
 	src/causes/setup.h \
 	src/causes/slow_device.c \
 	src/causes/steal.c \
 	src/causes/stopped.c \
+	src/causes/suspend.c \
+	src/causes/swap_in.c \
 	src/dialect/abi.c \
 	src/dialect/abi.h \
 	src/dialect/console.c \
 	src/dialect/console.h \
+	src/dialect/containers.c \
+	src/dialect/containers.h \
 	src/dialect/contexts.c \
 	src/dialect/contexts.h \
 	src/dialect/fields.c \
 	src/dialect/fields.h \
+	src/dialect/kernel_log.c \
+	src/dialect/kernel_log.h \
 	src/dialect/names.c \
 	src/dialect/names.h \
 	src/dialect/packets.c \
 	src/dialect/packets.h \
 	src/dialect/raw_syscalls.c \
 	src/dialect/raw_syscalls.h \
+	src/dialect/signals.c \
+	src/dialect/signals.h \
 	src/dialect/state_dump.h \
 	src/dialect/task_state.c \
 	src/dialect/task_state.h \
@@ -270,6 +302,8 @@ libttop_a_SOURCES = \
 	src/model/duplicates.h \
 	src/model/io/descriptors.c \
 	src/model/io/descriptors.h \
+	src/model/io/dirtiers.c \
+	src/model/io/dirtiers.h \
 	src/model/io/disk.c \
 	src/model/io/disk.h \
 	src/model/io/file_changes.c \
@@ -278,6 +312,8 @@ libttop_a_SOURCES = \
 	src/model/io/files.h \
 	src/model/io/streams.c \
 	src/model/io/streams.h \
+	src/model/io/traffic.c \
+	src/model/io/traffic.h \
 	src/model/io/wait_names.c \
 	src/model/io/wait_names.h \
 	src/model/labels.c \
@@ -294,6 +330,14 @@ libttop_a_SOURCES = \
 	src/model/net/packets.h \
 	src/model/net/sockets.c \
 	src/model/net/sockets.h \
+	src/model/process/cgroups.c \
+	src/model/process/cgroups.h \
+	src/model/process/deaths.c \
+	src/model/process/deaths.h \
+	src/model/process/kernel_log.c \
+	src/model/process/kernel_log.h \
+	src/model/process/memory.c \
+	src/model/process/memory.h \
 	src/model/sched/boosts.c \
 	src/model/sched/boosts.h \
 	src/model/sched/coverage.c \
@@ -311,6 +355,8 @@ libttop_a_SOURCES = \
 	src/model/sched/polling.h \
 	src/model/sched/process.c \
 	src/model/sched/process.h \
+	src/model/sched/queueing.c \
+	src/model/sched/queueing.h \
 	src/model/sched/sched.c \
 	src/model/sched/sched.h \
 	src/model/sched/syscall.c \
@@ -330,6 +376,7 @@ libttop_a_SOURCES = \
 	src/model/stalls.h \
 	src/model/threads.c \
 	src/model/threads.h \
+	src/model/top_user.h \
 	src/model/tracker.c \
 	src/model/tracker.h \
 	src/model/user/calls.c \
@@ -414,6 +461,8 @@ libttop_a_SOURCES = \
 	src/report/pictures.h \
 	src/report/priority_words.c \
 	src/report/priority_words.h \
+	src/report/proofs.c \
+	src/report/proofs.h \
 	src/report/template.c \
 	src/report/template.h \
 	src/report/why.c \
@@ -475,6 +524,8 @@ libttop_a_SOURCES = \
 	src/tables/list.c \
 	src/tables/list.h \
 	src/tables/messages.c \
+	src/tables/pressure.c \
+	src/tables/proof.c \
 	src/tables/sockets.c \
 	src/tables/spans.c \
 	src/tables/stacks.c \

@@ -26,13 +26,40 @@ enum root {
 	ROOT_OBJECT,
 	ROOT_OBJECT_IN_PROCESS, /* for an address, which only means something in one process */
 	ROOT_VICTIM,
+	ROOT_SERVICE,            /* the victim's cgroup, or else the name of its process */
+	ROOT_PROGRAM_AND_OBJECT, /* the name of the victim's process, and the object */
 	ROOT_MACHINE,
+	ROOT_NONE, /* only `find` makes its findings */
+};
+
+/* What the time that a cause claims was spent waiting for. */
+enum resource {
+	RESOURCE_NONE,
+	RESOURCE_CPU,
+	RESOURCE_MEMORY,
+	RESOURCE_DISK,
+	RESOURCE_NETWORK,
+	RESOURCE_LOCK,
+	RESOURCES,
+};
+
+enum cause_trait {
+	/* Its culprit suffers from it too, and is then no victim. Alone, the culprit gets a note.
+	 */
+	TRAIT_SELF_INFLICTED = 1 << 0,
+	/* It passes on whatever holds its culprit up, which is then the root. */
+	TRAIT_PASSES_ON = 1 << 1,
+	/* Healthy machines have some of it, so it weighs less, and a symptom says more than a note.
+	 */
+	TRAIT_EVERYDAY = 1 << 2,
+	/* On a path, the words for the state say more than the clause. */
+	TRAIT_STATE_WORDS = 1 << 3,
 };
 
 struct cause {
 	/*
-	 * The events without which it cannot be checked, as "system:name" with spaces between. " |
-	 * " separates alternatives, and "stacks" stands for kernel stacks at switches.
+	 * The events without which it cannot be checked, as "system:name" with spaces between. A
+	 * "|" separates alternatives, and "stacks" stands for kernel stacks at switches.
 	 */
 	const char *needs;
 	/* The profile that records its events, if they are too costly for the default one. */
@@ -49,17 +76,20 @@ struct cause {
 	const char *former_key; /* an older name for it in [thresholds], or NULL */
 
 	enum root root;
+	enum resource resource;
+	unsigned traits;
+	/* It is a problem if it takes this many percent of some second. 0 stands for 15. */
+	int share;
 	/* If given, may change a finding that has reached the threshold. False drops it. */
 	bool (*judge)(const struct search *search, struct finding *finding);
-	/* If given, makes its findings, in place of summing its labels and clues by `root`. */
+	/* If given, adds to the findings that come of summing its labels and clues by `root`. */
 	void (*find)(struct search *search, uint8_t cause);
 
 	/* These are templates: see report/template.h. */
 	const char *clause;        /* follows the victim's name: "was stopped[ by {culprit}]" */
-	const char *summary;       /* a finding's sentence; if NULL, it is made from the clause */
+	const char *summary;       /* a finding's sentence */
 	const char *const *proofs; /* for one instance, by its `proof`; ends with NULL */
 	const char *advice;
-	bool keeps_state_words; /* on a path, the words for the state say more than the clause */
 
 	/* What a trace without `needs` cannot show, if `ttop info` does not say so already. */
 	const char *subject;
@@ -87,4 +117,9 @@ static inline uint8_t cause_named(const char *name)
 		if (g_str_equal(cause_names[id - 1], name))
 			return id;
 	return 0;
+}
+
+static inline bool cause_has(int64_t id, enum cause_trait trait)
+{
+	return cause_by_id(id) && causes[id]->traits & trait;
 }

@@ -1,5 +1,6 @@
 #include "analysis/path_summary.h"
 
+#include "analysis/cause.h"
 #include "base/intmap.h"
 #include "query/column.h"
 #include "store/lane_reader.h"
@@ -19,7 +20,7 @@ static uint64_t key_of(struct store *store, const struct path_row *row)
 		/* Timers and requests differ in size from one to the next. */
 		row->state == PATH_NETWORK || row->state == PATH_BLOCKED ? row->object : 0,
 		row->state > PATH_INTERRUPTED ? row->syscall : 0,
-		row->cause,
+		cause_has(row->cause, TRAIT_EVERYDAY) ? 0 : row->cause,
 	};
 
 	return hash_bytes(0, traits, sizeof traits);
@@ -41,6 +42,7 @@ static void add(struct store *store, GArray *parts, struct intmap *places,
 	struct part *part = &g_array_index(parts, struct part, intmap_get(places, key) - 1);
 
 	part->has_namesakes |= row->head.thread != part->longest.head.thread;
+	part->has_culprit_namesakes |= row->culprit != part->longest.culprit;
 	part->total += row->head.dur;
 	part->count++;
 	part->to = row->head.ts + row->head.dur;

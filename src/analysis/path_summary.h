@@ -10,7 +10,7 @@ struct part {
 	struct path_row longest; /* all of it is `late`, or none */
 	int64_t total, count;
 	int64_t from, to; /* of the first and the last */
-	int64_t has_namesakes;
+	int64_t has_namesakes, has_culprit_namesakes;
 };
 
 /* An array of struct part, greatest first. Their totals add up to the range. */

@@ -2,6 +2,7 @@
 
 #include "base/intmap.h"
 #include "base/text.h"
+#include "base/words.h"
 
 #define MIN_NAMESAKES 3
 
@@ -50,8 +51,10 @@ size_t family_name_length(const struct thread_entry *thread, const char *name)
 
 bool is_tracer(struct store *store, const struct thread_entry *thread)
 {
-	return g_str_has_prefix(store_string_or(store, leader_of(store->catalog, thread)->name, ""),
-				"lttng") ||
+	const char *process = store_string_or(store, leader_of(store->catalog, thread)->name, "");
+
+	return g_str_has_prefix(process, "lttng") ||
+	       has_word("trace-cmd perf ttop", slice_of(process)) ||
 	       g_str_has_suffix(store_string_or(store, thread->name, ""), "-ust");
 }
 

@@ -32,7 +32,7 @@ struct tree_filter {
 /* An array of struct node. */
 GArray *tree_build(struct store *store, const struct tree_filter *filter);
 
-/* Whether a thread belongs to LTTng itself, whose work is rarely what the user is looking for. */
+/* Whether a thread belongs to a tracer, whose work is rarely what the user is looking for. */
 bool is_tracer(struct store *store, const struct thread_entry *thread);
 
 /* A score for choosing which thread to show first. It is roughly the thread's CPU time. */

@@ -11,6 +11,7 @@ enum error_code {
 	ERROR_CORRUPT,     /* a store that cannot be trusted */
 	ERROR_CANCELLED,
 	ERROR_OUTDATED, /* the input has changed, so the work must start again */
+	ERROR_FOUND,    /* the command worked, and found what --fail-on asks about */
 };
 
 /* Sets *error unless it is set already, so that the first cause wins. Returns false. */

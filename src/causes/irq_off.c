@@ -15,6 +15,7 @@
 /* How soon after a stall the CPU switches to a thread that only the stall kept waiting. */
 #define SWITCH_TAIL (200 * MICROSECOND)
 #define WEIGHT 10
+#define PROBLEM (50 * MILLISECOND)
 
 struct masking {
 	bool is_on;
@@ -138,9 +139,12 @@ static void on_timer(const struct current_event *ev)
 		return;
 
 	const struct irq_frame *around = frame_around_timer(cpu);
-	int64_t due = timers_last_expiry(cpu).due, to = around ? around->ts : ev->ts;
-	int64_t from = MAX(MAX(due, cpu->last_switch.head.ts),
-			   MAX(irq_last_exit(cpu), masking_of(cpu)->excused_until));
+	struct irq_burst burst = irq_last_burst(cpu);
+	/* The stall ends at the first interrupt after it, which need not be the timer's. */
+	int64_t due = timers_last_expiry(cpu).due, to = around ? burst.ts : ev->ts;
+	int64_t from =
+		MAX(MAX(due, cpu->last_switch.head.ts),
+		    MAX(around ? burst.quiet_since : burst.ts, masking_of(cpu)->excused_until));
 
 	/* A timer that runs in a softirq may be late for other reasons. */
 	if (due == NONE || (around ? around->kind == IRQ_SOFT : ev->thread->relay) ||
@@ -206,7 +210,13 @@ static struct tracker tracker = { handlers,
 
 static bool judge(const struct search *search G_GNUC_UNUSED, struct finding *finding)
 {
+	const struct instance *worst = &finding->worst;
+	/* One late timer may be a hypervisor's doing, so it must be later or come again. */
+	bool is_sure = worst->evidence == EVIDENCE_SEEN || worst->head.dur >= 4 * PROBLEM ||
+		       finding->proofs[2].head.dur >= PROBLEM;
+
 	finding->kind = FINDING_KINDS + CAUSE_IRQ_OFF - 1;
+	finding->severity = problem_if(is_sure && worst->head.dur >= PROBLEM);
 	finding->score = score_of_worst(finding, WEIGHT);
 	return true;
 }
@@ -240,6 +250,8 @@ const struct cause cause_irq_off = {
 	.covers = COVERS_LATE_TIMER,
 	.threshold = 10 * MILLISECOND,
 	.floor = MILLISECOND,
+	.root = ROOT_NONE,
+	.resource = RESOURCE_CPU,
 	.find = find,
 	.clause = "waited for CPU {cpu}, which took no interrupts[ while it ran {culprit}]",
 	.summary = "CPU {cpu} took no interrupts for {dur}[ while it ran {culprit}][, in {frames}]"

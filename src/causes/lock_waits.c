@@ -17,6 +17,8 @@ bool judge_convoy(const struct search *search G_GNUC_UNUSED, struct finding *fin
 {
 	finding->kind = FINDING_LOCK_CONVOY;
 	finding->worst.cpu = NO_CPU;
+	finding->count = finding->count_of_all;
+	finding->total = finding->total_of_all;
 	return finding->victims > 1 && finding->count >= LEAST_WAITS &&
 	       finding->total >= (finding->to - finding->from) / 5;
 }

@@ -147,9 +147,11 @@ const struct cause cause_own_sleep = {
 	.threshold = 50 * MILLISECOND,
 	.floor = 10 * MILLISECOND,
 	.former_key = "fixed_sleep",
+	.root = ROOT_NONE,
+	.traits = TRAIT_STATE_WORDS,
 	.find = find,
 	.clause = "chose to sleep while another thread waited for it",
-	.keeps_state_words = true,
+
 	.summary = SLEEP "[; such sleeps took {2:time} in all]",
 	.proofs = (const char *const[]){ SLEEP, NULL },
 	.advice = "Make {culprit} wait for the event that it needs, and not for a fixed time",

@@ -48,9 +48,11 @@ const struct cause cause_steal = {
 	.threshold = 20 * MILLISECOND,
 	.floor = 100 * MICROSECOND,
 	.root = ROOT_VICTIM,
+	.resource = RESOURCE_CPU,
+	.traits = TRAIT_STATE_WORDS,
 	.judge = judge,
 	.clause = "waited while the host ran something else in place of its virtual CPU",
-	.keeps_state_words = true,
+
 	.summary = "{victim} lost {total} of {dur} while its virtual CPU was preempted[: {part}]",
 	.proofs =
 		(const char *const[]){

@@ -1,12 +1,8 @@
 /* A signal or a debugger stopped the thread. */
 #include "causes/ids.h"
+#include "dialect/signals.h"
 #include "model/cpus.h"
 #include "model/labels.h"
-
-/* SIGSTOP. The other three that stop a process follow it. */
-#define FIRST_STOP_SIGNAL 19
-
-static const char *const signal_names[] = { "SIGSTOP", "SIGTSTP", "SIGTTIN", "SIGTTOU" };
 
 struct stopping {
 	/* The last signal that could stop the process. Only its main thread has this. */
@@ -34,21 +30,23 @@ static struct tracker tracker;
 
 static struct stop *stop_of(const struct thread *thread)
 {
-	const struct thread *leader = thread_find(thread->machine, thread->row.pid);
-	struct stopping *state = thread_state(leader ? leader : thread, &tracker);
+	struct stopping *state = thread_state(thread_leader(thread), &tracker);
 
 	return &state->stop;
 }
 
 static void on_signal(const struct current_event *ev)
 {
-	uint64_t which = (uint64_t)get_int(ev, SIGNAL, 0) - FIRST_STOP_SIGNAL;
-	int64_t tid = get_int(ev, TARGET, 0);
+	int64_t signal = get_int(ev, SIGNAL, 0), tid = get_int(ev, TARGET, 0);
 
-	if (which < G_N_ELEMENTS(signal_names) && tid > 0)
-		*stop_of(thread_get(ev->model, ev->machine, tid)) =
-			(struct stop){ ev->ts, thread_id(acting_thread(ev)),
-				       writer_string(ev->model->writer, signal_names[which]) };
+	if (signal < SIGNAL_STOP || signal > SIGNAL_LAST_STOP || tid <= 0)
+		return;
+
+	g_autofree char *name = signal_name(signal);
+
+	*stop_of(thread_get(ev->model, ev->machine, tid)) =
+		(struct stop){ ev->ts, thread_id(acting_thread(ev)),
+			       writer_string(ev->model->writer, name) };
 }
 
 /* The target of a call may not exist, or may be in another PID namespace. */
@@ -61,8 +59,7 @@ static void on_kill(const struct current_event *ev)
 
 static bool is_debugger(const struct wait_end *end)
 {
-	return end->by && end->by->in_call &&
-	       end->by->call.name == writer_string(end->ev->model->writer, "ptrace");
+	return end->by && end->by->in_call && g_str_equal(end->by->call.text, "ptrace");
 }
 
 /* A signal that came before the thread's last stop has had its effect already. */
@@ -101,7 +98,7 @@ const struct cause cause_stopped = {
 	.threshold = 100 * MILLISECOND,
 	.root = ROOT_CULPRIT,
 	.clause = "was stopped[ by {culprit}][ with {object}]",
-	.summary = "{victim}{others} stood still for {dur}, stopped[ by {culprit}][ with {object}]",
+	.summary = "{victim} stood still for {dur}, stopped[ by {culprit}][ with {object}]",
 	.proofs =
 		(const char *const[]){
 			[BY_SIGNAL] = "{victim} was in the stopped state for {dur}, after a "

@@ -15,7 +15,7 @@ enum option_group {
 	TAKES_SUMMARY = 1 << 3,
 	TAKES_LIMIT = 1 << 14,
 	TAKES_BEFORE = 1 << 15,
-	TAKES_INSTANT = 1 << 4, /* --at */
+	TAKES_INSTANT = 1 << 4, /* --at --fail-on */
 	TAKES_EVENTS = 1 << 5,  /* --begin --end --id */
 	TAKES_DOT = 1 << 6,     /* --format dot */
 	TAKES_WEIGHT = 1 << 7,
@@ -41,7 +41,7 @@ struct record_options {
 struct invocation {
 	const char *const *operands; /* after the command's name; ends with NULL */
 	char *store, *from, *to, *tid, *host, *where, *group, *sort, *limit, *keys, *size;
-	char *at, *begin, *end, *id;
+	char *at, *fail_on, *begin, *end, *id;
 	int width, height; /* what `size` says, once it has been read */
 	char *arguments;   /* options and operands, quoted for a shell */
 	gboolean summary, all_columns, follow;

@@ -16,7 +16,8 @@
 enum {
 	EXIT_DONE,
 	EXIT_FAILED,
-	EXIT_USAGE
+	EXIT_USAGE,
+	EXIT_FOUND
 };
 
 /* The first command has no name: it runs when none is given. */
@@ -77,6 +78,8 @@ static const struct option {
 	  TAKES_BEFORE },
 	{ "summary", NULL, "path: only the summary", &call.summary, TAKES_SUMMARY },
 	{ "at", "TIME", "why: an instant within the delay", &call.at, TAKES_INSTANT },
+	{ "fail-on", "SEVERITY", "why: exit with 3 if there is a problem, or a note", &call.fail_on,
+	  TAKES_INSTANT },
 	{ "begin", "EVENT", "cycles: the event that starts one", &call.begin, TAKES_EVENTS },
 	{ "end", "EVENT", "cycles: the event that ends it", &call.end, TAKES_EVENTS },
 	{ "id", "FIELD", "cycles: pair them by this field, not by thread", &call.id, TAKES_EVENTS },
@@ -308,5 +311,7 @@ int main(int argc, char **argv)
 	if (good)
 		return EXIT_DONE;
 	complain("%s", error->message);
+	if (error_is(error, ERROR_FOUND))
+		return EXIT_FOUND;
 	return error_is(error, ERROR_USAGE) ? EXIT_USAGE : EXIT_FAILED;
 }

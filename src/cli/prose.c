@@ -3,8 +3,10 @@
 #include "analysis/findings/findings.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "report/doctor.h"
 #include "report/explanation.h"
 #include "report/finding_words.h"
+#include "report/proofs.h"
 #include "tables/list.h"
 
 #include <sys/ioctl.h>
@@ -89,28 +91,70 @@ void print_explanation(enum format format, struct store *store, const GArray *li
 	}
 }
 
+static void print_reasons(struct store *store, const struct finding *finding)
+{
+	g_autoptr(GArray) proofs = finding_proofs(store, finding);
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	for (guint i = 0; i < proofs->len; i++) {
+		const struct explanation_line *line =
+			&g_array_index(proofs, struct explanation_line, i);
+
+		g_string_printf(text, "%s: %s", format_time(line->head.ts, 6, false).text,
+				line->text);
+		print_wrapped(i ? "           " : "    proof  ", text->str);
+	}
+	if (finding_advise(g_string_truncate(text, 0), store, finding))
+		print_wrapped("    next   ", text->str);
+}
+
+static void print_finding(struct store *store, const struct finding *finding, int rank)
+{
+	g_autofree char *lead = g_strdup_printf("%2d. ", rank);
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	finding_describe(text, store, finding);
+	g_string_append_printf(text, ". [%s, at %s]", finding_kind_names[finding_kind(finding)],
+			       format_time(finding->worst.head.ts, 9, false).text);
+	print_wrapped(lead, text->str);
+	if (finding->severity == SEVERITY_PROBLEM)
+		print_reasons(store, finding);
+}
+
+/* Without a problem, it matters what the trace could have shown. */
+static void print_verdict(const struct catalog *catalog, const int counts[2])
+{
+	g_autofree char *none = findings_none_text(catalog);
+	g_autofree char *checked = doctor_checked(catalog);
+	g_autofree char *unchecked = doctor_unchecked(catalog);
+	int problems = counts[SEVERITY_PROBLEM], notes = counts[SEVERITY_NOTE];
+
+	if (!problems && !notes)
+		print_wrapped("", none);
+	else if (!problems)
+		printf("\nNo problem: %s.\n", notes > 1 ? "these are notes" : "this is a note");
+	else
+		printf("\n%d problem%s, %d note%s.\n", problems, text_plural(problems), notes,
+		       text_plural(notes));
+	if (checked && !problems)
+		print_wrapped("Checked for:     ", checked);
+	if (unchecked && catalog->trace.recorded & RECORDED_SWITCHES)
+		print_wrapped("Could not check: ", unchecked);
+}
+
 bool print_findings(const struct invocation *call, struct workspace *space, GError **error)
 {
 	struct cursor *cursor = cursor_open(space->store, &table_findings, &space->scan, error);
-	int count = 0;
+	int counts[2] = { 0 }, rank = 0;
 
 	if (call->format != FORMAT_TEXT)
 		return export_rows(stdout, call->format, cursor, INT64_MAX, true, error);
 	for (const struct finding *finding; (finding = (const void *)cursor_next(cursor));) {
-		g_autofree char *lead = g_strdup_printf("%2d. ", ++count);
-		g_autoptr(GString) text = g_string_new(NULL);
-
-		finding_describe(text, space->store, finding);
-		g_string_append_printf(text, ". [%s, at %s]", finding_kind_names[finding->kind],
-				       format_time(finding->worst.head.ts, 9, false).text);
-		print_wrapped(lead, text->str);
+		print_finding(space->store, finding, ++rank);
+		counts[finding->severity]++;
 	}
 	if (!cursor_close(cursor, error))
 		return false;
-
-	g_autofree char *none = findings_none_text(space->store->catalog);
-
-	if (!count)
-		print_wrapped("", none);
+	print_verdict(space->store->catalog, counts);
 	return true;
 }

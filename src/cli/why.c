@@ -1,6 +1,8 @@
 #include "report/why.h"
+#include "analysis/findings/finding.h"
 #include "base/error.h"
 #include "base/units.h"
+#include "cli/config.h"
 #include "cli/prose.h"
 #include "tables/list.h"
 
@@ -41,15 +43,40 @@ static bool list_findings(const struct invocation *call, struct workspace *space
 	       print_findings(call, space, error) && putchar('\n') && explain(call, space, error);
 }
 
+/* A note is the lesser, so --fail-on note fails for a problem too. */
+static bool check_severity(const struct invocation *call, struct workspace *space, GError **error)
+{
+	unsigned least;
+
+	if (!choose("--fail-on", call->fail_on, severity_names, &least, error))
+		return false;
+
+	struct cursor *cursor = cursor_open(space->store, &table_findings, &space->scan, error);
+	int count = 0;
+
+	for (const struct finding *finding; (finding = (const void *)cursor_next(cursor));)
+		count += finding->severity <= least;
+	return cursor_close(cursor, error) &&
+	       (!count || fail(error, ERROR_FOUND, "--fail-on %s: found %d", call->fail_on, count));
+}
+
+static bool answer(const struct invocation *call, struct workspace *space, GError **error)
+{
+	return (call->at ? explain : list_findings)(call, space, error) &&
+	       (!call->fail_on || check_severity(call, space, error));
+}
+
 static bool run(const struct invocation *call, GError **error)
 {
 	int64_t unused;
+	unsigned severity;
 
 	if (call->at && !call->tid)
 		return fail(error, ERROR_USAGE,
 			    "say whose delay with --tid N; 'ttop table threads' lists them");
 	return (!call->at || parse_time(call->at, 0, 0, &unused, error)) &&
-	       with_workspace(call, call->operands, call->at ? explain : list_findings, error);
+	       choose("--fail-on", call->fail_on, severity_names, &severity, error) &&
+	       with_workspace(call, call->operands, answer, error);
 }
 
 const struct command command_why = { "why", "SOURCE...",

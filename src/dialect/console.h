@@ -4,4 +4,4 @@
 #include "base/words.h"
 
 /* The message alone. Sets *level to a name such as "err" if the line gives one. */
-struct slice console_message(struct slice line, const char **level);
+struct slice console_message(struct slice text, const char **level);

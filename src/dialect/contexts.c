@@ -36,6 +36,9 @@ struct contexts contexts_bind(const struct event_class *class, struct event_name
 		.user_stack = is_stack ? find(class, field_is_int_array, NULL, "frames")
 				       : find(class, field_is_int_array, "callstack_user", NULL),
 		.mixed_stack = find(class, field_is_int_array, NULL, "perf_callchain"),
+		.named_stack = event_name_is(name, "ftrace:kernel_stack")
+				       ? find(class, field_is_text, NULL, "functions")
+				       : NULL,
 		.span = is_stack || event_name_is(name, "perf:sample")
 				? find(class, field_is_int, NULL, "dur perf_period")
 				: NULL,

@@ -8,7 +8,8 @@ struct contexts {
 	const struct field *cpu, *tid, *pid, *ppid, *vtid, *vpid, *ip; /* integers */
 	const struct field *name;                                      /* text */
 	const struct field *kernel_stack, *user_stack, *mixed_stack;   /* arrays of addresses */
-	const struct field *span; /* how much time before the event its stack stands for */
+	const struct field *named_stack; /* kernel functions, with spaces between */
+	const struct field *span;        /* how much time before the event its stack stands for */
 };
 
 struct contexts contexts_bind(const struct event_class *class, struct event_name name);
@@ -21,7 +22,8 @@ static inline bool contexts_name_thread(const struct contexts *contexts)
 
 static inline bool contexts_have_stack(const struct contexts *contexts)
 {
-	return contexts->kernel_stack || contexts->user_stack || contexts->mixed_stack;
+	return contexts->kernel_stack || contexts->user_stack || contexts->mixed_stack ||
+	       contexts->named_stack;
 }
 
 /* Whether an element of a stack is an address, and not padding or one of perf's separators. */

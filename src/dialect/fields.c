@@ -7,7 +7,8 @@
 enum {
 	RWBS_WRITE = 1,
 	RWBS_DISCARD = 2,
-	RWBS_READ = 4
+	RWBS_READ = 4,
+	RWBS_READAHEAD = 8
 };
 
 static bool fits(const struct field *field, enum field_type type)
@@ -95,4 +96,14 @@ enum disk_op read_disk_op(const struct event *event, const struct field *field)
 	       : bits & RWBS_WRITE ? DISK_WRITE
 	       : bits & RWBS_READ  ? DISK_READ
 				   : DISK_OTHER;
+}
+
+bool is_readahead(const struct event *event, const struct field *field)
+{
+	if (!field || !field_is_text(field))
+		return event_int(event, field, 0) & RWBS_READAHEAD;
+
+	struct slice letters = event_text(event, field);
+
+	return memchr(letters.text, 'A', letters.len);
 }

@@ -47,6 +47,7 @@ static inline int64_t read_prio(const struct event *event, const struct bound_fi
 }
 
 enum disk_op read_disk_op(const struct event *event, const struct field *field);
+bool is_readahead(const struct event *event, const struct field *field);
 
 /* A syscall's result, which is negative for an error even if it was recorded as unsigned. */
 static inline int64_t read_result(const struct event *event, const struct field *field)

@@ -15,9 +15,13 @@ static const struct signature {
 	{ "read readv pread64 preadv preadv2 recv recvfrom recvmsg recvmmsg write writev pwrite64 "
 	  "pwritev pwritev2 send sendto sendmsg sendmmsg vmsplice close dup fchdir connect accept "
 	  "lseek fsync fdatasync syncfs sync_file_range ftruncate fallocate fstat newfstat fstatfs "
-	  "fchmod fchown getdents getdents64 ioctl fadvise64 readahead bind listen shutdown",
+	  "fchmod fchown getdents getdents64 fadvise64 readahead bind listen shutdown",
 	  "fd" },
-	{ "fcntl fcntl64 flock", "fd cmd arg" },
+	{ "fcntl fcntl64 flock ioctl", "fd cmd arg" },
+	{ "exit exit_group", "error_code" },
+	{ "mmap mmap2", "addr len prot flags" },
+	{ "munmap", "addr len" },
+	{ "sched_setaffinity", "pid" },
 	{ "accept4", "fd - - flags" },
 	{ "dup2", "oldfd" },
 	{ "dup3", "oldfd - flags" },

@@ -2,6 +2,7 @@
 #include "model/counters.h"
 #include "model/duplicates.h"
 #include "model/io/descriptors.h"
+#include "model/io/dirtiers.h"
 #include "model/io/disk.h"
 #include "model/io/file_changes.h"
 #include "model/io/files.h"
@@ -10,6 +11,10 @@
 #include "model/net/links.h"
 #include "model/net/packets.h"
 #include "model/net/sockets.h"
+#include "model/process/cgroups.h"
+#include "model/process/deaths.h"
+#include "model/process/kernel_log.h"
+#include "model/process/memory.h"
 #include "model/sched/boosts.h"
 #include "model/sched/coverage.h"
 #include "model/sched/delays.h"
@@ -23,18 +28,21 @@
 #include "model/sched/timers.h"
 #include "model/sched/waits.h"
 #include "model/sites.h"
+#include "model/stacks.h"
 #include "model/user/calls.h"
 #include "model/user/heap.h"
 
 /* A tracker sees what those before it have made of the same event. */
 struct tracker *const model_trackers[] = {
-	&counters_tracker, &sites_tracker,       &duplicates_tracker,
-	&messages_tracker, &kvm_tracker,         &coverage_tracker,
-	&identity_tracker, &process_tracker,     &irq_tracker,
-	&timers_tracker,   &waits_tracker,       &syscall_tracker,
-	&polling_tracker,  &descriptors_tracker, &files_tracker,
-	&disk_tracker,     &wait_names_tracker,  &sockets_tracker,
-	&packets_tracker,  &links_tracker,       &file_changes_tracker,
-	&calls_tracker,    &heap_tracker,        &delays_tracker,
-	&boosts_tracker,   &sched_tracker,       NULL,
+	&counters_tracker,   &sites_tracker,        &stacks_tracker,
+	&duplicates_tracker, &messages_tracker,     &kvm_tracker,
+	&coverage_tracker,   &identity_tracker,     &process_tracker,
+	&irq_tracker,        &timers_tracker,       &waits_tracker,
+	&syscall_tracker,    &polling_tracker,      &descriptors_tracker,
+	&files_tracker,      &dirtiers_tracker,     &disk_tracker,
+	&wait_names_tracker, &sockets_tracker,      &packets_tracker,
+	&links_tracker,      &file_changes_tracker, &cgroups_tracker,
+	&memory_tracker,     &deaths_tracker,       &kernel_log_tracker,
+	&calls_tracker,      &heap_tracker,         &delays_tracker,
+	&boosts_tracker,     &sched_tracker,        NULL,
 };

@@ -4,10 +4,10 @@
 #define MAX_RAW_SYSCALLS 16384
 
 /*
- * Function calls and allocations are detected from fields, so they count only if such an event
- * occurred, and not if one was declared.
+ * These count only if such an event occurred, and not if one was declared. Function calls and
+ * allocations are detected from fields, and a flight recorder overwrites its state dump.
  */
-#define RECORDED_IF_SEEN ((unsigned)(RECORDED_CALLS | RECORDED_HEAP))
+#define RECORDED_IF_SEEN ((unsigned)(RECORDED_CALLS | RECORDED_HEAP | RECORDED_DUMP))
 
 static void note_event(struct model *model, struct machine *machine, struct event_name name)
 {
@@ -57,6 +57,7 @@ static enum event_role role_of(struct event_name name)
 		{ "syscalls:sys_exit", ROLE_SYSCALL_EXIT },
 		{ "user:stack", ROLE_CALL_ENDED },
 		{ "perf:sample", ROLE_SAMPLE },
+		{ "ftrace:kernel_stack", ROLE_STACK },
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(roles); i++)

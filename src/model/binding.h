@@ -15,6 +15,7 @@ enum event_role {
 	ROLE_SYSCALL_EXIT,
 	ROLE_CALL_ENDED, /* it has the stack of a library call that has just returned */
 	ROLE_SAMPLE,
+	ROLE_STACK, /* it is the stack of the event before it */
 };
 
 struct bound_handler {

@@ -59,6 +59,13 @@ static const struct irq_frame *interruption(const struct cpu *cpu)
 	return NULL;
 }
 
+static void count_spare(struct machine *machine, int change, int64_t ts)
+{
+	machine->spare_time = machine_spare_time(machine, ts);
+	machine->spare_since = ts;
+	machine->spare_cpus += change;
+}
+
 void cpu_refresh(struct model *model, struct cpu *cpu, int64_t ts)
 {
 	const struct irq_frame *frame = G_UNLIKELY(cpu->depth) ? interruption(cpu) : NULL;
@@ -85,7 +92,11 @@ void cpu_refresh(struct model *model, struct cpu *cpu, int64_t ts)
 	uint8_t evidence = !thread           ? EVIDENCE_UNKNOWN
 			   : cpu->has_switch ? EVIDENCE_SEEN
 					     : EVIDENCE_INFERRED;
+	int spare = (state == STATE_IDLE && !cpu->queued) -
+		    (cpu->now.state == STATE_IDLE && !cpu->now.value);
 
+	if (spare)
+		count_spare(cpu->machine, spare, ts);
 	cpu->now = (struct interval_info){ state,          evidence,         .cpu = place,
 					   .label = label, .object = object, .value = cpu->queued };
 }
@@ -118,16 +129,17 @@ void running_refresh(struct model *model, struct thread *thread, int64_t ts, enu
 	thread_close_interval(model, thread, ts);
 
 	const struct cpu *cpu = thread->cpu;
-	bool in_kernel = thread->mode == MODE_KERNEL || (thread->row.flags & THREAD_KERNEL);
 
 	thread->now = (struct interval_info){
-		.state = in_kernel ? STATE_SYSCALL : STATE_USER,
+		.state = runs_in_kernel(thread) ? STATE_SYSCALL : STATE_USER,
 		.evidence = (uint8_t)evidence,
 		.cpu = cpu->id,
 		.label = thread->in_call ? thread->call.name : 0,
 	};
-	if (G_UNLIKELY(thread->stretch.cause))
+	if (G_UNLIKELY(thread->stretch.cause)) {
 		thread->now.blame = thread->stretch;
+		thread->now.state = STATE_SYSCALL;
+	}
 	if (G_UNLIKELY(cpu->depth || cpu->away.state))
 		note_intruder(thread);
 }
@@ -146,6 +158,8 @@ void cpu_enqueue(struct model *model, struct thread *thread, struct cpu *queue, 
 	if (queue) {
 		queue->queued++;
 		cpu_refresh(model, queue, ts);
+		thread->queued = (struct queue_entry){ ts, cpu_interrupted_time(queue, ts),
+						       machine_spare_time(queue->machine, ts) };
 	}
 }
 

@@ -4,6 +4,7 @@
 #include "model/threads.h"
 
 #define MAX_NESTING 8
+#define REMEMBERED_TURNS 128
 #define FRAME_TIMER (IRQ_VECTOR + 1)
 
 /* When a timer was due, and for how long it had been set. */
@@ -33,6 +34,14 @@ struct vcpu_away {
 	uint32_t name;
 };
 
+/* A thread's turn on a CPU, which lasts until the next. */
+struct turn {
+	int64_t ts;
+	uint32_t thread; /* 0 for the idle task */
+	int16_t prio;
+	bool runs_softirqs;
+};
+
 struct cpu {
 	int32_t id;
 	struct machine *machine;
@@ -48,6 +57,8 @@ struct cpu {
 
 	bool has_switch;
 	struct switch_record last_switch;
+	struct turn turns[REMEMBERED_TURNS]; /* a ring */
+	uint64_t turn_count;
 
 	bool is_blind;
 	int64_t unknown_since; /* while `current` is NULL and no gap is open */
@@ -64,6 +75,13 @@ static inline bool in_interrupt(const struct current_event *ev)
 static inline struct thread *acting_thread(const struct current_event *ev)
 {
 	return is_task(ev->thread) && !in_interrupt(ev) ? ev->thread : NULL;
+}
+
+/* How long the CPU has spent in interrupts and softirqs, up to `ts`. */
+static inline int64_t cpu_interrupted_time(const struct cpu *cpu, int64_t ts)
+{
+	return cpu->lane.codec.totals.time[STATE_IRQ] +
+	       (cpu->now.state == STATE_IRQ ? ts - cpu->lane.end : 0);
 }
 
 /* Walks a machine's CPUs in order. Start with NULL. NULL after the last. */

@@ -7,6 +7,8 @@ static void relabel(struct model *model, struct thread *thread, struct blame bla
 		return;
 	thread_close_interval(model, thread, ts);
 	thread->now.blame = blame;
+	/* Only the kernel does such work, even where no syscall shows that, as in a page fault. */
+	thread->now.state = blame.cause || runs_in_kernel(thread) ? STATE_SYSCALL : STATE_USER;
 }
 
 void label_begin(struct model *model, struct thread *thread, struct blame blame, int64_t ts)

@@ -68,7 +68,7 @@ bool machine_meets(const struct machine *machine, const char *needs)
 		if (g_str_equal(need, "|"))
 			has_all = true;
 		else if (g_str_equal(need, "stacks"))
-			has_all &= (machine->recorded & RECORDED_SWITCH_STACKS) != 0;
+			has_all &= (machine->recorded & RECORDED_NAMED_STACKS) != 0;
 		else
 			has_all &= has_event(machine, need);
 	}

@@ -23,6 +23,9 @@ struct machine {
 	struct intmap answers;          /* what machine_declares() has found so far */
 	bool has_guests;
 
+	int spare_cpus;                  /* those that are idle, with no thread ready for them */
+	int64_t spare_time, spare_since; /* see machine_spare_time() */
+
 	int blind_cpus;          /* those whose switches are not being recorded now */
 	int64_t last_blind_from; /* when a CPU last became one of those */
 	int64_t seen_since;      /* every switch of every CPU has been recorded since then */
@@ -48,9 +51,10 @@ struct sizes {
 
 /* Sets of trackers, with a bit for each place in `trackers`. */
 struct listeners {
-	uint64_t wait_begins, ready_ends; /* those that have these hooks */
-	uint64_t by_state[STATE_COUNT];   /* those that hear of waits in each state */
-	uint64_t any_call, any_stack;     /* those whose filter names no syscall, or no frame */
+	/* Those that have these hooks. */
+	uint64_t wait_begins, ready_ends, queueing_ends, interrupt_ends;
+	uint64_t by_state[STATE_COUNT]; /* those that hear of waits in each state */
+	uint64_t any_call;              /* those whose filter names no syscall */
 };
 
 struct model {
@@ -89,3 +93,9 @@ bool machine_declares(struct machine *machine, const char *event);
 
 /* Whether it has the events that a cause needs. See struct cause for the form of `needs`. */
 bool machine_meets(const struct machine *machine, const char *needs);
+
+/* For how long, up to `ts`, at least one CPU has been spare. */
+static inline int64_t machine_spare_time(const struct machine *machine, int64_t ts)
+{
+	return machine->spare_time + (machine->spare_cpus ? ts - machine->spare_since : 0);
+}

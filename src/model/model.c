@@ -188,23 +188,17 @@ void model_events(struct model *model, struct event *events, size_t count)
 	writer_events(model->writer, events, threads, count);
 }
 
-static int compare_threads(const void *a, const void *b)
-{
-	return compare_ints((*(struct thread *const *)a)->row.id,
-			    (*(struct thread *const *)b)->row.id);
-}
-
 static void save_threads(struct model *model, int64_t ts, bool is_final)
 {
-	guint count;
-	g_autofree void **threads = g_hash_table_get_keys_as_array(model->live, &count);
+	/* They come in a fixed order, so that the same trace always gives the same store. */
+	g_autoptr(GPtrArray) threads = threads_alive(model, NULL);
 
-	/* In a fixed order, so that the same trace always gives the same store. */
-	qsort(threads, count, sizeof *threads, compare_threads);
-	for (guint i = 0; i < count; i++) {
-		if (is_final && !is_idle(threads[i]))
-			CALL_HOOKS(model, life, model, threads[i], LIFE_TRACE_ENDS, ts);
-		thread_save(model, threads[i], ts, is_final);
+	for (guint i = 0; i < threads->len; i++) {
+		struct thread *thread = threads->pdata[i];
+
+		if (is_final && !is_idle(thread))
+			CALL_HOOKS(model, life, model, thread, LIFE_TRACE_ENDS, ts);
+		thread_save(model, thread, ts, is_final);
 	}
 }
 

@@ -27,8 +27,8 @@ struct unnamed {
 
 struct sites {
 	uint32_t count;
-	struct intmap named;    /* the kernel's, and those that have only a name */
-	struct intmap trackers; /* see site_trackers() */
+	struct intmap named;   /* the kernel's, and those that have only a name */
+	GHashTable *functions; /* see site_function() */
 	GArray *unnamed;
 };
 
@@ -146,18 +146,27 @@ static void write_site(struct model *model, uint32_t id, struct found_symbol fou
 				       writer_string(model->writer, site.place),
 				       writer_string(model->writer, site.module), site.flags });
 
-	uint64_t trackers =
-		flags & SITE_KERNEL && site.name ? trackers_for_frame(model, site.name) : 0;
-
-	if (trackers)
-		intmap_set(&sites_of(model)->trackers, id, trackers);
+	if (flags & SITE_KERNEL && site.flags & SITE_NAMED)
+		g_hash_table_insert(sites_of(model)->functions, GUINT_TO_POINTER(id),
+				    (void *)g_intern_string(site.name));
 	g_free(found.name);
 	g_free(found.place);
 }
 
-uint64_t site_trackers(const struct model *model, uint32_t site)
+const char *site_function(const struct model *model, uint32_t site)
 {
-	return intmap_get(&sites_of(model)->trackers, site);
+	return g_hash_table_lookup(sites_of(model)->functions, GUINT_TO_POINTER(site));
+}
+
+char *kernel_function_at(const struct current_event *ev, uint64_t address)
+{
+	struct found_symbol found = symbols_in_kernel(
+		ev->model->symbols, ev->binding->channel->source->path, address, false);
+
+	g_free(found.place);
+	if (!found.is_named)
+		g_clear_pointer(&found.name, g_free);
+	return found.name;
 }
 
 /* True once nothing more can be learnt of it. */
@@ -329,6 +338,7 @@ static void on_dump_start(const struct current_event *ev)
 static void start(struct model *model)
 {
 	sites_of(model)->unnamed = g_array_new(FALSE, FALSE, sizeof(struct unnamed));
+	sites_of(model)->functions = g_hash_table_new(NULL, NULL);
 }
 
 static void save(struct model *model, struct trace_row *trace G_GNUC_UNUSED)
@@ -349,7 +359,7 @@ static void clear(struct model *model)
 		space_unref(g_array_index(sites->unnamed, struct unnamed, i).space);
 	g_array_unref(sites->unnamed);
 	intmap_clear(&sites->named);
-	intmap_clear(&sites->trackers);
+	g_hash_table_unref(sites->functions);
 }
 
 static const struct handler handlers[] = {

@@ -20,5 +20,8 @@ uint32_t site_in_kernel(const struct current_event *ev, uint64_t address, enum s
 /* For a function that the trace names itself. */
 uint32_t site_by_name(struct model *model, struct slice name, unsigned flags);
 
-/* The trackers that hear of waits under a site of the kernel's. */
-uint64_t site_trackers(const struct model *model, uint32_t site);
+/* The interned name of the function of a site of the kernel's, or NULL if it has none. */
+const char *site_function(const struct model *model, uint32_t site);
+
+/* The same for an address, which does not become a site. The caller frees it. */
+char *kernel_function_at(const struct current_event *ev, uint64_t address);

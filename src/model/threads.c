@@ -43,6 +43,8 @@ static struct thread *create(struct model *model, struct machine *machine, int64
 		.prio = NONE,
 		.ts = ts,
 		.exit_ts = NONE,
+		.exit_code = NONE,
+		.exit_signal = NONE,
 	};
 	thread->machine = machine;
 	thread->lane =
@@ -74,6 +76,42 @@ struct thread *thread_get(struct model *model, struct machine *machine, int64_t 
 	if (G_LIKELY(thread->row.tid == tid))
 		*shortcut_for(machine, tid) = thread;
 	return thread;
+}
+
+struct thread *thread_leader(const struct thread *thread)
+{
+	struct thread *leader = thread->row.pid == thread->row.tid || thread->row.pid == NONE
+					? NULL
+					: thread_find(thread->machine, thread->row.pid);
+
+	return leader ? leader : (struct thread *)thread;
+}
+
+struct thread *thread_new_detached(struct model *model, struct machine *machine, int64_t tid)
+{
+	return create(model, machine, tid, 0);
+}
+
+static int compare_threads(const void *a, const void *b)
+{
+	return compare_ints((*(struct thread *const *)a)->row.id,
+			    (*(struct thread *const *)b)->row.id);
+}
+
+GPtrArray *threads_alive(const struct model *model, const struct machine *machine)
+{
+	GPtrArray *threads = g_ptr_array_new();
+	GHashTableIter each;
+
+	g_hash_table_iter_init(&each, model->live);
+	for (void *key; g_hash_table_iter_next(&each, &key, NULL);) {
+		struct thread *thread = key;
+
+		if (!machine || (thread->machine == machine && !is_idle(thread)))
+			g_ptr_array_add(threads, thread);
+	}
+	g_ptr_array_sort(threads, compare_threads);
+	return threads;
 }
 
 struct thread *thread_new_idle(struct model *model, struct machine *machine, int32_t cpu)

@@ -20,17 +20,19 @@ struct wake {
 	int64_t ts;
 	int64_t late;        /* how long before that its timer was due, or NONE */
 	int64_t reported_at; /* by the first event that found it off its CPU, or NONE */
+	int64_t placed_at;   /* if `is_placed` */
 	struct waker waker;
 };
 
 /* For the wait_ends hook. `thread->now` is the wait, and has not been written yet. */
 struct wait_end {
-	const struct current_event *ev; /* the wake-up, or NULL if the trace ends first */
+	const struct current_event *ev; /* the wake-up, or NULL if the trace shows none */
 	struct thread *thread;
 	struct thread *by; /* the thread that ends it, or NULL if anything else does */
 	struct waker waker;
 	int64_t from, ts;
 	bool has_start; /* the trace shows the thread going to sleep */
+	bool is_open;   /* the trace ends first */
 };
 
 enum call_kind {
@@ -42,6 +44,7 @@ enum call_kind {
 	CALL_FORK,
 	CALL_FUTEX,
 	CALL_FILE_LOCK,
+	CALL_CONNECT,
 	CALL_WAIT, /* for a child */
 	CALL_POLL, /* it returns 0 if there was nothing */
 };
@@ -52,6 +55,7 @@ struct call {
 	bool is_inferred, is_early; /* see struct syscall_record */
 	bool is_lock;               /* a futex is waited on as a mutex is */
 	uint32_t name;
+	const char *text; /* the same, interned */
 	int64_t ts, entry;
 	int64_t flags;                     /* of a clone; the address of a futex */
 	int64_t ready, blocked, gap_count; /* the running totals at its entry */
@@ -71,6 +75,11 @@ enum relay {
 	RELAY_IRQ
 };
 
+/* When a thread joined a CPU's queue, and that CPU's and its machine's running totals then. */
+struct queue_entry {
+	int64_t ts, interrupted, spare;
+};
+
 struct thread {
 	struct thread_row row;
 	struct machine *machine;
@@ -88,8 +97,9 @@ struct thread {
 	enum state left_as; /* how it last left a CPU, and when; or NONE */
 	int64_t last_out;
 	struct wake wake;
-	struct waker relayed_waker; /* what a relay is passing on */
-	uint64_t stack_trackers;    /* those that hear of waits under the stack that it left with */
+	struct waker relayed_waker;       /* what a relay is passing on */
+	const struct kernel_stack *stack; /* the one that it left its CPU with, or NULL */
+	struct queue_entry queued;        /* while `queue` is set */
 
 	bool in_call;
 	struct call call;
@@ -126,6 +136,29 @@ static inline bool is_lock_wait(const struct thread *thread)
 	       (call_kind(thread) == CALL_FUTEX && thread->call.is_lock);
 }
 
+/* Whether the thread waits outside any syscall, as it does in a page fault. */
+static inline bool is_faulting(const struct thread *thread)
+{
+	return thread->now.state == STATE_DISK_SLEEPING && thread->mode == MODE_USER &&
+	       !thread->is_exiting;
+}
+
+static inline bool is_kernel_thread(const struct thread *thread)
+{
+	return thread->row.flags & THREAD_KERNEL;
+}
+
+static inline bool runs_in_kernel(const struct thread *thread)
+{
+	return thread->mode == MODE_KERNEL || is_kernel_thread(thread);
+}
+
+static inline bool in_same_process(const struct thread *a, const struct thread *b)
+{
+	return a == b ||
+	       (a->machine == b->machine && a->row.pid == b->row.pid && a->row.pid != NONE);
+}
+
 /* The pid of the event in hand. All processes whose pids are unknown share 0. */
 static inline void *process_key(const struct current_event *ev)
 {
@@ -145,6 +178,15 @@ struct thread *thread_new(struct model *model, struct machine *machine, int64_t 
 
 /* The live thread with this tid. One that is met for the first time has been there all along. */
 struct thread *thread_get(struct model *model, struct machine *machine, int64_t tid);
+
+/* The main thread of its process if that is known and alive, or else the thread itself. */
+struct thread *thread_leader(const struct thread *thread);
+
+/* A thread that only a log names. No event can find it by its tid, which may be in use again. */
+struct thread *thread_new_detached(struct model *model, struct machine *machine, int64_t tid);
+
+/* A machine's live threads in order of id; with NULL, every machine's and the idle tasks too. */
+GPtrArray *threads_alive(const struct model *model, const struct machine *machine);
 
 struct thread *thread_new_idle(struct model *model, struct machine *machine, int32_t cpu);
 

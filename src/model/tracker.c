@@ -1,7 +1,6 @@
 #include "model/tracker.h"
 
-/* Gives where `size` more bytes start. No tracker's state needs more than an int64_t's alignment.
- */
+/* Gives where `size` more bytes start. No state needs more than an int64_t's alignment. */
 static size_t reserve(size_t *total, size_t size)
 {
 	size_t at = *total;
@@ -13,13 +12,13 @@ static size_t reserve(size_t *total, size_t size)
 static void add_listener(struct listeners *listeners, const struct tracker *tracker, uint64_t bit)
 {
 	const struct wait_filter *waits = &tracker->waits;
-	bool hears = tracker->wait_ends || waits->states || waits->calls || waits->frames;
 
 	listeners->wait_begins |= tracker->wait_begins ? bit : 0;
 	listeners->ready_ends |= tracker->ready_ends ? bit : 0;
 	listeners->any_call |= waits->calls ? 0 : bit;
-	listeners->any_stack |= waits->frames ? 0 : bit;
-	for (unsigned state = 0; state < STATE_COUNT && hears; state++)
+	listeners->queueing_ends |= tracker->queueing_ends ? bit : 0;
+	listeners->interrupt_ends |= tracker->interrupt_ends ? bit : 0;
+	for (unsigned state = 0; state < STATE_COUNT && tracker->wait_ends; state++)
 		if (!waits->states || waits->states & state_bit(state))
 			listeners->by_state[state] |= bit;
 }
@@ -60,14 +59,5 @@ uint64_t trackers_for_call(const struct model *model, struct slice name)
 
 	for (size_t i = 0; model->trackers[i]; i++)
 		set |= (uint64_t)has_word(model->trackers[i]->waits.calls, name) << i;
-	return set;
-}
-
-uint64_t trackers_for_frame(const struct model *model, const char *function)
-{
-	uint64_t set = 0;
-
-	for (size_t i = 0; model->trackers[i]; i++)
-		set |= (uint64_t)starts_with_word(function, model->trackers[i]->waits.frames) << i;
 	return set;
 }

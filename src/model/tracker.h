@@ -10,6 +10,7 @@
 
 struct cpu;
 struct current_event;
+struct queueing;
 struct thread;
 struct wait_end;
 
@@ -23,11 +24,10 @@ struct handler {
 	unsigned recorded; /* what a machine that declares the event has recorded */
 };
 
-/* A wait must fit all three. One that is left out fits any wait. */
+/* A wait must fit both. One that is left out fits any wait. */
 struct wait_filter {
-	unsigned states;    /* state_bit() of each */
-	const char *calls;  /* syscalls, one of which the thread is in */
-	const char *frames; /* starts of kernel functions' names, one of which is on its stack */
+	unsigned states;   /* state_bit() of each */
+	const char *calls; /* syscalls, one of which the thread is in */
 };
 
 enum life_event {
@@ -58,11 +58,14 @@ struct tracker {
 
 	/* `thread->now` is a wait that has just begun. */
 	void (*wait_begins)(struct model *model, struct thread *thread);
-	/* A cause's tracker that has a filter and no hook labels each such wait as its own. */
-	struct wait_filter waits;
+	struct wait_filter waits; /* which waits `wait_ends` is for */
 	void (*wait_ends)(struct model *model, struct wait_end *end);
 	/* A thread that was ready, with no gap since, gets a CPU; or else the trace ends. */
 	void (*ready_ends)(struct model *model, struct thread *thread, int64_t ts, bool runs);
+	/* `thread->now` is a long time in one CPU's queue, and has not been written yet. */
+	void (*queueing_ends)(struct model *model, const struct queueing *queueing);
+	/* `cpu->now` is an interrupt or a softirq, and has not been written yet. */
+	void (*interrupt_ends)(struct model *model, struct cpu *cpu, int64_t ts);
 	/* A guest's CPU is about to leave the state in `cpu->away`. */
 	void (*away_ends)(struct model *model, struct cpu *cpu, int64_t ts);
 
@@ -109,9 +112,8 @@ static inline const struct tracker *next_tracker(const struct model *model, uint
 	return tracker;
 }
 
-/* The trackers that want to hear of waits in this syscall, or under this kernel function. */
+/* The trackers that want to hear of waits in this syscall. */
 uint64_t trackers_for_call(const struct model *model, struct slice name);
-uint64_t trackers_for_frame(const struct model *model, const char *function);
 
 static inline void *model_state(const struct model *model, const struct tracker *tracker)
 {
@@ -138,3 +140,11 @@ static inline int64_t tracker_floor(const struct model *model, const struct trac
 {
 	return model->setup->causes[tracker->cause].floor;
 }
+
+/* The same as CALL_HOOKS for a hook that has a set in struct listeners, which is faster. */
+#define CALL_LISTENERS(model, hook, ...)                                                           \
+	do {                                                                                       \
+		uint64_t set_ = (model)->listeners.hook;                                           \
+		for (const struct tracker *each_; (each_ = next_tracker(model, &set_));)           \
+			each_->hook(model, __VA_ARGS__);                                           \
+	} while (0)

@@ -179,6 +179,20 @@ static int64_t host_name(const struct store *store, int64_t id)
 	return host ? host->name : 0;
 }
 
+int64_t get_cgroup(struct store *store, const int64_t *row, size_t slot)
+{
+	const struct thread_entry *thread = catalog_thread(store->catalog, row[slot]);
+
+	return thread ? thread_details(store->catalog, thread).cgroup : 0;
+}
+
+int64_t get_container(struct store *store, const int64_t *row, size_t slot)
+{
+	const struct thread_entry *thread = catalog_thread(store->catalog, row[slot]);
+
+	return thread ? thread_details(store->catalog, thread).container : 0;
+}
+
 int64_t get_thread_host(struct store *store, const int64_t *row, size_t slot)
 {
 	const struct thread_entry *thread = catalog_thread(store->catalog, row[slot]);

@@ -109,6 +109,8 @@ int64_t get_thread(struct store *store, const int64_t *row, size_t slot);
 int64_t get_tid(struct store *store, const int64_t *row, size_t slot);
 int64_t get_pid(struct store *store, const int64_t *row, size_t slot);
 int64_t get_comm(struct store *store, const int64_t *row, size_t slot);
+int64_t get_cgroup(struct store *store, const int64_t *row, size_t slot);
+int64_t get_container(struct store *store, const int64_t *row, size_t slot);
 int64_t get_thread_host(struct store *store, const int64_t *row, size_t slot);
 int64_t get_cpu(struct store *store, const int64_t *row, size_t slot);
 int64_t get_cpu_host(struct store *store, const int64_t *row, size_t slot);
@@ -139,6 +141,11 @@ int64_t get_path(struct store *store, const int64_t *row, size_t slot);
 	{ prefix "_pid", CELL_INT, UNIT_NUMBER, slot, RANK_HIDDEN, "Its process id", .get = get_pid }, \
 	{ prefix "_thread", CELL_INT, UNIT_NUMBER, slot, RANK_HIDDEN, "ttop's own id for it", \
 	  .get = get_thread }
+#define CGROUP_COLUMNS \
+	{ "cgroup", CELL_STRING, UNIT_TEXT, SLOT_THREAD, RANK_HIDDEN, \
+	  "The thread's last cgroup, where the trace tells", .get = get_cgroup }, \
+	{ "container", CELL_STRING, UNIT_TEXT, SLOT_THREAD, RANK_HIDDEN, \
+	  "Its container's id or name, or else its PID namespace", .get = get_container }
 #define CPU_COLUMN(slot, rank, help) { "cpu", CELL_INT, UNIT_NUMBER, slot, rank, help, .get = get_cpu }
 #define HOST_COLUMN(slot, getter) \
 	{ "host", CELL_STRING, UNIT_TEXT, slot, RANK_HIDDEN, "The machine's name", .get = (getter) }

@@ -42,6 +42,13 @@ bool resolve_host(struct store *store, const char *name, int64_t *host, GError *
 const struct thread_entry *leader_of(const struct catalog *catalog,
 				     const struct thread_entry *thread);
 
+/* Whether two threads on one machine have the same name or are in the same process. */
+static inline bool is_same_program(const struct thread_entry *a, const struct thread_entry *b)
+{
+	return a && b && a->host == b->host &&
+	       (a->name == b->name || (a->pid == b->pid && a->pid != NO_PID));
+}
+
 /* The main thread of its process, or else of the process that made it. NULL at the top. */
 const struct thread_entry *thread_above(const struct catalog *catalog,
 					const struct thread_entry *thread);

@@ -59,6 +59,11 @@ static bool is_checked(const struct catalog *catalog, uint8_t cause)
 	return !causes[cause]->needs || catalog->trace.checked & INT64_C(1) << cause;
 }
 
+static bool wants_stacks(const struct cause *cause)
+{
+	return g_str_has_prefix(cause->needs, "stacks");
+}
+
 /* The first of the cause's alternatives, as LTTng calls its events. The caller frees it. */
 static char *events_for(const struct cause *cause, const char *separator)
 {
@@ -78,8 +83,9 @@ static char *events_for(const struct cause *cause, const char *separator)
 /* Options for `lttng enable-event -k`, or else a whole command. The caller frees it. */
 static char *remedy_for(const struct cause *cause)
 {
-	return cause->profile ? g_strconcat("ttop record --profile ", cause->profile, NULL)
-			      : events_for(cause, ",");
+	if (cause->profile)
+		return g_strconcat("ttop record --profile ", cause->profile, NULL);
+	return wants_stacks(cause) ? g_strdup("ttop record --stacks") : events_for(cause, ",");
 }
 
 char *doctor_explain_table(const struct catalog *catalog, const struct table *table)
@@ -118,4 +124,59 @@ void doctor_list(GString *out, const struct catalog *catalog)
 			g_string_append_printf(out, "  %-50s %s\n", need->answers,
 					       need->command ? need->command : need->options);
 	}
+}
+
+static void append_name(GString *list, const char *separator, const char *name)
+{
+	g_string_append_printf(list, "%s%s", list->len ? separator : "", name);
+}
+
+/* Adds the events that a cause needs and that are not listed yet. */
+static void append_events(GString *events, const struct cause *cause)
+{
+	g_autofree char *own = events_for(cause, " ");
+	const char *rest = own;
+
+	for (struct slice word; next_word(&rest, &word);) {
+		g_autofree char *name = slice_dup(word);
+
+		if (!has_word(events->str, word))
+			append_name(events, " ", name);
+	}
+}
+
+char *doctor_checked(const struct catalog *catalog)
+{
+	GString *names = g_string_new(NULL);
+
+	for (uint8_t id = 1; id <= cause_count; id++)
+		if (causes[id]->needs && is_checked(catalog, id))
+			append_name(names, ", ", cause_names[id - 1]);
+	return g_string_free(names, !names->len);
+}
+
+char *doctor_unchecked(const struct catalog *catalog)
+{
+	g_autoptr(GString) names = g_string_new(NULL);
+	g_autoptr(GString) events = g_string_new(NULL);
+	bool lacks_stacks = false;
+
+	for (uint8_t id = 1; id <= cause_count; id++) {
+		if (is_checked(catalog, id))
+			continue;
+		append_name(names, ", ", cause_names[id - 1]);
+		lacks_stacks |= wants_stacks(causes[id]);
+		if (!wants_stacks(causes[id]))
+			append_events(events, causes[id]);
+	}
+	if (!names->len)
+		return NULL;
+	g_string_append(names, ". ttop record gets what they need; by hand:");
+	if (events->len)
+		g_string_append_printf(names, " lttng enable-event -k %s%s",
+				       g_strdelimit(events->str, " ", ','),
+				       lacks_stacks ? ", and" : "");
+	if (lacks_stacks)
+		g_string_append(names, " lttng add-context -k -t callstack-kernel");
+	return g_strdup(names->str);
 }

@@ -12,6 +12,7 @@
 #define BECAUSE ", [{mostly} ]because {part}{repeats}"
 #define WAIT "{dur}[ in {call}][ ({object})][, from {stack}]"
 #define MEANWHILE "[; meanwhile {elsewhere}]{repeats}"
+#define LOGGED ": \"{0:name}\"{reports}"
 #define CHILDREN "({such_as}{object|?}, {1:time|0 ns} each){repeats}"
 
 /* For the kinds that are symptoms. Any other finding has its cause's summary. */
@@ -31,6 +32,14 @@ static const char *const summaries[FINDING_KINDS] = {
 	[FINDING_BUSY_POLLING] = "{victim} polled busily for {dur}: {0:count} calls in a row, such "
 				 "as {call|?}, found nothing{repeats}",
 	[FINDING_LOST_EVENTS] = "{loss}",
+	[FINDING_SLOW_CONNECT] = "{victim} spent {total} of its {0:time} waiting for the network "
+				 "in connect[, on {object}]{repeats}",
+	[FINDING_HUNG_TASK] =
+		"The kernel found {victim|a task} hung in uninterruptible sleep" LOGGED,
+	[FINDING_SOFT_LOCKUP] = "The kernel found CPU {cpu|?} locked up[, running {victim}]" LOGGED,
+	[FINDING_RCU_STALL] = "The kernel found that a CPU had stalled RCU" LOGGED,
+	[FINDING_KERNEL_OOPS] = "The kernel crashed" LOGGED,
+	[FINDING_IO_ERROR] = "The disk {object|?} failed a request" LOGGED,
 };
 
 static const char blocked_summary[] =
@@ -51,6 +60,18 @@ static const char *const advice[FINDING_KINDS] = {
 	[FINDING_BUSY_POLLING] =
 		"Wait in poll or epoll_wait with a time-out, and do not ask again at once",
 	[FINDING_LOST_EVENTS] = "Record again with larger buffers or fewer events",
+	[FINDING_SLOW_CONNECT] =
+		"Keep the connection open, or connect side by side; check how far the peer is",
+	[FINDING_HUNG_TASK] = "The call trace that follows in the log says what it waits for: ttop "
+			      "table messages",
+	[FINDING_SOFT_LOCKUP] = "The call trace that follows in the log says where it spins; in a "
+				"guest, check its host too",
+	[FINDING_RCU_STALL] = "The lines that follow in the log name the CPU and what it ran: ttop "
+			      "table messages",
+	[FINDING_KERNEL_OOPS] = "Save the whole report from ttop table messages, and reboot: the "
+				"kernel may be unsound",
+	[FINDING_IO_ERROR] =
+		"Check the disk and its path (smartctl -a), and then the file system on it",
 };
 
 static void put_loss(GString *out, struct store *store, const struct finding *finding)
@@ -70,6 +91,21 @@ static void put_loss(GString *out, struct store *store, const struct finding *fi
 				       format_duration(finding->total).text);
 	if (finding->worst.proof == GAP_LOST)
 		g_string_append(out, "; record with a greater --subbuf-size");
+}
+
+/* The culprit stands for all threads of its name that were alive at the worst moment. */
+static void put_namesakes(GString *out, struct store *store, const struct finding *finding)
+{
+	const struct thread_entry *culprit = catalog_thread(store->catalog, finding->worst.culprit),
+				  *thread;
+	int64_t ts = finding->worst.head.ts, count = 0;
+
+	for (int64_t id = 1; culprit && (thread = catalog_thread(store->catalog, id)); id++)
+		count += thread != culprit && thread->name == culprit->name &&
+			 thread->host == culprit->host && thread->ts <= ts &&
+			 thread_end(store->catalog, thread) > ts;
+	if (count)
+		g_string_append_printf(out, " and %s more of that name", format_count(count).text);
 }
 
 /* Says what woke the victim, unless the path's part is about that already. */
@@ -126,6 +162,10 @@ static bool fill_slot(GString *out, struct store *store, const struct finding *f
 		g_string_append(out, worst->proof & SPAWNS_PROCESSES ? "processes" : "threads");
 	else if (g_str_equal(slot, "such_as"))
 		g_string_append(out, worst->proof & SPAWNS_ONE_NAME ? "" : "such as ");
+	else if (g_str_equal(slot, "reports") && finding->count > 1)
+		g_string_append_printf(out, "; %s such reports", format_count(finding->count).text);
+	else if (g_str_equal(slot, "namesakes"))
+		put_namesakes(out, store, finding);
 	else if (g_str_equal(slot, "loss"))
 		put_loss(out, store, finding);
 	else if (g_str_equal(slot, "tid"))
@@ -133,28 +173,53 @@ static bool fill_slot(GString *out, struct store *store, const struct finding *f
 	else if (g_str_equal(slot, "middle"))
 		g_string_append_printf(out, "%" PRId64 "ns", head->ts + head->dur / 2);
 	else
-		return g_str_equal(slot, "real_time") || fill_path_slot(out, store, finding, slot);
+		return g_str_equal(slot, "real_time") || g_str_equal(slot, "reports") ||
+		       fill_path_slot(out, store, finding, slot);
 	return true;
 }
 
-void finding_describe(GString *out, struct store *store, const struct finding *finding)
+static const char *summary_of(const struct finding *finding)
 {
-	const struct cause *cause = cause_by_id(finding->worst.cause);
-	const char *summary = finding->kind < FINDING_KINDS ? summaries[finding->kind] : NULL;
 	int64_t episode = finding->worst.proof;
 
 	if (finding->kind == FINDING_PRIORITY_INVERSION &&
 	    (episode == EPISODE_LOCK || episode == EPISODE_DISK_SLEEP))
-		summary = blocked_summary;
-	if (summary || cause->summary) {
-		template_fill(out, store, summary ? summary : cause->summary, finding, fill_slot);
-		return;
-	}
+		return blocked_summary;
+	if (finding->kind < FINDING_KINDS && summaries[finding->kind])
+		return summaries[finding->kind];
+	return causes[finding->worst.cause]->summary;
+}
 
-	g_autofree char *usual =
-		g_strconcat("{victim} ", cause->clause, ", for {dur}{repeats}", NULL);
+/* What holds for a sum of lost time, whatever its cause. */
+static void add_circumstances(GString *out, struct store *store, const struct finding *finding)
+{
+	const struct head *head = &finding->worst.head;
+	int64_t others = finding->victims - 1;
 
-	template_fill(out, store, usual, finding, fill_slot);
+	if (head->dur && head->ts + head->dur >= store->catalog->trace.until)
+		g_string_append_printf(out, "; it was still stuck at the end, since %s",
+				       format_time(head->ts, 3, false).text);
+	if (others && finding->total_of_all > finding->total)
+		g_string_append_printf(
+			out, "; %s other thread%s lost %s", format_count(others).text,
+			text_plural(others),
+			format_duration(finding->total_of_all - finding->total).text);
+}
+
+void finding_describe(GString *out, struct store *store, const struct finding *finding)
+{
+	const struct thread_entry *victim =
+		catalog_thread(store->catalog, finding->worst.head.thread);
+	int64_t container = victim ? thread_details(store->catalog, victim).container : 0;
+
+	template_fill(out, store, summary_of(finding), finding, fill_slot);
+	if (finding->count_of_all && finding->worst.evidence == EVIDENCE_INFERRED)
+		g_string_append(out, " (inferred)");
+	if (container)
+		g_string_append_printf(out, "; it runs in the container %s",
+				       store_string_or(store, container, "?"));
+	if (finding->peak || finding->kind == FINDING_LONG_DISK_SLEEP)
+		add_circumstances(out, store, finding);
 }
 
 bool finding_advise(GString *out, struct store *store, const struct finding *finding)
@@ -162,7 +227,8 @@ bool finding_advise(GString *out, struct store *store, const struct finding *fin
 	const struct cause *cause = cause_by_id(finding->worst.cause);
 	const char *template = finding->kind < FINDING_KINDS ? advice[finding->kind] : NULL;
 
-	template = template || !cause ? template : cause->advice;
+	if (cause && !template)
+		template = cause->advice;
 	if (template)
 		template_fill(out, store, template, finding, fill_slot);
 	return template != NULL;

@@ -76,6 +76,8 @@ static void describe_holding(GString *out, struct store *store, const struct par
 			own = priority_at(store, row->head.thread, middle);
 
 	thread_describe(out, store, row->culprit);
+	if (part->has_culprit_namesakes)
+		g_string_append(out, " and others of that name");
 	if (row->head.thread != subject) {
 		g_string_append(out, " starved ");
 		append_actor(out, store, part, subject, waker, false);
@@ -184,13 +186,24 @@ static void describe_cause(GString *out, struct store *store, const struct path_
 	template_fill_instance(out, store, "[, in {call}][{if_inferred} (inferred)]", &instance);
 }
 
+void part_describe_cause(GString *out, struct store *store, const struct part *part)
+{
+	struct path_row row = part->longest;
+
+	row.head.thread = row.victim;
+	row.syscall = 0;
+	row.cpu = NO_CPU;
+	thread_describe(out, store, row.victim);
+	describe_cause(out, store, &row);
+}
+
 void part_describe(GString *out, struct store *store, const struct part *part, int64_t subject,
 		   int64_t waker)
 {
 	const struct path_row *row = &part->longest;
 
 	if (row->cause && row->victim == row->head.thread &&
-	    !causes[row->cause]->keeps_state_words) {
+	    !cause_has(row->cause, TRAIT_STATE_WORDS)) {
 		append_actor(out, store, part, subject, waker, true);
 		describe_cause(out, store, row);
 		return;

@@ -9,3 +9,6 @@ void part_describe(GString *out, struct store *store, const struct part *part, i
 
 /* Appends "CPU 2 stood idle" or "CPUs 0, 2 stood idle", if some mostly did while it was ready. */
 bool part_describe_idle_cpus(GString *out, struct store *store, const struct part *part);
+
+/* Appends whose time the part's cause claims, and that cause's clause. */
+void part_describe_cause(GString *out, struct store *store, const struct part *part);

@@ -1,7 +1,6 @@
 #include "report/template.h"
 
 #include "analysis/stacks.h"
-#include "base/text.h"
 #include "base/units.h"
 
 #define TOLD_FRAMES 3
@@ -67,6 +66,8 @@ static bool put_of_instance(const struct filling *filling, const char *slot)
 		put_thread(filling, head->thread);
 	else if (g_str_equal(slot, "culprit"))
 		put_thread(filling, worst->culprit);
+	else if (g_str_equal(slot, "other_culprit"))
+		put_thread(filling, worst->culprit == head->thread ? 0 : worst->culprit);
 	else if (g_str_equal(slot, "peer"))
 		put_thread(filling, worst->peer);
 	else if (g_str_equal(slot, "object"))
@@ -91,6 +92,14 @@ static bool put_of_instance(const struct filling *filling, const char *slot)
 	return true;
 }
 
+static void put_repeats(GString *out, const struct finding *finding)
+{
+	g_string_append_printf(out, "; the worst of %s", format_count(finding->count).text);
+	if (finding->victims > 1 && !finding->peak)
+		g_string_append_printf(out, " in %s threads", format_count(finding->victims).text);
+	g_string_append_printf(out, ", %s in all", format_duration(finding->total).text);
+}
+
 static bool put_of_finding(const struct filling *filling, const char *slot)
 {
 	const struct finding *finding = filling->finding;
@@ -104,16 +113,13 @@ static bool put_of_finding(const struct filling *filling, const char *slot)
 		g_string_append(out, format_duration(MAX(finding->to - finding->from, 1)).text);
 	else if (g_str_equal(slot, "from"))
 		g_string_append(out, format_time(finding->from, 6, false).text);
-	else if (g_str_equal(slot, "others") && finding->victims > 1)
-		g_string_append_printf(out, " and %s other thread%s",
-				       format_count(finding->victims - 1).text,
-				       text_plural(finding->victims - 1));
+	else if (g_str_equal(slot, "again") && finding->count_of_all > 1)
+		g_string_append_printf(out, "; %s times in all",
+				       format_count(finding->count_of_all).text);
 	else if (g_str_equal(slot, "repeats") && finding->count > 1)
-		g_string_append_printf(out, "; the worst of %s, %s in all",
-				       format_count(finding->count).text,
-				       format_duration(finding->total).text);
+		put_repeats(out, finding);
 	else
-		return g_str_equal(slot, "others") || g_str_equal(slot, "repeats");
+		return g_str_equal(slot, "again") || g_str_equal(slot, "repeats");
 	return true;
 }
 

@@ -6,6 +6,7 @@
  *
  * Of the worst instance:
  *   victim, culprit, peer    threads
+ *   other_culprit            the culprit, unless it is the victim
  *   object, call, cpu, dur, ts
  *   stack, culprit_stack     where that thread went to sleep
  *   frames                   the clue's own stack
@@ -14,7 +15,7 @@
  *   if_inferred              no text, but empty unless the evidence is inferred
  * Of the finding:
  *   count, total, span, from
- *   others                   " and 2 other threads"; no text for one victim
+ *   again                    "; 3 times in all"; no text for one instance
  *   repeats                  "; the worst of 3, 12 ms in all"; no text for one instance
  */
 #pragma once

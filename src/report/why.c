@@ -67,6 +67,19 @@ static void note_idle_cpus(const struct inquiry *inquiry, const struct part *par
 	explanation_add(inquiry->lines, line_on(LINE_NOTE, NONE, part), g_steal_pointer(&text));
 }
 
+/* The part is another thread's doing, but a wait on the way to it has a cause. */
+static void note_cause(const struct inquiry *inquiry, const struct part *part)
+{
+	if (!part->longest.cause || part->longest.victim == part->longest.head.thread)
+		return;
+
+	GString *text = g_string_new("Meanwhile ");
+
+	part_describe_cause(text, inquiry->store, part);
+	explanation_add(inquiry->lines, line_on(LINE_NOTE, NONE, part),
+			g_string_append_c(text, '.'));
+}
+
 /* Takes `heading`. */
 static void add_section(const struct inquiry *inquiry, GString *heading, int64_t from, int64_t to)
 {
@@ -91,6 +104,7 @@ static void add_section(const struct inquiry *inquiry, GString *heading, int64_t
 		whole.amount -= part->total;
 		if (part->total < (to - from) / 5)
 			continue;
+		note_cause(inquiry, part);
 		note_idle_cpus(inquiry, part);
 		note_clock(inquiry, part);
 	}

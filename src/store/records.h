@@ -113,6 +113,13 @@ enum episode_kind {
 	EPISODE_MISS,       /* a cycle that outlasted its period; that period */
 	EPISODE_POLLING,    /* how many calls found nothing */
 	EPISODE_BOOST,      /* its own priority, while it had `prio` */
+	EPISODE_CONNECT,    /* a wait in connect(2) */
+	/* What the kernel logged: the text of the line. In these, `peer` is the host. */
+	EPISODE_HUNG_TASK,
+	EPISODE_LOCKUP,
+	EPISODE_RCU_STALL,
+	EPISODE_OOPS,
+	EPISODE_IO_ERROR,
 };
 
 struct episode_record {
@@ -162,6 +169,7 @@ enum clue_scope {
 	SCOPE_PROCESS, /* that of every thread in the same process */
 	SCOPE_CPU,     /* that of threads which run on its CPU, are ready for it or slept on it */
 	SCOPE_HOST,    /* that of every thread on its CPU's machine */
+	SCOPE_NONE,    /* nobody's: it is an instance by itself, as a death is */
 };
 
 #define CLUE_FIGURES 3

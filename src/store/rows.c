@@ -22,8 +22,8 @@ const struct row_schema row_schemas[ROW_KINDS] = {
 	[ROWS_CPUS] = { "cpus", "vcpu", WIDTH(cpu_row) },
 	[ROWS_THREADS] = { "threads",
 			   "host, tid, pid, ppid, pid_evidence, vtid, vpid, former_tid, retid_ts, "
-			   "parent, name, program, prio, flags, ts, end_ts, exit_ts, outer_calls, "
-			   "inner_calls, unknown, "
+			   "parent, name, program, prio, flags, cgroup, container, ts, end_ts, "
+			   "exit_ts, exit_code, exit_signal, outer_calls, inner_calls, unknown, "
 			   "user, "
 			   "syscall, irq, ready, sleeping, disk_sleeping, stopped, parked, idle",
 			   WIDTH(thread_row) },

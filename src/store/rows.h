@@ -81,7 +81,9 @@ struct thread_row {
 	int64_t former_tid, retid_ts; /* exec from a non-leader changed its tid at that time */
 	int64_t parent;               /* the thread that forked it */
 	int64_t name, program, prio, flags;
+	int64_t cgroup, container;
 	int64_t ts, end, exit_ts;
+	int64_t exit_code, exit_signal;
 	int64_t outer_calls,
 		inner_calls; /* its calls' stored depths run from -outer to inner - 1 */
 	int64_t time[STATE_COUNT];

@@ -121,6 +121,7 @@ enum recorded {
 	RECORDED_SOFTIRQ_EXITS = 1 << 20,
 	RECORDED_VECTOR_EXITS = 1 << 21,
 	RECORDED_TIMER_EXITS = 1 << 22,
+	RECORDED_NAMED_STACKS = 1 << 23, /* at switches, with the names of the kernel's functions */
 };
 
 /* Each ends with NULL. */

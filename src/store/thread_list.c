@@ -10,6 +10,8 @@ static const struct {
 	{ SLOT(thread_row, vtid) },        { SLOT(thread_row, vpid) },
 	{ SLOT(thread_row, former_tid) },  { SLOT(thread_row, retid_ts) },
 	{ SLOT(thread_row, prio) },        { SLOT(thread_row, outer_calls) },
+	{ SLOT(thread_row, cgroup) },      { SLOT(thread_row, container) },
+	{ SLOT(thread_row, exit_code) },   { SLOT(thread_row, exit_signal) },
 	{ SLOT(thread_row, inner_calls) }, { SLOT(thread_row, exit_ts), SLOT(thread_row, end) },
 };
 

@@ -27,6 +27,7 @@ static const struct column columns[] = {
 	HOST_COLUMN(SLOT_THREAD, get_thread_host),
 	CAUSE_COLUMN(AT(cause), RANK_USEFUL),
 	CULPRIT_TID_COLUMN(AT(culprit)),
+	CGROUP_COLUMNS,
 	{ 0 },
 };
 

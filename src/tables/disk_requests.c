@@ -67,6 +67,7 @@ static const struct column columns[] = {
 	{ "complete_ts", CELL_INT, UNIT_TIME, AT(error), RANK_HIDDEN, "When it was done",
 	  .get = get_complete_ts },
 	HOST_COLUMN(AT(counter), get_disk_host),
+	CGROUP_COLUMNS,
 	{ 0 },
 };
 

@@ -37,6 +37,7 @@ static const struct column columns[] = {
 	{ "blocked", CELL_INT, UNIT_DURATION, AT(blocked), RANK_HIDDEN,
 	  "The part of dur spent asleep", MEASURE_MORE },
 	HOST_COLUMN(SLOT_THREAD, get_thread_host),
+	CGROUP_COLUMNS,
 	{ 0 },
 };
 

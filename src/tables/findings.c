@@ -17,6 +17,12 @@ static bool render_advice(struct store *store, const int64_t *row,
 	return finding_advise(out, store, (const struct finding *)row);
 }
 
+static int64_t get_kind(struct store *store G_GNUC_UNUSED, const int64_t *row,
+			size_t slot G_GNUC_UNUSED)
+{
+	return finding_kind((const struct finding *)row);
+}
+
 static int64_t get_finding_host(struct store *store, const int64_t *row, size_t slot)
 {
 	return row[SLOT_THREAD] ? get_thread_host(store, row, SLOT_THREAD)
@@ -28,14 +34,16 @@ static const struct column columns[] = {
 	TS_COLUMN("Where its worst instance starts"),
 	DUR_COLUMN("How long that lasts"),
 	{ "kind", CELL_LABEL, UNIT_TEXT, AT(kind), RANK_ESSENTIAL,
-	  "Such as late_wakeup; the manual lists them", .labels = finding_kind_names },
+	  "Such as late_wakeup; the manual lists them", .get = get_kind, .reads = ALL_SLOTS,
+	  .labels = finding_kind_names },
 	THREAD_COLUMNS,
 	OTHER_THREAD_COLUMNS("culprit", AT(worst.culprit), RANK_EXTRA,
 			     "The thread to blame, if there is one"),
 	CPU_COLUMN(AT(worst.cpu), RANK_HIDDEN, "Where it happened"),
 	{ "repeats", CELL_INT, UNIT_COUNT, AT(count), RANK_HIDDEN,
 	  "How many instances are folded into it" },
-	{ "total", CELL_INT, UNIT_DURATION, AT(total), RANK_HIDDEN, "Their time in all" },
+	{ "total", CELL_INT, UNIT_DURATION, AT(total), RANK_HIDDEN,
+	  "Their time in all; of a cause, what this thread lost" },
 	{ "summary", CELL_TEXT, UNIT_TEXT, AT(kind), RANK_ESSENTIAL,
 	  "What happened and why, in a sentence", .render = render_summary, .reads = ALL_SLOTS },
 	HOST_COLUMN(AT(worst.cpu), get_finding_host),
@@ -50,6 +58,7 @@ static const struct column columns[] = {
 	{ "victims", CELL_INT, UNIT_COUNT, AT(victims), RANK_HIDDEN, "How many threads lost time" },
 	{ "advice", CELL_TEXT, UNIT_TEXT, AT(kind), RANK_HIDDEN, "What to check or change next",
 	  .render = render_advice, .reads = ALL_SLOTS },
+	CGROUP_COLUMNS,
 	{ 0 },
 };
 

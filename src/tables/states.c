@@ -21,6 +21,7 @@ static const struct column columns[] = {
 	HOST_COLUMN(SLOT_THREAD, get_thread_host),
 	CAUSE_COLUMN(SLOT(interval_row, cause), RANK_USEFUL),
 	CULPRIT_TID_COLUMN(SLOT(interval_row, culprit)),
+	CGROUP_COLUMNS,
 	{ 0 },
 };
 

@@ -45,6 +45,7 @@ static const struct column columns[] = {
 	  "The state in which that one left, or dead", .labels = state_names },
 	EVIDENCE_COLUMN(AT(evidence)),
 	HOST_COLUMN(AT(cpu), get_cpu_host),
+	CGROUP_COLUMNS,
 	{ 0 },
 };
 

@@ -69,6 +69,7 @@ static const struct column columns[] = {
 	{ "evidence", CELL_LABEL, UNIT_TEXT, AT(evidence), RANK_HIDDEN,
 	  "inferred if its thread was; unknown if it crosses a gap", .labels = evidence_names },
 	HOST_COLUMN(SLOT_THREAD, get_thread_host),
+	CGROUP_COLUMNS,
 	{ 0 },
 };
 

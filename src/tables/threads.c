@@ -84,6 +84,11 @@ static const struct column columns[] = {
 	{ "thread", CELL_INT, UNIT_NUMBER, SLOT_THREAD, RANK_HIDDEN,
 	  "ttop's own id for it, which is never reused", .get = get_thread, .title = "thread id" },
 	HOST_COLUMN(SLOT_THREAD, get_thread_host),
+	CGROUP_COLUMNS,
+	{ "exit_code", CELL_INT, UNIT_NUMBER, MEMBER(exit_code), RANK_HIDDEN,
+	  "What it or its process passed to exit", .get = get_member },
+	{ "exit_signal", CELL_INT, UNIT_NUMBER, MEMBER(exit_signal), RANK_HIDDEN,
+	  "The signal that it died of", .get = get_member },
 	{ 0 },
 };
 

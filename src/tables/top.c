@@ -28,7 +28,9 @@ struct row {
 		  MEASURE_SUM,     .title = "disk wait" },                                         \
 		HOST_COLUMN(SLOT_THREAD, get_thread_host)
 
-static const struct column thread_columns[] = { THREAD_COLUMNS, USAGE_COLUMNS, { 0 } };
+static const struct column thread_columns[] = {
+	THREAD_COLUMNS, USAGE_COLUMNS, CGROUP_COLUMNS, { 0 }
+};
 
 static const struct column process_columns[] = {
 	{ "comm", CELL_STRING, UNIT_TEXT, SLOT_THREAD, RANK_ESSENTIAL,
@@ -38,6 +40,7 @@ static const struct column process_columns[] = {
 	USAGE_COLUMNS,
 	{ "threads", CELL_INT, UNIT_COUNT, SLOT(row, threads), RANK_EXTRA,
 	  "Those that did something", MEASURE_SUM },
+	CGROUP_COLUMNS,
 	{ 0 },
 };
 

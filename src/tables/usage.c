@@ -39,6 +39,7 @@ static const struct column columns[] = {
 	{ "written_children", CELL_INT, UNIT_BYTES, AT(children) + WRITTEN, RANK_EXTRA,
 	  "By its descendants", MEASURE_MORE, .title = "children wrote" },
 	HOST_COLUMN(SLOT_THREAD, get_thread_host),
+	CGROUP_COLUMNS,
 	{ 0 },
 };
 

@@ -13,6 +13,7 @@ static const struct column columns[] = {
 			     "The thread that woke it; never one that was merely interrupted"),
 	EVIDENCE_COLUMN(AT(evidence)),
 	HOST_COLUMN(SLOT_THREAD, get_thread_host),
+	CGROUP_COLUMNS,
 	{ 0 },
 };
 

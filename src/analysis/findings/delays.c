@@ -5,6 +5,9 @@
 #include "analysis/thresholds.h"
 
 #define REAL_TIME_WEIGHT 100
+/* A delay this long is a problem, for a real-time program and for any thread. */
+#define REAL_TIME_PROBLEM (10 * MILLISECOND)
+#define PROBLEM (250 * MILLISECOND)
 
 static bool is_delay(const struct episode_record *episode)
 {
@@ -79,6 +82,16 @@ static uint64_t idle_key(const struct search *search G_GNUC_UNUSED,
 		       : 0;
 }
 
+static bool is_problem(const struct search *search, const struct finding *finding)
+{
+	const struct instance *worst = &finding->worst;
+	bool is_miss = finding->kind == FINDING_MISSED_PERIOD;
+
+	if (is_real_time_program(search, worst))
+		return is_miss || worst->head.dur >= REAL_TIME_PROBLEM;
+	return !is_miss && worst->prio <= NORMAL_PRIO && worst->head.dur >= PROBLEM;
+}
+
 /* Blames the greatest part of the path. False if that is not known. */
 static bool blame_path(const struct search *search, struct finding *finding, enum finding_kind kind,
 		       double weight)
@@ -89,6 +102,7 @@ static bool blame_path(const struct search *search, struct finding *finding, enu
 	if (!search_follow_path(search, finding))
 		return false;
 	finding->kind = kind;
+	finding->severity = problem_if(is_problem(search, finding));
 	finding->score = score_of_worst(finding, weight);
 	worst->culprit = part_culprit(&finding->part, worst->head.thread);
 	worst->cpu = row->cpu == NO_CPU ? worst->cpu : row->cpu;

@@ -21,13 +21,20 @@ enum finding_kind {
 	FINDING_BUSY_POLLING,
 	FINDING_LOST_EVENTS,
 	FINDING_VCPU_PREEMPTED,
+	FINDING_SLOW_CONNECT,
+	FINDING_HUNG_TASK,
+	FINDING_SOFT_LOCKUP,
+	FINDING_RCU_STALL,
+	FINDING_KERNEL_OOPS,
+	FINDING_IO_ERROR,
 	FINDING_KINDS,
 };
 
 #define FINDING_KIND_NAMES                                                                         \
 	"late_wakeup", "rt_starved", "priority_inversion", "missed_period", "ready_while_idle",    \
 		"long_disk_sleep", "lock_convoy", "slow_disk", "fixed_sleep", "serial_spawns",     \
-		"thread_churn", "busy_polling", "lost_events", "vcpu_preempted"
+		"thread_churn", "busy_polling", "lost_events", "vcpu_preempted", "slow_connect",   \
+		"hung_task", "soft_lockup", "rcu_stall", "kernel_oops", "io_error"
 
 enum severity {
 	SEVERITY_PROBLEM, /* someone would want to be woken for it */
@@ -49,11 +56,17 @@ struct instance {
 struct finding {
 	struct instance worst; /* the id of its head is the finding's rank, from 1 */
 	int64_t kind, severity, score;
-	int64_t count, total; /* of its instances */
+	int64_t count, total; /* of its instances; if `peak` is set, of its worst victim's alone */
 	int64_t amount;       /* the sum of their first figures */
-	int64_t from, to;     /* the start of the first, and the end of the last */
+	int64_t from, to;     /* when it began, and the end of the last */
 	int64_t victims;      /* how many threads */
-	struct part part;     /* what most of the worst one's path was; all zeros if not known */
+	int64_t symptom; /* one more than the kind of a symptom that it took the place of, or 0 */
+
+	/* Only a finding that sums a cause's lost time has these. */
+	int64_t count_of_all, total_of_all;
+	int64_t peak, usual; /* the loss in one second: at worst, and before it began or NONE */
+
+	struct part part; /* what most of the worst one's path was; all zeros if not known */
 	struct instance proofs[PROOF_ROWS]; /* the worst few, until one whose id is 0 */
 };
 
@@ -62,3 +75,18 @@ enum spawn_traits {
 	SPAWNS_PROCESSES = 1 << 0,
 	SPAWNS_ONE_NAME = 1 << 1,
 };
+
+/* Orders problems before notes, and then by score. */
+static inline int compare_findings(const void *a, const void *b)
+{
+	const struct finding *left = a, *right = b;
+
+	return left->severity != right->severity ? compare_ints(left->severity, right->severity)
+						 : compare_ints(right->score, left->score);
+}
+
+/* The kind that users see. A script that asks for a symptom still finds its row. */
+static inline int64_t finding_kind(const struct finding *finding)
+{
+	return finding->symptom ? finding->symptom - 1 : finding->kind;
+}

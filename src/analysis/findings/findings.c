@@ -1,18 +1,18 @@
 #include "analysis/findings/findings.h"
 
 #include "analysis/findings/by_cause.h"
+#include "analysis/findings/roots.h"
 #include "query/quantiles.h"
 
 #define SAMPLES 8
 #define SAMPLE_SIZE 2048
-#define PROBLEM_SCORE (500 * MILLISECOND)
 
 const char *const severity_names[] = { "problem", "note", NULL };
 
 static const struct finder *const finders[] = {
-	&finder_real_time,  &finder_late_wakeups,   &finder_idle_cpus,
-	&finder_inversions, &finder_missed_periods, &finder_disk_sleeps,
-	&finder_spawns,     &finder_polling,        &finder_losses,
+	&finder_real_time,      &finder_late_wakeups, &finder_idle_cpus,  &finder_inversions,
+	&finder_missed_periods, &finder_disk_sleeps,  &finder_spawns,     &finder_polling,
+	&finder_lost_events,    &finder_connects,     &finder_kernel_log,
 };
 
 /* From a few stretches spread over the trace. */
@@ -54,7 +54,7 @@ static void fold_episodes(const struct search *search, struct folds *folds)
 		const struct thread_entry *thread =
 			catalog_thread(search->store->catalog, episode->head.thread);
 
-		if (episode->head.dur < 0 || !thread ||
+		if (episode->head.dur < 0 || !thread || episode->kind >= EPISODE_HUNG_TASK ||
 		    !(search_covers(search, thread->id) || search_covers(search, episode->peer)))
 			continue;
 
@@ -71,45 +71,6 @@ static void fold_episodes(const struct search *search, struct folds *folds)
 	cursor_close(cursor, NULL);
 }
 
-static int highest_first(const void *a, const void *b)
-{
-	return compare_ints(((const struct finding *)b)->score, ((const struct finding *)a)->score);
-}
-
-/* One delay can be found in several ways, and again in the thread that passed it on. */
-static bool is_echo(const struct finding *finding, const struct finding *earlier)
-{
-	const struct head *own = &finding->worst.head, *other = &earlier->worst.head;
-	int64_t shared = MIN(own->ts + own->dur, other->ts + other->dur) - MAX(own->ts, other->ts);
-	bool is_relayed = earlier->worst.proof != EPISODE_LOCK &&
-			  earlier->worst.proof != EPISODE_DISK_SLEEP &&
-			  own->thread == earlier->part.longest.head.thread;
-
-	return finding->kind <= FINDING_READY_WHILE_IDLE &&
-	       earlier->kind <= FINDING_READY_WHILE_IDLE && shared > own->dur / 2 &&
-	       (own->thread == other->thread || is_relayed);
-}
-
-static void rank(GArray *findings)
-{
-	guint kept = 0;
-
-	g_array_sort(findings, highest_first);
-	for (guint i = 0; i < findings->len; i++) {
-		struct finding finding = g_array_index(findings, struct finding, i);
-		bool is_new = true;
-
-		for (guint j = 0; j < kept; j++)
-			is_new &= !is_echo(&finding, &g_array_index(findings, struct finding, j));
-		finding.worst.head.id = kept + 1;
-		finding.severity =
-			finding.score >= PROBLEM_SCORE ? SEVERITY_PROBLEM : SEVERITY_NOTE;
-		if (is_new)
-			g_array_index(findings, struct finding, kept++) = finding;
-	}
-	g_array_set_size(findings, kept);
-}
-
 GArray *findings_of(struct store *store, const struct scan *scan)
 {
 	struct search search = { store, scan, usual_latency(store, scan->progress),
@@ -123,6 +84,6 @@ GArray *findings_of(struct store *store, const struct scan *scan)
 		else
 			search_keep(&search, &folds[i], finders[i]->order, finders[i]->judge);
 	find_by_cause(&search);
-	rank(search.findings);
+	findings_rank(&search);
 	return search.findings;
 }

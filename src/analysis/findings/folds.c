@@ -14,6 +14,7 @@ static struct finding *finding_for(struct folds *folds, uint64_t key)
 	if (!place) {
 		place = folds->findings->len + 1;
 		g_array_set_size(folds->findings, (guint)place);
+		g_array_index(folds->findings, struct finding, place - 1).severity = SEVERITY_NOTE;
 		intmap_set(&folds->places, key, place);
 	}
 	return &g_array_index(folds->findings, struct finding, place - 1);
@@ -35,34 +36,28 @@ static void keep_as_proof(struct finding *finding, const struct instance *instan
 	finding->proofs[at].head.id = 1;
 }
 
-void folds_add_sum(struct folds *folds, uint64_t key, const struct instance *worst,
-		   struct instance_sum sum)
-{
-	struct finding *finding = finding_for(folds, key);
-	uint64_t victim = hash_step(key, (uint64_t)worst->head.thread);
-
-	if (!finding)
-		return;
-	if (!finding->count || worst->head.dur > finding->worst.head.dur)
-		finding->worst = *worst;
-	keep_as_proof(finding, worst);
-	finding->from = finding->count ? MIN(finding->from, sum.from) : sum.from;
-	finding->to = MAX(finding->to, sum.to);
-	finding->count += sum.count;
-	finding->total += sum.total;
-	finding->amount = wrapping_add(finding->amount, worst->figures[0]);
-	if (worst->head.thread && !intmap_get(&folds->victims, victim)) {
-		intmap_set(&folds->victims, victim, 1);
-		finding->victims++;
-	}
-}
-
 void folds_add(struct folds *folds, uint64_t key, const struct instance *instance)
 {
 	const struct head *head = &instance->head;
+	struct finding *finding = finding_for(folds, key);
+	uint64_t victim = hash_step(key, (uint64_t)head->thread);
 
-	folds_add_sum(folds, key, instance,
-		      (struct instance_sum){ head->ts, head->ts + head->dur, 1, head->dur });
+	if (!finding)
+		return;
+	if (!finding->count || head->dur > finding->worst.head.dur)
+		finding->worst = *instance;
+	keep_as_proof(finding, instance);
+	finding->from = finding->count ? MIN(finding->from, head->ts) : head->ts;
+	finding->total += folds->counts_overlap_once
+				  ? CLAMP(head->ts + head->dur - finding->to, 0, head->dur)
+				  : head->dur;
+	finding->to = MAX(finding->to, head->ts + head->dur);
+	finding->count++;
+	finding->amount = wrapping_add(finding->amount, instance->figures[0]);
+	if (head->thread && !intmap_get(&folds->victims, victim)) {
+		intmap_set(&folds->victims, victim, 1);
+		finding->victims++;
+	}
 }
 
 static int worst_first(const void *a, const void *b)

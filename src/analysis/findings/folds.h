@@ -8,17 +8,11 @@
 struct folds {
 	GArray *findings;
 	struct intmap places, victims;
+	bool counts_overlap_once; /* in each total; instances must then come in order of time */
 };
 
-/* Several instances that were summed before. */
-struct instance_sum {
-	int64_t from, to, count, total;
-};
-
-/* Instances with the same `key`, which is not 0, become one finding. */
+/* Instances with the same `key`, which is not 0, become one finding. It starts as a note. */
 void folds_add(struct folds *folds, uint64_t key, const struct instance *instance);
-void folds_add_sum(struct folds *folds, uint64_t key, const struct instance *worst,
-		   struct instance_sum sum);
 
 enum fold_order {
 	BY_WORST,

@@ -5,6 +5,14 @@
 #define MOST_KEPT 5
 #define MOST_JUDGED 40
 
+bool is_real_time_program(const struct search *search, const struct instance *instance)
+{
+	const struct thread_entry *victim =
+		catalog_thread(search->store->catalog, instance->head.thread);
+
+	return victim && is_real_time(instance->prio) && !(victim->flags & THREAD_KERNEL);
+}
+
 bool search_covers(const struct search *search, int64_t thread)
 {
 	const struct thread_entry *entry = catalog_thread(search->store->catalog, thread);
@@ -19,10 +27,9 @@ bool search_spans(const struct search *search, const struct head *head)
 	return head->ts < search->scan->to && head->ts + MAX(head->dur, 1) > search->scan->from;
 }
 
-void search_keep(struct search *search, struct folds *folds, enum fold_order order,
-		 bool (*judge)(const struct search *search, struct finding *finding))
+void search_keep_first(struct search *search, GArray *found,
+		       bool (*judge)(const struct search *search, struct finding *finding))
 {
-	g_autoptr(GArray) found = folds_finish(folds, order);
 	guint enough = search->findings->len + MOST_KEPT;
 
 	for (guint i = 0; i < MIN(found->len, MOST_JUDGED) && search->findings->len < enough; i++) {
@@ -33,6 +40,14 @@ void search_keep(struct search *search, struct folds *folds, enum fold_order ord
 		if (!(victim && is_tracer(search->store, victim)) && judge(search, finding))
 			g_array_append_vals(search->findings, finding, 1);
 	}
+}
+
+void search_keep(struct search *search, struct folds *folds, enum fold_order order,
+		 bool (*judge)(const struct search *search, struct finding *finding))
+{
+	g_autoptr(GArray) found = folds_finish(folds, order);
+
+	search_keep_first(search, found, judge);
 }
 
 int64_t score_of_worst(const struct finding *finding, double weight)

@@ -12,6 +12,10 @@
 struct reader {
 	struct recording *recording;
 	struct intmap calls; /* each thread's latest raw syscall, plus one */
+
+	/* A kernel_stack event that has been begun. Its frames follow on lines of their own. */
+	GString *functions; /* or NULL */
+	int64_t stack_ts, stack_cpu;
 };
 
 /*
@@ -80,6 +84,30 @@ static char *name_of(const GMatchInfo *body, const char *text)
 	return g_strdup(stack ? "kernel_stack" : "function");
 }
 
+static bool add_frame(const struct reader *reader, const char *line)
+{
+	line += strspn(line, " ");
+	if (!g_str_has_prefix(line, "=> "))
+		return false;
+	line += strlen("=> ");
+	if (reader->functions)
+		g_string_append_printf(reader->functions, "%s%.*s",
+				       reader->functions->len ? " " : "", (int)strcspn(line, " +"),
+				       line);
+	return true;
+}
+
+static void end_stack(struct reader *reader)
+{
+	g_autoptr(GString) functions = g_steal_pointer(&reader->functions);
+
+	if (!functions)
+		return;
+	recording_text(reader->recording, "functions", functions->str);
+	reader->recording->unread +=
+		!recording_end(reader->recording, reader->stack_ts, reader->stack_cpu);
+}
+
 static bool read_line(void *data, const char *line, bool is_cut)
 {
 	struct reader *reader = data;
@@ -93,9 +121,9 @@ static bool read_line(void *data, const char *line, bool is_cut)
 				"-> |(?<stack><.*stack trace>)|(?=\\S+ <-))(?<text>.*)",
 				rest);
 
-	/* The frames of a stack follow on lines of their own. */
 	if (!body)
-		return g_str_has_prefix(line + strspn(line, " "), "=> ");
+		return add_frame(reader, line);
+	end_stack(reader);
 	g_autofree char *own_text = match_text(body, "text");
 	const char *text = own_text ? own_text : "";
 	g_autofree char *comm = match_text(head, "comm");
@@ -106,6 +134,12 @@ static bool read_line(void *data, const char *line, bool is_cut)
 	recording_thread(recording, tid, comm);
 	if (g_str_has_prefix(name, "funcgraph_"))
 		return add_graph(recording, head, text);
+	if (g_str_equal(name, "kernel_stack")) {
+		reader->functions = g_string_new(NULL);
+		reader->stack_ts = match_time(head, "ts", SECOND);
+		reader->stack_cpu = match_int(head, "cpu", 0);
+		return true;
+	}
 	if (g_str_has_prefix(name, "syscall_entry_"))
 		ftrace_add_arguments(recording, text);
 	else if (g_str_has_prefix(name, "syscall_exit_"))
@@ -124,6 +158,7 @@ static bool read_file(struct recording *recording, GError **error)
 	struct reader reader = { recording };
 	bool good = trace_text_read(recording, read_line, &reader, error);
 
+	end_stack(&reader);
 	recording->about.is_kernel = true;
 	intmap_clear(&reader.calls);
 	return good;

@@ -37,6 +37,7 @@ static const struct form {
 	{ " block_rq_complete ", DEVICE "\\(.*\\) " SECTORS "\\[(?<error>" NUMBER ")\\]" },
 	{ " block_bio_queue ", DEVICE SECTORS "\\[(?<comm>.*)\\]" },
 	{ " ipi_entry ipi_exit ", "^\\((?<reason>.*)\\)" },
+	{ " suspend_resume ", "^(?<action>\\w+)\\[(?<val>\\d+)\\] (?<start>begin|end)" },
 	{ " console print tracing_mark_write ", "^(?<msg>.*)" },
 };
 
@@ -85,6 +86,9 @@ static void add_value(struct recording *recording, const char *name, const char 
 
 	if (g_str_equal(name, "prev_state")) {
 		recording_int(recording, name, state_of(text));
+	} else if (g_str_equal(name, "start") &&
+		   (g_str_equal(text, "begin") || g_str_equal(text, "end"))) {
+		recording_int(recording, name, *text == 'b');
 	} else if (g_str_equal(name, "args")) {
 		add_list(recording, name, text);
 	} else if (g_str_equal(name, "dev") && g_ascii_isdigit(*text) && strchr(text, ',')) {
@@ -131,6 +135,21 @@ static void add_pairs(struct recording *recording, const char *text)
 	}
 }
 
+/* Writeback events name their device before their pairs. Returns the text that follows. */
+static const char *add_device(struct recording *recording, const char *text)
+{
+	const char *end = g_str_has_prefix(text, "bdi ") ? strstr(text, ": ") : NULL;
+
+	if (!end)
+		return text;
+
+	g_autofree char *name =
+		g_strndup(text + strlen("bdi "), (size_t)(end - text) - strlen("bdi "));
+
+	recording_text(recording, "bdi", name);
+	return end + strlen(": ");
+}
+
 bool ftrace_add_fields(struct recording *recording, const char *event, const char *text)
 {
 	g_autofree char *word = g_strconcat(" ", event, " ", NULL);
@@ -148,7 +167,7 @@ bool ftrace_add_fields(struct recording *recording, const char *event, const cha
 		}
 	}
 	if (!has_form)
-		add_pairs(recording, text);
+		add_pairs(recording, add_device(recording, text));
 	return !has_form;
 }
 

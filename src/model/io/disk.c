@@ -1,11 +1,16 @@
 #include "model/io/disk.h"
 
 #include "model/counters.h"
+#include "model/io/dirtiers.h"
 #include "model/io/files.h"
 #include "model/sched/irq.h"
 
 #define SECTOR_BYTES 512
 #define MINOR_BITS 20
+/* How soon after a request's completion its waiter is woken, at the latest. */
+#define COMPLETION_TAIL (10 * MILLISECOND)
+/* The same, if a kernel thread has to run first. */
+#define RELAY_TAIL (50 * MILLISECOND)
 
 /* Most submissions are merged into others and never named again, so new ones push out old ones. */
 #define REMEMBERED 8192
@@ -33,18 +38,21 @@ struct origin {
 	int64_t insert_ts, path;
 	uint32_t thread;
 	enum evidence evidence;
+	struct io_owner owner;
 };
 
 struct device {
 	uint32_t number, name; /* as strings: "8:0" and "sda" */
 	const char *text;      /* the better of those, interned */
 	struct counter *busy, *bytes;
+	struct traffic *traffic; /* from its first request on */
 };
 
 struct request {
 	uint64_t key;
 	struct device *device;
 	struct disk_record record;
+	uint64_t number; /* in its device's traffic */
 };
 
 struct disks {
@@ -99,6 +107,20 @@ static uint64_t key_of(const struct current_event *ev)
 			 get_int(ev, SECTORS, 0) ? (uint64_t)get_int(ev, SECTOR, 0) : UINT64_MAX);
 }
 
+/* A kernel worker writes back the pages that others have dirtied. */
+static struct io_owner owner_here(const struct current_event *ev)
+{
+	const struct thread *thread = ev->thread;
+
+	if (!is_kernel_thread(thread))
+		return (struct io_owner){ thread_id(thread), (uint32_t)thread->row.name };
+	if (!g_str_has_prefix(thread->comm, "kworker/u") || !dirtiers_top(ev->machine, ev->ts) ||
+	    read_disk_op(ev->event, get_field(ev, RWBS)) != DISK_WRITE)
+		return (struct io_owner){ 0 };
+	return (struct io_owner){ dirtiers_top(ev->machine, ev->ts),
+				  dirtiers_top_name(ev->machine) };
+}
+
 /* Only direct I/O is sure to be for the file of the call that submits it. */
 static struct origin origin_here(const struct current_event *ev, enum evidence evidence)
 {
@@ -109,6 +131,7 @@ static struct origin origin_here(const struct current_event *ev, enum evidence e
 	const struct file_use *use = files_in_use(ev->thread);
 
 	origin.thread = thread_id(ev->thread);
+	origin.owner = owner_here(ev);
 	origin.evidence = evidence;
 	if (use && use->name && (!use->file || use->file->type == FILE_PLAIN)) {
 		origin.path = use->name;
@@ -145,6 +168,7 @@ static struct disk_record describe(const struct current_event *ev, struct device
 	if (!device->busy) {
 		device->busy = counter_new(ev->model, ev->machine, COUNTER_BUSY, "busy");
 		device->bytes = counter_new(ev->model, ev->machine, COUNTER_BYTES, "I/O");
+		device->traffic = g_new0(struct traffic, 1);
 		name_lanes(device);
 	}
 	return (struct disk_record){
@@ -163,6 +187,7 @@ static struct disk_record describe(const struct current_event *ev, struct device
 
 static void retire(struct model *model, struct request *request, int64_t ts)
 {
+	traffic_complete(request->device->traffic, request->number, ts);
 	counter_add(model, request->device->busy, ts, -1);
 	writer_record(model->writer, SERIES_DISK, &request->record.head);
 }
@@ -173,10 +198,10 @@ static void on_issue(const struct current_event *ev)
 	struct request request = { key_of(ev), device_of(ev) };
 	struct request *earlier =
 		g_hash_table_lookup(disks_of(ev->machine)->in_flight, &request.key);
+	struct origin own =
+		origin->key == request.key ? *origin : origin_here(ev, EVIDENCE_INFERRED);
 
-	request.record =
-		describe(ev, request.device,
-			 origin->key == request.key ? *origin : origin_here(ev, EVIDENCE_INFERRED));
+	request.record = describe(ev, request.device, own);
 	origin->key = origin->key == request.key ? 0 : origin->key;
 	if (!machine_declares(ev->machine, "block:block_rq_complete")) {
 		counter_add(ev->model, request.device->bytes, ev->ts, request.record.bytes);
@@ -186,9 +211,38 @@ static void on_issue(const struct current_event *ev)
 	if (earlier)
 		retire(ev->model, earlier, ev->ts);
 	counter_add(ev->model, request.device->busy, ev->ts, 1);
+	request.number = traffic_issue(request.device->traffic, ev->ts,
+				       request.record.op == DISK_DISCARD ? 0 : request.record.bytes,
+				       own.owner);
 	struct request *kept = g_memdup2(&request, sizeof request);
 
 	g_hash_table_replace(disks_of(ev->machine)->in_flight, &kept->key, kept);
+}
+
+static struct completion completion_of(const struct device *device,
+				       const struct disk_record *record, int64_t ts)
+{
+	return (struct completion){ ts,
+				    record->sector,
+				    record->bytes,
+				    (enum disk_op)record->op,
+				    device->text,
+				    device->traffic,
+				    record->head.ts,
+				    (uint32_t)record->head.thread,
+				    (uint32_t)record->path };
+}
+
+static void note_completion(const struct current_event *ev, const struct device *device,
+			    const struct disk_record *own, const struct request *request)
+{
+	struct completion *done = cpu_state(ev->cpu, &disk_tracker);
+	bool is_same = request && request->record.bytes == own->bytes;
+
+	*done = completion_of(device, is_same ? &request->record : own, ev->ts);
+	done->op = (enum disk_op)own->op;
+	done->issued = is_same ? done->issued : NONE;
+	done->is_readahead = is_readahead(ev->event, get_field(ev, RWBS));
 }
 
 static void on_complete(const struct current_event *ev)
@@ -202,9 +256,7 @@ static void on_complete(const struct current_event *ev)
 	own.error = get_int(ev, ERROR, 0);
 	irq_note_work(ev, WAKE_DISK, 0);
 	if (ev->cpu)
-		*(struct completion *)cpu_state(ev->cpu, &disk_tracker) =
-			(struct completion){ ev->ts, own.sector, own.bytes, (enum disk_op)own.op,
-					     device->text };
+		note_completion(ev, device, &own, request);
 	counter_add(ev->model, device->bytes, ev->ts, own.op == DISK_DISCARD ? 0 : own.bytes);
 	if (request && request->record.bytes == own.bytes) {
 		request->record.head.dur = ev->ts - request->record.head.ts;
@@ -217,6 +269,78 @@ static void on_complete(const struct current_event *ev)
 		retire(ev->model, request, ev->ts);
 		g_hash_table_remove(disks_of(ev->machine)->in_flight, &key);
 	}
+}
+
+const struct completion *disk_ending(const struct wait_end *end)
+{
+	const struct cpu *cpu = end->waker.source == WAKE_DISK ? end->ev->cpu : NULL;
+	const struct completion *done = cpu ? disk_last_completion(cpu) : NULL;
+
+	return done && done->disk && end->ts - done->ts < COMPLETION_TAIL ? done : NULL;
+}
+
+/* The request that last ended a wait of the thread's. */
+static struct completion *awaited_by(const struct thread *thread)
+{
+	return thread_state(thread, &disk_tracker);
+}
+
+static void await_own_request(const struct wait_end *end)
+{
+	struct completion *oldest = awaited_by(end->thread);
+	GHashTableIter each;
+
+	*oldest = (struct completion){ 0 };
+	g_hash_table_iter_init(&each, disks_of(end->thread->machine)->in_flight);
+	for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
+		const struct request *request = value;
+
+		if (request->record.head.thread == end->thread->row.id &&
+		    (!oldest->disk || request->record.head.ts < oldest->issued))
+			*oldest = completion_of(request->device, &request->record, end->ts);
+	}
+}
+
+static void on_wait_end(struct model *model G_GNUC_UNUSED, struct wait_end *end)
+{
+	const struct completion *done = disk_ending(end);
+
+	if (done)
+		*awaited_by(end->thread) = *done;
+	else if (end->is_open)
+		await_own_request(end);
+	else if (end->by && is_kernel_thread(end->by))
+		*awaited_by(end->thread) = *awaited_by(end->by);
+}
+
+const struct completion *disk_behind(const struct wait_end *end)
+{
+	const struct completion *done = awaited_by(end->thread);
+
+	return done->disk && done->ts > end->from && end->ts - done->ts < RELAY_TAIL ? done : NULL;
+}
+
+uint32_t disk_name(const struct current_event *ev, struct slice number)
+{
+	uint32_t text = writer_slice(ev->model->writer, number);
+	GHashTableIter each;
+
+	g_hash_table_iter_init(&each, disks_of(ev->machine)->devices);
+	for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
+		const struct device *device = value;
+
+		if (device->number == text && device->name)
+			return device->name;
+	}
+	return text;
+}
+
+static void device_free(void *data)
+{
+	struct device *device = data;
+
+	g_free(device->traffic);
+	g_free(device);
 }
 
 /* Writes the requests in flight as ones whose completion was not seen. */
@@ -239,7 +363,7 @@ static void start(struct model *model)
 	for (guint i = 0; i < model->machines->len; i++) {
 		struct disks *disks = disks_of(model->machines->pdata[i]);
 
-		disks->devices = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+		disks->devices = g_hash_table_new_full(NULL, NULL, NULL, device_free);
 		disks->in_flight = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
 	}
 }
@@ -260,7 +384,14 @@ static const struct handler handlers[] = {
 };
 
 struct tracker disk_tracker = {
-	handlers,          { .machine = sizeof(struct disks), .cpu = sizeof(struct completion) },
-	.start = start,    .forget = abandon,
-	.finish = abandon, .clear_machine = clear,
+	handlers,
+	{ .machine = sizeof(struct disks),
+	  .cpu = sizeof(struct completion),
+	  .thread = sizeof(struct completion) },
+	.waits.states = 1U << STATE_DISK_SLEEPING | 1U << STATE_IDLE,
+	.wait_ends = on_wait_end,
+	.start = start,
+	.forget = abandon,
+	.finish = abandon,
+	.clear_machine = clear,
 };

@@ -118,9 +118,9 @@ static void change_table(const struct current_event *ev, struct file_use *use,
 		open_pipe(ev, use);
 		break;
 	case DOES_CREATE:
-		files_install(
-			ev, use, result,
-			named_file(ev, FILE_PIPE, g_strconcat("anon_inode:", use->call, NULL)));
+		files_install(ev, use, result,
+			      named_file(ev, FILE_PIPE,
+					 g_strconcat("anon_inode:", ev->thread->call.text, NULL)));
 		break;
 	case DOES_UNSHARE:
 		if (use->flags & UNSHARE_FILES)

@@ -134,7 +134,7 @@ static void on_entry(const struct current_event *ev)
 		stream_out_of(use->file)->writer = thread_id(ev->thread);
 	if (G_LIKELY(use->effect <= DOES_WRITE))
 		return;
-	use->call = ev->binding->subject_text;
+
 	use->flags = get_int(ev, FLAGS, 0);
 	use->command = get_int(ev, COMMAND, 0);
 	use->other = get_int(ev, ARGUMENT, NONE);

@@ -31,7 +31,7 @@ enum file_effect {
 /* What a syscall that has been entered does with files. It owns its file and its paths. */
 struct file_use {
 	enum file_effect effect;
-	const char *call;
+
 	struct file *file;
 	char *path, *other_path;
 	int64_t fd, name;

@@ -4,8 +4,6 @@
 #include "model/io/files.h"
 #include "model/sched/timers.h"
 
-/* How soon after a request's completion its waiter is woken, at the latest. */
-#define COMPLETION_TAIL (10 * MILLISECOND)
 #define PAGE_FAULT "likely a page fault"
 #define PHRASES 4096
 
@@ -33,29 +31,24 @@ static uint32_t *recall(struct model *model, enum topic topic, uint64_t first, u
 	return &phrase->string;
 }
 
-static bool is_faulting(const struct thread *thread, enum state state)
-{
-	return state == STATE_DISK_SLEEPING && thread->mode == MODE_USER && !thread->is_exiting;
-}
-
 /* NULL if there is none. The caller frees it. */
-static char *object_text(const struct thread *thread, enum state state)
+static char *object_text(const struct thread *thread)
 {
 	const struct call *call = &thread->call;
 	const struct file_use *use = files_in_use(thread);
 
 	if (!thread->in_call)
-		return is_faulting(thread, state) ? g_strdup(PAGE_FAULT) : NULL;
+		return is_faulting(thread) ? g_strdup(PAGE_FAULT) : NULL;
 	if (call->kind == CALL_FUTEX && call->flags)
 		return g_strdup_printf("futex 0x%" PRIx64, (uint64_t)call->flags);
 	return use ? g_strdup(use->file ? use->file->path : use->path) : NULL;
 }
 
-static uint32_t name_at_sleep(struct model *model, const struct thread *thread, enum state state)
+static uint32_t name_at_sleep(struct model *model, const struct thread *thread)
 {
 	if (files_in_use(thread))
 		return (uint32_t)files_in_use(thread)->name;
-	if (thread->in_call ? thread->call.kind != CALL_FUTEX : !is_faulting(thread, state))
+	if (thread->in_call ? thread->call.kind != CALL_FUTEX : !is_faulting(thread))
 		return 0;
 
 	uint32_t *name = thread->in_call
@@ -63,7 +56,7 @@ static uint32_t name_at_sleep(struct model *model, const struct thread *thread, 
 				 : recall(model, TOPIC_FAULT, 0, 0);
 
 	if (!*name) {
-		g_autofree char *text = object_text(thread, state);
+		g_autofree char *text = object_text(thread);
 
 		*name = writer_string(model->writer, text);
 	}
@@ -88,7 +81,7 @@ static uint32_t timer_name(struct model *model, const struct thread *thread, int
 	if (known)
 		return known;
 
-	g_autofree char *object = object_text(thread, thread->now.state);
+	g_autofree char *object = object_text(thread);
 	int64_t unit = asked >= SECOND ? SECOND : asked >= MILLISECOND ? MILLISECOND : MICROSECOND;
 
 	*name = writer_printf(model->writer, "%g %s timer%s%s", (double)asked / (double)unit,
@@ -110,7 +103,7 @@ static uint32_t request_name(struct model *model, const struct thread *thread,
 	if (known)
 		return known;
 
-	g_autofree char *object = object_text(thread, thread->now.state);
+	g_autofree char *object = object_text(thread);
 	g_autofree char *size =
 		done->bytes ? g_strdup_printf("%g KiB ", (double)done->bytes / 1024) : g_strdup("");
 
@@ -129,7 +122,7 @@ static uint32_t channel_of(const struct thread *waker)
 
 static void on_wait_begin(struct model *model, struct thread *thread)
 {
-	thread->now.object = name_at_sleep(model, thread, thread->now.state);
+	thread->now.object = name_at_sleep(model, thread);
 }
 
 /* Adds to the wait what its end reveals. */
@@ -139,13 +132,12 @@ static void on_wait_end(struct model *model, struct wait_end *end)
 	struct interval_info *wait = &thread->now;
 	const struct cpu *cpu = end->ev ? end->ev->cpu : NULL;
 	const struct expiry *timer = end->waker.source == WAKE_TIMER ? timers_firing(cpu) : NULL;
-	const struct completion *done = cpu ? disk_last_completion(cpu) : NULL;
+	const struct completion *done = disk_ending(end);
 
 	if (timer) {
 		wait->object = timer_name(model, thread, rounded(timer->asked));
 		wait->value = end->ts - MAX(timer->due, end->from) + 1;
-	} else if (end->waker.source == WAKE_DISK && done && done->disk &&
-		   end->ts - done->ts < COMPLETION_TAIL) {
+	} else if (done) {
 		wait->object = request_name(model, thread, done);
 		wait->value = done->sector == NONE ? 0 : wrapping_add(done->sector, 1);
 	} else if (end->by && !wait->object && call_kind(thread) == CALL_POLL) {

@@ -10,6 +10,8 @@
 #define PENALTY 3
 #define CONFIDENT 8
 
+#define LEAST_CONNECT (5 * MILLISECOND)
+
 /* A thread that a timer wakes regularly. Times are 0 where there is none. */
 struct period {
 	int64_t tick, length, missed_from, missed_to;
@@ -50,6 +52,15 @@ static void note_wait(struct model *model, const struct wait_end *end)
 	episode_add(model, record, end->by ? boosts_own_prio(end->by) : NONE);
 }
 
+static void note_connect(struct model *model, const struct wait_end *end)
+{
+	struct episode_record record = episode_of(end->thread, EPISODE_CONNECT, end->from, end->ts);
+
+	record.object = info_object(&end->thread->now);
+	if (record.head.dur >= LEAST_CONNECT)
+		episode_add(model, record, NONE);
+}
+
 static void on_wait_end(struct model *model, struct wait_end *end)
 {
 	struct period *period = period_of(end->thread);
@@ -57,6 +68,8 @@ static void on_wait_end(struct model *model, struct wait_end *end)
 	if (!end->has_start)
 		return;
 	note_wait(model, end);
+	if (G_UNLIKELY(call_kind(end->thread) == CALL_CONNECT))
+		note_connect(model, end);
 	if (end->waker.source != WAKE_TIMER && end->thread->now.label == period->call)
 		period->tick = 0;
 }

@@ -3,6 +3,9 @@
 /* How soon after an interrupt's exit event the kernel wakes a relay, at the latest. */
 #define IRQ_TAIL (200 * MICROSECOND)
 
+/* Interrupts that were pending together follow each other at least this closely. */
+#define BACK_TO_BACK (500 * MICROSECOND)
+
 #define SOFTIRQ_VECTORS 16
 
 struct irq_cpu {
@@ -10,6 +13,7 @@ struct irq_cpu {
 	uint32_t sender;  /* a thread that has sent a packet in its current syscall */
 	bool follows_irq; /* nothing but interrupts has happened since `last_exit` */
 	int64_t last_exit;
+	struct irq_burst burst;
 	struct waker last_irq;
 	struct waker raised[SOFTIRQ_VECTORS];
 };
@@ -94,6 +98,8 @@ static struct waker softirq_waker(struct model *model, const struct cpu *cpu, un
 
 static void refresh(struct model *model, struct cpu *cpu, int64_t ts)
 {
+	if (cpu->now.state == STATE_IRQ && !cpu->away.state)
+		CALL_LISTENERS(model, interrupt_ends, cpu, ts);
 	cpu_refresh(model, cpu, ts);
 	if (cpu->current)
 		running_refresh(model, cpu->current, ts, cpu->now.evidence);
@@ -153,6 +159,12 @@ static int depth_for(const struct cpu *cpu, const struct irq_frame *frame)
 	return MIN(cpu->depth, MAX_NESTING - 1);
 }
 
+static void note_burst(struct irq_cpu *state, int64_t ts)
+{
+	if (!state->follows_irq || ts - state->last_exit > BACK_TO_BACK)
+		state->burst = (struct irq_burst){ state->last_exit, ts };
+}
+
 static void enter(const struct current_event *ev, struct irq_frame frame)
 {
 	static const enum recorded exits[] = {
@@ -171,6 +183,8 @@ static void enter(const struct current_event *ev, struct irq_frame frame)
 	    frame.waker.source != WAKE_THREAD &&
 	    (frame.kind == IRQ_SOFT || (frame.kind == FRAME_TIMER && depth)))
 		frame.waker.peer = thread_id(cpu->current);
+	if (frame.kind != FRAME_TIMER && !depth)
+		note_burst(state_of(cpu), ev->ts);
 	/* An entry whose exit is not traced would never end. */
 	if (!is_recorded(ev->machine, exits[frame.kind])) {
 		record(ev->model, cpu, &frame, INSTANT);
@@ -277,9 +291,9 @@ struct waker irq_waker(const struct current_event *ev, const struct thread *woke
 	return irq_waker_now(ev);
 }
 
-int64_t irq_last_exit(const struct cpu *cpu)
+struct irq_burst irq_last_burst(const struct cpu *cpu)
 {
-	return state_of(cpu)->last_exit;
+	return state_of(cpu)->burst;
 }
 
 void irq_lose_track(struct model *model, struct cpu *cpu, int64_t ts)

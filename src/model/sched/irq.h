@@ -14,8 +14,13 @@ struct waker irq_waker_now(const struct current_event *ev);
 /* Who wakes `woken` at this moment. */
 struct waker irq_waker(const struct current_event *ev, const struct thread *woken);
 
-/* When a hard interrupt last ended on the CPU, or 0. */
-int64_t irq_last_exit(const struct cpu *cpu);
+/* Interrupts that came one right after another. Both times are 0 if there have been none. */
+struct irq_burst {
+	int64_t quiet_since; /* when the last hard interrupt before them ended */
+	int64_t ts;          /* when the first of them began */
+};
+
+struct irq_burst irq_last_burst(const struct cpu *cpu);
 
 /* Closes the contexts above `depth`, whose exits will never be seen. */
 void irq_abandon(struct model *model, struct cpu *cpu, int depth, int64_t ts);

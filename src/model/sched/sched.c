@@ -2,6 +2,7 @@
 
 #include "dialect/task_state.h"
 #include "model/sched/irq.h"
+#include "model/sched/queueing.h"
 #include "model/sched/syscall.h"
 #include "model/sched/waits.h"
 #include "model/source_rows.h"
@@ -35,6 +36,7 @@ void sched_lose_track(struct model *model, struct cpu *cpu, int64_t ts)
 	irq_lose_track(model, cpu, ts);
 	cpu->last_switch.evidence = EVIDENCE_UNKNOWN;
 	cpu->has_switch = false;
+	cpu->turn_count = 0;
 	cpu->unknown_since = ts;
 	cpu_set_current(cpu, NULL);
 	cpu_refresh(model, cpu, ts);
@@ -118,7 +120,6 @@ static void close_switch(struct model *model, struct cpu *cpu, int64_t ts, bool 
 
 void sched_retire(struct model *model, struct thread *thread, int64_t ts)
 {
-
 	syscall_abandon(model, thread, ts);
 	thread_finish(model, thread, ts);
 }
@@ -190,6 +191,7 @@ static void on_switch(const struct current_event *ev)
 	if (next != previous) {
 		cpu->last_switch.old_state = switch_out(ev, previous);
 		switch_in(ev, next, &cpu->last_switch);
+		queueing_note_turn(cpu, next, cpu->last_switch.prio, ev->ts);
 	}
 	cpu_refresh(ev->model, cpu, ev->ts);
 }
@@ -214,7 +216,7 @@ static void on_life(struct model *model, struct thread *thread, enum life_event 
 {
 	if (event != LIFE_TRACE_ENDS)
 		return;
-	waits_finish(model, thread, ts);
+	waits_abandon(model, thread, ts);
 	syscall_abandon(model, thread, ts);
 }
 

@@ -5,7 +5,6 @@
 #include "model/sched/polling.h"
 
 /* The same on every architecture that LTTng runs on. */
-
 enum {
 	FUTEX_WAIT = 0,
 	FUTEX_LOCK_PI = 6,
@@ -41,6 +40,7 @@ static inline void begin_call(const struct current_event *ev, int64_t entry, str
 	call->ts = ev->ts;
 	call->entry = entry;
 	call->name = ev->binding->subject;
+	call->text = ev->binding->subject_text;
 	call->kind = (enum call_kind)ev->handler->tag;
 	call->trackers = ev->binding->call_trackers;
 	call->is_inferred = ev->cpu && !ev->cpu->has_switch && !ev->binding->names_thread;
@@ -112,7 +112,6 @@ static void read_arguments(const struct current_event *ev, struct call *call)
 {
 	if (call->kind == CALL_CLONE) {
 		call->flags = get_int(ev, FLAGS, NONE);
-
 	} else if (call->kind == CALL_FUTEX) {
 		int64_t command = get_int(ev, FLAGS, NONE) & FUTEX_COMMAND;
 
@@ -236,6 +235,7 @@ static const struct handler handlers[] = {
 	{ ENTRY, NULL, on_entry, "fork vfork clone3", CALL_FORK },
 	{ ENTRY, futex_fields, on_entry, "futex futex_time64", CALL_FUTEX },
 	{ ENTRY, NULL, on_entry, "flock fcntl fcntl64", CALL_FILE_LOCK },
+	{ ENTRY, NULL, on_entry, "connect", CALL_CONNECT },
 	{ ENTRY, NULL, on_entry, "wait4 waitid waitpid", CALL_WAIT },
 	{ ENTRY, NULL, on_entry,
 	  "poll ppoll select pselect6 epoll_wait epoll_pwait epoll_pwait2 sched_yield", CALL_POLL },

@@ -5,6 +5,8 @@
 /* Readings above this are of the wall clock, and those below of time since boot. */
 #define WALL_CLOCK (INT64_C(1) << 59)
 #define SAME_CLOCK (100 * MILLISECOND)
+/* NTP slews a clock by at most 500 ppm, which is one part in this many. */
+#define DRIFT_RATIO 2000
 
 /* It may fire from `soft` to `hard`, both by its own clock. */
 struct timer {
@@ -13,7 +15,10 @@ struct timer {
 
 struct timers {
 	struct timer set[REMEMBERED];
-	int64_t skews[2]; /* for each clock: the trace's time less its reading, or 0 */
+	struct skew {
+		int64_t value; /* the trace's time less the clock's reading, or 0 */
+		int64_t ts;
+	} skews[2]; /* for each clock */
 };
 
 enum {
@@ -49,14 +54,19 @@ static void on_start(const struct current_event *ev)
 		(struct timer){ get_int(ev, ADDRESS, 0), ev->ts, get_int(ev, SOFT, hard), hard };
 }
 
-/* A clock is read a little before the event that shows it, so the least difference is truest. */
+/*
+ * A clock is read a little before the event that shows it, so the least difference is truest. But
+ * the trace's clock may drift from it, so the least of long ago counts for less.
+ */
 static int64_t skew_of(struct timers *timers, int64_t ts, int64_t reading)
 {
-	int64_t *known = &timers->skews[reading >= WALL_CLOCK], skew = ts - reading;
+	struct skew *known = &timers->skews[reading >= WALL_CLOCK];
+	int64_t skew = ts - reading;
 
-	if (!*known || skew < *known || skew - *known > SAME_CLOCK)
-		*known = skew;
-	return *known;
+	if (known->value && skew - known->value <= SAME_CLOCK)
+		skew = MIN(skew, known->value + (ts - known->ts) / DRIFT_RATIO);
+	*known = (struct skew){ skew, ts };
+	return skew;
 }
 
 static struct expiry expire(const struct current_event *ev)
@@ -71,7 +81,8 @@ static struct expiry expire(const struct current_event *ev)
 	int64_t skew = skew_of(timers_of(ev->machine), ev->ts, reading);
 
 	timer->address = 0;
-	return (struct expiry){ MIN(timer->hard + skew, ev->ts),
+	/* A timer that is set for a time already past is due when it is set. */
+	return (struct expiry){ MIN(MAX(timer->hard + skew, timer->started), ev->ts),
 				MAX(timer->soft + skew - timer->started, 0) };
 }
 

@@ -1,7 +1,7 @@
 #include "model/sched/waits.h"
 
-#include "model/labels.h"
 #include "model/sched/irq.h"
+#include "model/sched/queueing.h"
 
 /* The kernel reports a wake-up as sched_waking, and then as sched_wakeup. */
 enum {
@@ -116,14 +116,12 @@ void waits_make_ready(struct model *model, struct thread *thread, struct waker w
 /* Makes `thread->now` the wait that the thread left `cpu` for. */
 static void describe_sleep(struct model *model, struct thread *thread, int32_t cpu)
 {
-	uint64_t listeners = model->listeners.wait_begins;
 
 	thread->now = (struct interval_info){ (uint8_t)thread->left_as, .cpu = cpu,
 					      .label = thread->now.label };
 	if (G_UNLIKELY(thread->stretch.cause))
 		thread->now.blame = thread->stretch;
-	for (const struct tracker *tracker; (tracker = next_tracker(model, &listeners));)
-		tracker->wait_begins(model, thread);
+	CALL_LISTENERS(model, wait_begins, thread);
 }
 
 static void announce_wait_end(struct model *model, struct wait_end *end)
@@ -131,25 +129,12 @@ static void announce_wait_end(struct model *model, struct wait_end *end)
 	struct thread *thread = end->thread;
 	const struct listeners *all = &model->listeners;
 	uint64_t listeners = all->by_state[thread->now.state] &
-			     (all->any_call | (thread->in_call ? thread->call.trackers : 0)) &
-			     (all->any_stack | thread->stack_trackers);
+			     (all->any_call | (thread->in_call ? thread->call.trackers : 0));
 
 	end->from = thread->lane.end;
 	end->has_start = thread->last_out != NONE;
 	for (const struct tracker *tracker; (tracker = next_tracker(model, &listeners));)
-		if (tracker->wait_ends)
-			tracker->wait_ends(model, end);
-		else
-			label_interval(thread, (struct blame){ tracker->cause,
-							       .object = thread->now.object });
-}
-
-static void announce_ready_end(struct model *model, struct thread *thread, int64_t ts, bool runs)
-{
-	uint64_t listeners = model->listeners.ready_ends;
-
-	for (const struct tracker *tracker; (tracker = next_tracker(model, &listeners));)
-		tracker->ready_ends(model, thread, ts, runs);
+		tracker->wait_ends(model, end);
 }
 
 void waits_begin(struct model *model, struct thread *thread, struct cpu *cpu, enum state state,
@@ -270,7 +255,8 @@ static void place(const struct current_event *ev, struct thread *thread, bool ke
 	if (!queue || thread->now.state != STATE_READY || queue == thread->queue)
 		return;
 	if (keep_past) {
-		skip_gaps(ev->model, thread, ev->ts);
+		if (!skip_gaps(ev->model, thread, ev->ts))
+			queueing_end(ev->model, thread, ev->ts);
 		put(ev->model, thread, &thread->now, ev->ts);
 	}
 	thread->now.cpu = queue->id;
@@ -297,6 +283,7 @@ static void on_wakeup(const struct current_event *ev)
 	if (thread->wake.came_early && !thread->wake.is_placed)
 		thread->wake.reported_at = ev->ts;
 	thread->wake.is_placed = true;
+	thread->wake.placed_at = ev->ts;
 }
 
 static void on_wakeup_new(const struct current_event *ev)
@@ -321,6 +308,7 @@ static void on_wakeup_new(const struct current_event *ev)
 				      .is_placed = true,
 				      .ts = ev->ts,
 				      .reported_at = ev->ts,
+				      .placed_at = ev->ts,
 				      .waker = waker };
 }
 
@@ -359,8 +347,8 @@ static void explain_missing_wake(struct model *model, struct thread *thread, int
 	const struct machine *machine = thread->machine;
 
 	if (!is_recorded(machine, RECORDED_WAKEUPS))
-		return;
-	if (machine->blind_cpus || machine->seen_since > thread->lane.end)
+		announce_wait_end(model, &(struct wait_end){ NULL, thread, .ts = ts });
+	else if (machine->blind_cpus || machine->seen_since > thread->lane.end)
 		skip_hidden(model, thread,
 			    (struct blind_spot){
 				    CLAMP(machine->last_blind_from, thread->lane.end, ts), ts });
@@ -381,6 +369,16 @@ static void describe_wait(const struct thread *thread, struct switch_record *rec
 	record->ready = record->head.ts - ready_since;
 }
 
+/*
+ * sched_waking names the CPU that the thread last ran on, and not the one that it will be queued
+ * on. A thread that was preempted or placed did wait where the trace said, even if it then moved.
+ */
+static bool waited_in_its_queue(const struct thread *thread, const struct switch_record *record)
+{
+	return thread->queue && (thread->queue->id == record->cpu || !thread->wake.happened ||
+				 thread->wake.is_placed);
+}
+
 void waits_end(struct model *model, struct thread *thread, struct switch_record *record)
 {
 	int64_t ts = record->head.ts;
@@ -390,19 +388,21 @@ void waits_end(struct model *model, struct thread *thread, struct switch_record 
 		thread->now.state = STATE_READY;
 	else if (state_is_wait(thread->now.state))
 		explain_missing_wake(model, thread, ts);
-	if (thread->now.state == STATE_READY)
+	if (thread->now.state == STATE_READY && !crossed_gap && waited_in_its_queue(thread, record))
+		queueing_end(model, thread, ts);
+	else if (thread->now.state == STATE_READY)
 		thread->now.cpu = (int32_t)record->cpu;
 	record->away = thread->last_out == NONE ? NONE : ts - thread->last_out;
 	record->prev_state = thread->last_out == NONE ? NONE : thread->left_as;
 	if (!crossed_gap)
 		describe_wait(thread, record);
 	if (record->ready != NONE)
-		announce_ready_end(model, thread, ts, true);
+		CALL_LISTENERS(model, ready_ends, thread, ts, true);
 	record_wakeup(model, thread, record->cpu, ts, !crossed_gap,
 		      crossed_gap ? EVIDENCE_UNKNOWN : EVIDENCE_SEEN);
 	put(model, thread, &thread->now, ts);
 	cpu_enqueue(model, thread, NULL, ts);
-	thread->stack_trackers = 0;
+	thread->stack = NULL;
 }
 
 void waits_abandon(struct model *model, struct thread *thread, int64_t ts)
@@ -428,17 +428,29 @@ int64_t waits_known_until(const struct thread *thread, int64_t ts)
 	return is_cut ? hidden.from : ts;
 }
 
-void waits_finish(struct model *model, struct thread *thread, int64_t ts)
+static void announce_open(struct model *model, struct thread *thread, int64_t ts)
 {
-	bool is_seen =
-		thread->now.evidence == EVIDENCE_SEEN && thread->last_out != NONE && !thread->cpu;
-	struct wait_end end = { NULL, thread, .ts = waits_known_until(thread, ts) };
+	struct wait_end end = { NULL, thread, .ts = waits_known_until(thread, ts),
+				.is_open = true };
 
-	if (is_seen && thread->now.state == STATE_READY)
-		announce_ready_end(model, thread, end.ts, false);
-	else if (is_seen && state_is_wait(thread->now.state))
+	if (thread->now.evidence != EVIDENCE_SEEN || thread->last_out == NONE || thread->cpu)
+		return;
+	if (state_is_wait(thread->now.state)) {
 		announce_wait_end(model, &end);
-	waits_abandon(model, thread, ts);
+	} else if (thread->now.state == STATE_READY) {
+		if (end.ts == ts)
+			queueing_end(model, thread, ts);
+		CALL_LISTENERS(model, ready_ends, thread, end.ts, false);
+	}
+}
+
+/* Every thread is still in its call, so a tracker can tell who holds what another waits for. */
+static void finish(struct model *model, struct machine *machine, int64_t ts)
+{
+	g_autoptr(GPtrArray) threads = threads_alive(model, machine);
+
+	for (guint i = 0; i < threads->len; i++)
+		announce_open(model, threads->pdata[i], ts);
 }
 
 static const struct handler handlers[] = {
@@ -449,4 +461,4 @@ static const struct handler handlers[] = {
 	{ 0 },
 };
 
-struct tracker waits_tracker = { handlers };
+struct tracker waits_tracker = { handlers, .finish = finish };

@@ -22,8 +22,5 @@ void waits_end(struct model *model, struct thread *thread, struct switch_record 
 /* Ends a wait, or a time ready, of which the trace does not show the end. */
 void waits_abandon(struct model *model, struct thread *thread, int64_t ts);
 
-/* The same at the end of the trace. */
-void waits_finish(struct model *model, struct thread *thread, int64_t ts);
-
 /* How much of the time up to `ts` no gap hides, for a thread that is off its CPU: its end. */
 int64_t waits_known_until(const struct thread *thread, int64_t ts);

@@ -30,4 +30,4 @@ static void find(struct search *search)
 	search_keep(search, &folds, BY_WORST, judge);
 }
 
-const struct finder finder_losses = { .find = find };
+const struct finder finder_lost_events = { .find = find };

@@ -542,7 +542,7 @@ libttop_a_SOURCES = \
 dist_man_MANS = man/ttop.1
 viewsdir = $(pkgdatadir)/views
 dist_views_DATA = data/views/mpi.sql data/views/php.sql
-EXTRA_DIST = bootstrap COPYING tests/data tests/support/tap.sh tests/support/tmux.sh $(SHELL_TESTS)
+EXTRA_DIST = bootstrap COPYING tests/data tests/support/causes.sh tests/support/tap.sh tests/support/tmux.sh $(SHELL_TESTS)
 CLEANFILES =
 
 samples: samples/rt-inversion
@@ -577,6 +577,11 @@ RECORDER = tests/support/recorder.c tests/support/recorder.h
 tests_support_mktrace_SOURCES = tests/support/mktrace.c $(RECORDER)
 
 SHELL_TESTS = \
+	tests/causes/cpu.test \
+	tests/causes/disk.test \
+	tests/causes/memory.test \
+	tests/causes/post_mortem.test \
+	tests/causes/stopped.test \
 	tests/cli/archives.test \
 	tests/cli/charts.test \
 	tests/cli/commands.test \
@@ -600,7 +605,6 @@ SHELL_TESTS = \
 	tests/cli/reports.test \
 	tests/cli/saving.test \
 	tests/cli/scenarios.test \
-	tests/cli/stopped.test \
 	tests/cli/store.test \
 	tests/cli/threads.test \
 	tests/cli/tracers.test \

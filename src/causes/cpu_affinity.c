@@ -53,6 +53,10 @@ static void on_queueing_end(struct model *model, const struct queueing *queueing
 	struct confinement *own = thread_state(thread, &tracker);
 	int64_t ts = queueing->from + queueing->dur;
 
+	/* The kernel's threads and real-time ones are pinned on purpose, so there the rival is the
+	 * news. */
+	if (is_kernel_thread(thread) || is_real_time(thread->row.prio))
+		return;
 	if (!queueing->holder || queueing->idle > queueing->dur / 2 || thread->now.blame.cause)
 		return;
 	recent_amount_add(&own->queued, queueing->dur, ts);
@@ -89,7 +93,7 @@ const struct cause cause_cpu_affinity = {
 	.traits = TRAIT_STATE_WORDS | TRAIT_EVERYDAY,
 	.share = 20,
 	.clause = "queued for {object} while other CPUs stood idle",
-	.summary = "{victim} queued for {total} on {object}, behind {culprit}, while other CPUs "
+	.summary = "{victim} queued for {total} on {object}[, behind {culprit},] while other CPUs "
 		   "stood idle",
 	.proofs =
 		(const char *const[]){

@@ -33,12 +33,13 @@ const struct cause cause_cpu_contention = {
 	.share = 30,
 	.judge = judge,
 	.clause = "waited for a CPU[, which {culprit} held]",
-	.summary = "{victim} waited {total} for a CPU, mostly behind {culprit}{namesakes}",
+	.summary = "{victim} waited {total} for a CPU[, mostly behind {culprit}]{namesakes}",
 	.proofs =
 		(const char *const[]){
 			"{victim} was ready for {dur} on CPU {cpu}, which ran {culprit} most",
 			NULL },
-	.advice = "Run fewer of {culprit} at once, lower its priority (nice, cpu.weight), or add "
+	.advice = "Run fewer of {culprit|the busy programs} at once, lower its priority (nice, "
+		  "cpu.weight), or add "
 		  "CPUs",
 	.manual = "Other threads held the CPUs. The culprit is who held them most. A thread with a "
 		  "positive nice value is meant to wait, and is no victim; a program that only "

@@ -51,11 +51,12 @@ const struct cause cause_disk_queue = {
 	.traits = TRAIT_SELF_INFLICTED,
 	.clause = "waited for {object}, queued behind the I/O of {culprit}",
 	.summary = "{victim} lost {total}[ in {call}] waiting for the disk {object}, queued behind "
-		   "the I/O of {culprit}",
+		   "the I/O of {culprit|other programs}",
 	.proofs = (const char *const[]){ "{victim} waited {dur}[ in {call}], while {object} had "
 					 "{0:bytes|many requests} of I/O from {culprit}",
 					 NULL },
-	.advice = "Limit the I/O of {culprit} (ionice, io.max), or give it another disk than "
+	.advice = "Limit the I/O of {culprit|the others} (ionice, io.max), or give it another disk "
+		  "than "
 		  "{object}",
 	.manual = "The thread's I/O, or the journal commit that it needed, waited behind that of "
 		  "other programs. The culprit is whose I/O that was, and the object is the disk. "

@@ -25,15 +25,15 @@ static struct tracker tracker;
 static void vote(struct load *load, const struct cpu *cpu, int64_t time)
 {
 	const struct waker *waker = &cpu->stack[0].waker;
+	uint32_t raiser = waker->source == WAKE_THREAD ? waker->peer : 0;
 
-	load->lead += cpu->now.object == load->vector ? time : -time;
-	load->lead = MIN(load->lead, WINDOW);
+	load->lead += cpu->now.object == load->vector && raiser == load->raiser ? time : -time;
 	if (load->lead < 0) {
 		load->lead = -load->lead;
 		load->vector = cpu->now.object;
+		load->raiser = raiser;
 	}
-	if (cpu->now.object == load->vector)
-		load->raiser = waker->source == WAKE_THREAD ? waker->peer : 0;
+	load->lead = MIN(load->lead, WINDOW);
 }
 
 /* A softirq that a thread raised in its own syscall is that thread's own work. */

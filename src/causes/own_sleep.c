@@ -4,6 +4,7 @@
 #include "analysis/thresholds.h"
 #include "analysis/tree.h"
 #include "causes/ids.h"
+#include "model/io/files.h"
 #include "model/labels.h"
 
 /* A thread's sleeps since `client` last asked it for something. */
@@ -37,6 +38,19 @@ static void add_sleep(struct sleeps *sleeps, int64_t from, int64_t to)
 }
 
 /*
+ * A client that sleeps between requests looks just like a server that sleeps before it answers,
+ * so over a socket it must be known which is which.
+ */
+static bool is_answering(const struct thread *sleeper, const struct thread *waiter)
+{
+	const struct file_use *out = files_in_use(sleeper), *in = files_in_use(waiter);
+
+	if (!out || !out->file || out->file->type == FILE_PIPE)
+		return true;
+	return out->file->side == SIDE_SERVER || (in && in->file && in->file->side == SIDE_CLIENT);
+}
+
+/*
  * Blames the sleeper only if the waiter sent it a request, wants its lock or awaits its exit. An
  * idle worker loses no time.
  */
@@ -45,7 +59,8 @@ static void blame_sleeper(struct model *model, const struct wait_end *end)
 	const struct thread *sleeper = end->by, *waiter = end->thread;
 	struct sleeps *sleeps = sleeps_of(sleeper);
 	int64_t from = MAX(sleeps->from, end->from), slept = sleeps->total - (from - sleeps->from);
-	bool has_asked = sleeps->client == thread_id(waiter) || is_lock_wait(waiter) ||
+	bool has_asked = (sleeps->client == thread_id(waiter) && is_answering(sleeper, waiter)) ||
+			 is_lock_wait(waiter) ||
 			 (call_kind(waiter) == CALL_WAIT && sleeper->is_exiting);
 
 	/* LTTng's own threads in a program are woken as it exits. */
@@ -100,6 +115,18 @@ static bool paces_recording(struct store *store, const struct instance *sleep)
 	return false;
 }
 
+/* As in "while sleep 5; do ...; done": a script that never ends sleeps between its rounds. */
+static bool is_periodic(struct store *store, const struct finding *finding)
+{
+	const struct thread_entry *sleeper = catalog_thread(store->catalog, finding->worst.culprit),
+				  *waiter = catalog_thread(store->catalog,
+							   finding->worst.head.thread);
+
+	return finding->count > 1 && sleeper->parent == waiter->id &&
+	       !(waiter->flags & THREAD_DEAD) &&
+	       g_str_equal(store_string_or(store, sleeper->name, ""), "sleep");
+}
+
 static bool judge(const struct search *search, struct finding *finding)
 {
 	struct instance *worst = &finding->worst;
@@ -111,7 +138,7 @@ static bool judge(const struct search *search, struct finding *finding)
 		worst->figures[SLEPT_IN_ALL] = finding->total;
 	return finding->total >= cause_threshold(CAUSE_OWN_SLEEP) &&
 	       !is_tracer(search->store, catalog_thread(search->store->catalog, worst->culprit)) &&
-	       !paces_recording(search->store, worst);
+	       !paces_recording(search->store, worst) && !is_periodic(search->store, finding);
 }
 
 /* The clues are on the sleepers' lanes, but the victims are those who waited for them. */

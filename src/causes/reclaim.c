@@ -13,10 +13,9 @@
 #define MOST_PAGES 256
 
 static const char reclaimers[] =
-	"try_to_free_pages try_to_free_mem_cgroup_pages shrink_node "
-	"shrink_zone __alloc_pages_direct_ try_to_compact_pages reclaim_throttle "
-	"throttle_direct_reclaim mem_cgroup_handle_over_high "
-	"__mem_cgroup_handle_over_high";
+	"try_to_free_pages try_to_free_mem_cgroup_pages shrink_node shrink_zone "
+	"__alloc_pages_direct_ try_to_compact_pages reclaim_throttle throttle_direct_reclaim "
+	"mem_cgroup_handle_over_high __mem_cgroup_handle_over_high";
 
 struct evictions {
 	uint32_t *pages;      /* a hash of each; NULL until the first read */
@@ -186,7 +185,7 @@ const struct cause cause_reclaim = {
 	.share = 10,
 	.clause = "stalled for want of free memory",
 	.summary = "{victim} lost {total} freeing memory or reading back what was evicted[, in "
-		   "{object}][, while {culprit} grew]",
+		   "{object}][, while {other_culprit} grew]",
 	.proofs =
 		(const char *const[]){
 			[BY_DIRECT] = "{victim} spent {dur} in direct reclaim, since the machine "

@@ -20,6 +20,6 @@ const char *const cause_names[] = {
 
 const char *const finding_kind_names[] = {
 	FINDING_KIND_NAMES,
-#include "causes/list.h"
+#include "causes/list.h" /* NOLINT(readability-duplicate-include) */
 	NULL,
 };

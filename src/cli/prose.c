@@ -96,6 +96,9 @@ static void print_reasons(struct store *store, const struct finding *finding)
 	g_autoptr(GArray) proofs = finding_proofs(store, finding);
 	g_autoptr(GString) text = g_string_new(NULL);
 
+	if (finding->worst.cause)
+		printf("    cause  %s (%s)\n", cause_names[finding->worst.cause - 1],
+		       evidence_names[finding->worst.evidence]);
 	for (guint i = 0; i < proofs->len; i++) {
 		const struct explanation_line *line =
 			&g_array_index(proofs, struct explanation_line, i);

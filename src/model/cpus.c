@@ -144,6 +144,15 @@ void running_refresh(struct model *model, struct thread *thread, int64_t ts, enu
 		note_intruder(thread);
 }
 
+void running_dies(struct model *model, struct thread *thread, int64_t ts)
+{
+	if (thread->mode != MODE_USER)
+		return;
+	thread->mode = MODE_KERNEL;
+	if (thread->cpu)
+		running_refresh(model, thread, ts, thread->cpu->now.evidence);
+}
+
 void cpu_enqueue(struct model *model, struct thread *thread, struct cpu *queue, int64_t ts)
 {
 	struct cpu *old = thread->queue;

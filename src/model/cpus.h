@@ -37,7 +37,7 @@ struct vcpu_away {
 /* A thread's turn on a CPU, which lasts until the next. */
 struct turn {
 	int64_t ts;
-	uint32_t thread; /* 0 for the idle task */
+	uint32_t thread, name; /* `thread` is 0 for the idle task */
 	int16_t prio;
 	bool runs_softirqs;
 };
@@ -113,6 +113,9 @@ void cpu_refresh(struct model *model, struct cpu *cpu, int64_t ts);
 /* The same for the lane of a thread that is on a CPU. */
 void running_refresh(struct model *model, struct thread *thread, int64_t ts,
 		     enum evidence evidence);
+
+/* The thread has begun to die, so what it does from now on is the kernel's work. */
+void running_dies(struct model *model, struct thread *thread, int64_t ts);
 
 /* Moves a thread to a CPU's queue of ready threads, or with NULL out of any. */
 void cpu_enqueue(struct model *model, struct thread *thread, struct cpu *queue, int64_t ts);

@@ -6,9 +6,9 @@
 #define MAX_FRAMES 256
 
 enum stack_side {
-	SIDE_KERNEL,
-	SIDE_USER,
-	SIDE_BOTH
+	FRAMES_KERNEL,
+	FRAMES_USER,
+	FRAMES_BOTH
 };
 
 /* The named kernel functions of a stack, innermost first. Threads share it. */
@@ -55,8 +55,8 @@ static void add_addresses(const struct current_event *ev, const struct field *fi
 	for (uint32_t i = 0; i < MIN(count, MAX_FRAMES); i++) {
 		const struct field *element = field_child(field, 0);
 		uint64_t address = (uint64_t)field_int(element, at + (size_t)i * element->size);
-		bool is_kernel = side == SIDE_KERNEL || (side == SIDE_BOTH && address >> 63);
-		enum site_use use = i || side == SIDE_KERNEL || ev->binding->is_userspace
+		bool is_kernel = side == FRAMES_KERNEL || (side == FRAMES_BOTH && address >> 63);
+		enum site_use use = i || side == FRAMES_KERNEL || ev->binding->is_userspace
 					    ? SITE_OF_RETURN
 					    : SITE_OF_FUNCTION;
 
@@ -84,10 +84,10 @@ static uint32_t read_stack(const struct current_event *ev, struct frames *frames
 
 	frames->ids = ids;
 	frames->count = 0;
-	add_addresses(ev, contexts->kernel_stack, SIDE_KERNEL, frames);
+	add_addresses(ev, contexts->kernel_stack, FRAMES_KERNEL, frames);
 	add_names(ev, contexts->named_stack, frames);
-	add_addresses(ev, contexts->user_stack, SIDE_USER, frames);
-	add_addresses(ev, contexts->mixed_stack, SIDE_BOTH, frames);
+	add_addresses(ev, contexts->user_stack, FRAMES_USER, frames);
+	add_addresses(ev, contexts->mixed_stack, FRAMES_BOTH, frames);
 	return writer_slice(ev->model->writer, (struct slice){ ids->str, ids->len });
 }
 

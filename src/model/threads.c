@@ -127,8 +127,9 @@ struct thread *thread_new_idle(struct model *model, struct machine *machine, int
 void thread_rename(struct model *model, struct thread *thread, struct slice name)
 {
 	static const char softirq_threads[] = "ksoftirqd/ ktimers/ ktimersoftd/";
-	static const char kernel_threads[] = "kworker/ migration/ rcu_ rcuc/ jbd2/ kswapd cpuhp/ "
-					     "kcompactd khugepaged kthreadd swapper/";
+	static const char kernel_threads[] =
+		"kworker/ migration/ rcu_ rcuc/ jbd2/ kswapd cpuhp/ "
+		"kcompactd khugepaged kthreadd swapper/ irq_work/ watchdog/ oom_reaper";
 	size_t len = MIN(name.len, COMM_SIZE);
 
 	if (is_idle(thread))

@@ -56,6 +56,21 @@ static void add_line(GArray *lines, const struct instance *instance, GString *te
 			text);
 }
 
+static bool has_namesakes(const struct store *store, const struct finding *finding)
+{
+	const struct thread_entry *lead =
+		catalog_thread(store->catalog, finding->worst.head.thread);
+
+	for (size_t i = 0; i < PROOF_ROWS && finding->proofs[i].head.id; i++) {
+		const struct thread_entry *other =
+			catalog_thread(store->catalog, finding->proofs[i].head.thread);
+
+		if (other != lead && other->name == lead->name)
+			return true;
+	}
+	return false;
+}
+
 static void add_onset(GArray *lines, struct store *store, const struct finding *finding)
 {
 	GString *text = g_string_new("from here, ");
@@ -64,14 +79,15 @@ static void add_onset(GArray *lines, struct store *store, const struct finding *
 	whole.head =
 		(struct head){ finding->from, finding->to - finding->from, whole.head.thread, 0 };
 	template_fill_instance(text, store, "{victim}", &whole);
-	if (finding->victims > 1 && !cause_has(whole.cause, TRAIT_EVERYDAY))
-		g_string_append(text, " and any others of its name");
+	if (has_namesakes(store, finding) && !cause_has(whole.cause, TRAIT_EVERYDAY))
+		g_string_append(text, " and others of that name");
 	g_string_append_printf(text, " lost up to %s in a second",
 			       format_duration(finding->peak).text);
 	if (finding->usual != NONE)
 		g_string_append_printf(text, ", against %s before",
-				       finding->usual ? format_duration(finding->usual).text
-						      : "none");
+				       finding->usual > finding->peak / 1000
+					       ? format_duration(finding->usual).text
+					       : "none");
 	add_line(lines, &whole, text);
 }
 

@@ -23,6 +23,11 @@ static int64_t get_kind(struct store *store G_GNUC_UNUSED, const int64_t *row,
 	return finding_kind((const struct finding *)row);
 }
 
+static int64_t get_victims(struct store *store G_GNUC_UNUSED, const int64_t *row, size_t slot)
+{
+	return row[slot] + row[AT(other_victims)];
+}
+
 static int64_t get_finding_host(struct store *store, const int64_t *row, size_t slot)
 {
 	return row[SLOT_THREAD] ? get_thread_host(store, row, SLOT_THREAD)
@@ -55,7 +60,8 @@ static const struct column columns[] = {
 	  "The lock, disk or other thing that it is about", .get = get_path },
 	{ "evidence", CELL_LABEL, UNIT_TEXT, AT(worst.evidence), RANK_HIDDEN,
 	  "seen, inferred or unknown", .labels = evidence_names },
-	{ "victims", CELL_INT, UNIT_COUNT, AT(victims), RANK_HIDDEN, "How many threads lost time" },
+	{ "victims", CELL_INT, UNIT_COUNT, AT(victims), RANK_HIDDEN, "How many threads lost time",
+	  .get = get_victims, .reads = ALL_SLOTS },
 	{ "advice", CELL_TEXT, UNIT_TEXT, AT(kind), RANK_HIDDEN, "What to check or change next",
 	  .render = render_advice, .reads = ALL_SLOTS },
 	CGROUP_COLUMNS,

@@ -80,7 +80,8 @@ static bool judge(const struct search *search, struct finding *finding)
 	if (cause->root == ROOT_SERVICE && !worst->object)
 		worst->object =
 			thread_details(catalog, catalog_thread(catalog, worst->head.thread)).cgroup;
-	return finding->total_of_all >= cause_threshold((uint8_t)worst->cause) &&
+	return (cause_has(worst->cause, TRAIT_EVERYDAY) ? finding->total : finding->total_of_all) >=
+		       cause_threshold((uint8_t)worst->cause) &&
 	       (!cause->judge || cause->judge(search, finding));
 }
 

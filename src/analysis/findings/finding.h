@@ -56,10 +56,12 @@ struct instance {
 struct finding {
 	struct instance worst; /* the id of its head is the finding's rank, from 1 */
 	int64_t kind, severity, score;
-	int64_t count, total; /* of its instances; if `peak` is set, of its worst victim's alone */
-	int64_t amount;       /* the sum of their first figures */
-	int64_t from, to;     /* when it began, and the end of the last */
-	int64_t victims;      /* how many threads */
+	int64_t count, total;  /* of its instances; if `peak` is set, of its worst victim's alone */
+	int64_t amount;        /* the sum of their first figures */
+	int64_t from, to;      /* when it began, and the end of the last */
+	int64_t victims;       /* how many threads */
+	int64_t other_victims; /* those of the findings that it took the place of, if `victims`
+				  lacks them */
 	int64_t symptom; /* one more than the kind of a symptom that it took the place of, or 0 */
 
 	/* Only a finding that sums a cause's lost time has these. */

@@ -14,6 +14,8 @@
 #define LEAST_HISTORY (SECOND / 2)
 /* Beyond this many, only threads that lose much at once are added. */
 #define MANY_VICTIMS 4096
+/* A culprit has at least one part in this many of the blame. */
+#define BLAME_RATIO 4
 
 struct victim {
 	struct instance worst;
@@ -27,6 +29,7 @@ struct harm {
 	GArray *victims, *rates;
 	struct intmap victim_places, rate_places;
 	struct intmap blame_by_thread, blame_by_name;
+	int64_t total;
 	int64_t blamed_name; /* the one with most blame */
 };
 
@@ -77,6 +80,7 @@ static void add_blame(struct harm *harm, const struct lost_time *lost)
 {
 	const struct thread_entry *culprit = catalog_thread(harm->catalog, lost->worst.culprit);
 
+	harm->total += lost->total;
 	if (!culprit)
 		return;
 	add_to(&harm->blame_by_thread, (uint64_t)culprit->id, lost->total + 1);
@@ -119,12 +123,16 @@ void harm_add(struct harm *harm, const struct lost_time *lost)
 	add_blame(harm, lost);
 }
 
-/* Of the threads with the name that has most blame, the one with most. NULL if none has any. */
+/* Of the threads with the name that has most blame, the one with most. NULL if it has too little.
+ */
 static const struct thread_entry *culprit_of(const struct harm *harm)
 {
 	const struct intmap *blame = &harm->blame_by_thread;
 	struct intmap_entry most = { 0 };
 
+	if ((int64_t)intmap_get(&harm->blame_by_name, (uint64_t)harm->blamed_name) <
+	    harm->total / BLAME_RATIO)
+		return NULL;
 	for (size_t i = 0; blame->entries && i <= blame->mask; i++)
 		if (blame->entries[i].value > most.value &&
 		    catalog_thread(harm->catalog, (int64_t)blame->entries[i].key)->name ==
@@ -160,13 +168,14 @@ static GArray *list_victims(const struct harm *harm, const struct thread_entry *
 static bool is_problem(const struct harm *harm, const struct victim *victim)
 {
 	const struct loss_rate *rate = &g_array_index(harm->rates, struct loss_rate, victim->rate);
+	/* A burst of work is bound to queue for a second, so an everyday cause must last longer. */
+	int64_t least = cause_has(harm->cause, TRAIT_EVERYDAY) ? 2 * bar_of(harm) : PROBLEM_TOTAL;
 
-	return victim->worst.head.dur >= PROBLEM_STALL ||
-	       (rate->total >= PROBLEM_TOTAL && rate->has_onset);
+	return victim->worst.head.dur >= PROBLEM_STALL || (rate->total >= least && rate->has_onset);
 }
 
 /* The greatest that has a problem, or else the greatest. */
-static const struct victim *lead_of(const struct harm *harm, const GArray *victims)
+static const struct victim *greatest_of(const struct harm *harm, const GArray *victims)
 {
 	const struct victim *all = (const void *)victims->data;
 
@@ -174,6 +183,23 @@ static const struct victim *lead_of(const struct harm *harm, const GArray *victi
 		if (is_problem(harm, &all[i]))
 			return &all[i];
 	return all;
+}
+
+/* That one, or its process's main thread if they lost about the same: people know it by that name.
+ */
+static const struct victim *lead_of(const struct harm *harm, const GArray *victims)
+{
+	const struct victim *greatest = greatest_of(harm, victims);
+	const struct thread_entry *leader = leader_of(
+		harm->catalog, catalog_thread(harm->catalog, greatest->worst.head.thread));
+	uint64_t place = intmap_get(&harm->victim_places, (uint64_t)leader->id);
+	const struct victim *own =
+		place ? &g_array_index(harm->victims, struct victim, place - 1) : greatest;
+
+	return own->total >= greatest->total - greatest->total / VICTIM_RATIO &&
+			       is_problem(harm, own) == is_problem(harm, greatest)
+		       ? own
+		       : greatest;
 }
 
 /* The score leaves out what the thread would have lost anyway, at its rate before the onset. */
@@ -241,7 +267,8 @@ struct finding harm_finding(const struct harm *harm)
 
 	if (is_alone && culprit && cause_has(harm->cause, TRAIT_SELF_INFLICTED))
 		finding.severity = SEVERITY_NOTE;
-	if (culprit)
-		finding.worst.culprit = culprit->id;
+	/* Threads that hold each other up may be led by the one that has most blame. */
+	if (!culprit || culprit->id != finding.worst.head.thread || !finding.worst.culprit)
+		finding.worst.culprit = culprit ? culprit->id : 0;
 	return finding;
 }

@@ -4,6 +4,7 @@
 
 /* The log does not say how long most of these lasted. A cause that explains one ranks above it. */
 #define SCORE SECOND
+#define KINDS (EPISODE_IO_ERROR - EPISODE_HUNG_TASK + 1)
 
 /* An empty floppy or optical drive reports errors whenever something probes it. */
 static bool is_removable(struct store *store, int64_t disk)
@@ -38,7 +39,7 @@ static bool is_wanted(const struct search *search, const struct episode_record *
 static void find(struct search *search)
 {
 	struct scan scan = scan_within(search->scan);
-	struct folds folds = { 0 };
+	struct folds folds[KINDS] = { 0 };
 
 	if (!(search->store->catalog->trace.recorded & RECORDED_MESSAGES))
 		return;
@@ -48,14 +49,16 @@ static void find(struct search *search)
 
 	for (const struct episode_record *episode; (episode = (const void *)cursor_next(cursor));) {
 		struct instance instance = instance_of_episode(episode);
-		const int64_t root[] = { episode->kind, episode->peer, episode->object };
 
 		instance.peer = 0;
 		if (is_wanted(search, episode))
-			folds_add(&folds, hash_bytes(0, root, sizeof root) | 1, &instance);
+			folds_add(&folds[episode->kind - EPISODE_HUNG_TASK],
+				  hash_step((uint64_t)episode->peer, (uint64_t)episode->object) | 1,
+				  &instance);
 	}
 	cursor_close(cursor, NULL);
-	search_keep(search, &folds, BY_WORST, judge);
+	for (size_t i = 0; i < KINDS; i++)
+		search_keep(search, &folds[i], BY_WORST, judge);
 }
 
 const struct finder finder_kernel_log = { .find = find };

@@ -1,6 +1,7 @@
 #include "analysis/findings/roots.h"
 
 #include "analysis/cause.h"
+#include "analysis/thresholds.h"
 #include "analysis/tree.h"
 
 /* Trouble is over, or has begun, about this long before or after its first and last instance. */
@@ -88,15 +89,25 @@ static bool has_same_root(const struct search *search, const struct finding *a,
 			  const struct finding *b)
 {
 	enum resource resource = causes[a->worst.cause]->resource;
+	bool is_one_resource = resource && resource == causes[b->worst.cause]->resource;
 	bool is_self_blame = are_kin(search, a->worst.culprit, a->worst.head.thread) ||
 			     are_kin(search, b->worst.culprit, b->worst.head.thread);
 
 	if (a->worst.cause == b->worst.cause || !overlaps(a, b->from, b->to))
 		return false;
-	if (!is_self_blame && are_kin(search, a->worst.culprit, b->worst.culprit))
-		return true;
-	return resource && resource == causes[b->worst.cause]->resource &&
-	       are_kin(search, a->worst.head.thread, b->worst.head.thread);
+	if (are_kin(search, a->worst.culprit, b->worst.culprit))
+		return is_one_resource || !is_self_blame;
+	return is_one_resource && are_kin(search, a->worst.head.thread, b->worst.head.thread);
+}
+
+/* Others whom a problem's culprit held up at the same time are its victims too. */
+static bool is_fellow_victim(const struct search *search, const struct finding *finding,
+			     const struct finding *problem)
+{
+	return is_symptom(finding) && finding->severity == SEVERITY_NOTE &&
+	       problem->severity == SEVERITY_PROBLEM && worst_overlaps(finding, problem) &&
+	       are_kin(search, finding->worst.culprit, problem->worst.culprit) &&
+	       !is_real_time_program(search, &finding->worst);
 }
 
 static bool outweighs(const struct finding *a, const struct finding *b)
@@ -116,7 +127,7 @@ static bool explains(const struct search *search, const struct finding *root,
 	if (is_symptom_of(root, other))
 		return says_more(search, root, other) && other->peak &&
 		       are_kin(search, root->worst.head.thread, other->worst.head.thread);
-	if (is_about_culprit(search, other, root))
+	if (is_about_culprit(search, other, root) || is_fellow_victim(search, other, root))
 		return true;
 	if (is_of_cause(root) && is_of_cause(other))
 		return has_same_root(search, root, other) && outweighs(root, other);
@@ -146,6 +157,8 @@ static void absorb(const struct search *search, struct finding *root, const stru
 {
 	bool is_same_victim = are_kin(search, root->worst.head.thread, other->worst.head.thread);
 
+	if (is_symptom(root) && is_symptom(other) && !is_same_victim)
+		root->other_victims += other->victims;
 	if (is_symptom_of(other, root) && is_same_victim && !root->symptom && root->peak &&
 	    root->kind >= FINDING_KINDS)
 		root->symptom = other->kind + 1;
@@ -188,6 +201,17 @@ static bool blames_tracer(const struct search *search, const struct finding *fin
 	       !is_real_time_program(search, &finding->worst);
 }
 
+/* A kernel thread's delay matters when it holds a program up, and then shows on that one's path. */
+static bool is_kernel_note(const struct search *search, const struct finding *finding)
+{
+	const struct thread_entry *victim = thread_of(search, finding->worst.head.thread);
+	bool is_asked_for = search->scan->threads || thresholds.late_wakeup != NONE ||
+			    thresholds.real_time != NONE;
+
+	return is_symptom(finding) && finding->severity == SEVERITY_NOTE &&
+	       victim->flags & THREAD_KERNEL && !is_asked_for;
+}
+
 void findings_rank(struct search *search)
 {
 	GArray *findings = search->findings;
@@ -195,7 +219,8 @@ void findings_rank(struct search *search)
 
 	g_array_sort(findings, compare_findings);
 	for (guint i = 0; i < findings->len; i++)
-		dropped[i] = blames_tracer(search, &g_array_index(findings, struct finding, i));
+		dropped[i] = blames_tracer(search, &g_array_index(findings, struct finding, i)) ||
+			     is_kernel_note(search, &g_array_index(findings, struct finding, i));
 	/* The least go first, so that each is absorbed before the one that explains it can be. */
 	for (guint i = findings->len; i--;)
 		dropped[i] = dropped[i] || is_explained(search, i, dropped);

@@ -11,6 +11,13 @@ enum file_type {
 	FILE_SOCKET
 };
 
+/* Which end of a connection a socket is. */
+enum socket_side {
+	SIDE_UNKNOWN,
+	SIDE_CLIENT,
+	SIDE_SERVER
+};
+
 /* What open(2) makes, and dup and fork share. References are counted. */
 struct file {
 	int references;
@@ -21,6 +28,7 @@ struct file {
 	struct file *same; /* another that turned out to be the same, and awaits its name too */
 	struct socket_record *socket;
 	const char *socket_kind;
+	enum socket_side side;
 	struct byte_stream *in, *out; /* what it reads from and writes to, if known */
 	struct machine *machine;
 };

@@ -105,7 +105,8 @@ static const struct sending *arriving(const struct current_event *ev)
 
 	const struct sending *sending = sending_for(ev->model, arrival_on(cpu)->key);
 
-	return sending->key == arrival_on(cpu)->key && sending->machine != ev->machine &&
+	return sending->key == arrival_on(cpu)->key && sending->machine &&
+			       sending->machine != ev->machine &&
 			       sending->ts <= arrival_on(cpu)->ts &&
 			       sending->machine->host->clock->group ==
 				       ev->machine->host->clock->group

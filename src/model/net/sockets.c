@@ -19,6 +19,8 @@ enum {
 	TYPE_DATAGRAM = 2
 };
 #define LONGEST_SYN 128
+/* Linux gives a socket that connects a port from here up, unless it is told otherwise. */
+#define FIRST_EPHEMERAL_PORT 32768
 
 /* A connection that is being opened: a hash of the far end, and the near one as a string. */
 struct opening_packet {
@@ -112,6 +114,7 @@ static struct file *accept_socket(const struct current_event *ev, const struct f
 	g_autofree char *peer = syscall_peer(ev->event);
 	uint64_t hash = peer ? hash_bytes(0, peer, strlen(peer)) : 0;
 
+	file->side = SIDE_SERVER;
 	name_socket(ev, file, "from", peer);
 	if (peer)
 		links_on_accept(ev, file, peer);
@@ -127,6 +130,8 @@ static void on_connect(const struct current_event *ev)
 	struct file_use *use = ev->thread ? files_in_use(ev->thread) : NULL;
 	g_autofree char *peer = syscall_peer(ev->event);
 
+	if (use && use->file)
+		use->file->side = SIDE_CLIENT;
 	if (!peer || !use || !use->file || (use->file->path && use->file->type != FILE_SOCKET))
 		return;
 	use->file->type = FILE_SOCKET;
@@ -230,6 +235,19 @@ static void on_packet_in(const struct current_event *ev)
 	}
 }
 
+static bool is_ephemeral(const char *address)
+{
+	return g_ascii_strtoull(strrchr(address, ':') + 1, NULL, 10) >= FIRST_EPHEMERAL_PORT;
+}
+
+/* For a connection that was made before the trace. */
+static enum socket_side side_by_ports(const char *local, const char *peer)
+{
+	if (is_ephemeral(local) == is_ephemeral(peer))
+		return SIDE_UNKNOWN;
+	return is_ephemeral(local) ? SIDE_CLIENT : SIDE_SERVER;
+}
+
 static void on_packet_out(const struct current_event *ev)
 {
 	const struct file_use *use = acting_thread(ev) ? files_in_use(ev->thread) : NULL;
@@ -246,6 +264,8 @@ static void on_packet_out(const struct current_event *ev)
 	    (file->socket->peer && file->socket->peer != writer_string(ev->model->writer, peer)))
 		return;
 	file->socket->local = writer_string(ev->model->writer, local);
+	if (!file->side)
+		file->side = side_by_ports(local, peer);
 	if (use->effect == DOES_CONNECT)
 		links_on_connect(ev, file, local);
 	if (!file->socket->peer)

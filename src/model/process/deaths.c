@@ -78,6 +78,8 @@ static void on_deliver(const struct current_event *ev)
 	struct ending *ending = is_task(ev->thread) ? ending_of(ev->thread) : NULL;
 	struct death *death = ending ? &ending->death : NULL;
 
+	if (death && signal_action(signal) && get_int(ev, HANDLER, 0) == DEFAULT_HANDLER)
+		running_dies(ev->model, ev->thread, ev->ts);
 	if (!death || death->is_fatal || ending->has_code || !signal_action(signal))
 		return;
 	if (get_int(ev, HANDLER, 0) != DEFAULT_HANDLER) {

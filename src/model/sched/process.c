@@ -154,6 +154,7 @@ static void on_thread_exit(const struct current_event *ev)
 	thread_name(ev->model, thread, get_text(ev, NAME));
 	thread->is_exiting = thread->is_dirty = true;
 	thread->row.exit_ts = ev->ts;
+	running_dies(ev->model, thread, ev->ts);
 	/* Otherwise it lives on until its last switch. */
 	if (!is_recorded(ev->machine, RECORDED_SWITCHES))
 		end_unseen(ev->model, thread, ev->ts);

@@ -4,27 +4,29 @@
 #define PLACING MILLISECOND
 #define CANDIDATES 8
 
-/* The threads that ran most. When it is full, a new one replaces the least. */
+/* The names that ran most. When it is full, a new one replaces the least. */
 struct holders {
 	struct holder {
-		uint32_t thread;
-		int64_t time;
+		uint32_t thread, name;
+		int64_t time, longest; /* `thread` had the longest turn */
 	} list[CANDIDATES];
 };
 
-static void add_holder(struct holders *holders, uint32_t thread, int64_t time)
+static void add_holder(struct holders *holders, const struct turn *turn, int64_t time)
 {
 	struct holder *least = holders->list;
 
 	for (struct holder *each = holders->list; each < holders->list + CANDIDATES; each++) {
-		if (each->thread == thread) {
+		if (each->thread && each->name == turn->name) {
+			each->thread = time > each->longest ? turn->thread : each->thread;
+			each->longest = MAX(each->longest, time);
 			each->time += time;
 			return;
 		}
 		least = each->time < least->time ? each : least;
 	}
 	if (time > least->time)
-		*least = (struct holder){ thread, time };
+		*least = (struct holder){ turn->thread, turn->name, time, time };
 }
 
 static uint32_t greatest_holder(const struct holders *holders)
@@ -60,7 +62,8 @@ static int64_t read_turns(struct queueing *queueing, int64_t *in_softirq_thread)
 {
 	const struct cpu *cpu = queueing->cpu;
 	const struct thread *thread = queueing->thread;
-	int64_t from = queueing->from, end = from + queueing->dur, sure = queued_for_sure(thread);
+	int64_t from = queueing->from, end = from + queueing->dur,
+		sure = cpu == thread->queue ? queued_for_sure(thread) : FOREVER;
 	struct holders holders = { 0 };
 
 	for (uint64_t age = 1; age <= MIN(cpu->turn_count, REMEMBERED_TURNS) && end > from; age++) {
@@ -73,7 +76,7 @@ static int64_t read_turns(struct queueing *queueing, int64_t *in_softirq_thread)
 		else if (turn->runs_softirqs)
 			*in_softirq_thread += time;
 		else if (turn->thread != thread_id(thread))
-			add_holder(&holders, turn->thread, time);
+			add_holder(&holders, turn, time);
 		if (turn->ts >= sure && is_passed_over(thread, turn))
 			queueing->passed_over += time;
 	}
@@ -81,22 +84,23 @@ static int64_t read_turns(struct queueing *queueing, int64_t *in_softirq_thread)
 	return from + queueing->dur - end;
 }
 
-void queueing_announce(struct model *model, struct thread *thread, int64_t ts)
+/* The trace may not have said which queue the thread was in, and then has no totals for it. */
+void queueing_announce(struct model *model, struct thread *thread, struct cpu *cpu, int64_t ts)
 {
-	struct cpu *cpu = thread->queue;
 	const struct queue_entry *entry = &thread->queued;
 	struct queueing queueing = {
 		thread,
 		cpu,
-		entry->ts,
-		ts - entry->ts,
-		.interrupted = cpu_interrupted_time(cpu, ts) - entry->interrupted,
-		.spare = machine_spare_time(cpu->machine, ts) - entry->spare,
+		thread->lane.end,
+		ts - thread->lane.end,
+		.interrupted = cpu == thread->queue
+				       ? cpu_interrupted_time(cpu, ts) - entry->interrupted
+				       : 0,
+		.spare = thread->queue ? machine_spare_time(cpu->machine, ts) - entry->spare : 0,
 	};
 	int64_t in_softirq_thread = 0;
 
-	if (thread->now.state != STATE_READY || !cpu->has_switch ||
-	    !read_turns(&queueing, &in_softirq_thread))
+	if (thread->now.state != STATE_READY || !read_turns(&queueing, &in_softirq_thread))
 		return;
 	queueing.interrupted = MAX(queueing.interrupted, in_softirq_thread);
 	CALL_LISTENERS(model, queueing_ends, &queueing);

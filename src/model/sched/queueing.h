@@ -11,7 +11,7 @@ struct queueing {
 	struct thread *thread;
 	struct cpu *cpu;
 	int64_t from, dur;
-	uint32_t holder; /* the thread that ran there most, or 0 */
+	uint32_t holder; /* a thread of the name that ran there most, or 0 */
 
 	int64_t interrupted; /* in interrupts and softirqs, or in the thread that runs softirqs */
 	int64_t idle;
@@ -24,15 +24,16 @@ static inline void queueing_note_turn(struct cpu *cpu, const struct thread *next
 				      int64_t ts)
 {
 	cpu->turns[cpu->turn_count++ % REMEMBERED_TURNS] =
-		(struct turn){ ts, is_idle(next) ? 0 : thread_id(next), (int16_t)prio,
-			       next->relay == RELAY_SOFTIRQS };
+		(struct turn){ ts, is_idle(next) ? 0 : thread_id(next), (uint32_t)next->row.name,
+			       (int16_t)prio, next->relay == RELAY_SOFTIRQS };
 }
 
-void queueing_announce(struct model *model, struct thread *thread, int64_t ts);
+void queueing_announce(struct model *model, struct thread *thread, struct cpu *cpu, int64_t ts);
 
-/* A ready thread is about to leave its queue, or the trace ends. */
-static inline void queueing_end(struct model *model, struct thread *thread, int64_t ts)
+/* A ready thread stops waiting for `cpu`, which may be NULL; or else the trace ends. */
+static inline void queueing_end(struct model *model, struct thread *thread, struct cpu *cpu,
+				int64_t ts)
 {
-	if (thread->queue && ts - thread->queued.ts >= LEAST_QUEUEING)
-		queueing_announce(model, thread, ts);
+	if (ts - thread->lane.end >= LEAST_QUEUEING && cpu)
+		queueing_announce(model, thread, cpu, ts);
 }

@@ -256,7 +256,7 @@ static void place(const struct current_event *ev, struct thread *thread, bool ke
 		return;
 	if (keep_past) {
 		if (!skip_gaps(ev->model, thread, ev->ts))
-			queueing_end(ev->model, thread, ev->ts);
+			queueing_end(ev->model, thread, thread->queue, ev->ts);
 		put(ev->model, thread, &thread->now, ev->ts);
 	}
 	thread->now.cpu = queue->id;
@@ -373,10 +373,10 @@ static void describe_wait(const struct thread *thread, struct switch_record *rec
  * sched_waking names the CPU that the thread last ran on, and not the one that it will be queued
  * on. A thread that was preempted or placed did wait where the trace said, even if it then moved.
  */
-static bool waited_in_its_queue(const struct thread *thread, const struct switch_record *record)
+static struct cpu *queue_of(const struct thread *thread)
 {
-	return thread->queue && (thread->queue->id == record->cpu || !thread->wake.happened ||
-				 thread->wake.is_placed);
+	return thread->queue && (!thread->wake.happened || thread->wake.is_placed) ? thread->queue
+										   : thread->cpu;
 }
 
 void waits_end(struct model *model, struct thread *thread, struct switch_record *record)
@@ -388,10 +388,12 @@ void waits_end(struct model *model, struct thread *thread, struct switch_record 
 		thread->now.state = STATE_READY;
 	else if (state_is_wait(thread->now.state))
 		explain_missing_wake(model, thread, ts);
-	if (thread->now.state == STATE_READY && !crossed_gap && waited_in_its_queue(thread, record))
-		queueing_end(model, thread, ts);
-	else if (thread->now.state == STATE_READY)
-		thread->now.cpu = (int32_t)record->cpu;
+	if (thread->now.state == STATE_READY) {
+		struct cpu *queue = crossed_gap ? thread->cpu : queue_of(thread);
+
+		thread->now.cpu = queue->id;
+		queueing_end(model, thread, crossed_gap ? NULL : queue, ts);
+	}
 	record->away = thread->last_out == NONE ? NONE : ts - thread->last_out;
 	record->prev_state = thread->last_out == NONE ? NONE : thread->left_as;
 	if (!crossed_gap)
@@ -439,7 +441,7 @@ static void announce_open(struct model *model, struct thread *thread, int64_t ts
 		announce_wait_end(model, &end);
 	} else if (thread->now.state == STATE_READY) {
 		if (end.ts == ts)
-			queueing_end(model, thread, ts);
+			queueing_end(model, thread, thread->queue, ts);
 		CALL_LISTENERS(model, ready_ends, thread, end.ts, false);
 	}
 }

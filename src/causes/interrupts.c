@@ -62,16 +62,17 @@ static void on_interrupt_end(struct model *model G_GNUC_UNUSED, struct cpu *cpu,
 static void on_queueing_end(struct model *model G_GNUC_UNUSED, const struct queueing *queueing)
 {
 	const struct load *load = cpu_state(queueing->cpu, &tracker);
+	/* Without their events, softirqs only show as the time of the thread that runs them. */
+	bool is_seen = is_recorded(queueing->cpu->machine, RECORDED_SOFTIRQ_EXITS);
 
 	if (queueing->interrupted >= queueing->dur / 2 &&
 	    (load->is_flooded || queueing->interrupted >= LONG_INTERRUPT))
 		label_interval(
 			queueing->thread,
-			(struct blame){ CAUSE_INTERRUPTS, .proof = WHILE_READY,
-					.object = load->vector,
-					.culprit = load->raiser == thread_id(queueing->thread)
-							   ? 0
-							   : load->raiser });
+			(struct blame){
+				CAUSE_INTERRUPTS, is_seen ? EVIDENCE_SEEN : EVIDENCE_INFERRED,
+				WHILE_READY, is_seen ? load->vector : 0,
+				load->raiser == thread_id(queueing->thread) ? 0 : load->raiser });
 }
 
 static struct tracker tracker = { .size.cpu = sizeof(struct load),

@@ -116,13 +116,17 @@ static void describe_state(struct store *store, const struct interval *stretch, 
 		g_string_append(out, " (inferred)");
 }
 
-static void describe_cause(struct store *store, const struct thread_entry *thread, int64_t ts,
-			   GString *out)
+/*
+ * Appends the cause and its clause. Where the words for who holds the CPU say more, it only returns
+ * the name, to follow them.
+ */
+static const char *describe_cause(struct store *store, const struct thread_entry *thread,
+				  int64_t ts, GString *out)
 {
 	struct interval here;
 
 	if (!lane_interval_at(store, lane_id(LANE_THREAD, thread->id), ts, &here))
-		return;
+		return NULL;
 
 	struct blame blame = cause_of(clues_of(store), thread, &here, ts).blame;
 	struct instance instance = { { here.ts, here.end - here.ts, thread->id, 0 },
@@ -134,9 +138,12 @@ static void describe_cause(struct store *store, const struct thread_entry *threa
 				     .call = here.info.label };
 
 	if (!blame.cause)
-		return;
+		return NULL;
+	if (here.info.state == STATE_READY && cause_has(blame.cause, TRAIT_EVERYDAY))
+		return cause_names[blame.cause - 1];
 	g_string_append_printf(out, "%s: ", cause_names[blame.cause - 1]);
 	template_fill_instance(out, store, causes[blame.cause]->clause, &instance);
+	return NULL;
 }
 
 void describe_thread_at(struct store *store, const struct thread_entry *thread, int64_t ts,
@@ -163,7 +170,8 @@ void describe_thread_at(struct store *store, const struct thread_entry *thread, 
 
 	if (info->state != STATE_UNKNOWN || store->catalog->trace.recorded & RECORDED_SWITCHES)
 		describe_state(store, &stretch, what);
-	describe_cause(store, thread, ts, why);
+	const char *cause = describe_cause(store, thread, ts, why);
+
 	if (info->state == STATE_UNKNOWN)
 		describe_gap(store, thread->host, NO_CPU, ts, why);
 	if (info->state < STATE_READY) {
@@ -184,6 +192,8 @@ void describe_thread_at(struct store *store, const struct thread_entry *thread, 
 					     : "still waiting where the trace ends");
 	if (info->state == STATE_READY)
 		describe_holder(store, thread->id, info->cpu, ts, why);
+	if (cause)
+		g_string_append_printf(why, " · %s", cause);
 }
 
 void describe_call_at(struct store *store, int64_t lane, int64_t ts, GString *what, GString *why)

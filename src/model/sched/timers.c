@@ -5,8 +5,10 @@
 /* Readings above this are of the wall clock, and those below of time since boot. */
 #define WALL_CLOCK (INT64_C(1) << 59)
 #define SAME_CLOCK (100 * MILLISECOND)
-/* NTP slews a clock by at most 500 ppm, which is one part in this many. */
-#define DRIFT_RATIO 2000
+/* If every reading for this long is behind by more than this, the clocks have drifted. */
+#define DRIFT_WINDOW (200 * MILLISECOND)
+#define DRIFT_READINGS 4
+#define LEAST_DRIFT (100 * MICROSECOND)
 
 /* It may fire from `soft` to `hard`, both by its own clock. */
 struct timer {
@@ -16,9 +18,9 @@ struct timer {
 struct timers {
 	struct timer set[REMEMBERED];
 	struct skew {
-		int64_t value; /* the trace's time less the clock's reading, or 0 */
-		int64_t ts;
-	} skews[2]; /* for each clock */
+		int64_t value;               /* the trace's time less the clock's reading, or 0 */
+		int64_t since, count, least; /* of the readings that have been behind */
+	} skews[2];                          /* for each clock */
 };
 
 enum {
@@ -56,17 +58,26 @@ static void on_start(const struct current_event *ev)
 
 /*
  * A clock is read a little before the event that shows it, so the least difference is truest. But
- * the trace's clock may drift from it, so the least of long ago counts for less.
+ * NTP slews the timers' clock and not the trace's, so a difference that lasts is taken up.
  */
 static int64_t skew_of(struct timers *timers, int64_t ts, int64_t reading)
 {
 	struct skew *known = &timers->skews[reading >= WALL_CLOCK];
 	int64_t skew = ts - reading;
 
-	if (known->value && skew - known->value <= SAME_CLOCK)
-		skew = MIN(skew, known->value + (ts - known->ts) / DRIFT_RATIO);
-	*known = (struct skew){ skew, ts };
-	return skew;
+	if (!known->value || skew < known->value || skew - known->value > SAME_CLOCK)
+		known->value = skew;
+	if (skew - known->value <= LEAST_DRIFT) {
+		known->count = 0;
+	} else if (!known->count++) {
+		known->since = ts;
+		known->least = skew;
+	} else {
+		known->least = MIN(known->least, skew);
+	}
+	if (known->count >= DRIFT_READINGS && ts - known->since >= DRIFT_WINDOW)
+		*known = (struct skew){ known->least };
+	return known->value;
 }
 
 static struct expiry expire(const struct current_event *ev)

@@ -71,6 +71,7 @@ libttop_a_SOURCES = \
 	src/analysis/findings/roots.h \
 	src/analysis/findings/search.c \
 	src/analysis/findings/search.h \
+	src/analysis/findings/slow_requests.c \
 	src/analysis/findings/spawns.c \
 	src/analysis/findings/waits.c \
 	src/analysis/flame.c \
@@ -91,12 +92,16 @@ libttop_a_SOURCES = \
 	src/analysis/pressure.h \
 	src/analysis/priority.c \
 	src/analysis/priority.h \
+	src/analysis/requests.c \
+	src/analysis/requests.h \
 	src/analysis/spans.c \
 	src/analysis/spans.h \
 	src/analysis/stacks.c \
 	src/analysis/stacks.h \
 	src/analysis/thresholds.c \
 	src/analysis/thresholds.h \
+	src/analysis/timeouts.c \
+	src/analysis/timeouts.h \
 	src/analysis/tracks.c \
 	src/analysis/tracks.h \
 	src/analysis/tree.c \
@@ -127,14 +132,19 @@ libttop_a_SOURCES = \
 	src/base/units.c \
 	src/base/units.h \
 	src/base/words.h \
+	src/causes/accept_queue.c \
 	src/causes/cpu_affinity.c \
 	src/causes/cpu_contention.c \
 	src/causes/cpu_quota.c \
+	src/causes/crash_loop.c \
+	src/causes/deadlock.c \
+	src/causes/delayed_ack.c \
 	src/causes/dirty_throttle.c \
 	src/causes/disk_queue.c \
 	src/causes/file_lock.c \
 	src/causes/frozen.c \
 	src/causes/fs_frozen.c \
+	src/causes/full_pipe.c \
 	src/causes/ids.h \
 	src/causes/interrupts.c \
 	src/causes/irq_off.c \
@@ -144,15 +154,24 @@ libttop_a_SOURCES = \
 	src/causes/lock.c \
 	src/causes/lock_waits.c \
 	src/causes/lock_waits.h \
+	src/causes/network_stalls.h \
+	src/causes/no_answer.c \
 	src/causes/oom_kill.c \
+	src/causes/own_cpu.c \
 	src/causes/own_sleep.c \
+	src/causes/packet_loss.c \
 	src/causes/page_fault.c \
+	src/causes/pool_exhausted.c \
+	src/causes/queued_requests.c \
+	src/causes/queued_requests.h \
 	src/causes/reclaim.c \
 	src/causes/registry.c \
 	src/causes/setup.c \
 	src/causes/setup.h \
 	src/causes/slow_device.c \
+	src/causes/slow_server.c \
 	src/causes/steal.c \
+	src/causes/stop_the_world.c \
 	src/causes/stopped.c \
 	src/causes/suspend.c \
 	src/causes/swap_in.c \
@@ -172,6 +191,8 @@ libttop_a_SOURCES = \
 	src/dialect/names.h \
 	src/dialect/packets.c \
 	src/dialect/packets.h \
+	src/dialect/polls.c \
+	src/dialect/polls.h \
 	src/dialect/raw_syscalls.c \
 	src/dialect/raw_syscalls.h \
 	src/dialect/signals.c \
@@ -308,6 +329,8 @@ libttop_a_SOURCES = \
 	src/model/io/disk.h \
 	src/model/io/file_changes.c \
 	src/model/io/file_changes.h \
+	src/model/io/file_locks.c \
+	src/model/io/file_locks.h \
 	src/model/io/files.c \
 	src/model/io/files.h \
 	src/model/io/streams.c \
@@ -324,16 +347,32 @@ libttop_a_SOURCES = \
 	src/model/messages.h \
 	src/model/model.c \
 	src/model/model.h \
+	src/model/net/connections.c \
+	src/model/net/connections.h \
+	src/model/net/conversation.c \
+	src/model/net/conversation.h \
 	src/model/net/links.c \
 	src/model/net/links.h \
+	src/model/net/listeners.c \
+	src/model/net/listeners.h \
 	src/model/net/packets.c \
 	src/model/net/packets.h \
+	src/model/net/pipe_requests.c \
+	src/model/net/pipe_requests.h \
+	src/model/net/polls.c \
+	src/model/net/polls.h \
+	src/model/net/requests.c \
+	src/model/net/requests.h \
+	src/model/net/serving.c \
+	src/model/net/serving.h \
 	src/model/net/sockets.c \
 	src/model/net/sockets.h \
 	src/model/process/cgroups.c \
 	src/model/process/cgroups.h \
 	src/model/process/deaths.c \
 	src/model/process/deaths.h \
+	src/model/process/futexes.c \
+	src/model/process/futexes.h \
 	src/model/process/kernel_log.c \
 	src/model/process/kernel_log.h \
 	src/model/process/memory.c \
@@ -526,6 +565,7 @@ libttop_a_SOURCES = \
 	src/tables/messages.c \
 	src/tables/pressure.c \
 	src/tables/proof.c \
+	src/tables/requests.c \
 	src/tables/sockets.c \
 	src/tables/spans.c \
 	src/tables/stacks.c \

@@ -24,7 +24,7 @@ enum covers {
 enum root {
 	ROOT_CULPRIT, /* the culprit's process */
 	ROOT_OBJECT,
-	ROOT_OBJECT_IN_PROCESS, /* for an address, which only means something in one process */
+	ROOT_OBJECT_IN_PROCESS, /* for an address; without one, the culprit's process */
 	ROOT_VICTIM,
 	ROOT_SERVICE,            /* the victim's cgroup, or else the name of its process */
 	ROOT_PROGRAM_AND_OBJECT, /* the name of the victim's process, and the object */
@@ -54,6 +54,10 @@ enum cause_trait {
 	TRAIT_EVERYDAY = 1 << 2,
 	/* On a path, the words for the state say more than the clause. */
 	TRAIT_STATE_WORDS = 1 << 3,
+	/* A healthy server has none of it, so a little is a problem if that is much of its work. */
+	TRAIT_RARE = 1 << 4,
+	/* A client suffers it from a server. Whatever holds that server up is the root. */
+	TRAIT_DOWNSTREAM = 1 << 5,
 };
 
 struct cause {

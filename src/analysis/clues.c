@@ -76,7 +76,7 @@ static struct clues *clues_new(const struct catalog *catalog, GArray *list)
 	for (guint i = 0; i < list->len; i++) {
 		const struct clue_record *clue = &g_array_index(list, struct clue_record, i);
 
-		if (!clue->head.dur || clue->scope == SCOPE_NONE)
+		if (!clue->head.dur || clue->scope >= SCOPE_NONE)
 			continue;
 		add_entry(clues, (unsigned)clue->scope, owner_of(catalog, clue), clue);
 		if (clue->scope == SCOPE_CPU)
@@ -97,7 +97,7 @@ static void clues_free(void *data)
 
 static bool is_sound(const struct clue_record *clue)
 {
-	return cause_by_id(clue->cause) && (uint64_t)clue->scope <= SCOPE_NONE &&
+	return cause_by_id(clue->cause) && (uint64_t)clue->scope <= SCOPE_PRIVATE &&
 	       is_time(clue->head.ts) && is_time(clue->head.dur) && clue->head.dur >= 0;
 }
 

@@ -141,12 +141,11 @@ static void add_clue(const struct walk *walk, const struct clue_record *clue)
 	const struct thread_entry *thread = catalog_thread(catalog, clue->head.thread);
 	struct instance whole = instance_of_clue(clue);
 
-	/* If the cause covers time, a clue that claims none is only for its own `find`. */
-	if (clue->scope == SCOPE_NONE && !causes[clue->cause]->covers)
+	if (clue->scope == SCOPE_NONE)
 		add_one(walk, &whole);
 	else if (thread && clue->scope == SCOPE_THREAD)
 		read_lane(walk, thread, &clue->head, (struct wanted){ .clue = clue });
-	else if (clue->scope != SCOPE_THREAD && clue->scope != SCOPE_NONE)
+	else if (clue->scope != SCOPE_THREAD && clue->scope != SCOPE_PRIVATE)
 		for (int64_t id = 1; (thread = catalog_thread(catalog, id)); id++)
 			if (clue_may_claim(catalog, clue, thread))
 				read_lane(walk, thread, &clue->head,

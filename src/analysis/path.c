@@ -5,10 +5,12 @@
 #include "analysis/path.h"
 
 #include "analysis/clues.h"
+#include "analysis/timeouts.h"
 #include "base/intmap.h"
 #include "store/lane_reader.h"
 
 #define MAX_OPEN_LANES 2048
+#define REMEMBERED_LOOPS 32
 
 /* How far back to look for the start of a relay's run: it may have been preempted meanwhile. */
 #define MAX_RELAY_STEPS 256
@@ -35,6 +37,10 @@ struct path {
 	bool is_rough; /* only who runs matters, and not where or how certainly */
 	struct path_row pending, out;
 	struct lane_reader *last[LANE_KINDS]; /* spares most look-ups */
+	struct loop {
+		int64_t thread;
+		struct interval last;
+	} loops[REMEMBERED_LOOPS]; /* of time-outs, so that each is read to its end once */
 };
 
 static void reader_free(void *reader)
@@ -155,6 +161,24 @@ static bool follow_waker(struct path *path, struct frame frame, const struct int
 	return true;
 }
 
+/* A time-out in a loop goes over to whoever ended the loop. What its timer was late by does not. */
+static bool follow_loop(struct path *path, struct frame frame, const struct interval *wait,
+			int64_t until)
+{
+	struct loop *loop = &path->loops[frame.thread % REMEMBERED_LOOPS];
+	int64_t due = info_detail(&wait->info, WAKE_TIMER) == NONE ? wait->end : due_of(wait);
+
+	if (path->is_rough || path->now >= due || !is_timeout(path->store, wait))
+		return false;
+	if (loop->thread != frame.thread || loop->last.end < wait->end)
+		*loop = (struct loop){ frame.thread,
+				       timeout_loop_end(path->store, frame.thread, wait) };
+	until = MIN(until, due);
+	frame.evidence = MAX(frame.evidence, EVIDENCE_INFERRED);
+	return loop->last.info.source == WAKE_THREAD &&
+	       follow_waker(path, frame, &loop->last, &until);
+}
+
 /* Splits time spent ready by who held the CPU. */
 static void name_culprit(struct path *path, struct path_row *row, int64_t *until)
 {
@@ -220,7 +244,8 @@ static bool step(struct path *path, struct frame frame, struct path_row *row)
 	int64_t until = weigh_cause(path, thread, &interval, &frame);
 
 	until = MIN(until, frame.until);
-	if (state_is_wait(info->state) && follow_waker(path, frame, &interval, &until))
+	if (state_is_wait(info->state) && (follow_loop(path, frame, &interval, until) ||
+					   follow_waker(path, frame, &interval, &until)))
 		return false;
 	*row = (struct path_row){ .head = { path->now, 0, frame.thread, 0 },
 				  .state = state_of(info),

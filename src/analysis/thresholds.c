@@ -3,6 +3,7 @@
 struct thresholds thresholds = {
 	.disk_sleep = 100 * MILLISECOND,
 	.ready_while_idle = 10 * MILLISECOND,
+	.slow_request = 100 * MILLISECOND,
 	.late_wakeup = NONE,
 	.real_time = NONE,
 };

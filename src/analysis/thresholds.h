@@ -5,7 +5,7 @@
 
 /* Each is a duration. */
 struct thresholds {
-	int64_t disk_sleep, ready_while_idle;
+	int64_t disk_sleep, ready_while_idle, slow_request;
 	int64_t late_wakeup, real_time; /* or NONE, to go by the trace's usual latency */
 };
 

@@ -1,13 +1,10 @@
 /* Other threads held the CPU that the thread was ready for. */
 #include "analysis/findings/search.h"
-#include "analysis/thresholds.h"
 #include "causes/ids.h"
 #include "model/labels.h"
 #include "model/sched/queueing.h"
 
 #define LEAST_WAIT MILLISECOND
-/* Every busy machine has less than this, in any second. */
-#define LEAST_PEAK (SECOND / 10)
 
 static void on_queueing_end(struct model *model G_GNUC_UNUSED, const struct queueing *queueing)
 {
@@ -18,11 +15,6 @@ static void on_queueing_end(struct model *model G_GNUC_UNUSED, const struct queu
 
 static struct tracker tracker = { .queueing_ends = on_queueing_end };
 
-static bool judge(const struct search *search G_GNUC_UNUSED, struct finding *finding)
-{
-	return finding->peak >= MIN(LEAST_PEAK, cause_threshold(CAUSE_CPU_CONTENTION));
-}
-
 const struct cause cause_cpu_contention = {
 	.needs = "sched:sched_switch",
 	.tracker = &tracker,
@@ -31,7 +23,7 @@ const struct cause cause_cpu_contention = {
 	.resource = RESOURCE_CPU,
 	.traits = TRAIT_STATE_WORDS | TRAIT_EVERYDAY | TRAIT_SELF_INFLICTED,
 	.share = 30,
-	.judge = judge,
+	.judge = judge_peak,
 	.clause = "waited for a CPU[, which {culprit} held]",
 	.summary = "{victim} waited {total} for a CPU[, mostly behind {culprit}]{namesakes}",
 	.proofs =

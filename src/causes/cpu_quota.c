@@ -150,6 +150,7 @@ const struct cause cause_cpu_quota = {
 	.threshold = 50 * MILLISECOND,
 	.root = ROOT_SERVICE,
 	.resource = RESOURCE_CPU,
+	.traits = TRAIT_RARE,
 	.clause = "was throttled, its budget of CPU time spent",
 	.summary = "{victim} was throttled for {total}, because it had spent its quota of CPU "
 		   "time[ in {object}]",

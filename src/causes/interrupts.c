@@ -1,4 +1,5 @@
 /* Interrupts or softirqs took the thread's CPU. */
+#include "analysis/findings/search.h"
 #include "causes/ids.h"
 #include "model/labels.h"
 #include "model/sched/queueing.h"
@@ -86,8 +87,9 @@ const struct cause cause_interrupts = {
 	.threshold = 100 * MILLISECOND,
 	.root = ROOT_OBJECT,
 	.resource = RESOURCE_CPU,
-	.traits = TRAIT_STATE_WORDS | TRAIT_EVERYDAY,
+	.traits = TRAIT_STATE_WORDS,
 	.share = 20,
+	.judge = judge_peak,
 	.clause = "lost its CPU to interrupts[ ({object})]",
 	.summary = "{victim} lost {total} to interrupts[ ({object})] on CPU {cpu|?}[, which "
 		   "{other_culprit} raised]",

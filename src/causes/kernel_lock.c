@@ -1,5 +1,6 @@
 /* The thread slept on one of the kernel's mutexes or semaphores. */
 #include "causes/ids.h"
+#include "causes/lock_waits.h"
 #include "model/io/files.h"
 #include "model/labels.h"
 #include "model/stacks.h"
@@ -17,10 +18,7 @@ static const char mapping_calls[] = "mmap mmap2 munmap mprotect mremap madvise b
 
 struct lock_state {
 	bool is_contending, wants_mmap_lock; /* by the kernel's own events */
-	struct {
-		int64_t from, to;
-		uint32_t culprit;
-	} last; /* its last wait for a lock */
+	struct last_lock_wait last;
 };
 
 enum {
@@ -121,16 +119,6 @@ static uint32_t name_lock(struct model *model, const struct thread *thread)
 	return taker ? writer_printf(model->writer, "taken in %s", taker) : 0;
 }
 
-/* A waker that itself waited for most of this time only passed the lock on. */
-static uint32_t culprit_of(const struct wait_end *end)
-{
-	const struct lock_state *waker = state_of(end->by);
-	int64_t shared = waker->last.to - MAX(waker->last.from, end->from);
-
-	return waker->last.culprit && shared > (end->ts - end->from) / 2 ? waker->last.culprit
-									 : thread_id(end->by);
-}
-
 static void on_wait_end(struct model *model, struct wait_end *end)
 {
 	struct thread *thread = end->thread;
@@ -144,9 +132,10 @@ static void on_wait_end(struct model *model, struct wait_end *end)
 
 	if (!is_seen && !(holder && !is_kernel_thread(holder) && may_hold(holder, thread)))
 		return;
-	own->last.culprit = end->by ? culprit_of(end) : thread_id(holder);
-	own->last.from = end->from;
-	own->last.to = end->ts;
+	own->last = (struct last_lock_wait){ end->from, end->ts,
+					     end->by ? lock_culprit(end, end->from,
+								    &state_of(end->by)->last, 50)
+						     : thread_id(holder) };
 	label_interval(thread, (struct blame){ CAUSE_KERNEL_LOCK,
 					       is_seen ? EVIDENCE_SEEN : EVIDENCE_INFERRED,
 					       !is_seen        ? BY_WAKER
@@ -174,7 +163,7 @@ const struct cause cause_kernel_lock = {
 	.threshold = 50 * MILLISECOND,
 	.root = ROOT_OBJECT,
 	.resource = RESOURCE_LOCK,
-	.traits = TRAIT_PASSES_ON,
+	.traits = TRAIT_PASSES_ON | TRAIT_RARE,
 	.clause = "waited for a kernel lock[ ({object})][ that {culprit} held]",
 	.summary = "{victim} lost {total}[ in {call}] waiting for a kernel lock[ ({object})][ that "
 		   "{culprit} held]",

@@ -1,16 +1,29 @@
-/* What the causes `lock` and `file_lock` share. */
+/* What the causes for locks share. */
 #pragma once
 
 #include "analysis/findings/search.h"
 #include "model/threads.h"
 
-#define CONVOY_SUMMARY                                                                             \
-	"Threads queued {count} times for one lock ({object|not named}), for {total} in all "      \
-	"within {span}; {victim} waited longest, {dur}[, in {stack}], until {culprit} released it"
+/* How a wait is known to be for a lock. */
+enum lock_proof {
+	LOCK_BY_CALL,
+	LOCK_BY_USE,
+	LOCK_IN_REQUEST, /* it held up a request */
+	LOCK_AT_END
+};
 
-/* Labels a wait for a lock with the tracker's cause, and blames the thread that ended it. */
-void label_lock_wait(const struct model *model, const struct tracker *tracker,
-		     const struct wait_end *end);
+/* A thread's last wait for a lock. */
+struct last_lock_wait {
+	int64_t from, to;
+	uint32_t culprit;
+};
 
-/* Waits for one lock are a finding if several threads keep queueing for it. */
-bool judge_convoy(const struct search *search, struct finding *finding);
+/*
+ * The thread to blame for a wait from `from` that `end->by` ends, whose own last wait is `wakers`.
+ * A waker that itself waited for `percent` of this time only passed the lock on.
+ */
+uint32_t lock_culprit(const struct wait_end *end, int64_t from, const struct last_lock_wait *wakers,
+		      int percent);
+
+/* Waits for one lock are a finding if several threads keep queueing for it, or a request waits. */
+bool judge_lock_waits(const struct search *search, struct finding *finding);

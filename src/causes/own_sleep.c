@@ -102,6 +102,13 @@ static struct tracker tracker = { .size.thread = sizeof(struct sleeps),
 				  .forks = on_fork,
 				  .wait_ends = on_wait_end };
 
+static bool is_by_lttng(struct store *store, const struct thread_entry *thread)
+{
+	const struct host_row *host = catalog_row(store->catalog, ROWS_HOSTS, thread->host);
+
+	return host && g_str_has_prefix(store_string_or(store, host->tracer, ""), "lttng");
+}
+
 /* As in "lttng start; sleep 10; lttng stop", which is how long to record. */
 static bool paces_recording(struct store *store, const struct instance *sleep)
 {
@@ -109,6 +116,9 @@ static bool paces_recording(struct store *store, const struct instance *sleep)
 
 	if (!g_str_equal(store_string_or(store, thread->name, ""), "sleep"))
 		return false;
+	/* ftrace is started and stopped by writing to a file, so no command of its own shows. */
+	if (!is_by_lttng(store, thread) && sleep->head.dur >= store->catalog->trace.until / 10 * 9)
+		return true;
 	for (int64_t id = 1; (thread = catalog_thread(store->catalog, id)); id++)
 		if (thread->parent == sleep->head.thread && is_tracer(store, thread))
 			return true;

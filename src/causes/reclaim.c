@@ -3,6 +3,7 @@
 #include "model/io/disk.h"
 #include "model/io/files.h"
 #include "model/labels.h"
+#include "model/net/serving.h"
 #include "model/process/memory.h"
 #include "model/stacks.h"
 
@@ -116,7 +117,8 @@ static void on_completion(const struct current_event *ev)
 
 /*
  * A fault reads a page twice only if it was evicted between. A read may also bypass the cache, so
- * there memory must be seen to be short.
+ * there memory must be seen to be short. A page's first read in the trace counts too if the
+ * thread has just had to reclaim, unless that is a stream of a file that is read once.
  */
 static bool is_refault(const struct wait_end *end)
 {
@@ -124,14 +126,15 @@ static bool is_refault(const struct wait_end *end)
 	const struct completion *done = disk_ending(end);
 	const struct file_use *use = files_in_use(thread);
 	bool is_short = memory_is_short_for(thread, end->ts);
+	bool is_cached = !(use && use->file && use->file->is_direct);
 
 	if (!done || done->op != DISK_READ)
 		return false;
 	if (!*(const bool *)cpu_state(end->ev->cpu, &tracker))
-		return is_short && is_faulting(thread);
+		return is_short && (is_faulting(thread) ||
+				    (is_server(thread) && is_cached && !done->is_readahead));
 	return is_faulting(thread) ||
-	       ((is_short || end->ts < evictions_of(thread->machine)->kswapd_until) &&
-		!(use && use->file && use->file->is_direct));
+	       ((is_short || end->ts < evictions_of(thread->machine)->kswapd_until) && is_cached);
 }
 
 static void on_wait_end(struct model *model G_GNUC_UNUSED, struct wait_end *end)
@@ -182,6 +185,7 @@ const struct cause cause_reclaim = {
 	.threshold = 50 * MILLISECOND,
 	.root = ROOT_MACHINE,
 	.resource = RESOURCE_MEMORY,
+	.traits = TRAIT_RARE,
 	.share = 10,
 	.clause = "stalled for want of free memory",
 	.summary = "{victim} lost {total} freeing memory or reading back what was evicted[, in "

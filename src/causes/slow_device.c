@@ -42,7 +42,7 @@ static void add_clue(struct model *model, struct head head, const struct complet
 						[OPERATION] = done->op,
 						[PATH] = (int32_t)done->path },
 					      CAUSE_SLOW_DEVICE,
-					      proof == OF_WAIT ? SCOPE_THREAD : SCOPE_NONE,
+					      proof == OF_WAIT ? SCOPE_THREAD : SCOPE_PRIVATE,
 					      NO_CPU,
 					      .object = writer_string(model->writer, done->disk),
 					      .proof = proof });

@@ -31,6 +31,7 @@ const struct cause cause_swap_in = {
 	.threshold = 50 * MILLISECOND,
 	.root = ROOT_MACHINE,
 	.resource = RESOURCE_MEMORY,
+	.traits = TRAIT_RARE,
 	.share = 8,
 	.clause = "waited for its pages to come back from swap[ on {object}]",
 	.summary = "{victim} lost {total} reading its memory back from swap[ on {object}], in "

@@ -69,9 +69,9 @@ static bool set_cause_threshold(const char *key, int64_t threshold)
 bool config_set_threshold(const char *key, const char *value, GError **error)
 {
 	static const char *const keys[] = { "late_wakeup", "real_time", "ready_while_idle",
-					    "disk_sleep" };
+					    "disk_sleep", "slow_request" };
 	int64_t *const targets[] = { &thresholds.late_wakeup, &thresholds.real_time,
-				     &thresholds.ready_while_idle, &thresholds.disk_sleep };
+				     &thresholds.ready_while_idle, &thresholds.disk_sleep, &thresholds.slow_request };
 	g_autofree char *names = g_strjoinv(", ", (char **)cause_names);
 	int64_t threshold;
 
@@ -85,7 +85,7 @@ bool config_set_threshold(const char *key, const char *value, GError **error)
 	return set_cause_threshold(key, threshold) ||
 	       fail(error, ERROR_USAGE,
 		    "[thresholds] takes one of late_wakeup, real_time, ready_while_idle, "
-		    "disk_sleep, %s, not '%s'",
+		    "disk_sleep, slow_request, %s, not '%s'",
 		    names, key);
 }
 

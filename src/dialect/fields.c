@@ -18,6 +18,9 @@ static bool fits(const struct field *field, enum field_type type)
 		return field_is_text(field);
 	case AS_INTS:
 		return field_is_int_array(field);
+	case AS_LIST:
+		return field->kind == FIELD_LIST;
+	case AS_TCP_STATE:
 	case AS_RWBS:
 		return field_is_int(field) || field_is_text(field);
 	default:
@@ -106,4 +109,18 @@ bool is_readahead(const struct event *event, const struct field *field)
 	struct slice letters = event_text(event, field);
 
 	return memchr(letters.text, 'A', letters.len);
+}
+
+/* The enumeration has the kernel's numbers. Its text form has the names. */
+enum tcp_state read_tcp_state(const struct event *event, const struct field *field)
+{
+	static const char *const names[] = { "", "TCP_ESTABLISHED", "TCP_SYN_SENT",
+					     "TCP_SYN_RECV" };
+
+	for (enum tcp_state state = TCP_STATE_ESTABLISHED; field && state <= TCP_STATE_SYN_RECEIVED;
+	     state++)
+		if (field_is_text(field) ? has_word(names[state], event_text(event, field))
+					 : event_int(event, field, 0) == state)
+			return state;
+	return TCP_STATE_OTHER;
 }

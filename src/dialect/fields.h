@@ -15,7 +15,9 @@ enum field_type {
 	AS_PRIO, /* read it with read_prio() */
 	AS_TEXT,
 	AS_INTS,
-	AS_RWBS, /* read it with read_disk_op() */
+	AS_LIST,      /* of anything */
+	AS_TCP_STATE, /* read it with read_tcp_state() */
+	AS_RWBS,      /* read it with read_disk_op() */
 };
 
 /*
@@ -45,6 +47,15 @@ static inline int64_t read_prio(const struct event *event, const struct bound_fi
 
 	return field ? (int32_t)event_int(event, field, 0) + (int64_t)bound->prio_bias : NONE;
 }
+
+enum tcp_state {
+	TCP_STATE_OTHER,
+	TCP_STATE_ESTABLISHED,
+	TCP_STATE_SYN_SENT,
+	TCP_STATE_SYN_RECEIVED
+};
+
+enum tcp_state read_tcp_state(const struct event *event, const struct field *field);
 
 enum disk_op read_disk_op(const struct event *event, const struct field *field);
 bool is_readahead(const struct event *event, const struct field *field);

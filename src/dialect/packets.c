@@ -5,9 +5,20 @@
 /* A segment that is merged with later ones keeps these flags, and takes the rest from the last. */
 #define KEPT_FLAGS 0x07
 
-enum {
-	TCP_SYN = 0x02,
-	TCP_ACK = 0x10
+#define HEADER_WORD 4
+
+enum header_field {
+	HEADER_WORDS,
+	TOTAL_LENGTH,
+	PAYLOAD_LENGTH,
+	SOURCE,
+	DESTINATION,
+	SOURCE_PORT,
+	DESTINATION_PORT,
+	SEQUENCE,
+	TCP_WORDS,
+	FLAGS,
+	HEADER_FIELDS
 };
 
 static int64_t nested_int(const struct event *event, const char *name)
@@ -46,6 +57,58 @@ struct packet_keys packet_keys(const struct event *event)
 	return (struct packet_keys){ segment | 1, flow };
 }
 
+static void read_header_field(const struct field *field, const uint8_t *at, const uint8_t *end,
+			      uint64_t values[HEADER_FIELDS])
+{
+	static const char *const names[HEADER_FIELDS] = { "ihl",       "tot_len", "payload_len",
+							  "saddr",     "daddr",   "source_port",
+							  "dest_port", "seq",     "data_offset",
+							  "flags" };
+
+	for (size_t i = 0; i < HEADER_FIELDS; i++)
+		if (field->name[0] == names[i][0] && g_str_equal(field->name, names[i])) {
+			values[i] = field_is_int(field) ? (uint64_t)field_int(field, at)
+							: hash_bytes(0, at, (size_t)(end - at));
+			return;
+		}
+}
+
+/* One walk for all fields, since this is done for every packet. Returns the field's end. */
+static const uint8_t *read_headers(const struct field *field, const uint8_t *at, const uint8_t *end,
+				   uint64_t values[HEADER_FIELDS])
+{
+	if (field->kind == FIELD_VARIANT)
+		return read_headers(field_child(field, load_le32(at)), at + sizeof(uint32_t), end,
+				    values);
+	if (field->kind == FIELD_STRUCT) {
+		for (guint i = 0; i < field->children->len; i++)
+			at = read_headers(field_child(field, i), at, end, values);
+		return at;
+	}
+	end = field->variable ? field_end(field, at, end) : at + field->size;
+	read_header_field(field, at, end, values);
+	return end;
+}
+
+/* A packet that is too large for its header's length has 0 there. */
+bool packet_segment(const struct event *event, struct segment *segment)
+{
+	uint64_t values[HEADER_FIELDS] = { 0 };
+
+	read_headers(event->class->layout, event->data, event->data + event->size, values);
+
+	uint64_t length = values[TOTAL_LENGTH] + values[PAYLOAD_LENGTH],
+		 headers = (values[HEADER_WORDS] + values[TCP_WORDS]) * HEADER_WORD;
+
+	*segment = (struct segment){ (uint16_t)values[SOURCE_PORT],
+				     (uint16_t)values[DESTINATION_PORT],
+				     values[SOURCE] + values[DESTINATION],
+				     (uint32_t)values[SEQUENCE],
+				     length >= headers ? (uint32_t)(length - headers) : UINT16_MAX,
+				     (unsigned)values[FLAGS] };
+	return values[TCP_WORDS] && values[SOURCE];
+}
+
 bool packet_opens_connection(const struct event *event)
 {
 	return (nested_int(event, "flags") & (TCP_SYN | TCP_ACK)) == TCP_SYN;
@@ -79,9 +142,14 @@ char *packet_destination(const struct event *event)
 	return endpoint(event_search(event, "daddr"), nested_int(event, "dest_port"));
 }
 
+uint16_t syscall_peer_port(const struct event *event)
+{
+	return (uint16_t)nested_int(event, event_search(event, "dport").field ? "dport" : "sport");
+}
+
 char *syscall_peer(const struct event *event)
 {
-	int64_t port = nested_int(event, event_search(event, "dport").field ? "dport" : "sport");
+	uint16_t port = syscall_peer_port(event);
 	char *peer = endpoint(event_search(event, "v4addr"), port);
 
 	return peer ? peer : endpoint(event_search(event, "v6addr"), port);

@@ -11,6 +11,21 @@ struct packet_keys {
 /* The same for a sent segment and for what it is merged into on its way in. */
 struct packet_keys packet_keys(const struct event *event);
 
+enum {
+	TCP_SYN = 0x02,
+	TCP_ACK = 0x10
+};
+
+struct segment {
+	uint16_t from_port, to_port;
+	uint64_t addresses; /* a hash, which is the same in both directions */
+	uint32_t seq, bytes;
+	unsigned flags;
+};
+
+/* False if the event has no TCP header. */
+bool packet_segment(const struct event *event, struct segment *segment);
+
 /* Whether the packet is the SYN that opens a TCP connection. */
 bool packet_opens_connection(const struct event *event);
 
@@ -20,3 +35,6 @@ char *packet_destination(const struct event *event);
 
 /* The far end that the entry of connect(2) or the exit of accept(2) names. */
 char *syscall_peer(const struct event *event);
+
+/* Its port, or 0. */
+uint16_t syscall_peer_port(const struct event *event);

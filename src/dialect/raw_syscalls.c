@@ -9,7 +9,8 @@ static const struct signature {
 	const char *calls, *arguments;
 } signatures[] = {
 	{ "clone", "clone_flags" },
-	{ "futex futex_time64", "uaddr op val" },
+	{ "futex futex_time64", "uaddr op val utime" },
+	{ "poll ppoll", "- nfds" },
 	{ "kill tkill", "pid sig" },
 	{ "tgkill", "tgid pid sig" },
 	{ "read readv pread64 preadv preadv2 recv recvfrom recvmsg recvmmsg write writev pwrite64 "

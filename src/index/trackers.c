@@ -5,14 +5,23 @@
 #include "model/io/dirtiers.h"
 #include "model/io/disk.h"
 #include "model/io/file_changes.h"
+#include "model/io/file_locks.h"
 #include "model/io/files.h"
 #include "model/io/wait_names.h"
 #include "model/messages.h"
+#include "model/net/connections.h"
+#include "model/net/conversation.h"
 #include "model/net/links.h"
+#include "model/net/listeners.h"
 #include "model/net/packets.h"
+#include "model/net/pipe_requests.h"
+#include "model/net/polls.h"
+#include "model/net/requests.h"
+#include "model/net/serving.h"
 #include "model/net/sockets.h"
 #include "model/process/cgroups.h"
 #include "model/process/deaths.h"
+#include "model/process/futexes.h"
 #include "model/process/kernel_log.h"
 #include "model/process/memory.h"
 #include "model/sched/boosts.h"
@@ -34,15 +43,18 @@
 
 /* A tracker sees what those before it have made of the same event. */
 struct tracker *const model_trackers[] = {
-	&counters_tracker,   &sites_tracker,        &stacks_tracker,
-	&duplicates_tracker, &messages_tracker,     &kvm_tracker,
-	&coverage_tracker,   &identity_tracker,     &process_tracker,
-	&irq_tracker,        &timers_tracker,       &waits_tracker,
-	&syscall_tracker,    &polling_tracker,      &descriptors_tracker,
-	&files_tracker,      &dirtiers_tracker,     &disk_tracker,
-	&wait_names_tracker, &sockets_tracker,      &packets_tracker,
-	&links_tracker,      &file_changes_tracker, &cgroups_tracker,
-	&memory_tracker,     &deaths_tracker,       &kernel_log_tracker,
-	&calls_tracker,      &heap_tracker,         &delays_tracker,
-	&boosts_tracker,     &sched_tracker,        NULL,
+	&counters_tracker,      &sites_tracker,         &stacks_tracker,
+	&duplicates_tracker,    &messages_tracker,      &kvm_tracker,
+	&coverage_tracker,      &identity_tracker,      &process_tracker,
+	&irq_tracker,           &timers_tracker,        &waits_tracker,
+	&syscall_tracker,       &polling_tracker,       &descriptors_tracker,
+	&files_tracker,         &dirtiers_tracker,      &disk_tracker,
+	&wait_names_tracker,    &sockets_tracker,       &packets_tracker,
+	&links_tracker,         &listeners_tracker,     &connections_tracker,
+	&conversations_tracker, &polls_tracker,         &serving_tracker,
+	&requests_tracker,      &pipe_requests_tracker, &file_locks_tracker,
+	&futexes_tracker,       &file_changes_tracker,  &cgroups_tracker,
+	&memory_tracker,        &deaths_tracker,        &kernel_log_tracker,
+	&calls_tracker,         &heap_tracker,          &delays_tracker,
+	&boosts_tracker,        &sched_tracker,         NULL,
 };

@@ -7,7 +7,8 @@
 #include "model/setup.h"
 #include "store/writer.h"
 
-#define MAX_TRACKERS 64
+#define MAX_TRACKERS 128
+#define MAX_LISTENERS 64
 #define REMEMBERED_DEAD 1024
 
 struct current_event;
@@ -49,10 +50,13 @@ struct sizes {
 	size_t model, machine, cpu, thread;
 };
 
-/* Sets of trackers, with a bit for each place in `trackers`. */
+/* The trackers that have frequent hooks, and sets of them with a bit for each place in `all`. */
 struct listeners {
+	const struct tracker *all[MAX_LISTENERS];
+	size_t count;
 	/* Those that have these hooks. */
-	uint64_t wait_begins, ready_ends, queueing_ends, interrupt_ends;
+	uint64_t wait_begins, ready_ends, queueing_ends, interrupt_ends, file_closes,
+		network_stalls;
 	uint64_t by_state[STATE_COUNT]; /* those that hear of waits in each state */
 	uint64_t any_call;              /* those whose filter names no syscall */
 };

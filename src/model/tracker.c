@@ -9,15 +9,26 @@ static size_t reserve(size_t *total, size_t size)
 	return at;
 }
 
-static void add_listener(struct listeners *listeners, const struct tracker *tracker, uint64_t bit)
+static bool listens(const struct tracker *tracker)
+{
+	return tracker->wait_begins || tracker->wait_ends || tracker->ready_ends ||
+	       tracker->queueing_ends || tracker->interrupt_ends || tracker->file_closes ||
+	       tracker->network_stalls;
+}
+
+static void add_listener(struct listeners *listeners, const struct tracker *tracker)
 {
 	const struct wait_filter *waits = &tracker->waits;
+	uint64_t bit = UINT64_C(1) << listeners->count;
 
+	listeners->all[listeners->count++] = tracker;
 	listeners->wait_begins |= tracker->wait_begins ? bit : 0;
 	listeners->ready_ends |= tracker->ready_ends ? bit : 0;
 	listeners->any_call |= waits->calls ? 0 : bit;
 	listeners->queueing_ends |= tracker->queueing_ends ? bit : 0;
 	listeners->interrupt_ends |= tracker->interrupt_ends ? bit : 0;
+	listeners->file_closes |= tracker->file_closes ? bit : 0;
+	listeners->network_stalls |= tracker->network_stalls ? bit : 0;
 	for (unsigned state = 0; state < STATE_COUNT && tracker->wait_ends; state++)
 		if (!waits->states || waits->states & state_bit(state))
 			listeners->by_state[state] |= bit;
@@ -27,13 +38,14 @@ static void add(struct model *model, size_t place, struct tracker *tracker)
 {
 	struct sizes *sizes = &model->sizes;
 
-	g_assert(place < MAX_TRACKERS);
+	g_assert(place < MAX_TRACKERS && model->listeners.count < MAX_LISTENERS);
 	model->trackers[place] = tracker;
 	tracker->at = (struct sizes){ reserve(&sizes->model, tracker->size.model),
 				      reserve(&sizes->machine, tracker->size.machine),
 				      reserve(&sizes->cpu, tracker->size.cpu),
 				      reserve(&sizes->thread, tracker->size.thread) };
-	add_listener(&model->listeners, tracker, UINT64_C(1) << place);
+	if (listens(tracker))
+		add_listener(&model->listeners, tracker);
 }
 
 void trackers_arrange(struct model *model, struct sizes core)
@@ -57,7 +69,7 @@ uint64_t trackers_for_call(const struct model *model, struct slice name)
 {
 	uint64_t set = 0;
 
-	for (size_t i = 0; model->trackers[i]; i++)
-		set |= (uint64_t)has_word(model->trackers[i]->waits.calls, name) << i;
+	for (size_t i = 0; i < model->listeners.count; i++)
+		set |= (uint64_t)has_word(model->listeners.all[i]->waits.calls, name) << i;
 	return set;
 }

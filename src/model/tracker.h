@@ -10,6 +10,8 @@
 
 struct cpu;
 struct current_event;
+struct file;
+struct network_stall;
 struct queueing;
 struct thread;
 struct wait_end;
@@ -69,6 +71,11 @@ struct tracker {
 	/* A guest's CPU is about to leave the state in `cpu->away`. */
 	void (*away_ends)(struct model *model, struct cpu *cpu, int64_t ts);
 
+	/* A file that has a conversation or a lock is closed for good. */
+	void (*file_closes)(struct model *model, struct file *file);
+	/* TCP has held a connection's data back, and now sends it. */
+	void (*network_stalls)(struct model *model, const struct network_stall *stall);
+
 	/* A stream stops or resumes recording. Only one tracker has these. */
 	void (*gap_opens)(struct model *model, const struct gap *gap);
 	void (*gap_closes)(struct model *model, const struct gap *gap);
@@ -106,7 +113,7 @@ static inline const struct tracker *next_tracker(const struct model *model, uint
 	if (!*set)
 		return NULL;
 
-	const struct tracker *tracker = model->trackers[__builtin_ctzll(*set)];
+	const struct tracker *tracker = model->listeners.all[__builtin_ctzll(*set)];
 
 	*set &= *set - 1;
 	return tracker;

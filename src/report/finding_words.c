@@ -25,6 +25,10 @@ static const char *const summaries[FINDING_KINDS] = {
 		WHO " missed its period of {0:time}: one cycle took {dur}" BECAUSE,
 	[FINDING_READY_WHILE_IDLE] = WHO " was ready for {dur} while {idle_cpus}" BECAUSE,
 	[FINDING_LONG_DISK_SLEEP] = "{victim} was in uninterruptible sleep for " WAIT MEANWHILE,
+	[FINDING_SLOW_REQUEST] = "{request}" BECAUSE,
+	[FINDING_LOCK_CONVOY] =
+		"Threads queued {count} times for one lock[ ({object})], for {total} in all within "
+		"{span}; {victim} waited longest, {dur}[, in {stack}][, behind {culprit}]",
 	[FINDING_SERIAL_SPAWNS] = "{victim} ran {0:count} {children} one after another, waiting "
 				  "for each, in {dur} " CHILDREN,
 	[FINDING_THREAD_CHURN] =
@@ -55,6 +59,8 @@ static const char *const advice[FINDING_KINDS] = {
 	[FINDING_READY_WHILE_IDLE] = "Check which CPUs it may use with: taskset -p {tid}",
 	[FINDING_LONG_DISK_SLEEP] =
 		"See what it waited for with: ttop why --tid {tid} --at {middle}",
+	[FINDING_SLOW_REQUEST] =
+		"Follow it from end to end with: ttop path --tid {tid} --from {start} --to {end}",
 	[FINDING_SERIAL_SPAWNS] = "Do the work in one process, or run the processes side by side",
 	[FINDING_THREAD_CHURN] = "Keep a pool of workers, and do not start one for each job",
 	[FINDING_BUSY_POLLING] =
@@ -120,6 +126,41 @@ static void put_wake(GString *out, struct store *store, const struct finding *fi
 		describe_wake(store, &off_cpu.wait, out);
 }
 
+static void put_request(GString *out, struct store *store, const struct instance *request)
+{
+	static const char *const templates[][2] = {
+		{ "{victim} was answered in {dur}[ by {peer}][ at {object}], not the usual "
+		  "{0:time|0 ns}",
+		  "{victim} has waited {dur} for an answer[ from {peer}][ at {object}], where "
+		  "{0:time|0 ns} is usual" },
+		{ "{victim} answered in {dur}[ at {object}], not the usual {0:time|0 ns}",
+		  "{victim} has not answered for {dur}[ at {object}], where {0:time|0 ns} is "
+		  "usual" },
+	};
+
+	template_fill_instance(out, store,
+			       templates[request->figures[REQUEST_SIDE] == SIDE_SERVER]
+					[request->figures[REQUEST_OUTCOME] == OUTCOME_PENDING],
+			       request);
+}
+
+/* For the commands that advice gives. */
+static bool fill_argument(GString *out, struct store *store, const struct head *head,
+			  const char *slot)
+{
+	if (g_str_equal(slot, "tid"))
+		text_append_int(out, get_tid(store, &head->ts, SLOT_THREAD));
+	else if (g_str_equal(slot, "start"))
+		g_string_append_printf(out, "%" PRId64 "ns", head->ts);
+	else if (g_str_equal(slot, "middle"))
+		g_string_append_printf(out, "%" PRId64 "ns", head->ts + head->dur / 2);
+	else if (g_str_equal(slot, "end"))
+		g_string_append_printf(out, "%" PRId64 "ns", head->ts + head->dur);
+	else
+		return false;
+	return true;
+}
+
 static bool fill_path_slot(GString *out, struct store *store, const struct finding *finding,
 			   const char *slot)
 {
@@ -168,12 +209,13 @@ static bool fill_slot(GString *out, struct store *store, const struct finding *f
 		put_namesakes(out, store, finding);
 	else if (g_str_equal(slot, "loss"))
 		put_loss(out, store, finding);
-	else if (g_str_equal(slot, "tid"))
-		text_append_int(out, get_tid(store, &head->ts, SLOT_THREAD));
-	else if (g_str_equal(slot, "middle"))
-		g_string_append_printf(out, "%" PRId64 "ns", head->ts + head->dur / 2);
+	else if (g_str_equal(slot, "request"))
+		put_request(out, store, worst);
+	else if (g_str_equal(slot, "requester") && worst->culprit && worst->culprit != worst->peer)
+		thread_describe(out, store, worst->culprit);
 	else
-		return g_str_equal(slot, "real_time") || g_str_equal(slot, "reports") ||
+		return g_str_equal(slot, "real_time") || g_str_equal(slot, "requester") ||
+		       fill_argument(out, store, head, slot) || g_str_equal(slot, "reports") ||
 		       fill_path_slot(out, store, finding, slot);
 	return true;
 }
@@ -220,6 +262,8 @@ void finding_describe(GString *out, struct store *store, const struct finding *f
 				       store_string_or(store, container, "?"));
 	if (finding->peak || finding->kind == FINDING_LONG_DISK_SLEEP)
 		add_circumstances(out, store, finding);
+	if (finding->request.head.thread)
+		put_request(g_string_append(out, "; so "), store, &finding->request);
 }
 
 bool finding_advise(GString *out, struct store *store, const struct finding *finding)

@@ -18,6 +18,8 @@ static const char *const symptom_proofs[FINDING_KINDS] = {
 	[FINDING_MISSED_PERIOD] = "a cycle of {victim} took {dur}, where its period is {0:time}",
 	[FINDING_READY_WHILE_IDLE] = DELAY,
 	[FINDING_LONG_DISK_SLEEP] = WAIT,
+	[FINDING_SLOW_REQUEST] =
+		"a request of {victim} took {dur}, where the median is {0:time|0 ns}",
 	[FINDING_SERIAL_SPAWNS] = SPAWNS,
 	[FINDING_THREAD_CHURN] = SPAWNS,
 	[FINDING_BUSY_POLLING] = "{victim} made {0:count} calls in {dur} that found nothing",

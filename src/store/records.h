@@ -26,6 +26,7 @@ enum series {
 	SERIES_CLUES,
 	SERIES_VM_EXITS,
 	SERIES_STALLS,
+	SERIES_REQUESTS,
 	SERIES_COUNT,
 };
 
@@ -87,6 +88,29 @@ struct irq_record {
 struct socket_record {
 	struct head head;
 	int64_t fd, name, kind, local, peer, sent, received, blocked;
+};
+
+/* Which end of a connection a socket is. */
+enum socket_side {
+	SIDE_UNKNOWN,
+	SIDE_CLIENT,
+	SIDE_SERVER
+};
+
+enum outcome {
+	OUTCOME_ANSWERED,
+	OUTCOME_TIMED_OUT, /* the client gave up */
+	OUTCOME_PENDING,   /* the trace ends first, and `dur` is open */
+};
+
+struct request_record {
+	struct head head;
+	int64_t queued; /* from its arrival at the server to the first read there, or NONE */
+	int64_t acked;  /* how soon the server's kernel acknowledged it, if before the answer; or
+			   NONE */
+	int64_t sent, received;
+	int64_t object, service; /* the socket's name, and what all requests to that server share */
+	int64_t peer, side, outcome;
 };
 
 struct disk_record {
@@ -170,6 +194,7 @@ enum clue_scope {
 	SCOPE_CPU,     /* that of threads which run on its CPU, are ready for it or slept on it */
 	SCOPE_HOST,    /* that of every thread on its CPU's machine */
 	SCOPE_NONE,    /* nobody's: it is an instance by itself, as a death is */
+	SCOPE_PRIVATE, /* nobody's, and only its cause's `find` reads it */
 };
 
 #define CLUE_FIGURES 3
@@ -236,6 +261,7 @@ static inline size_t series_size(enum series series)
 		[SERIES_ALLOCATIONS] = sizeof(struct allocation_record),
 		[SERIES_CLUES] = sizeof(struct clue_record),
 		[SERIES_STALLS] = sizeof(struct stall_record),
+		[SERIES_REQUESTS] = sizeof(struct request_record),
 		[SERIES_VM_EXITS] = sizeof(struct vm_exit_record),
 	};
 

@@ -73,6 +73,7 @@ enum thread_flag {
 	THREAD_CALLS = 1 << 4, /* it has lanes of calls, of marks, or of memory */
 	THREAD_MARKS = 1 << 5,
 	THREAD_HEAP = 1 << 6,
+	THREAD_SERVER = 1 << 7, /* it has read a request */
 };
 
 struct thread_row {

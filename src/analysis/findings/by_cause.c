@@ -2,8 +2,12 @@
 
 #include "analysis/findings/harm.h"
 #include "analysis/thresholds.h"
+#include "store/lane_reader.h"
 
 #define MAX_ROOTS 2048
+/* A rare cause is a problem from this much in all, if that is this share of a server's work. */
+#define RARE_TOTAL (100 * MILLISECOND)
+#define RARE_PERCENT 10
 
 /* For each cause, a struct harm for each of its roots, and its place there by root_of(). */
 struct tally {
@@ -34,7 +38,10 @@ static uint64_t root_of(const struct catalog *catalog, const struct instance *in
 	case ROOT_OBJECT:
 		return hash_step(key, object);
 	case ROOT_OBJECT_IN_PROCESS:
-		return hash_step(hash_step(key, (uint64_t)victim->pid), object);
+		return hash_step(hash_step(key, (uint64_t)(object    ? victim->pid
+							   : culprit ? culprit->pid
+								     : 0)),
+				 object);
 	case ROOT_VICTIM:
 		return hash_step(key, (uint64_t)victim->id);
 	case ROOT_SERVICE:
@@ -71,12 +78,29 @@ static void add(void *data, const struct lost_time *lost)
 		harm_add(roots->harms->pdata[intmap_get(&roots->places, key) - 1], lost);
 }
 
+/* A server that is mostly idle loses little of each second, and yet much of each request. */
+static bool slows_server(const struct search *search, const struct finding *finding)
+{
+	const struct thread_entry *victim =
+		catalog_thread(search->store->catalog, finding->worst.head.thread);
+
+	if (!(victim->flags & THREAD_SERVER) || finding->total_of_all < RARE_TOTAL)
+		return false;
+
+	struct lane_totals totals = lane_totals_over(
+		search->store, lane_id(LANE_THREAD, victim->id), finding->from, finding->to);
+
+	return finding->total >= (time_on_cpu(totals.time) + finding->total) / 100 * RARE_PERCENT;
+}
+
 static bool judge(const struct search *search, struct finding *finding)
 {
 	const struct catalog *catalog = search->store->catalog;
 	struct instance *worst = &finding->worst;
 	const struct cause *cause = causes[worst->cause];
 
+	if (cause->traits & TRAIT_RARE && slows_server(search, finding))
+		finding->severity = SEVERITY_PROBLEM;
 	if (cause->root == ROOT_SERVICE && !worst->object)
 		worst->object =
 			thread_details(catalog, catalog_thread(catalog, worst->head.thread)).cgroup;

@@ -13,6 +13,7 @@ enum finding_kind {
 	FINDING_MISSED_PERIOD,
 	FINDING_READY_WHILE_IDLE,
 	FINDING_LONG_DISK_SLEEP,
+	FINDING_SLOW_REQUEST, /* up to here, a finding's cause is that of its path */
 	FINDING_LOCK_CONVOY,
 	FINDING_SLOW_DISK,
 	FINDING_FIXED_SLEEP,
@@ -32,9 +33,9 @@ enum finding_kind {
 
 #define FINDING_KIND_NAMES                                                                         \
 	"late_wakeup", "rt_starved", "priority_inversion", "missed_period", "ready_while_idle",    \
-		"long_disk_sleep", "lock_convoy", "slow_disk", "fixed_sleep", "serial_spawns",     \
-		"thread_churn", "busy_polling", "lost_events", "vcpu_preempted", "slow_connect",   \
-		"hung_task", "soft_lockup", "rcu_stall", "kernel_oops", "io_error"
+		"long_disk_sleep", "slow_request", "lock_convoy", "slow_disk", "fixed_sleep",      \
+		"serial_spawns", "thread_churn", "busy_polling", "lost_events", "vcpu_preempted",  \
+		"slow_connect", "hung_task", "soft_lockup", "rcu_stall", "kernel_oops", "io_error"
 
 enum severity {
 	SEVERITY_PROBLEM, /* someone would want to be woken for it */
@@ -64,6 +65,9 @@ struct finding {
 				  lacks them */
 	int64_t symptom; /* one more than the kind of a symptom that it took the place of, or 0 */
 
+	struct instance
+		request; /* the worst slow request that it explains; its thread is 0 if none */
+
 	/* Only a finding that sums a cause's lost time has these. */
 	int64_t count_of_all, total_of_all;
 	int64_t peak, usual; /* the loss in one second: at worst, and before it began or NONE */
@@ -76,6 +80,13 @@ struct finding {
 enum spawn_traits {
 	SPAWNS_PROCESSES = 1 << 0,
 	SPAWNS_ONE_NAME = 1 << 1,
+};
+
+/* The figures of a FINDING_SLOW_REQUEST. */
+enum {
+	REQUEST_TYPICAL,
+	REQUEST_SIDE,
+	REQUEST_OUTCOME
 };
 
 /* Orders problems before notes, and then by score. */

@@ -23,7 +23,7 @@ static bool are_kin(const struct search *search, int64_t a, int64_t b)
 /* A symptom has the cause of its path, where any other finding has a cause of its own. */
 static bool is_symptom(const struct finding *finding)
 {
-	return finding->kind <= FINDING_LONG_DISK_SLEEP;
+	return finding->kind <= FINDING_SLOW_REQUEST;
 }
 
 static bool is_of_cause(const struct finding *finding)
@@ -110,6 +110,36 @@ static bool is_fellow_victim(const struct search *search, const struct finding *
 	       !is_real_time_program(search, &finding->worst);
 }
 
+/* Whether the thread is of a program that the finding holds up or blames. */
+static bool involves(const struct search *search, const struct finding *finding, int64_t thread)
+{
+	bool is_involved = are_kin(search, thread, finding->worst.culprit);
+
+	for (size_t i = 0; i < PROOF_ROWS && finding->proofs[i].head.id; i++)
+		is_involved |= are_kin(search, thread, finding->proofs[i].head.thread);
+	return is_involved;
+}
+
+static bool is_downstream(const struct finding *finding)
+{
+	return is_of_cause(finding) && cause_has(finding->worst.cause, TRAIT_DOWNSTREAM);
+}
+
+/* A problem that holds a server up explains why that server's clients wait. */
+static bool is_upstream(const struct search *search, const struct finding *problem,
+			const struct finding *finding)
+{
+	bool is_request = finding->kind == FINDING_SLOW_REQUEST;
+
+	if (!is_of_cause(problem) || problem->severity != SEVERITY_PROBLEM ||
+	    !worst_overlaps(finding, problem) || !(is_request || is_downstream(finding)) ||
+	    (is_downstream(problem) && finding->severity == SEVERITY_PROBLEM && !is_request))
+		return false;
+	return involves(search, problem, finding->worst.peer) ||
+	       (is_request && (involves(search, problem, finding->worst.head.thread) ||
+			       involves(search, problem, finding->part.longest.head.thread)));
+}
+
 static bool outweighs(const struct finding *a, const struct finding *b)
 {
 	if (a->severity != b->severity ||
@@ -122,6 +152,8 @@ static bool outweighs(const struct finding *a, const struct finding *b)
 static bool explains(const struct search *search, const struct finding *root,
 		     const struct finding *other)
 {
+	if (is_upstream(search, root, other))
+		return true;
 	if (is_symptom_of(other, root))
 		return !says_more(search, other, root);
 	if (is_symptom_of(root, other))
@@ -130,11 +162,13 @@ static bool explains(const struct search *search, const struct finding *root,
 	if (is_about_culprit(search, other, root) || is_fellow_victim(search, other, root))
 		return true;
 	if (is_of_cause(root) && is_of_cause(other))
-		return has_same_root(search, root, other) && outweighs(root, other);
+		return !is_upstream(search, other, root) && has_same_root(search, root, other) &&
+		       outweighs(root, other);
 	return root < other && is_echo(other, root);
 }
 
-/* The cause that has at least half of the worst wait's path, if it is not the wait's own; or 0. */
+/* The cause that has at least half of the worst wait's path, if it outranks the wait's own; or 0.
+ */
 static int64_t cause_behind(const struct search *search, const struct finding *finding)
 {
 	const struct head *head = &finding->worst.head;
@@ -147,7 +181,7 @@ static int64_t cause_behind(const struct search *search, const struct finding *f
 		int64_t cause = part->longest.cause;
 
 		times[cause] += part->total;
-		if (cause && cause != finding->worst.cause && times[cause] >= head->dur / 2)
+		if (cause && cause < finding->worst.cause && times[cause] >= head->dur / 2)
 			return cause;
 	}
 	return 0;
@@ -155,20 +189,23 @@ static int64_t cause_behind(const struct search *search, const struct finding *f
 
 static void absorb(const struct search *search, struct finding *root, const struct finding *other)
 {
-	bool is_same_victim = are_kin(search, root->worst.head.thread, other->worst.head.thread);
+	bool is_request = other->kind == FINDING_SLOW_REQUEST;
+	bool is_passed_on = is_of_cause(other) &&
+			    cause_has(other->worst.cause, TRAIT_PASSES_ON | TRAIT_DOWNSTREAM);
+	const struct instance *request = is_request ? &other->worst : &other->request;
 
-	if (is_symptom(root) && is_symptom(other) && !is_same_victim)
-		root->other_victims += other->victims;
-	if (is_symptom_of(other, root) && is_same_victim && !root->symptom && root->peak &&
-	    root->kind >= FINDING_KINDS)
-		root->symptom = other->kind + 1;
-	if (is_of_cause(other) && root->peak && !is_same_victim &&
-	    cause_has(other->worst.cause, TRAIT_PASSES_ON)) {
+	if (request->head.thread && request->head.dur > root->request.head.dur && !is_symptom(root))
+		root->request = *request;
+	if (is_request || is_passed_on) {
 		root->severity = MIN(root->severity, other->severity);
-		root->score = MAX(root->score, other->score);
-		root->victims += other->victims;
-		root->total_of_all += other->total_of_all;
+		root->score = MAX(root->score, is_request ? 0 : other->score);
 	}
+	if (!are_kin(search, root->worst.head.thread, other->worst.head.thread))
+		root->other_victims +=
+			is_request || is_passed_on || is_symptom(root) ? other->victims : 0;
+	else if (is_symptom_of(other, root) && !is_request && !root->symptom && root->peak &&
+		 root->kind >= FINDING_KINDS)
+		root->symptom = other->kind + 1;
 }
 
 /* Absorbs the finding into one that explains it, if there is one that has not been dropped. */
@@ -181,7 +218,9 @@ static bool is_explained(const struct search *search, guint place, const bool *d
 
 	for (guint i = 0; i < search->findings->len; i++) {
 		bool is_behind = is_of_cause(&all[i]) && all[i].worst.cause == behind &&
-				 worst_overlaps(finding, &all[i]);
+				 worst_overlaps(finding, &all[i]) &&
+				 (all[i].severity <= finding->severity ||
+				  !cause_has(behind, TRAIT_EVERYDAY));
 
 		if (i != place && !dropped[i] &&
 		    (is_behind || explains(search, &all[i], finding))) {

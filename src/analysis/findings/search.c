@@ -1,5 +1,6 @@
 #include "analysis/findings/search.h"
 
+#include "analysis/thresholds.h"
 #include "analysis/tree.h"
 
 #define MOST_KEPT 5
@@ -48,6 +49,11 @@ void search_keep(struct search *search, struct folds *folds, enum fold_order ord
 	g_autoptr(GArray) found = folds_finish(folds, order);
 
 	search_keep_first(search, found, judge);
+}
+
+bool judge_peak(const struct search *search G_GNUC_UNUSED, struct finding *finding)
+{
+	return finding->peak >= MIN(SECOND / 10, cause_threshold((uint8_t)finding->worst.cause));
 }
 
 int64_t score_of_worst(const struct finding *finding, double weight)

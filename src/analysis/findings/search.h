@@ -26,7 +26,7 @@ struct finder {
 
 extern const struct finder finder_real_time, finder_late_wakeups, finder_idle_cpus,
 	finder_inversions, finder_missed_periods, finder_disk_sleeps, finder_spawns, finder_polling,
-	finder_lost_events, finder_connects, finder_kernel_log;
+	finder_lost_events, finder_connects, finder_slow_requests, finder_kernel_log;
 
 /* A key for threads of one name on one host. */
 static inline uint64_t key_by_name(const struct thread_entry *thread)
@@ -54,6 +54,9 @@ void search_keep(struct search *search, struct folds *folds, enum fold_order ord
 /* The same for an array of findings that is in order already. */
 void search_keep_first(struct search *search, GArray *found,
 		       bool (*judge)(const struct search *search, struct finding *finding));
+
+/* For a cause that every busy machine has a little of: it must take a tenth of some second. */
+bool judge_peak(const struct search *search, struct finding *finding);
 
 /* A score is a time, weighted by how much that kind of time hurts. This one is of the worst. */
 int64_t score_of_worst(const struct finding *finding, double weight);

@@ -81,6 +81,8 @@ void file_unref(struct model *model, struct file *file)
 	while (file && !--file->references) {
 		struct file *next = file->same;
 
+		if (file->conversation || file->lock)
+			CALL_LISTENERS(model, file_closes, file);
 		if (file->socket && file->socket->head.thread) {
 			file->socket->head.dur = model->now - file->socket->head.ts;
 			file->socket->name = file->name;
@@ -90,6 +92,7 @@ void file_unref(struct model *model, struct file *file)
 		g_clear_pointer(&file->in, g_rc_box_release);
 		g_clear_pointer(&file->out, g_rc_box_release);
 		g_free(file->socket);
+		g_free(file->conversation);
 		g_free(file);
 		file = next;
 	}

@@ -11,13 +11,6 @@ enum file_type {
 	FILE_SOCKET
 };
 
-/* Which end of a connection a socket is. */
-enum socket_side {
-	SIDE_UNKNOWN,
-	SIDE_CLIENT,
-	SIDE_SERVER
-};
-
 /* What open(2) makes, and dup and fork share. References are counted. */
 struct file {
 	int references;
@@ -29,7 +22,9 @@ struct file {
 	struct socket_record *socket;
 	const char *socket_kind;
 	enum socket_side side;
-	struct byte_stream *in, *out; /* what it reads from and writes to, if known */
+	struct byte_stream *in, *out;      /* what it reads from and writes to, if known */
+	struct conversation *conversation; /* see model/net/requests.h; or NULL */
+	uint64_t lock;                     /* see model/io/file_locks.h; or 0 */
 	struct machine *machine;
 };
 

@@ -44,6 +44,7 @@ struct origin {
 struct device {
 	uint32_t number, name; /* as strings: "8:0" and "sda" */
 	const char *text;      /* the better of those, interned */
+	bool has_met_journal;
 	struct counter *busy, *bytes;
 	struct traffic *traffic; /* from its first request on */
 };
@@ -145,9 +146,30 @@ static struct origin *origin_for(const struct current_event *ev)
 	return &disks_of(ev->machine)->origins[key_of(ev) % REMEMBERED];
 }
 
+/* Without a state dump, the name of a journal's thread is the only place that has its disk's. */
+static void name_by_journal(const struct current_event *ev)
+{
+	g_autoptr(GRegex) regex =
+		g_regex_new("^(?:jbd2|xfsaild)/(x?[shv]d[a-z]+|nvme\\d+n\\d+|mmcblk\\d+)",
+			    G_REGEX_RAW, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+	struct device *device = device_of(ev);
+
+	device->has_met_journal = true;
+	if (device->name || !g_regex_match(regex, ev->thread->comm, 0, &match))
+		return;
+
+	g_autofree char *name = g_match_info_fetch(match, 1);
+
+	device->text = g_intern_string(name);
+}
+
 static void on_submit(const struct current_event *ev)
 {
 	*origin_for(ev) = origin_here(ev, EVIDENCE_SEEN);
+	if (acting_thread(ev) && starts_with_word(ev->thread->comm, "jbd2/ xfsaild/") &&
+	    !device_of(ev)->has_met_journal)
+		name_by_journal(ev);
 }
 
 static void on_insert(const struct current_event *ev)
@@ -329,8 +351,8 @@ uint32_t disk_name(const struct current_event *ev, struct slice number)
 	for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
 		const struct device *device = value;
 
-		if (device->number == text && device->name)
-			return device->name;
+		if (device->number == text)
+			return writer_string(ev->model->writer, device->text);
 	}
 	return text;
 }

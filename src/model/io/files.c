@@ -131,7 +131,7 @@ static void on_entry(const struct current_event *ev)
 	if (use->file)
 		use->name = file_name(ev->model, use->file);
 	if (use->effect == DOES_WRITE && is_stream(use->file))
-		stream_out_of(use->file)->writer = thread_id(ev->thread);
+		stream_begin_write(stream_out_of(use->file), thread_id(ev->thread), ev->ts);
 	if (G_LIKELY(use->effect <= DOES_WRITE))
 		return;
 

@@ -13,6 +13,8 @@ struct byte_stream {
 	} queue[STREAM_WRITERS]; /* oldest first */
 	int count;
 	uint32_t writer; /* the last to begin a write */
+	uint32_t reader; /* the last to read */
+	int64_t since;   /* when the oldest unread write began */
 	int64_t taken;   /* read before the write that gave them returned */
 };
 
@@ -27,6 +29,13 @@ struct byte_stream *stream_out_of(struct file *file);
 
 /* What is written to `from` is read from `to`; for sockets, the reverse too. */
 void streams_join(struct file *from, struct file *to);
+
+static inline void stream_begin_write(struct byte_stream *stream, uint32_t writer, int64_t ts)
+{
+	stream->writer = writer;
+	if (!stream->count)
+		stream->since = ts;
+}
 
 void stream_put(struct byte_stream *stream, uint32_t writer, int64_t bytes);
 

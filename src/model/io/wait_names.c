@@ -63,6 +63,11 @@ static uint32_t name_at_sleep(struct model *model, const struct thread *thread)
 	return *name;
 }
 
+uint32_t futex_name(struct model *model, const struct thread *thread)
+{
+	return name_at_sleep(model, thread);
+}
+
 /* To three digits, which is as well as a length is known, and bounds the number of texts. */
 static int64_t rounded(int64_t ns)
 {

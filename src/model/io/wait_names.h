@@ -7,3 +7,6 @@
 #include "model/tracker.h"
 
 extern struct tracker wait_names_tracker;
+
+/* Such as "futex 0x4000", as a string, for a thread that is in that call. */
+uint32_t futex_name(struct model *model, const struct thread *thread);

@@ -19,8 +19,6 @@ enum {
 	TYPE_DATAGRAM = 2
 };
 #define LONGEST_SYN 128
-/* Linux gives a socket that connects a port from here up, unless it is told otherwise. */
-#define FIRST_EPHEMERAL_PORT 32768
 
 /* A connection that is being opened: a hash of the far end, and the near one as a string. */
 struct opening_packet {
@@ -140,6 +138,15 @@ static void on_connect(const struct current_event *ev)
 	use->name = use->file->name;
 }
 
+/* Only a socket takes these calls, which tells what a descriptor from before the trace is. */
+static void on_socket_call(const struct current_event *ev)
+{
+	const struct file_use *use = ev->thread ? files_in_use(ev->thread) : NULL;
+
+	if (use && use->file && !use->file->path)
+		use->file->type = FILE_SOCKET;
+}
+
 static void count_bytes(const struct current_event *ev, bool is_sent, int64_t bytes)
 {
 	struct counter **counter = &sockets_of(ev->machine)->throughput[is_sent];
@@ -235,19 +242,6 @@ static void on_packet_in(const struct current_event *ev)
 	}
 }
 
-static bool is_ephemeral(const char *address)
-{
-	return g_ascii_strtoull(strrchr(address, ':') + 1, NULL, 10) >= FIRST_EPHEMERAL_PORT;
-}
-
-/* For a connection that was made before the trace. */
-static enum socket_side side_by_ports(const char *local, const char *peer)
-{
-	if (is_ephemeral(local) == is_ephemeral(peer))
-		return SIDE_UNKNOWN;
-	return is_ephemeral(local) ? SIDE_CLIENT : SIDE_SERVER;
-}
-
 static void on_packet_out(const struct current_event *ev)
 {
 	const struct file_use *use = acting_thread(ev) ? files_in_use(ev->thread) : NULL;
@@ -264,8 +258,6 @@ static void on_packet_out(const struct current_event *ev)
 	    (file->socket->peer && file->socket->peer != writer_string(ev->model->writer, peer)))
 		return;
 	file->socket->local = writer_string(ev->model->writer, local);
-	if (!file->side)
-		file->side = side_by_ports(local, peer);
 	if (use->effect == DOES_CONNECT)
 		links_on_connect(ev, file, local);
 	if (!file->socket->peer)
@@ -274,6 +266,8 @@ static void on_packet_out(const struct current_event *ev)
 
 static const struct handler handlers[] = {
 	{ "syscalls:sys_enter", NULL, on_connect, "connect" },
+	{ "syscalls:sys_enter", NULL, on_socket_call, "send sendto sendmsg recv recvfrom recvmsg" },
+	{ "tcp:tcp_rcv_space_adjust", NULL, on_socket_call },
 	{ "syscalls:sys_exit", exit_fields, on_call_end },
 	{ "net:netif_receive_skb", packet_fields, on_packet_in },
 	{ "net:net_dev_queue", packet_fields, on_packet_out },

@@ -477,8 +477,8 @@ libttop_a_SOURCES = \
 	src/report/boot_words.c \
 	src/report/boot_words.h \
 	src/report/chrome_trace.c \
-	src/report/cycle_contrast.c \
-	src/report/cycle_contrast.h \
+	src/report/contrast.c \
+	src/report/contrast.h \
 	src/report/detail.c \
 	src/report/detail.h \
 	src/report/diff_words.c \
@@ -619,8 +619,11 @@ tests_support_mktrace_SOURCES = tests/support/mktrace.c $(RECORDER)
 SHELL_TESTS = \
 	tests/causes/cpu.test \
 	tests/causes/disk.test \
+	tests/causes/locks.test \
 	tests/causes/memory.test \
+	tests/causes/network.test \
 	tests/causes/post_mortem.test \
+	tests/causes/requests.test \
 	tests/causes/stopped.test \
 	tests/cli/archives.test \
 	tests/cli/charts.test \

@@ -58,6 +58,8 @@ enum cause_trait {
 	TRAIT_RARE = 1 << 4,
 	/* A client suffers it from a server. Whatever holds that server up is the root. */
 	TRAIT_DOWNSTREAM = 1 << 5,
+	/* It is what a thread chose to do, and is only harm because another waited. */
+	TRAIT_OWN_DOING = 1 << 6,
 };
 
 struct cause {

@@ -109,6 +109,28 @@ bool chart_stacks(struct store *store, struct query query, const struct column *
 	return cursor_close(cursor, error);
 }
 
+bool chart_worst(struct store *store, struct query query, const struct column *measure,
+		 struct grid grid, struct stacks *stacks, GError **error)
+{
+	query.scan.ts_from = MAX(query.scan.ts_from, grid.from);
+	query.scan.ts_to = MIN(query.scan.ts_to, grid.to);
+	query.scan.slots = measure ? column_slots(measure) : 0;
+
+	struct cursor *cursor = query_open(store, &query, error);
+
+	if (!cursor)
+		return false;
+	stacks->series_count = 1;
+	stacks->amounts = g_new0(double, (size_t)grid.columns *CHART_SERIES);
+	for (const int64_t *row; (row = cursor_next(cursor));) {
+		double *worst =
+			&stacks->amounts[(size_t)grid_column(grid, row[SLOT_TS]) * CHART_SERIES];
+
+		*worst = MAX(*worst, measure ? (double)column_cell(store, measure, row) : 1);
+	}
+	return cursor_close(cursor, error);
+}
+
 int64_t bucket_floor(int bucket)
 {
 	if (bucket >= HISTOGRAM_BUCKETS)

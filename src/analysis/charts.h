@@ -23,6 +23,10 @@ bool chart_stacks(struct store *store, struct query query, const struct column *
 		  const struct column *measure, struct grid grid, struct stacks *stacks,
 		  GError **error);
 
+/* One series: the greatest measure of the rows that start in each column. `measure` may be NULL. */
+bool chart_worst(struct store *store, struct query query, const struct column *measure,
+		 struct grid grid, struct stacks *stacks, GError **error);
+
 /* Two buckets to each doubling. */
 #define HISTOGRAM_BUCKETS 126
 

@@ -138,10 +138,11 @@ static GArray *list_waiters(struct model *model, const GPtrArray *threads, int64
 			g_array_append_vals(waiters,
 					    &(struct waiter){ thread, lock.key, lock.name }, 1);
 		else if (is_mutex_waiter(thread))
-			g_array_append_vals(waiters,
-					    &(struct waiter){ thread, (uint64_t)thread->call.flags,
-							      futex_name(model, thread) },
-					    1);
+			g_array_append_vals(
+				waiters,
+				&(struct waiter){ thread, (uint64_t)thread->call.flags,
+						  futex_name(model, (uint64_t)thread->call.flags) },
+				1);
 	}
 	return waiters;
 }

@@ -32,19 +32,25 @@ static void on_wait_end(struct model *model, struct wait_end *end)
 	    !is_to_stream(use->file))
 		return;
 
-	uint32_t reader = use->file->out ? use->file->out->reader : 0;
+	uint32_t *reader = thread_state(thread, &tracker);
 
-	if (wakers && wakers->effect != DOES_WRITE)
-		reader = thread_id(end->by);
+	/* Of several writers, the reader wakes one, and that wakes the next. */
+	if (wakers)
+		*reader = wakers->effect == DOES_WRITE
+				  ? *(uint32_t *)thread_state(end->by, &tracker)
+				  : thread_id(end->by);
+	else
+		*reader = use->file->out ? use->file->out->reader : 0;
 	label_interval(thread,
 		       (struct blame){ CAUSE_FULL_PIPE,
 				       .proof = is_server(thread) && use->file->side != SIDE_SERVER
 							? OF_SERVER
 							: OF_WRITER,
-				       .object = (uint32_t)use->name, .culprit = reader });
+				       .object = (uint32_t)use->name, .culprit = *reader });
 }
 
-static struct tracker tracker = { .waits = { 1U << STATE_SLEEPING,
+static struct tracker tracker = { .size.thread = sizeof(uint32_t),
+				  .waits = { 1U << STATE_SLEEPING,
 					     "write writev send sendto sendmsg" },
 				  .wait_ends = on_wait_end };
 

@@ -73,7 +73,13 @@ static void blame(struct model *model, const struct wait_end *end, int64_t proof
 	uint32_t culprit =
 		end->by ? lock_culprit(end, from, &locking_of(end->by)->last, 90) : holder;
 	enum evidence evidence = is_lock_wait(thread) ? EVIDENCE_SEEN : EVIDENCE_INFERRED;
-	uint32_t object = call_kind(thread) == CALL_FUTEX ? futex_name(model, thread) : 0;
+	uint64_t address = call_kind(thread) == CALL_FUTEX ? (uint64_t)thread->call.flags : 0;
+	/* A condition variable takes turns between its two futexes, and is one lock all the same.
+	 */
+	uint32_t object =
+		futex_name(model, is_lock_wait(thread) || proof == LOCK_BY_USE
+					  ? address
+					  : address >> FUTEX_PAIR_BITS << FUTEX_PAIR_BITS);
 
 	locking_of(thread)->last = (struct last_lock_wait){ from, end->ts, culprit };
 	if (from == end->from)

@@ -185,7 +185,7 @@ const struct cause cause_own_sleep = {
 	.floor = 10 * MILLISECOND,
 	.former_key = "fixed_sleep",
 	.root = ROOT_NONE,
-	.traits = TRAIT_STATE_WORDS,
+	.traits = TRAIT_STATE_WORDS | TRAIT_OWN_DOING,
 	.find = find,
 	.clause = "chose to sleep while another thread waited for it",
 

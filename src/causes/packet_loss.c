@@ -12,6 +12,11 @@ enum {
 	OF_REMOTE_CLIENT
 };
 
+/* A clue's figure. TCP also sends again what a server's starved CPU has not yet taken in. */
+enum {
+	SERVER
+};
+
 static void on_stall(struct model *model, const struct network_stall *stall)
 {
 	struct clue_record clue = clue_of_stall(stall, CAUSE_PACKET_LOSS);
@@ -19,6 +24,8 @@ static void on_stall(struct model *model, const struct network_stall *stall)
 	clue.proof = clue.scope == SCOPE_NONE   ? OF_REMOTE_CLIENT
 		     : stall->kind == STALL_SYN ? OF_SYN
 						: OF_DATA;
+	clue.figures[SERVER] =
+		(stall->sender.side == SIDE_SERVER ? stall->sender : stall->receiver).thread;
 	if (clue.cause && stall->kind != STALL_HELD)
 		clue_add(model, clue);
 }
@@ -31,6 +38,7 @@ static bool judge(const struct search *search G_GNUC_UNUSED, struct finding *fin
 	if (finding->worst.proof == OF_REMOTE_CLIENT ||
 	    (finding->count_of_all < 2 && finding->total < LONG_STALL))
 		finding->severity = SEVERITY_NOTE;
+	finding->worst.peer = finding->worst.figures[SERVER];
 	return true;
 }
 
@@ -41,6 +49,7 @@ const struct cause cause_packet_loss = {
 	.threshold = 150 * MILLISECOND,
 	.root = ROOT_OBJECT,
 	.resource = RESOURCE_NETWORK,
+	.traits = TRAIT_DOWNSTREAM,
 	.judge = judge,
 	.clause = "waited for TCP to send a lost packet again[, on the connection to {object}]",
 	.summary = "{victim} lost {total} waiting for TCP to send lost packets again, on its "

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/prose.h"
-#include "report/cycle_contrast.h"
+#include "report/contrast.h"
 #include "tables/list.h"
 
 #define LISTED 10

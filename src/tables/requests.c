@@ -43,7 +43,7 @@ static const struct column columns[] = {
 	  MEASURE_MORE },
 	{ "queued", CELL_INT, UNIT_DURATION, AT(queued), RANK_USEFUL,
 	  "How long it lay unread at the server", MEASURE_MORE },
-	{ "cause", CELL_LABEL, UNIT_TEXT, SLOT_THREAD, RANK_USEFUL,
+	{ "cause", CELL_LABEL, UNIT_TEXT, SLOT_THREAD, RANK_ESSENTIAL,
 	  "That of the largest part of its path", .get = get_path_cause, .labels = cause_names },
 	{ "service", CELL_STRING, UNIT_TEXT, AT(service), RANK_EXTRA,
 	  "The server's address or port", .get = get_path },

@@ -78,3 +78,47 @@ on_timer() {
 both_run() {
 	printf '%s\n' "0 0 switch idle/0 0 app/10" "0 1 switch idle/0 0 tool/11" "0 0 -getuid 0" "0 1 -getuid 0"
 }
+
+# The rest writes services. Client N is the thread cli/(20 + N), which has CPU N + 1 to itself and
+# a connection that is descriptor 10 + N at both ends. The server srv/10 is on CPU 0.
+
+# serve COUNT: that many clients, and a first exchange of each that joins its socket to the server's.
+serve() {
+	echo "0 0 switch idle/0 0 srv/10"
+	for n in $(seq "$1"); do
+		echo "0 $((n + 1)) switch idle/0 0 cli/$((20 + n))"
+		echo "0.$n $((n + 1)) +connect fd=$((10 + n))"
+		echo "0.$n $((n + 1)) -connect 0"
+		exchange "$n" $((n * 2))
+	done
+}
+
+# asks N TIME: the client sends a request, and waits for the answer.
+asks() {
+	local cpu=$(($1 + 1)) fd=$((10 + $1))
+	printf "$2 $cpu %s\n" "+sendto fd=$fd" "-sendto 9" "+recvfrom fd=$fd" "switch cli/$((20 + $1)) 1 idle/0"
+}
+
+# reads N TIME [CPU]: the server reads that client's request.
+reads() { printf "$2 ${3:-0} %s\n" "+recvfrom fd=$((10 + $1))" "-recvfrom 9"; }
+
+# replies N TIME [CPU]: the server answers, and the client reads that.
+replies() {
+	printf "$2 ${3:-0} %s\n" "+sendto fd=$((10 + $1))" "waking cli/$((20 + $1)) $(($1 + 1))" "-sendto 4"
+	printf "$2 $(($1 + 1)) %s\n" "switch idle/0 0 cli/$((20 + $1))" "-recvfrom 4"
+}
+
+# exchange N TIME [CPU]: a whole request, which takes 1 ms.
+exchange() {
+	asks "$1" "$2"
+	reads "$1" "$2.5" "${3:-0}"
+	replies "$1" $(($2 + 1)) "${3:-0}"
+}
+
+# usual COUNT: each client makes five quick requests, within the first 100 ms.
+usual() {
+	serve "$1"
+	for t in 20 35 50 65 80; do
+		for n in $(seq "$1"); do exchange "$n" $((t + n * 2)); done
+	done
+}

@@ -260,7 +260,7 @@ static const struct command {
 	{ "group", NULL, { "group [COLS]", "pivot a table by these columns" } },
 	{ "measure", NULL, { "measure [COL]", "the column that pivots and charts measure" } },
 	{ "sort", NULL, { "sort [-]COL", "sort a table; - for greatest first" } },
-	{ "chart", NULL, { "chart [KIND]", "time, histogram, cpus or none" } },
+	{ "chart", NULL, { "chart [KIND]", "time, worst, histogram, cpus or none" } },
 	{ "columns", run_columns, { "columns", "list a table's columns, to show or hide one" } },
 	{ "show", NULL, { "show COLS", "show these columns" } },
 	{ "hide", NULL, { "hide COLS", "hide them" } },

@@ -209,6 +209,8 @@ static void serve_request(struct app *app)
 	app->ui.request = REQUEST_NONE;
 	if (request == REQUEST_COMMAND) {
 		commands_run(app, text);
+	} else if (request == REQUEST_PATH) {
+		panes_show_path(app);
 	} else if (request == REQUEST_PAGE) {
 		panes_push_overlay(app, page_new(&app->ui, text));
 	} else if (request == REQUEST_PROMPT) {

@@ -4,11 +4,12 @@
 #include "analysis/findings/findings.h"
 #include "analysis/off_cpu.h"
 #include "base/error.h"
-#include "report/cycle_contrast.h"
+#include "report/contrast.h"
 #include "report/finding_words.h"
 #include "report/why.h"
 #include "ui/app/panes.h"
 #include "ui/table/preset.h"
+#include "ui/table/table.h"
 #include "ui/views/explanation.h"
 
 #include <sqlite3.h>
@@ -118,6 +119,13 @@ static void run_contrast(struct job *job, struct store *store)
 		own->lines = cycles_compare(store, cycles, own->ts, &job->progress);
 }
 
+static void run_request(struct job *job, struct store *store)
+{
+	struct explanation_job *own = (struct explanation_job *)job;
+
+	own->lines = requests_compare(store, &own->request, &job->progress);
+}
+
 /* Whether the selection holds the cursor and more than the one delay there. */
 static bool wants_selection(const struct ui_state *ui)
 {
@@ -130,11 +138,45 @@ static bool wants_selection(const struct ui_state *ui)
 	       selection.from < off_cpu.asleep || selection.to > off_cpu.runs;
 }
 
+static void show_why(struct app *app, struct explanation_job *job)
+{
+	explanation_view_ask(app->why, job);
+	if (app->table != app->why) {
+		app->before_why = app->table;
+		app->tab_before_why = app->tab;
+	}
+	panes_show(app, app->why, (char)(app->tab == TAB_PATH ? TAB_TIMELINE : app->tab));
+}
+
+/* False unless the focus is on a request. */
+static bool explain_request(struct app *app)
+{
+	const struct request_record *request = panes_table(app) && app->focus == app->table
+						       ? table_view_request(app->table)
+						       : NULL;
+
+	if (!request)
+		return false;
+
+	struct explanation_job *job = g_new(struct explanation_job, 1);
+
+	*job = (struct explanation_job){
+		{ run_request },
+		.request = *request,
+		.title = g_strdup("Why · one request against the typical one"),
+		.if_none = g_strdup("No other request of this service was answered.")
+	};
+	show_why(app, job);
+	return true;
+}
+
 void why_panes_explain(struct app *app)
 {
 	struct ui_state *ui = &app->ui;
 	bool is_cycle = app->table && app->table == app->cycles && app->focus == app->table;
 
+	if (explain_request(app))
+		return;
 	if (!is_cycle && !catalog_thread(ui_catalog(ui), ui->place.thread)) {
 		ui_say(ui, "There is no thread to explain.");
 		return;
@@ -157,12 +199,7 @@ void why_panes_explain(struct app *app)
 	}
 	job->title = g_string_free(title, FALSE);
 	job->if_none = g_strdup("There are no cycles to compare.");
-	explanation_view_ask(app->why, job);
-	if (app->table != app->why) {
-		app->before_why = app->table;
-		app->tab_before_why = app->tab;
-	}
-	panes_show(app, app->why, (char)(app->tab == TAB_PATH ? TAB_TIMELINE : app->tab));
+	show_why(app, job);
 }
 
 bool why_panes_run_cycles(struct app *app, const char *text, GError **error)

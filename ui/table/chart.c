@@ -5,7 +5,7 @@
 /* A preset's chart is shown only in a pane of at least this height. */
 #define MIN_PANE_HEIGHT 16
 
-const char *const chart_names[CHART_KINDS] = { "none", "time", "histogram", "cpus" };
+const char *const chart_names[CHART_KINDS] = { "none", "time", "histogram", "cpus", "worst" };
 
 static void count_buckets(struct chart_data *data, struct store *store, struct query query)
 {
@@ -31,6 +31,8 @@ static void run(struct job *job, struct store *store)
 	if (data->kind == CHART_TIME)
 		chart_stacks(store, query, data->key, data->measure, data->grid, &data->stacks,
 			     &job->error);
+	else if (data->kind == CHART_WORST)
+		chart_worst(store, query, data->measure, data->grid, &data->stacks, &job->error);
 	else if (data->kind == CHART_HISTOGRAM)
 		count_buckets(data, store, query);
 	else
@@ -86,13 +88,17 @@ void chart_refresh(struct chart *chart, struct ui_state *ui, const struct table_
 		job_drop(chart->shown);
 		chart->shown = g_steal_pointer(&chart->pending);
 	}
-	if (!chart->is_stale && (chart->kind != CHART_TIME || grids_equal(grid, chart->grid)))
+	if (!chart->is_stale && ((chart->kind != CHART_TIME && chart->kind != CHART_WORST) ||
+				 grids_equal(grid, chart->grid)))
 		return;
 	job_drop(chart->pending);
 	chart->pending = g_new0(struct chart_data, 1);
-	*chart->pending =
-		(struct chart_data){ { run, clear }, chart->kind,   table_query_copy(query),
-				     grid,           key_of(query), query->grouping.lead };
+	*chart->pending = (struct chart_data){ { run, clear },
+					       chart->kind,
+					       table_query_copy(query),
+					       grid,
+					       chart->kind == CHART_WORST ? NULL : key_of(query),
+					       query->grouping.lead };
 	chart->grid = grid;
 	chart->is_stale = false;
 	ui_submit(ui, chart->kind == CHART_CPUS ? QUEUE_QUICK : QUEUE_SLOW, &chart->pending->job);

@@ -10,6 +10,7 @@ enum chart_kind {
 	CHART_TIME,
 	CHART_HISTOGRAM,
 	CHART_CPUS,
+	CHART_WORST, /* the greatest value over time, as for latency */
 	CHART_KINDS
 };
 

@@ -249,7 +249,7 @@ void chart_draw(const struct chart *chart, const struct ui_state *ui, struct can
 
 	if (!data || data->job.error || !canvas.height)
 		return;
-	if (data->kind == CHART_TIME)
+	if (data->kind == CHART_TIME || data->kind == CHART_WORST)
 		draw_stacks(data, ui, canvas);
 	else if (data->kind == CHART_HISTOGRAM)
 		draw_histogram(chart, ui, canvas);

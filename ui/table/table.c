@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "query/sql/sql.h"
+#include "tables/list.h"
 #include "ui/table/table_commands.h"
 #include "ui/widgets/menu_items.h"
 #include "ui/widgets/strip.h"
@@ -205,6 +206,19 @@ static void show_on_timeline(const struct table_widget *widget, const int64_t *r
 	ui_post_request(ui, REQUEST_TIMELINE, NULL);
 }
 
+static bool select_row(const struct table_widget *widget)
+{
+	const int64_t *row = table_widget_current(widget);
+
+	if (!row || widget->query.table->flags & TABLE_TIMELESS || !dur_extent(row[SLOT_DUR]))
+		return false;
+	ui_remember(widget->ui);
+	widget->ui->anchor = NONE;
+	widget->ui->place.selection =
+		(struct range){ row[SLOT_TS], row[SLOT_TS] + dur_extent(row[SLOT_DUR]) };
+	return true;
+}
+
 static void open_row(struct table_view *own, struct table_widget *widget)
 {
 	const int64_t *row = table_widget_current(widget);
@@ -214,6 +228,11 @@ static void open_row(struct table_view *own, struct table_widget *widget)
 		table_widget_reload(widget);
 	} else if (widget->chart.bucket != NO_BUCKET) {
 		drill_bucket(own, widget);
+	} else if (table_view_request(&own->view) && select_row(widget)) {
+		widget->ui->place.thread = row[SLOT_THREAD];
+		ui_set_cursor(widget->ui, row[SLOT_TS]);
+		widget->cursor = widget->ui->place.cursor;
+		ui_post_request(widget->ui, REQUEST_PATH, NULL);
 	} else if (row && !table_query_is_pivot(&widget->query)) {
 		show_on_timeline(widget, row);
 		widget->cursor = widget->ui->place.cursor;
@@ -234,19 +253,6 @@ static void show_whole_row(const struct table_widget *widget, const int64_t *row
 		table_widget_format(widget, column, row, page);
 	}
 	ui_post_request(widget->ui, REQUEST_PAGE, page->str);
-}
-
-static bool select_row(const struct table_widget *widget)
-{
-	const int64_t *row = table_widget_current(widget);
-
-	if (!row || widget->query.table->flags & TABLE_TIMELESS || !dur_extent(row[SLOT_DUR]))
-		return false;
-	ui_remember(widget->ui);
-	widget->ui->anchor = NONE;
-	widget->ui->place.selection =
-		(struct range){ row[SLOT_TS], row[SLOT_TS] + dur_extent(row[SLOT_DUR]) };
-	return true;
 }
 
 static bool go_back(struct table_view *own)
@@ -389,7 +395,10 @@ static void draw_hints(struct view *view, struct canvas line)
 {
 	const struct table_view *own = (const struct table_view *)view;
 	bool is_pivot = top_widget(own) && table_query_is_pivot(&top_widget(own)->query);
-	g_autoptr(GString) hints = g_string_new(is_pivot ? "Enter open  " : "Enter timeline  ");
+	g_autoptr(GString) hints =
+		g_string_new(is_pivot                   ? "Enter open  "
+			     : table_view_request(view) ? "Enter path  y compare  "
+							: "Enter timeline  ");
 
 	if (own->widgets->len > 1)
 		g_string_append(hints, "Esc back  ");
@@ -445,6 +454,16 @@ GArray *table_view_columns(const struct view *view)
 bool is_table_view(const struct view *view)
 {
 	return view && view->ops->free == table_view_free;
+}
+
+const struct request_record *table_view_request(const struct view *view)
+{
+	const struct table_widget *widget = top_widget((const struct table_view *)view);
+
+	return widget && widget->query.table == &table_requests &&
+			       !table_query_is_pivot(&widget->query)
+		       ? (const void *)table_widget_current(widget)
+		       : NULL;
 }
 
 const struct table *table_view_table(const struct view *view)

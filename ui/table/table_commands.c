@@ -123,11 +123,13 @@ static bool run_chart(struct table_view *own G_GNUC_UNUSED, struct table_widget 
 	while (kind < CHART_KINDS && !g_str_equal(text, chart_names[kind]))
 		kind++;
 	if (*text && kind == CHART_KINDS)
-		return fail(error, ERROR_USAGE, "a chart is time, histogram, cpus or none");
+		return fail(error, ERROR_USAGE, "a chart is time, worst, histogram, cpus or none");
 	if (!*text && chart->kind)
-		kind = !widget->chart_height                                      ? chart->kind
-		       : chart->kind == CHART_TIME && widget->query.grouping.lead ? CHART_HISTOGRAM
-										  : CHART_NONE;
+		kind = !widget->chart_height ? chart->kind
+		       : (chart->kind == CHART_TIME || chart->kind == CHART_WORST) &&
+				       widget->query.grouping.lead
+			       ? CHART_HISTOGRAM
+			       : CHART_NONE;
 	chart_clear(chart);
 	chart->kind = kind == CHART_KINDS ? first : kind;
 	chart->is_asked_for = true;

@@ -14,6 +14,7 @@ struct explanation_job {
 	struct job job;
 	struct scan scan;
 	int64_t thread, ts;
+	struct request_record request;
 	char *title, *if_none;
 	GArray *lines;
 };

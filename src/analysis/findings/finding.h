@@ -13,6 +13,7 @@ enum finding_kind {
 	FINDING_MISSED_PERIOD,
 	FINDING_READY_WHILE_IDLE,
 	FINDING_LONG_DISK_SLEEP,
+	FINDING_SLOW_CONNECT,
 	FINDING_SLOW_REQUEST, /* up to here, a finding's cause is that of its path */
 	FINDING_LOCK_CONVOY,
 	FINDING_SLOW_DISK,
@@ -22,7 +23,6 @@ enum finding_kind {
 	FINDING_BUSY_POLLING,
 	FINDING_LOST_EVENTS,
 	FINDING_VCPU_PREEMPTED,
-	FINDING_SLOW_CONNECT,
 	FINDING_HUNG_TASK,
 	FINDING_SOFT_LOCKUP,
 	FINDING_RCU_STALL,
@@ -33,9 +33,10 @@ enum finding_kind {
 
 #define FINDING_KIND_NAMES                                                                         \
 	"late_wakeup", "rt_starved", "priority_inversion", "missed_period", "ready_while_idle",    \
-		"long_disk_sleep", "slow_request", "lock_convoy", "slow_disk", "fixed_sleep",      \
-		"serial_spawns", "thread_churn", "busy_polling", "lost_events", "vcpu_preempted",  \
-		"slow_connect", "hung_task", "soft_lockup", "rcu_stall", "kernel_oops", "io_error"
+		"long_disk_sleep", "slow_connect", "slow_request", "lock_convoy", "slow_disk",     \
+		"fixed_sleep", "serial_spawns", "thread_churn", "busy_polling", "lost_events",     \
+		"vcpu_preempted", "hung_task", "soft_lockup", "rcu_stall", "kernel_oops",          \
+		"io_error"
 
 enum severity {
 	SEVERITY_PROBLEM, /* someone would want to be woken for it */

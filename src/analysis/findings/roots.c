@@ -96,7 +96,7 @@ static bool has_same_root(const struct search *search, const struct finding *a,
 	if (a->worst.cause == b->worst.cause || !overlaps(a, b->from, b->to))
 		return false;
 	if (are_kin(search, a->worst.culprit, b->worst.culprit))
-		return is_one_resource || !is_self_blame;
+		return is_one_resource || (!is_self_blame && a->severity == SEVERITY_PROBLEM);
 	return is_one_resource && are_kin(search, a->worst.head.thread, b->worst.head.thread);
 }
 
@@ -113,7 +113,8 @@ static bool is_fellow_victim(const struct search *search, const struct finding *
 /* Whether the thread is of a program that the finding holds up or blames. */
 static bool involves(const struct search *search, const struct finding *finding, int64_t thread)
 {
-	bool is_involved = are_kin(search, thread, finding->worst.culprit);
+	bool is_involved = are_kin(search, thread, finding->worst.culprit) ||
+			   are_kin(search, thread, finding->worst.peer);
 
 	for (size_t i = 0; i < PROOF_ROWS && finding->proofs[i].head.id; i++)
 		is_involved |= are_kin(search, thread, finding->proofs[i].head.thread);
@@ -154,6 +155,9 @@ static bool explains(const struct search *search, const struct finding *root,
 {
 	if (is_upstream(search, root, other))
 		return true;
+	/* A program's own doing only explains the requests that were waiting for that program. */
+	if (is_symptom_of(other, root) && cause_has(root->worst.cause, TRAIT_OWN_DOING))
+		return are_kin(search, root->worst.culprit, other->part.longest.victim);
 	if (is_symptom_of(other, root))
 		return !says_more(search, other, root);
 	if (is_symptom_of(root, other))
@@ -203,8 +207,8 @@ static void absorb(const struct search *search, struct finding *root, const stru
 	if (!are_kin(search, root->worst.head.thread, other->worst.head.thread))
 		root->other_victims +=
 			is_request || is_passed_on || is_symptom(root) ? other->victims : 0;
-	else if (is_symptom_of(other, root) && !is_request && !root->symptom && root->peak &&
-		 root->kind >= FINDING_KINDS)
+	else if (is_symptom_of(other, root) && other->kind <= FINDING_LONG_DISK_SLEEP &&
+		 !root->symptom && root->peak && root->kind >= FINDING_KINDS)
 		root->symptom = other->kind + 1;
 }
 

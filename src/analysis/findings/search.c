@@ -53,7 +53,9 @@ void search_keep(struct search *search, struct folds *folds, enum fold_order ord
 
 bool judge_peak(const struct search *search G_GNUC_UNUSED, struct finding *finding)
 {
-	return finding->peak >= MIN(SECOND / 10, cause_threshold((uint8_t)finding->worst.cause));
+	uint8_t cause = (uint8_t)finding->worst.cause;
+
+	return finding->peak >= SECOND / 10 || cause_threshold(cause) != causes[cause]->threshold;
 }
 
 int64_t score_of_worst(const struct finding *finding, double weight)

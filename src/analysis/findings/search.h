@@ -55,7 +55,8 @@ void search_keep(struct search *search, struct folds *folds, enum fold_order ord
 void search_keep_first(struct search *search, GArray *found,
 		       bool (*judge)(const struct search *search, struct finding *finding));
 
-/* For a cause that every busy machine has a little of: it must take a tenth of some second. */
+/* For a cause that every busy machine has a little of: it must take a tenth of some second, unless
+ * the user has set its threshold. */
 bool judge_peak(const struct search *search, struct finding *finding);
 
 /* A score is a time, weighted by how much that kind of time hurts. This one is of the worst. */

@@ -47,6 +47,20 @@ static int64_t typical_of(const struct search *search, struct intmap *known, uin
 }
 
 /*
+ * Not all traffic is requests and answers: a display server or a message bus sends when it has
+ * news. Then nobody works or is held up meanwhile, and the path only shows an idle wait.
+ */
+static bool is_idle_wait(struct store *store, const struct path_row *row)
+{
+	const char *call = store_string_or(store, row->syscall, "");
+
+	if (row->cause || row->state == PATH_DISK || row->state == PATH_NETWORK ||
+	    row->state <= PATH_INTERRUPTED)
+		return false;
+	return !strstr(call, "nanosleep");
+}
+
+/*
  * A long poll, or a request for more work than the rest, is slow by design. So it takes a cause
  * outside the programs' own doing to make a problem.
  */
@@ -67,7 +81,8 @@ static bool judge(const struct search *search, struct finding *finding)
 	worst->culprit = finding->part.longest.cause_culprit
 				 ? finding->part.longest.cause_culprit
 				 : part_culprit(&finding->part, worst->head.thread);
-	return true;
+	return (worst->figures[REQUEST_OUTCOME] == OUTCOME_PENDING && worst->object) ||
+	       !is_idle_wait(search->store, &finding->part.longest);
 }
 
 static void find(struct search *search)

@@ -79,6 +79,7 @@ static bool judge_connects(const struct search *search, struct finding *finding)
 	struct instance *worst = &finding->worst;
 	const struct thread_entry *thread = catalog_thread(catalog, worst->head.thread);
 
+	search_follow_path(search, finding);
 	finding->kind = FINDING_SLOW_CONNECT;
 	finding->score = finding->total / 2;
 	worst->cpu = NO_CPU;

@@ -12,10 +12,12 @@ struct byte_stream {
 		int64_t bytes;
 	} queue[STREAM_WRITERS]; /* oldest first */
 	int count;
-	uint32_t writer; /* the last to begin a write */
-	uint32_t reader; /* the last to read */
-	int64_t since;   /* when the oldest unread write began */
-	int64_t taken;   /* read before the write that gave them returned */
+	uint32_t writer;  /* the last to begin a write */
+	uint32_t reader;  /* the last to read */
+	bool has_unread;  /* something has been written since the last read */
+	bool feeds_child; /* its reader is a child of its writer */
+	int64_t since;    /* when the first such write began */
+	int64_t taken;    /* read before the write that gave them returned */
 };
 
 /* Whether the file, which may be NULL, is known to be the end of a byte stream. */
@@ -33,8 +35,9 @@ void streams_join(struct file *from, struct file *to);
 static inline void stream_begin_write(struct byte_stream *stream, uint32_t writer, int64_t ts)
 {
 	stream->writer = writer;
-	if (!stream->count)
+	if (!stream->has_unread)
 		stream->since = ts;
+	stream->has_unread = true;
 }
 
 void stream_put(struct byte_stream *stream, uint32_t writer, int64_t bytes);

@@ -5,6 +5,7 @@
 #include "model/sched/timers.h"
 
 #define PAGE_FAULT "likely a page fault"
+#define FUTEX "futex 0x%" PRIx64
 #define PHRASES 4096
 
 struct phrase {
@@ -14,7 +15,6 @@ struct phrase {
 
 enum topic {
 	TOPIC_FUTEX = 1,
-	TOPIC_FAULT,
 	TOPIC_TIMER,
 	TOPIC_DISK
 };
@@ -40,32 +40,27 @@ static char *object_text(const struct thread *thread)
 	if (!thread->in_call)
 		return is_faulting(thread) ? g_strdup(PAGE_FAULT) : NULL;
 	if (call->kind == CALL_FUTEX && call->flags)
-		return g_strdup_printf("futex 0x%" PRIx64, (uint64_t)call->flags);
+		return g_strdup_printf(FUTEX, (uint64_t)call->flags);
 	return use ? g_strdup(use->file ? use->file->path : use->path) : NULL;
+}
+
+uint32_t futex_name(struct model *model, uint64_t address)
+{
+	uint32_t *name = recall(model, TOPIC_FUTEX, address, 0);
+
+	if (!*name && address)
+		*name = writer_printf(model->writer, FUTEX, address);
+	return *name;
 }
 
 static uint32_t name_at_sleep(struct model *model, const struct thread *thread)
 {
 	if (files_in_use(thread))
 		return (uint32_t)files_in_use(thread)->name;
-	if (thread->in_call ? thread->call.kind != CALL_FUTEX : !is_faulting(thread))
-		return 0;
-
-	uint32_t *name = thread->in_call
-				 ? recall(model, TOPIC_FUTEX, (uint64_t)thread->call.flags, 0)
-				 : recall(model, TOPIC_FAULT, 0, 0);
-
-	if (!*name) {
-		g_autofree char *text = object_text(thread);
-
-		*name = writer_string(model->writer, text);
-	}
-	return *name;
-}
-
-uint32_t futex_name(struct model *model, const struct thread *thread)
-{
-	return name_at_sleep(model, thread);
+	if (call_kind(thread) == CALL_FUTEX)
+		return futex_name(model, (uint64_t)thread->call.flags);
+	return !thread->in_call && is_faulting(thread) ? writer_string(model->writer, PAGE_FAULT)
+						       : 0;
 }
 
 /* To three digits, which is as well as a length is known, and bounds the number of texts. */

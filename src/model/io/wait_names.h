@@ -8,5 +8,5 @@
 
 extern struct tracker wait_names_tracker;
 
-/* Such as "futex 0x4000", as a string, for a thread that is in that call. */
-uint32_t futex_name(struct model *model, const struct thread *thread);
+/* Such as "futex 0x4000", as a string; 0 for the address 0. */
+uint32_t futex_name(struct model *model, uint64_t address);

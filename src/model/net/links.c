@@ -105,6 +105,7 @@ void links_on_accept(const struct current_event *ev, struct file *file, const ch
 static void take(struct model *model, const struct file *file, uint32_t reader, int64_t bytes)
 {
 	file->in->reader = reader;
+	file->in->has_unread = false;
 	while (bytes) {
 		uint32_t writer;
 		int64_t part = stream_take(file->in, bytes, &writer);

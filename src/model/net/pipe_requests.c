@@ -4,7 +4,7 @@
 #include "model/io/streams.h"
 #include "model/sched/syscall.h"
 
-/* A thread's exchange with one other. The side is that of whoever wrote first. */
+/* A thread's exchange with one other. */
 struct exchange {
 	struct request_record request; /* its thread is 0 between requests */
 	struct byte_stream *out;       /* what it last wrote to; a reference, or NULL */
@@ -45,13 +45,38 @@ static void begin_request(const struct current_event *ev, struct exchange *excha
 					 .side = exchange->side };
 }
 
+/* A parent is the client of a helper that it starts, even if that greets it first. Else it is who
+ * writes first. */
+static void choose_side(const struct thread *thread, const struct file *file, bool is_write)
+{
+	struct exchange *exchange = exchange_of(thread);
+	enum socket_side side = exchange->side;
+
+	if (!is_write && file->in->writer && file->in->writer == thread->row.parent &&
+	    thread->row.pid == thread->row.tid)
+		file->in->feeds_child = true;
+	if ((is_write ? file->out : file->in)->feeds_child)
+		side = is_write ? SIDE_CLIENT : SIDE_SERVER;
+	else if (!side)
+		side = is_write && !exchange->has_unseen_read ? SIDE_CLIENT : SIDE_SERVER;
+	if (side != exchange->side)
+		exchange->request.head.thread = exchange->answered_at = 0;
+	exchange->side = side;
+}
+
+/* An eventfd carries no data. */
+static bool is_pipe(const struct file *file)
+{
+	return file && file->type != FILE_SOCKET &&
+	       !(file->path && g_str_has_prefix(file->path, "anon_inode:"));
+}
+
 static void follow(const struct current_event *ev, struct file *file, bool is_write)
 {
 	const struct syscall_record *call = syscall_just_ended(ev);
 	struct exchange *exchange = exchange_of(ev->thread);
 
-	if (!exchange->side)
-		exchange->side = is_write && !exchange->has_unseen_read ? SIDE_CLIENT : SIDE_SERVER;
+	choose_side(ev->thread, file, is_write);
 	if (is_write != (exchange->side == SIDE_CLIENT)) {
 		exchange->answered_at = exchange->request.head.thread ? ev->ts : 0;
 	} else if (exchange->answered_at || !exchange->request.head.thread) {
@@ -79,7 +104,7 @@ static void on_transfer(const struct current_event *ev)
 
 	if (call->entry == NONE && is_task(ev->thread) && !is_write)
 		exchange_of(ev->thread)->has_unseen_read = call->ret > 0;
-	if (file && file->type != FILE_SOCKET && call->ret > 0 && (is_write ? file->out : file->in))
+	if (file && (is_write ? file->out : file->in) && call->ret > 0 && is_pipe(file))
 		follow(ev, file, is_write);
 }
 

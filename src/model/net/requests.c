@@ -204,7 +204,7 @@ static void follow(const struct transfer *transfer)
 /* The kernel's own sockets answer at once, and are no service. */
 static bool is_to_kernel(const struct file *file)
 {
-	return file->socket_kind && has_word("netlink packet other", slice_of(file->socket_kind));
+	return file->socket_kind && has_word("netlink packet", slice_of(file->socket_kind));
 }
 
 static void on_transfer(const struct current_event *ev)

@@ -2,8 +2,6 @@
 
 /* New futexes push out old ones. */
 #define REMEMBERED 4096
-/* glibc's locks and condition variables have two futexes side by side. */
-#define PAIR_BITS 3
 #define LEAST_TURNS 3
 #define MOST_COUNTED 64
 
@@ -66,9 +64,9 @@ static void note_wait(struct futex *futex, uint64_t bit, uint32_t value)
 static void note_wake(struct futex *futex, uint64_t bit)
 {
 	if (futex->waiters & bit)
-futex->turns++;
-else
-futex->strangers++;
+		futex->turns++;
+	else
+		futex->strangers++;
 	futex->wakers |= bit;
 	if (futex->turns + futex->strangers >= MOST_COUNTED) {
 		futex->turns /= 2;
@@ -85,7 +83,7 @@ static void on_futex(const struct current_event *ev)
 
 	int64_t operation = get_int(ev, OPERATION, 0), command = operation & OP_COMMAND;
 	uint64_t key = hash_step(operation & OP_PRIVATE ? (uint64_t)thread->row.pid : 0,
-				 (uint64_t)get_int(ev, ADDRESS, 0) >> PAIR_BITS);
+				 (uint64_t)get_int(ev, ADDRESS, 0) >> FUTEX_PAIR_BITS);
 	struct futex *futex = slot_for(ev->machine, key);
 
 	*call_of(thread) =

@@ -6,6 +6,9 @@
 
 #include "model/cpus.h"
 
+/* glibc's locks and condition variables have two futexes side by side. */
+#define FUTEX_PAIR_BITS 3
+
 extern struct tracker futexes_tracker;
 
 struct futex_use {

@@ -1,6 +1,8 @@
-#include "report/cycle_contrast.h"
+#include "report/contrast.h"
 
+#include "analysis/cause.h"
 #include "analysis/path_summary.h"
+#include "analysis/requests.h"
 #include "base/units.h"
 #include "report/part_words.h"
 
@@ -70,6 +72,8 @@ static void list_changes(struct store *store, const GArray *changes, struct expl
 		else
 			g_string_append(text, change->now ? ": only in this one"
 							  : ": only in the typical one");
+		if (row->cause)
+			g_string_append_printf(text, " [%s]", cause_names[row->cause - 1]);
 		explanation_add(lines,
 				(struct explanation_line){ LINE_PART, change->now - change->usually,
 							   row->head, row->culprit, row->cpu },
@@ -81,22 +85,11 @@ static void list_changes(struct store *store, const GArray *changes, struct expl
 		explanation_add(lines, rest, g_string_new("smaller differences"));
 }
 
-GArray *cycles_compare(struct store *store, const GArray *cycles, int64_t ts,
-		       struct progress *progress)
+/* `text` names the chosen one, and is taken. */
+static GArray *compare(struct store *store, const struct head *chosen, const struct head *typical,
+		       GString *text, struct progress *progress)
 {
 	GArray *lines = explanation_new();
-
-	if (!cycles->len)
-		return lines;
-
-	const struct head *chosen = &g_array_index(cycles, struct cycle, 0).head;
-	const struct head *typical = &g_array_index(cycles, struct cycle, cycles->len / 2).head;
-
-	for (guint i = cycles->len; i--;)
-		chosen = g_array_index(cycles, struct cycle, i).head.ts == ts
-				 ? &g_array_index(cycles, struct cycle, i).head
-				 : chosen;
-
 	g_autoptr(GArray) parts =
 		path_parts(store, chosen->thread, chosen->ts, chosen->ts + chosen->dur, progress);
 	g_autoptr(GArray) usual = path_parts(store, typical->thread, typical->ts,
@@ -104,12 +97,11 @@ GArray *cycles_compare(struct store *store, const GArray *cycles, int64_t ts,
 	g_autoptr(GArray) changes = changes_between(parts, chosen->thread, usual, typical->thread);
 	struct explanation_line whole = { LINE_HEADING, chosen->dur - typical->dur, *chosen, 0,
 					  NO_CPU };
-	GString *text = g_string_new(chosen->id == 1 ? "The worst" : "This one");
 
-	g_string_append_printf(
-		text, " of %s, at %s, took %s, and the typical one %s. The difference:",
-		format_count(cycles->len).text, format_time(chosen->ts, 6, false).text,
-		format_duration(chosen->dur).text, format_duration(typical->dur).text);
+	g_string_append_printf(text, ", at %s, took %s, and the typical one %s. The difference:",
+			       format_time(chosen->ts, 6, false).text,
+			       format_duration(chosen->dur).text,
+			       format_duration(typical->dur).text);
 	explanation_add(lines, whole, text);
 	list_changes(store, changes, whole, lines);
 	text = g_string_new(NULL);
@@ -118,4 +110,43 @@ GArray *cycles_compare(struct store *store, const GArray *cycles, int64_t ts,
 	explanation_add(lines, (struct explanation_line){ LINE_NOTE, NONE, *typical, 0, NO_CPU },
 			text);
 	return lines;
+}
+
+GArray *cycles_compare(struct store *store, const GArray *cycles, int64_t ts,
+		       struct progress *progress)
+{
+	if (!cycles->len)
+		return explanation_new();
+
+	const struct head *chosen = &g_array_index(cycles, struct cycle, 0).head;
+	GString *text = g_string_new(NULL);
+
+	for (guint i = cycles->len; i--;)
+		if (g_array_index(cycles, struct cycle, i).head.ts == ts)
+			chosen = &g_array_index(cycles, struct cycle, i).head;
+	g_string_printf(text, "%s of %s", chosen->id == 1 ? "The worst" : "This one",
+			format_count(cycles->len).text);
+	return compare(store, chosen, &g_array_index(cycles, struct cycle, cycles->len / 2).head,
+		       text, progress);
+}
+
+GArray *requests_compare(struct store *store, const struct request_record *request,
+			 struct progress *progress)
+{
+	g_autoptr(GArray) like = catalog_thread(store->catalog, request->head.thread)
+					 ? requests_like(store, request, progress)
+					 : NULL;
+
+	if (!like || !like->len)
+		return explanation_new();
+
+	struct head chosen = request->head;
+	GString *text = g_string_new(NULL);
+
+	chosen.dur = dur_extent(chosen.dur);
+	g_string_printf(text, "This request of %s",
+			format_count(like->len + (request->outcome != OUTCOME_ANSWERED)).text);
+	return compare(store, &chosen,
+		       &g_array_index(like, struct request_record, like->len / 2).head, text,
+		       progress);
 }

@@ -39,9 +39,9 @@ static bool is_stuck(const struct model *model, const struct thread *thread, int
 
 static bool is_mutex_waiter(const struct thread *thread)
 {
-	return futex_is_mutex_wait(thread) || (call_kind(thread) == CALL_FUTEX &&
-					       (futex_use_of(thread, thread).is_lock ||
-						(thread->call.is_lock && is_mid_request(thread))));
+	return futex_is_mutex_wait(thread) ||
+	       (call_kind(thread) == CALL_FUTEX &&
+		(futex_use_of(thread).is_lock || (thread->call.is_lock && is_mid_request(thread))));
 }
 
 static struct waiter *waiter_for(GArray *waiters, const struct thread *thread)

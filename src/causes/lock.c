@@ -66,12 +66,12 @@ static int64_t start_of(const struct wait_end *end)
 		       : end->from;
 }
 
-static void blame(struct model *model, const struct wait_end *end, int64_t proof, uint32_t holder)
+static void blame(struct model *model, const struct wait_end *end, int64_t proof)
 {
 	struct thread *thread = end->thread;
 	int64_t from = start_of(end);
-	uint32_t culprit =
-		end->by ? lock_culprit(end, from, &locking_of(end->by)->last, 90) : holder;
+	uint32_t culprit = end->by ? lock_culprit(end, from, &locking_of(end->by)->last, 90)
+				   : futex_likely_holder(thread);
 	enum evidence evidence = is_lock_wait(thread) ? EVIDENCE_SEEN : EVIDENCE_INFERRED;
 	uint64_t address = call_kind(thread) == CALL_FUTEX ? (uint64_t)thread->call.flags : 0;
 	/* A condition variable takes turns between its two futexes, and is one lock all the same.
@@ -105,13 +105,13 @@ static void on_wait_end(struct model *model, struct wait_end *end)
 		return;
 
 	const struct thread *user = call_kind(thread) == CALL_FUTEX || !end->by ? thread : end->by;
-	struct futex_use use = call_kind(thread) == CALL_POLL ? (struct futex_use){ 0 }
-							      : futex_use_of(user, thread);
+	struct futex_use use =
+		call_kind(thread) == CALL_POLL ? (struct futex_use){ 0 } : futex_use_of(user);
 	int64_t proof = proof_of(end, use);
 
 	own->waits_for_semaphores |= call_kind(thread) == CALL_OTHER;
 	if (proof != NONE && end->ts - end->from >= tracker_floor(model, &tracker))
-		blame(model, end, proof, use.other);
+		blame(model, end, proof);
 	own->timeouts_from = proof == NONE && end->waker.source == WAKE_TIMER ? start_of(end) : 0;
 }
 

@@ -34,7 +34,7 @@ static bool is_paused(const struct model *model, const struct wait_end *end)
 
 	return dur >= tracker_floor(model, &tracker) && end->has_start &&
 	       serving_since(thread) != NONE && !is_server(by) && !is_lock_wait(thread) &&
-	       !futex_use_of(thread, thread).takes_turns &&
+	       !futex_use_of(thread).takes_turns &&
 	       collector_of(by)->foreign_until < end->from + dur / 10;
 }
 

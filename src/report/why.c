@@ -70,7 +70,8 @@ static void note_idle_cpus(const struct inquiry *inquiry, const struct part *par
 /* The part is another thread's doing, but a wait on the way to it has a cause. */
 static void note_cause(const struct inquiry *inquiry, const struct part *part)
 {
-	if (!part->longest.cause || part->longest.victim == part->longest.head.thread)
+	if (!part->longest.cause || part->longest.victim == part->longest.head.thread ||
+	    cause_has(part->longest.cause, TRAIT_STATE_WORDS))
 		return;
 
 	GString *text = g_string_new("Meanwhile ");

@@ -198,7 +198,8 @@ static void absorb(const struct search *search, struct finding *root, const stru
 			    cause_has(other->worst.cause, TRAIT_PASSES_ON | TRAIT_DOWNSTREAM);
 	const struct instance *request = is_request ? &other->worst : &other->request;
 
-	if (request->head.thread && request->head.dur > root->request.head.dur && !is_symptom(root))
+	if (request->head.thread && request->head.dur > root->request.head.dur &&
+	    !is_symptom(root) && request->head.thread != root->worst.culprit)
 		root->request = *request;
 	if (is_request || is_passed_on) {
 		root->severity = MIN(root->severity, other->severity);

@@ -2,6 +2,7 @@
 
 /* New futexes push out old ones. */
 #define REMEMBERED 4096
+#define USERS 4
 #define LEAST_TURNS 3
 #define MOST_COUNTED 64
 
@@ -14,7 +15,7 @@ enum {
 
 struct futex {
 	uint64_t key, waiters, wakers; /* the last two have thread_bit() of each */
-	uint32_t last, before_last;    /* the last two threads to use it */
+	int32_t users[USERS];          /* the tids of the last few, latest first */
 	uint32_t value;                /* of the last wait */
 	uint8_t turns, strangers; /* wakes by a thread that has waited on it, and by any other */
 	uint8_t counts_up;        /* how many waits in a row were for a greater value */
@@ -74,6 +75,17 @@ static void note_wake(struct futex *futex, uint64_t bit)
 	}
 }
 
+static void note_user(struct futex *futex, int32_t tid)
+{
+	size_t at = 0;
+
+	while (at < USERS - 1 && futex->users[at] != tid)
+		at++;
+	for (; at; at--)
+		futex->users[at] = futex->users[at - 1];
+	futex->users[0] = tid;
+}
+
 static void on_futex(const struct current_event *ev)
 {
 	const struct thread *thread = ev->thread;
@@ -82,8 +94,9 @@ static void on_futex(const struct current_event *ev)
 		return;
 
 	int64_t operation = get_int(ev, OPERATION, 0), command = operation & OP_COMMAND;
-	uint64_t key = hash_step(operation & OP_PRIVATE ? (uint64_t)thread->row.pid : 0,
-				 (uint64_t)get_int(ev, ADDRESS, 0) >> FUTEX_PAIR_BITS);
+	uint64_t key = hash_step(
+		operation & OP_PRIVATE && knows_process(thread) ? (uint64_t)thread->row.pid : 0,
+		(uint64_t)get_int(ev, ADDRESS, 0) >> FUTEX_PAIR_BITS);
 	struct futex *futex = slot_for(ev->machine, key);
 
 	*call_of(thread) =
@@ -96,10 +109,7 @@ static void on_futex(const struct current_event *ev)
 			  (uint32_t)get_int(ev, VALUE, 0));
 	else
 		note_wake(futex, (uint64_t)thread_bit(thread->row.id));
-	if (futex->last != thread_id(thread)) {
-		futex->before_last = futex->last;
-		futex->last = thread_id(thread);
-	}
+	note_user(futex, (int32_t)thread->row.tid);
 }
 
 /* futex_waitv() hides its addresses, so the thread joins a futex's waiters when it is woken. */
@@ -118,14 +128,27 @@ static const struct futex *futex_of(const struct thread *user)
 	return call_kind(user) == CALL_FUTEX && futex->key == call_of(user)->key ? futex : &none;
 }
 
-struct futex_use futex_use_of(const struct thread *user, const struct thread *thread)
+struct futex_use futex_use_of(const struct thread *user)
 {
 	const struct futex *futex = futex_of(user);
 	bool takes_turns = futex->turns >= LEAST_TURNS && futex->turns > 2 * futex->strangers;
 
-	return (struct futex_use){ takes_turns, takes_turns && futex->counts_up < 2,
-				   futex->last == thread_id(thread) ? futex->before_last
-								    : futex->last };
+	return (struct futex_use){ takes_turns, takes_turns && futex->counts_up < 2 };
+}
+
+/* Others that time out on it too are in a futex call nearly all the time, and its holder is not. */
+uint32_t futex_likely_holder(const struct thread *waiter)
+{
+	const struct futex *futex = futex_of(waiter);
+
+	for (size_t i = 0; i < USERS && futex->users[i]; i++) {
+		const struct thread *user = thread_find(waiter->machine, futex->users[i]);
+
+		if (user && user != waiter && call_kind(user) != CALL_FUTEX &&
+		    !(user->in_call && state_is_wait(user->now.state)))
+			return thread_id(user);
+	}
+	return 0;
 }
 
 bool futex_is_known_to(const struct thread *user, const struct thread *thread)

@@ -14,11 +14,13 @@ extern struct tracker futexes_tracker;
 struct futex_use {
 	bool takes_turns; /* threads that have waited on it also wake it */
 	bool is_lock;     /* nearly all of its wakes are such, and its value does not count up */
-	uint32_t other;   /* the last thread to use it besides the one asked about, or 0 */
 };
 
-/* Of the futex that `user` waits on or wakes in its current call, as `thread` sees it. */
-struct futex_use futex_use_of(const struct thread *user, const struct thread *thread);
+/* Of the futex that `user` waits on or wakes in its current call. */
+struct futex_use futex_use_of(const struct thread *user);
+
+/* The last to use the futex that the thread waits on, of those that are at work; or 0. */
+uint32_t futex_likely_holder(const struct thread *waiter);
 
 /* Whether `thread` has waited on or woken that futex. It may be true by chance. */
 bool futex_is_known_to(const struct thread *user, const struct thread *thread);
@@ -26,8 +28,13 @@ bool futex_is_known_to(const struct thread *user, const struct thread *thread);
 /* Whether its call waits without a time-out, in the way that only the C library's mutexes do. */
 bool futex_is_mutex_wait(const struct thread *thread);
 
+static inline bool knows_process(const struct thread *thread)
+{
+	return thread->row.pid_evidence == EVIDENCE_SEEN;
+}
+
 /* Whether two threads may share a process's memory, if one uses a private futex. */
 static inline bool may_share_memory(const struct thread *a, const struct thread *b)
 {
-	return in_same_process(a, b) || a->row.pid == NONE || b->row.pid == NONE;
+	return in_same_process(a, b) || !knows_process(a) || !knows_process(b);
 }

@@ -47,7 +47,9 @@ static bool is_answering(const struct thread *sleeper, const struct thread *wait
 
 	if (!out || !out->file || out->file->type == FILE_PIPE)
 		return true;
-	return out->file->side == SIDE_SERVER || (in && in->file && in->file->side == SIDE_CLIENT);
+	if (out->file->side)
+		return out->file->side == SIDE_SERVER;
+	return in && in->file && in->file->side == SIDE_CLIENT;
 }
 
 /*

@@ -5,6 +5,8 @@
 
 #define PROBLEM (250 * MILLISECOND)
 #define MAX_STEPS 10000
+/* The figure that holds the thread for which the worker waited. */
+#define AWAITED (QUEUED_AHEAD + 1)
 
 /* The thread that ended the worker's longest wait in the stretch, or 0. */
 static uint32_t awaited_by(struct store *store, int64_t worker, const struct head *stretch)
@@ -37,6 +39,7 @@ static bool test(struct store *store, const struct queued_request *queued, struc
 	uint32_t awaited = awaited_by(store, worker, &clue->head);
 
 	clue->culprit = awaited ? awaited : worker;
+	clue->figures[AWAITED] = awaited;
 	return true;
 }
 
@@ -62,12 +65,12 @@ const struct cause cause_pool_exhausted = {
 	.judge = judge,
 	.clause = "waited for a free worker[ at {object}]",
 	.summary = "Requests of {victim} lay unread for up to {dur}[ at {object}], because every "
-		   "worker, such as {0:thread}, was waiting[ for {culprit}]",
+		   "worker, such as {0:thread}, was waiting[ for {2:thread}]",
 	.proofs = (const char *const[]){ "a request of {victim} lay unread for {dur}, while "
 					 "{0:thread} waited in one that took {1:time}",
 					 NULL },
 	.advice = "Add workers, keep slow requests apart from quick ones, or put a time-out on "
-		  "{culprit|what they wait for}",
+		  "{2:thread|what they wait for}",
 	.manual = "A request lay unread because every worker that could take it was waiting in "
 		  "another request. The culprit is what they waited for, and the object is the "
 		  "service.",

@@ -85,7 +85,7 @@ static char type_of(const char *field)
 
 	g_ascii_strtoll(value, &end, 0);
 	if (*value == '[')
-		return 'a';
+		return strstr(field, "addr=") || strstr(field, "fds=") ? 'y' : 'a';
 	if (*value && !*end)
 		return 'l';
 	return strstr(field, "comm=") ? 'c' : 's';
@@ -97,15 +97,16 @@ static void put_value(struct recorder *recorder, const char *field)
 	g_autofree char *text = g_strcompress(value);
 	g_auto(GStrv) items = g_strsplit(value + (*value != '\0'), ",", -1);
 	char type = type_of(field);
+	bool is_list = *value == '[';
 
 	if (type == 'l')
 		recorder_int(recorder, g_ascii_strtoll(value, NULL, 0), 8);
-	else if (type != 'a')
+	else if (!is_list)
 		recorder_text(recorder, text, type == 'c' ? 16 : 0);
 	else
 		recorder_int(recorder, value[1] == ']' ? 0 : g_strv_length(items), 4);
-	for (char **item = items; type == 'a' && value[1] != ']' && *item; item++)
-		recorder_int(recorder, g_ascii_strtoll(*item, NULL, 0), 4);
+	for (char **item = items; is_list && value[1] != ']' && *item; item++)
+		recorder_int(recorder, g_ascii_strtoll(*item, NULL, 0), type == 'a' ? 4 : 1);
 }
 
 struct script {

@@ -51,10 +51,10 @@ static void declare_fields(GString *out, const char *fields)
 	for (char **word = words; *word; word++) {
 		const char *name = **word ? *word + 2 : NULL;
 
-		if (**word == 'a')
+		if (**word == 'a' || **word == 'y')
 			g_string_append_printf(
-				out, "\t\tuint32_t __%s_length;\n\t\tint32_t _%s[__%s_length];\n",
-				name, name, name);
+				out, "\t\tuint32_t __%s_length;\n\t\t%s _%s[__%s_length];\n", name,
+				**word == 'a' ? "int32_t" : "uint8_t", name, name);
 		else if (**word == 'c')
 			g_string_append_printf(out, "\t\tchar _%s[16];\n", name);
 		else if (name)

@@ -16,7 +16,8 @@ struct recorder *recorder_new(const char *folder, struct recorder_options option
 
 /*
  * Returns the id of an event class. `fields` is words such as "i:fd". The letters are i and l for
- * 32 and 64 bits, c for 16 characters, s for a string and a for a sequence of 32-bit integers.
+ * 32 and 64 bits, c for 16 characters, s for a string, a for a sequence of 32-bit integers and y
+ * for one of bytes.
  */
 int recorder_declare(struct recorder *recorder, const char *name, const char *fields);
 

@@ -12,12 +12,13 @@ struct byte_stream {
 		int64_t bytes;
 	} queue[STREAM_WRITERS]; /* oldest first */
 	int count;
-	uint32_t writer;  /* the last to begin a write */
-	uint32_t reader;  /* the last to read */
-	bool has_unread;  /* something has been written since the last read */
-	bool feeds_child; /* its reader is a child of its writer */
-	int64_t since;    /* when the first such write began */
-	int64_t taken;    /* read before the write that gave them returned */
+	uint32_t writer;     /* the last to begin a write */
+	uint32_t reader;     /* the last to read */
+	bool has_unread;     /* something has been written since the last read */
+	bool feeds_child;    /* its reader is a child of its writer */
+	bool is_from_client; /* its writer was wrongly guessed to be a server */
+	int64_t since;       /* when the first such write began */
+	int64_t taken;       /* read before the write that gave them returned */
 };
 
 /* Whether the file, which may be NULL, is known to be the end of a byte stream. */

@@ -23,7 +23,8 @@ struct conversation {
 	int64_t timed_out_at; /* the client's last wait for this answer that a timer ended */
 	bool awaits_answer;   /* the client has tried to read it */
 	bool is_side_guessed;
-	uint32_t woken; /* the thread that its last send woke */
+	uint8_t guessed_answers; /* how many it has given since, up to a few */
+	uint32_t woken;          /* the thread that its last send woke */
 
 	struct ports ports;
 	uint32_t service; /* a string, or 0 */

@@ -10,6 +10,8 @@
 #define SMALL_WRITE 1400
 /* A client that closes its socket this soon after a timer woke it has given up. */
 #define GIVING_UP (5 * MILLISECOND)
+/* A guess of which end is the server stands once it has given this many answers. */
+#define ANSWERS_TO_TRUST 8
 
 struct asker {
 	bool has_unseen_read; /* a read that began before the trace has returned data */
@@ -148,7 +150,8 @@ static void ask(const struct transfer *transfer, struct ends ends)
 		conversation_ends(ev->model, transfer->file, thread_id(ev->thread));
 	}
 	if (!transfer->is_send)
-		serving_begin(ev->thread, conversation, conversation->asked_at);
+		serving_begin(ev->thread, conversation, files_in_use(ev->thread)->fd,
+			      conversation->asked_at);
 }
 
 static void answer(const struct transfer *transfer, struct ends ends)
@@ -162,6 +165,8 @@ static void answer(const struct transfer *transfer, struct ends ends)
 			find_arrival(transfer, ends);
 		serving_answer(transfer->ev->thread, conversation);
 		conversation->answer_began = transfer->from;
+		if (conversation->guessed_answers < ANSWERS_TO_TRUST)
+			conversation->guessed_answers++;
 	} else if (conversation->phase == PHASE_ASKING) {
 		learn_from_server(transfer, ends);
 	}
@@ -180,6 +185,32 @@ static void guess_side(const struct transfer *transfer)
 	transfer->conversation->is_side_guessed = true;
 }
 
+static void correct_side(struct file *file, enum socket_side side)
+{
+	file->side = side;
+	file->conversation->is_side_guessed = false;
+	file->conversation->phase = PHASE_IDLE;
+}
+
+/*
+ * The guess is wrong if the trace began in the middle of a request. That shows when the supposed
+ * server chooses to sleep between a read and a write, as clients do between requests.
+ */
+static void doubt_server(struct model *model, struct thread *thread)
+{
+	struct file *file =
+		descriptor_get(model, descriptors_of(model, thread), serving_fd(thread));
+	const struct conversation *conversation = file ? file->conversation : NULL;
+
+	if (!conversation || !conversation->is_side_guessed || file->side != SIDE_SERVER ||
+	    conversation->guessed_answers >= ANSWERS_TO_TRUST)
+		return;
+	serving_end(thread, conversation);
+	thread->row.flags &= ~THREAD_SERVER;
+	correct_side(file, SIDE_CLIENT);
+	stream_out_of(file)->is_from_client = true;
+}
+
 static void follow(const struct transfer *transfer)
 {
 	const struct current_event *ev = transfer->ev;
@@ -187,6 +218,9 @@ static void follow(const struct transfer *transfer)
 
 	if (!transfer->file->side)
 		guess_side(transfer);
+	if (transfer->conversation->is_side_guessed && transfer->file->in &&
+	    transfer->file->in->is_from_client)
+		correct_side(transfer->file, SIDE_SERVER);
 
 	struct ends ends = conversation_ends(ev->model, transfer->file, thread_id(ev->thread));
 	int64_t *total = transfer->is_send ? &request->sent : &request->received;
@@ -266,6 +300,8 @@ static void on_wait_end(struct model *model, struct wait_end *end)
 		use->file->conversation->woken = thread_id(end->thread);
 	else if (end->is_open || end->waker.source == WAKE_TIMER)
 		note_awaited(model, end);
+	if (serving_fd(end->thread) != NONE && call_kind(end->thread) == CALL_SLEEP)
+		doubt_server(model, end->thread);
 }
 
 /* An event loop waits for many sockets at once, so only its close shows which one timed out. */

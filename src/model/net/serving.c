@@ -2,6 +2,7 @@
 
 struct serving {
 	const struct conversation *conversation; /* only compared; NULL between requests */
+	int64_t fd;
 	int64_t since;
 	bool multiplexes; /* only a process's main thread has this */
 };
@@ -11,7 +12,8 @@ static struct serving *serving_of(const struct thread *thread)
 	return thread_state(thread, &serving_tracker);
 }
 
-void serving_begin(struct thread *thread, const struct conversation *conversation, int64_t ts)
+void serving_begin(struct thread *thread, const struct conversation *conversation, int64_t fd,
+		   int64_t ts)
 {
 	struct serving *serving = serving_of(thread);
 
@@ -19,6 +21,7 @@ void serving_begin(struct thread *thread, const struct conversation *conversatio
 		serving_of(thread_leader(thread))->multiplexes = true;
 	serving->conversation = conversation;
 	serving->since = ts;
+	serving->fd = fd;
 	thread->row.flags |= THREAD_SERVER;
 }
 
@@ -38,6 +41,11 @@ void serving_answer(const struct thread *thread, const struct conversation *conv
 int64_t serving_since(const struct thread *thread)
 {
 	return serving_of(thread)->conversation ? serving_of(thread)->since : NONE;
+}
+
+int64_t serving_fd(const struct thread *thread)
+{
+	return serving_of(thread)->conversation ? serving_of(thread)->fd : NONE;
 }
 
 bool is_mid_request(const struct thread *thread)

@@ -7,8 +7,9 @@ struct conversation;
 
 extern struct tracker serving_tracker;
 
-/* The thread has read a new request. */
-void serving_begin(struct thread *thread, const struct conversation *conversation, int64_t ts);
+/* The thread has read a new request from that descriptor. */
+void serving_begin(struct thread *thread, const struct conversation *conversation, int64_t fd,
+		   int64_t ts);
 
 /* It has done with that socket for now. */
 void serving_end(const struct thread *thread, const struct conversation *conversation);
@@ -24,6 +25,9 @@ static inline bool is_server(const struct thread *thread)
 
 /* When it read the request that it is working on, or NONE. */
 int64_t serving_since(const struct thread *thread);
+
+/* The descriptor that it read that request from, or NONE. */
+int64_t serving_fd(const struct thread *thread);
 
 /*
  * Whether it is working on one, and does nothing else meanwhile. Only then is any wait of its own a

@@ -12,18 +12,24 @@ ttop_SOURCES = \
 	src/cli/cli.h \
 	src/cli/config.c \
 	src/cli/config.h \
+	src/cli/cut.c \
 	src/cli/cycles.c \
 	src/cli/diff.c \
 	src/cli/export.c \
 	src/cli/flame.c \
+	src/cli/help.c \
+	src/cli/help.h \
 	src/cli/index.c \
 	src/cli/info.c \
 	src/cli/links.c \
 	src/cli/main.c \
+	src/cli/options.c \
+	src/cli/options.h \
 	src/cli/path.c \
 	src/cli/prose.c \
 	src/cli/prose.h \
 	src/cli/record.c \
+	src/cli/report.c \
 	src/cli/screen.c \
 	src/cli/sql.c \
 	src/cli/table.c \
@@ -72,6 +78,7 @@ libttop_a_SOURCES = \
 	src/analysis/findings/search.c \
 	src/analysis/findings/search.h \
 	src/analysis/findings/slow_requests.c \
+	src/analysis/findings/slow_spans.c \
 	src/analysis/findings/spawns.c \
 	src/analysis/findings/waits.c \
 	src/analysis/flame.c \
@@ -92,8 +99,14 @@ libttop_a_SOURCES = \
 	src/analysis/pressure.h \
 	src/analysis/priority.c \
 	src/analysis/priority.h \
+	src/analysis/programs.c \
+	src/analysis/programs.h \
 	src/analysis/requests.c \
 	src/analysis/requests.h \
+	src/analysis/span_steps.c \
+	src/analysis/span_steps.h \
+	src/analysis/span_summary.c \
+	src/analysis/span_summary.h \
 	src/analysis/spans.c \
 	src/analysis/spans.h \
 	src/analysis/stacks.c \
@@ -106,6 +119,10 @@ libttop_a_SOURCES = \
 	src/analysis/tracks.h \
 	src/analysis/tree.c \
 	src/analysis/tree.h \
+	src/analysis/trends.c \
+	src/analysis/trends.h \
+	src/analysis/workload.c \
+	src/analysis/workload.h \
 	src/base/aliases.c \
 	src/base/aliases.h \
 	src/base/base.h \
@@ -126,6 +143,8 @@ libttop_a_SOURCES = \
 	src/base/progress.h \
 	src/base/signals.c \
 	src/base/signals.h \
+	src/base/spelling.c \
+	src/base/spelling.h \
 	src/base/text.c \
 	src/base/text.h \
 	src/base/tsan.c \
@@ -177,8 +196,12 @@ libttop_a_SOURCES = \
 	src/causes/swap_in.c \
 	src/dialect/abi.c \
 	src/dialect/abi.h \
+	src/dialect/arguments.c \
+	src/dialect/arguments.h \
 	src/dialect/console.c \
 	src/dialect/console.h \
+	src/dialect/constants.c \
+	src/dialect/constants.h \
 	src/dialect/containers.c \
 	src/dialect/containers.h \
 	src/dialect/contexts.c \
@@ -197,6 +220,8 @@ libttop_a_SOURCES = \
 	src/dialect/raw_syscalls.h \
 	src/dialect/signals.c \
 	src/dialect/signals.h \
+	src/dialect/spans.c \
+	src/dialect/spans.h \
 	src/dialect/state_dump.h \
 	src/dialect/task_state.c \
 	src/dialect/task_state.h \
@@ -219,6 +244,10 @@ libttop_a_SOURCES = \
 	src/index/clock_events.h \
 	src/index/clocks.c \
 	src/index/clocks.h \
+	src/index/cut.c \
+	src/index/cut.h \
+	src/index/cut_history.c \
+	src/index/cut_state.h \
 	src/index/draft.c \
 	src/index/draft.h \
 	src/index/fit.c \
@@ -422,6 +451,10 @@ libttop_a_SOURCES = \
 	src/model/user/calls.h \
 	src/model/user/heap.c \
 	src/model/user/heap.h \
+	src/model/user/span_names.c \
+	src/model/user/span_names.h \
+	src/model/user/spans.c \
+	src/model/user/spans.h \
 	src/query/column.c \
 	src/query/column.h \
 	src/query/export.c \
@@ -476,6 +509,8 @@ libttop_a_SOURCES = \
 	src/report/boot_svg.c \
 	src/report/boot_words.c \
 	src/report/boot_words.h \
+	src/report/cell_words.c \
+	src/report/cell_words.h \
 	src/report/chrome_trace.c \
 	src/report/contrast.c \
 	src/report/contrast.h \
@@ -485,16 +520,26 @@ libttop_a_SOURCES = \
 	src/report/diff_words.h \
 	src/report/doctor.c \
 	src/report/doctor.h \
+	src/report/document.c \
+	src/report/document.h \
 	src/report/explanation.c \
 	src/report/explanation.h \
+	src/report/finding_svg.c \
+	src/report/finding_svg.h \
 	src/report/finding_words.c \
 	src/report/finding_words.h \
 	src/report/folded_stacks.c \
 	src/report/folded_stacks.h \
+	src/report/incident_report.c \
+	src/report/incident_report.h \
 	src/report/info.c \
 	src/report/info.h \
 	src/report/link_graph.c \
 	src/report/link_graph.h \
+	src/report/overview.c \
+	src/report/overview.h \
+	src/report/overview_text.c \
+	src/report/overview_text.h \
 	src/report/part_words.c \
 	src/report/part_words.h \
 	src/report/pictures.h \
@@ -502,10 +547,14 @@ libttop_a_SOURCES = \
 	src/report/priority_words.h \
 	src/report/proofs.c \
 	src/report/proofs.h \
+	src/report/svg.c \
+	src/report/svg.h \
 	src/report/template.c \
 	src/report/template.h \
 	src/report/why.c \
 	src/report/why.h \
+	src/report/why_row.c \
+	src/report/why_row.h \
 	src/store/catalog.c \
 	src/store/catalog.h \
 	src/store/lane.c \

@@ -6,6 +6,7 @@
 #include "ui/app/app.h"
 #include "ui/app/bookmarks.h"
 #include "ui/app/navigation.h"
+#include "ui/app/panes.h"
 #include "ui/core/places.h"
 #include "ui/term/terminal.h"
 
@@ -33,6 +34,19 @@ struct browser {
 	struct canvas screen;
 };
 
+static bool choose_by_name(struct ui_state *ui, const struct browser_options *options, int64_t host,
+			   GError **error)
+{
+	const struct thread_entry *busiest = NULL;
+	struct thread_set *set = thread_set_named(
+		ui->store, host, options->pid ? g_ascii_strtoll(options->pid, NULL, 10) : NONE,
+		options->comm, &busiest, error);
+
+	thread_set_unref(set);
+	ui->place.thread = busiest ? busiest->id : 0;
+	return busiest != NULL;
+}
+
 static bool choose_thread(struct ui_state *ui, const struct browser_options *options,
 			  GError **error)
 {
@@ -43,6 +57,8 @@ static bool choose_thread(struct ui_state *ui, const struct browser_options *opt
 	if (options->host && catalog_count(ui_catalog(ui), ROWS_HOSTS) > 1)
 		ui_set_only(ui, thread_set_on_host(ui_catalog(ui), host), options->host);
 	ui->place.thread = 0;
+	if (options->pid || options->comm)
+		return choose_by_name(ui, options, host, error);
 	if (!options->tid)
 		return true;
 	const struct thread_entry *thread =
@@ -63,14 +79,19 @@ static bool has_threads(const struct catalog *catalog)
 	return false;
 }
 
-/* A trace with no threads to draw opens on its messages or its events. */
+/* A trace with no states to sum up opens on its spans, its messages or its events. */
 static void show_first_table(struct app *app)
 {
 	const struct catalog *catalog = ui_catalog(&app->ui);
 	bool is_bare = !(catalog->trace.recorded & RECORDED_SWITCHES) && catalog->trace.complete &&
 		       !has_threads(catalog);
 
-	if (catalog->trace.recorded == RECORDED_MESSAGES)
+	if (catalog->trace.recorded & RECORDED_SWITCHES && app->opens_on_overview)
+		panes_show(app, app->overview, TAB_OVERVIEW);
+	else if (catalog->trace.recorded & RECORDED_SPANS &&
+		 !(catalog->trace.recorded & RECORDED_SWITCHES))
+		commands_run(app, "table Spans");
+	else if ((catalog->trace.recorded & ~RECORDED_CUT) == RECORDED_MESSAGES)
 		commands_run(app, "table Messages");
 	else if (is_bare)
 		commands_run(app, "table Events");
@@ -327,8 +348,10 @@ static void browser_init(struct browser *browser, const char *path, const struct
 #endif
 	app_init(&browser->app, options->name);
 	browser->app.arguments = options->arguments;
-	browser->app.opens_on_findings = !options->from && !options->to && !options->tid &&
-					 !options->has_views && !options->baseline;
+	browser->app.sources = options->sources;
+	browser->app.opens_on_overview = !options->from && !options->to && !options->tid &&
+					 !options->pid && !options->comm && !options->has_views &&
+					 !options->baseline;
 	browser->app.baseline = options->baseline;
 }
 
@@ -344,9 +367,9 @@ bool browse(const char *path, const struct feed *feed, const struct browser_opti
 	struct browser browser;
 
 	browser_init(&browser, path, feed, options);
-	browser.resumes = browser.app.opens_on_findings && options->may_resume;
+	browser.resumes = browser.app.opens_on_overview && options->may_resume;
 	browser.app.is_following = options->is_followed;
-	browser.app.opens_on_findings &= !options->is_followed;
+	browser.app.opens_on_overview &= !options->is_followed;
 
 	bool good =
 		(feed || attach(&browser, error)) && terminal_open(error) && run(&browser, error);

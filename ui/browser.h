@@ -14,6 +14,8 @@ struct browser_options {
 	bool may_resume;       /* open at the last position, unless a member above says where */
 	bool is_followed;      /* the feed never ends */
 	const struct baseline *baseline; /* an earlier trace, so it opens on what changed */
+	const char *pid, *comm;
+	const char *sources; /* like `arguments`, for the commands in a report */
 };
 
 struct feed_status {

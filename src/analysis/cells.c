@@ -1,5 +1,9 @@
 #include "analysis/cells.h"
 
+#include "analysis/clues.h"
+
+#define STEPS_IN_CELL 12
+
 int grid_column(struct grid grid, int64_t ts)
 {
 	if (ts < grid.from || ts >= grid.to)
@@ -73,6 +77,98 @@ static int column_at(const int64_t *edges, int columns, int64_t ts)
 	return first;
 }
 
+/* Where a walk along a single lane has got to. */
+struct walk {
+	struct lane_reader *reader;
+	const struct thread_entry *thread; /* or NULL */
+	int32_t cpu;                       /* where the thread last ran, if that is known */
+	struct lane_reader runner;         /* for a CPU: on the lane of the thread that it runs */
+};
+
+static void note_thread(struct walk *walk, const struct interval *at, int64_t to, struct cell *cell)
+{
+	const struct interval_info *info = &at->info;
+
+	if (state_is_wait(info->state) && at->end < to && info->peer)
+		cell->waker = info->peer;
+	if (state_is_on_cpu(info->state) && walk->cpu >= 0 && info->cpu != walk->cpu)
+		cell->moved_to = info->cpu;
+	if (info->state != STATE_READY)
+		walk->cpu = info->state == STATE_UNKNOWN ? NO_CPU : info->cpu;
+}
+
+static void note_longest(const struct walk *walk, const struct interval *longest, int64_t ts,
+			 struct cell *cell)
+{
+	cell->main_label = longest->info.label;
+	if (!walk->thread || state_is_on_cpu(longest->info.state))
+		return;
+
+	struct blame blame =
+		cause_of(clues_of(walk->reader->store), walk->thread, longest, MAX(ts, longest->ts))
+			.blame;
+
+	cell->cause = blame.cause;
+	cell->peer = blame.cause ? (blame.culprit == (uint32_t)walk->thread->id ? 0 : blame.culprit)
+		     : state_is_wait(longest->info.state) ? longest->info.peer
+							  : 0;
+}
+
+/* A CPU's lane does not say whether its thread is in the kernel. */
+static void note_mode(struct walk *walk, int64_t from, int64_t to, struct cell *cell)
+{
+	struct store *store = walk->reader->store;
+	const struct thread_entry *thread = catalog_thread(store->catalog, cell->main_label);
+
+	if (!thread || thread->flags & THREAD_KERNEL) {
+		cell->is_in_kernel = thread != NULL;
+		return;
+	}
+	if (walk->runner.id != lane_id(LANE_THREAD, thread->id)) {
+		lane_reader_clear(&walk->runner);
+		lane_reader_init(&walk->runner, store, lane_id(LANE_THREAD, thread->id));
+	}
+
+	struct lane_totals before = lane_totals_at(&walk->runner, from),
+			   after = lane_totals_at(&walk->runner, to);
+
+	cell->is_in_kernel = after.time[STATE_SYSCALL] - before.time[STATE_SYSCALL] >
+			     after.time[STATE_USER] - before.time[STATE_USER];
+}
+
+/* An interval that ends just as the cell begins is read too, since its wake-up falls in the cell.
+ */
+static void look_inside(struct walk *walk, int64_t from, int64_t to, struct cell *cell)
+{
+	const struct interval *at = lane_seek(walk->reader, from - 1);
+	struct interval longest = { 0 };
+	int64_t most = 0;
+	uint32_t label = at && at->ts < from ? at->info.label : 0;
+
+	for (int step = 0; at && at->ts < to;
+	     at = at->end < to ? lane_seek(walk->reader, at->end) : NULL) {
+		int64_t time = MIN(at->end, to) - MAX(at->ts, from);
+
+		if ((cell->is_crowded = ++step > STEPS_IN_CELL)) {
+			walk->cpu = NO_CPU;
+			break;
+		}
+		cell->is_relabelled |= at->info.label != label;
+		label = at->info.label;
+		if (walk->thread)
+			note_thread(walk, at, to, cell);
+		if (time > most && (walk->thread || label)) {
+			most = time;
+			longest = *at;
+		}
+	}
+
+	if (most)
+		note_longest(walk, &longest, from, cell);
+	if (walk->reader->id % LANE_KINDS == LANE_CPU && !cell->is_crowded)
+		note_mode(walk, from, to, cell);
+}
+
 /* Adds one lane to the cells. `labelled` is false when several lanes share them. */
 static void add_lane(struct store *store, int64_t lane, struct grid grid, const int64_t *edges,
 		     struct lane_totals *sums, struct cell *cells, bool labelled)
@@ -104,14 +200,19 @@ static void add_lane(struct store *store, int64_t lane, struct grid grid, const 
 
 	lane_reader_init(&reader, store, lane);
 	struct sample before = sample_at(&reader, edges[first]);
+	struct walk walk = { &reader, thread, NO_CPU };
 
 	for (int column = first; column <= last; column++) {
+		if (labelled)
+			look_inside(&walk, edges[column], edges[column + 1], &cells[column]);
+
 		struct sample after = sample_at(&reader, edges[column + 1]);
 		struct lane_totals change = lane_totals_between(&before.totals, &after.totals);
 
 		add_totals(&sums[column], change.time, change.area_in_chunk);
 		cells[column].rise =
 			wrapping_add(cells[column].rise, wrapping_sub(after.value, before.value));
+		cells[column].is_relabelled |= cells[column].is_crowded && change.relabels;
 		if (labelled && !change.relabels) {
 			cells[column].label = before.label;
 			cells[column].label_joins =
@@ -119,6 +220,7 @@ static void add_lane(struct store *store, int64_t lane, struct grid grid, const 
 		}
 		before = after;
 	}
+	lane_reader_clear(&walk.runner);
 	lane_reader_clear(&reader);
 }
 
@@ -186,7 +288,8 @@ void cells_of_lanes(struct store *store, const int64_t *lanes, size_t count, str
 	g_autofree struct lane_totals *sums = g_new0(struct lane_totals, (size_t)grid.columns);
 	g_autofree int64_t *edges = g_new0(int64_t, (size_t)grid.columns + 1);
 
-	memset(cells, 0, (size_t)grid.columns * sizeof *cells);
+	for (int column = 0; column < grid.columns; column++)
+		cells[column] = (struct cell){ .moved_to = NO_CPU };
 	for (int column = 0; column <= grid.columns; column++)
 		edges[column] = grid_time(grid, column);
 

@@ -36,6 +36,17 @@ struct cell {
 	bool label_joins; /* and has held since the cell before */
 	double mean;      /* of a lane's value */
 	int64_t rise;     /* how much that value grew */
+
+	/* The rest is for a single lane. In a cell with many intervals, it goes by the first few.
+	 */
+	bool is_crowded;     /* it has more than those */
+	bool is_relabelled;  /* a label begins in it */
+	bool is_in_kernel;   /* on a CPU: the thread of `main_label` is mostly in a syscall */
+	uint32_t main_label; /* the one with the most time; on a CPU, but for the idle task */
+	uint8_t cause;       /* of a thread's longest interval, */
+	uint32_t peer;       /* and its culprit or else its waker */
+	uint32_t waker;      /* another thread that ends a wait in it, or 0 */
+	int32_t moved_to;    /* the CPU to which it migrates there, or NO_CPU */
 };
 
 /* Fills `cells`, one for each column of the grid, with the sum of thread, CPU or counter lanes. */

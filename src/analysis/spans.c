@@ -15,6 +15,7 @@ struct matcher {
 	GHashTable *open; /* by key: a GArray of struct span */
 	int64_t last_begin;
 	GArray *spans;
+	size_t cpu, host; /* slots of an event's row */
 };
 
 static const char *name_argument(const struct scan *scan, size_t index)
@@ -73,7 +74,10 @@ bool pairing_check(struct store *store, struct pairing pairing, GError **error)
 	       check_event(store, pairing.end, pairing.field, error);
 }
 
-/* The key that pairs an event with its partner. *number gets the id field, if that is a number. */
+/*
+ * The key that pairs an event with its partner: its id field, or else its thread, or else its CPU.
+ * *number gets the id field, if that is a number.
+ */
 static uint64_t key_of(const struct matcher *matcher, const int64_t *row, int64_t *number)
 {
 	const struct event *event =
@@ -81,8 +85,12 @@ static uint64_t key_of(const struct matcher *matcher, const int64_t *row, int64_
 	const struct field *field = field_named(event ? event->class : NULL, matcher->field);
 
 	*number = field && field_is_int(field) ? event_int(event, field, 0) : NONE;
-	if (!field || *number != NONE)
-		return (uint64_t)(field ? *number : row[SLOT_THREAD]);
+	if (!field)
+		return row[SLOT_THREAD] ? (uint64_t)row[SLOT_THREAD]
+					: hash_step((uint64_t)row[matcher->host],
+						    (uint64_t)row[matcher->cpu]);
+	if (*number != NONE)
+		return (uint64_t)*number;
 
 	const uint8_t *start = event_at(event, field);
 	struct slice text = field_is_text(field)
@@ -93,8 +101,8 @@ static uint64_t key_of(const struct matcher *matcher, const int64_t *row, int64_
 	return hash_bytes(0, text.text, text.len);
 }
 
-/* Closes the innermost open span that has this key and name. */
-static void close_span(struct matcher *matcher, uint64_t key, const int64_t *row, int64_t name)
+/* Takes the innermost open span that has this key and name. Its name is 0 if there is none. */
+static struct span drop_span(struct matcher *matcher, uint64_t key, int64_t name)
 {
 	GArray *open = g_hash_table_lookup(matcher->open, &key);
 	guint depth = open ? open->len : 0;
@@ -102,15 +110,23 @@ static void close_span(struct matcher *matcher, uint64_t key, const int64_t *row
 	while (depth && g_array_index(open, struct span, depth - 1).name != name)
 		depth--;
 	if (!depth)
-		return;
+		return (struct span){ 0 };
 
 	struct span span = g_array_index(open, struct span, depth - 1);
 
-	span.head.dur = row[SLOT_TS] - span.head.ts;
-	span.head.thread = row[SLOT_THREAD];
-	g_array_append_val(matcher->spans, span);
 	if (!g_array_remove_index(open, depth - 1)->len)
 		g_hash_table_remove(matcher->open, &key);
+	return span;
+}
+
+static void close_span(struct matcher *matcher, uint64_t key, const int64_t *row, int64_t name)
+{
+	struct span span = drop_span(matcher, key, name);
+
+	span.head.dur = row[SLOT_TS] - span.head.ts;
+	span.head.thread = row[SLOT_THREAD];
+	if (span.name)
+		g_array_append_val(matcher->spans, span);
 }
 
 static void open_span(struct matcher *matcher, uint64_t key, struct span span)
@@ -154,6 +170,8 @@ GArray *spans_find(struct store *store, const struct scan *scan, struct pairing 
 	size_t name = table_column(table_named("events"), "name", NULL)->slot;
 	struct scan events = scan_all();
 
+	matcher.cpu = table_column(table_named("events"), "cpu", NULL)->slot;
+	matcher.host = table_column(table_named("events"), "host", NULL)->slot;
 	learn_names(&matcher, pairing);
 	events.host = scan->host;
 	events.progress = scan->progress;
@@ -168,6 +186,9 @@ GArray *spans_find(struct store *store, const struct scan *scan, struct pairing 
 
 		if (ends)
 			close_span(&matcher, key, row, ends);
+		/* Without a thread, a second begin on one CPU is not within the first. */
+		if (begins && !row[SLOT_THREAD] && !pairing.field)
+			drop_span(&matcher, key, begins);
 		if (begins)
 			open_span(&matcher, key,
 				  (struct span){ { row[SLOT_TS], 0, 0, row[SLOT_ID] },

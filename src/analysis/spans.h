@@ -13,7 +13,8 @@ struct span {
 
 /*
  * The names may hold one "*", which must stand for the same in both. Events pair by `field` or,
- * if that is NULL, by thread. With no `end`, each event ends the span of the one before.
+ * if that is NULL, by thread; by CPU where they name none. With no `end`, each event ends the span
+ * of the one before.
  */
 struct pairing {
 	const char *begin, *end, *field;

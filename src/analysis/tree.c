@@ -5,6 +5,9 @@
 #include "base/words.h"
 
 #define MIN_NAMESAKES 3
+/* Without switches no thread has CPU time, and those with spans then come first. */
+#define SPANS_INTEREST MICROSECOND
+#define OWN_EVENTS (THREAD_CALLS | THREAD_MARKS | THREAD_HEAP | THREAD_SPANS)
 
 /* Items are the threads, by id, and then the groups. Item 0 is the top. */
 struct item {
@@ -62,15 +65,18 @@ int64_t thread_interest(struct store *store, const struct thread_entry *thread)
 {
 	if (thread->flags & THREAD_IDLE || is_tracer(store, thread))
 		return 0;
-	return time_on_cpu(thread_details(store->catalog, thread).time) + 1;
+	return time_on_cpu(thread_details(store->catalog, thread).time) + 1 +
+	       (thread->flags & THREAD_SPANS ? SPANS_INTEREST : 0);
 }
 
 static bool passes(struct store *store, const struct thread_entry *thread,
 		   const struct tree_filter *filter)
 {
 	struct thread_row row = thread_details(store->catalog, thread);
-	bool did_something = time_on_cpu(row.time) + row.time[STATE_READY] > 0 ||
-			     !(store->catalog->trace.recorded & RECORDED_SWITCHES);
+	int64_t recorded = store->catalog->trace.recorded;
+	bool did_something = recorded & RECORDED_SWITCHES
+				     ? time_on_cpu(row.time) + row.time[STATE_READY] > 0
+				     : !(recorded & RECORDED_SPANS) || thread->flags & OWN_EVENTS;
 
 	if (thread->flags & THREAD_IDLE)
 		return false;
@@ -78,8 +84,10 @@ static bool passes(struct store *store, const struct thread_entry *thread,
 		return true;
 	if (filter->only && !thread_set_has(filter->only, thread->id))
 		return false;
-	return filter->text ? thread_matches(store, thread, filter->text)
-			    : filter->all || did_something;
+	if (filter->text)
+		return thread_matches(store, thread, filter->text);
+	return filter->all ||
+	       (did_something && (!filter->active || thread_set_has(filter->active, thread->id)));
 }
 
 /* Damaged ids could make a thread its own ancestor, so a link that closes a loop is left out. */

@@ -26,7 +26,8 @@ struct tree_filter {
 	bool all; /* even those that never ran */
 	const struct thread_set *only;
 	const char *text;
-	int64_t also; /* a thread to show even if the other members exclude it */
+	const struct thread_set *active; /* unless `all` or `text` is set, or NULL */
+	int64_t also;                    /* a thread to show even if the other members exclude it */
 };
 
 /* An array of struct node. */

@@ -238,3 +238,12 @@ bool parse_duration(const char *text, int64_t *ns, GError **error)
 	       fail(error, ERROR_USAGE, "'%s' is not a length of time, such as 1.5s, 250ms or 30us",
 		    text);
 }
+
+int64_t round_step(int64_t least)
+{
+	int64_t step = 1;
+
+	for (int i = 0; step < least && step < FOREVER / 4; i++)
+		step = i % 3 == 1 ? step / 2 * 5 : step * 2;
+	return step;
+}

@@ -27,6 +27,15 @@ struct short_text format_time(int64_t ns, int digits, bool grouped);
 struct short_text format_clock(int64_t epoch, int digits);
 struct short_text format_date(int64_t epoch);
 
+/* A trace with no time of day counts from its boot, and so seems to be from 1970. */
+static inline bool is_dated(int64_t epoch)
+{
+	return epoch > SECOND * 3600 * 24 * 365;
+}
+
+/* The least of 1, 2, 5, 10, 20 and so on that is `least` or more. */
+int64_t round_step(int64_t least);
+
 /* The decimals that a time needs to tell apart two instants `step` ns from each other. */
 int digits_for_step(int64_t step);
 

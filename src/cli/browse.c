@@ -36,17 +36,19 @@ struct browser_options browser_options_of(const struct invocation *call, char **
 	return (struct browser_options){ *name,           call->from,    call->to,
 					 call->tid,       call->host,    call->views != NULL,
 					 call->arguments, !call->follow, call->follow,
-					 call->baseline };
+					 call->baseline,  call->pid,     call->comm,
+					 call->sources };
 }
 
 static bool print_report(const struct invocation *call, struct workspace *space, GError **error)
 {
 	if (call->baseline)
 		return print_diff(call, space, error);
-	if (!print_info(call, space, error))
-		return false;
-	return call->format != FORMAT_TEXT ||
-	       (puts("\nFindings:") && print_findings(call, space, error));
+	if (call->format == FORMAT_TEXT) {
+		print_overview(space);
+		putchar('\n');
+	}
+	return print_info(call, space, error);
 }
 
 /* Waits for the first events, since a session that has just started has written none. */
@@ -103,5 +105,5 @@ static bool run(const struct invocation *call, GError **error)
 }
 
 const struct command command_browse = { "", "SOURCE...",
-					"browse; with no terminal, print info and findings",
+					"browse; with no terminal, print the overview",
 					TAKES_RANGE | TAKES_FOLLOW | TAKES_BEFORE, run };

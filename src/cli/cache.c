@@ -89,5 +89,5 @@ static bool run(const struct invocation *call, GError **error)
 	return fail(error, ERROR_USAGE, "use 'ttop cache list' or 'ttop cache clean'");
 }
 
-const struct command command_cache = { "cache", "list|clean", "list or remove the cached stores", 0,
-				       run };
+const struct command command_cache = { "cache", "list|clean", "list or remove the cached stores",
+				       0,       run,          { "cache list", "cache clean" } };

@@ -9,7 +9,7 @@
 
 /* Options that only some commands take. */
 enum option_group {
-	TAKES_RANGE = 1 << 0,  /* --from --to --tid --host */
+	TAKES_RANGE = 1 << 0,  /* --from --to --tid --pid --comm --host */
 	TAKES_TABLE = 1 << 1,  /* --where --group --sort --all-columns */
 	TAKES_SCREEN = 1 << 2, /* --keys --size */
 	TAKES_SUMMARY = 1 << 3,
@@ -20,7 +20,8 @@ enum option_group {
 	TAKES_DOT = 1 << 6,     /* --format dot */
 	TAKES_WEIGHT = 1 << 7,
 	TAKES_OUTPUT = 1 << 8,
-	TAKES_PICTURES = 1 << 9, /* --format svg and perfetto */
+	TAKES_PICTURES = 1 << 9,   /* --format svg and perfetto */
+	TAKES_DOCUMENTS = 1 << 11, /* --format markdown and html */
 	TAKES_FOLLOW = 1 << 13,
 	TAKES_RECORD = 1 << 10, /* those of struct record_options */
 };
@@ -30,7 +31,9 @@ enum drawing {
 	DRAWING_NONE,
 	DRAWING_DOT,
 	DRAWING_SVG,
-	DRAWING_PERFETTO
+	DRAWING_PERFETTO,
+	DRAWING_MARKDOWN,
+	DRAWING_HTML
 };
 
 struct record_options {
@@ -41,9 +44,11 @@ struct record_options {
 struct invocation {
 	const char *const *operands; /* after the command's name; ends with NULL */
 	char *store, *from, *to, *tid, *host, *where, *group, *sort, *limit, *keys, *size;
-	char *at, *fail_on, *begin, *end, *id;
+	char *pid, *comm, *at, *fail_on, *begin, *end, *id;
 	int width, height; /* what `size` says, once it has been read */
 	char *arguments;   /* options and operands, quoted for a shell */
+	char *sources; /* the same, but only the operands and the options that say how to read them
+			*/
 	gboolean summary, all_columns, follow;
 	enum drawing drawing;
 	char *output, *irq_off, **offsets, **vcpus;
@@ -61,18 +66,29 @@ struct command {
 	const char *name, *operands, *help;
 	unsigned takes;
 	bool (*run)(const struct invocation *call, GError **error);
+	const char *examples[2]; /* what follows "ttop " */
 };
 
 extern const struct command command_browse, command_index, command_info, command_table, command_sql,
 	command_path, command_why, command_cycles, command_links, command_flame, command_screen,
-	command_cache, command_record, command_export, command_diff;
+	command_cache, command_record, command_export, command_diff, command_report, command_cut,
+	command_help;
+
+/* The first has no name: it runs when none is given. The list ends with NULL. */
+extern const struct command *const commands[];
+
+/* Whether --tid, --pid or --comm is given. */
+static inline bool names_thread(const struct invocation *call)
+{
+	return call->tid || call->pid || call->comm;
+}
 
 /* A finished store, and the scan that the shared options ask for. */
 struct workspace {
 	struct session *session;
 	struct store *store;
 	struct scan scan;
-	int64_t tid; /* or NONE */
+	int64_t tid; /* or NONE; of several threads that the options name, the busiest */
 };
 
 typedef bool (*workspace_task)(const struct invocation *call, struct workspace *space,
@@ -81,6 +97,13 @@ typedef bool (*workspace_task)(const struct invocation *call, struct workspace *
 /* Indexes `sources` if need be, and runs `task`. A cached store that proves damaged is rebuilt. */
 bool with_workspace(const struct invocation *call, const char *const *sources, workspace_task task,
 		    GError **error);
+
+typedef bool (*output_writer)(const struct invocation *call, struct workspace *space, FILE *file,
+			      GError **error);
+
+/* Writes to the file of -o, or else to standard output. */
+bool write_output(const struct invocation *call, struct workspace *space, output_writer write,
+		  GError **error);
 
 typedef bool (*command_body)(const struct invocation *call, GError **error);
 
@@ -94,7 +117,7 @@ bool print_diff(const struct invocation *call, struct workspace *space, GError *
 struct session *start_session(const struct invocation *call, const char *const *sources, bool live,
 			      bool rebuild, GError **error);
 
-/* Reads --from, --to, --host and --tid against a store. */
+/* Reads --from, --to, --host, --tid, --pid and --comm against a store. */
 bool read_range_options(const struct invocation *call, struct workspace *space, GError **error);
 
 /* Checks the syntax of those options, so that a mistake is reported before indexing. */

@@ -71,7 +71,8 @@ bool config_set_threshold(const char *key, const char *value, GError **error)
 	static const char *const keys[] = { "late_wakeup", "real_time", "ready_while_idle",
 					    "disk_sleep", "slow_request" };
 	int64_t *const targets[] = { &thresholds.late_wakeup, &thresholds.real_time,
-				     &thresholds.ready_while_idle, &thresholds.disk_sleep, &thresholds.slow_request };
+				     &thresholds.ready_while_idle, &thresholds.disk_sleep,
+				     &thresholds.slow_request };
 	g_autofree char *names = g_strjoinv(", ", (char **)cause_names);
 	int64_t threshold;
 

@@ -78,13 +78,19 @@ static bool print_cycles(const struct invocation *call, struct workspace *space,
 
 static bool run(const struct invocation *call, GError **error)
 {
-	if (!call->begin && (!call->tid || call->end || call->id))
+	if (!call->begin && (!names_thread(call) || call->end || call->id))
 		return fail(error, ERROR_USAGE,
 			    "give a periodic thread with --tid N, or events with --begin NAME "
 			    "--end NAME");
 	return with_workspace(call, call->operands, print_cycles, error);
 }
 
-const struct command command_cycles = { "cycles", "SOURCE...",
-					"the slowest cycles of --tid N, or --begin to --end",
-					TAKES_RANGE | TAKES_EVENTS, run };
+const struct command command_cycles = {
+	"cycles",
+	"SOURCE...",
+	"the slowest cycles of --tid N, or --begin to --end",
+	TAKES_RANGE | TAKES_EVENTS,
+	run,
+	{ "cycles --tid 192 my-trace",
+	  "cycles --begin app:request --end app:reply --id id my-trace" }
+};

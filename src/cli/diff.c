@@ -129,13 +129,13 @@ static bool run_with_baseline(const struct invocation *call, struct workspace *s
 				     call->host,           space->tid };
 	struct invocation rest = *wrapped->original;
 
-	if (call->tid &&
+	if (names_thread(call) &&
 	    !resolve_thread(space->store, space->scan.host, space->tid, space->scan.from, error)) {
 		g_prefix_error(error, "%s: ", name);
 		return false;
 	}
 	rest.baseline = &baseline;
-	rest.tid = NULL;
+	rest.tid = rest.pid = rest.comm = NULL;
 	return wrapped->body(&rest, error);
 }
 
@@ -167,5 +167,10 @@ static bool run(const struct invocation *call, GError **error)
 	return read_limit(call, &limit, error) && with_baseline(&own, run_after, error);
 }
 
-const struct command command_diff = { "diff", "BEFORE AFTER", "what changed between two runs",
-				      TAKES_RANGE | TAKES_LIMIT, run };
+const struct command command_diff = { "diff",
+				      "BEFORE AFTER",
+				      "what changed between two runs",
+				      TAKES_RANGE | TAKES_LIMIT,
+				      run,
+				      { "diff run-1 run-2",
+					"diff --comm wget --limit 10 run-1 run-2" } };

@@ -25,5 +25,12 @@ static bool run(const struct invocation *call, GError **error)
 	return with_workspace(call, call->operands, print_flame, error);
 }
 
-const struct command command_flame = { "flame", "SOURCE...", "folded stacks, for a flame graph",
-				       TAKES_RANGE | TAKES_WEIGHT, run };
+const struct command command_flame = {
+	"flame",
+	"SOURCE...",
+	"folded stacks, for a flame graph",
+	TAKES_RANGE | TAKES_WEIGHT,
+	run,
+	{ "flame --comm worker my-trace",
+	  "flame --weight blocked my-trace | flamegraph.pl >waits.svg" }
+};

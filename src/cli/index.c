@@ -21,5 +21,7 @@ static bool run(const struct invocation *call, GError **error)
 	return with_workspace(call, call->operands, report, error);
 }
 
-const struct command command_index = { "index", "SOURCE...", "build the store and exit",
-				       TAKES_RANGE, run };
+const struct command command_index = {
+	"index",     "SOURCE...", "build the store and exit",
+	TAKES_RANGE, run,         { "index my-trace", "index --store saved.db my-trace" }
+};

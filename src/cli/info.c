@@ -37,6 +37,7 @@ static bool run(const struct invocation *call, GError **error)
 	return with_workspace(call, call->operands, print_info, error);
 }
 
-const struct command command_info = { "info", "SOURCE...",
-				      "hosts, span, counts, damage, and what is missing",
-				      TAKES_RANGE, run };
+const struct command command_info = {
+	"info",      "SOURCE...", "hosts, span, counts, damage, and what is missing",
+	TAKES_RANGE, run,         { "info my-trace", "info --format json my-trace" }
+};

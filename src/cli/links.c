@@ -19,6 +19,10 @@ static bool run(const struct invocation *call, GError **error)
 	return with_workspace(call, call->operands, print_links, error);
 }
 
-const struct command command_links = { "links", "SOURCE...",
+const struct command command_links = { "links",
+				       "SOURCE...",
 				       "who talks to whom, as a tree or --format dot",
-				       TAKES_RANGE | TAKES_DOT, run };
+				       TAKES_RANGE | TAKES_DOT,
+				       run,
+				       { "links my-trace",
+					 "links --format dot my-trace | dot -Tsvg >links.svg" } };

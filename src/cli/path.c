@@ -103,12 +103,17 @@ static bool print_path(const struct invocation *call, struct workspace *space, G
 
 static bool run(const struct invocation *call, GError **error)
 {
-	if (!call->tid)
+	if (!names_thread(call))
 		return fail(error, ERROR_USAGE,
-			    "say whose path with --tid N; 'ttop table threads' lists them");
+			    "say whose path with --tid N, --pid N or --comm NAME; 'ttop table "
+			    "threads' lists them");
 	return with_workspace(call, call->operands, print_path, error);
 }
 
-const struct command command_path = { "path", "--tid N SOURCE...",
+const struct command command_path = { "path",
+				      "--tid N SOURCE...",
 				      "a thread's critical path, with a summary",
-				      TAKES_RANGE | TAKES_SUMMARY, run };
+				      TAKES_RANGE | TAKES_SUMMARY,
+				      run,
+				      { "path --comm make --summary my-trace",
+					"path --tid 192 --from 1.5s --to 1.6s my-trace" } };

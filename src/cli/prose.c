@@ -6,6 +6,7 @@
 #include "report/doctor.h"
 #include "report/explanation.h"
 #include "report/finding_words.h"
+#include "report/overview_text.h"
 #include "report/proofs.h"
 #include "tables/list.h"
 
@@ -13,6 +14,8 @@
 #include <unistd.h>
 
 #define AMOUNT_WIDTH 10
+#define NAME_WIDTH 26
+#define LISTED_PROGRAMS 8
 
 /* Only for a terminal, so that a script finds each sentence on one line. */
 static void print_wrapped(const char *lead, const char *text)
@@ -39,36 +42,81 @@ static struct value tid_of(const struct store *store, int64_t id)
 	return number(thread ? thread->tid : NONE);
 }
 
+static const char *const line_columns[] = { "role", "ts",   "dur",   "tid", "culprit_tid",
+					    "cpu",  "text", "cause", NULL };
+
+/* NULL for a name that is not one of line_columns. */
+static struct value line_value(const struct store *store, const struct explanation_line *line,
+			       const char *name)
+{
+	static const char *const roles[] = { "whole", "part", "note" };
+	const struct value values[] = {
+		{ VALUE_TEXT, .text = roles[line->role] },
+		number(line->head.ts),
+		number(line->amount),
+		tid_of(store, line->head.thread),
+		tid_of(store, line->culprit),
+		number(line->cpu < 0 ? NONE : cpu_number(line->cpu)),
+		{ VALUE_TEXT, .text = line->text },
+		line->cause ? (struct value){ VALUE_TEXT, .text = cause_names[line->cause - 1] }
+			    : number(NONE),
+	};
+
+	for (size_t i = 0; line_columns[i]; i++)
+		if (g_str_equal(line_columns[i], name))
+			return values[i];
+	return number(NONE);
+}
+
 static void export_explanation(enum format format, const struct store *store, const GArray *lines)
 {
-	static const char *const names[] = { "role",        "ts",  "dur",  "tid",
-					     "culprit_tid", "cpu", "text", "cause" };
-	static const char *const roles[] = { "whole", "part", "note" };
 	struct exporter *exporter = exporter_new(stdout, format);
 
-	for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-		exporter_column(exporter, names[i],
-				i && i + 2 < G_N_ELEMENTS(names) ? UNIT_NUMBER : UNIT_TEXT);
+	for (size_t i = 0; line_columns[i]; i++)
+		exporter_column(exporter, line_columns[i], UNIT_NUMBER);
+	for (guint i = 0; i < lines->len; i++)
+		for (size_t j = 0; line_columns[j]; j++)
+			exporter_value(exporter,
+				       line_value(store,
+						  &g_array_index(lines, struct explanation_line, i),
+						  line_columns[j]));
+	exporter_finish(exporter, true);
+}
+
+bool export_findings_and_lines(enum format format, struct workspace *space, const GArray *lines,
+			       GError **error)
+{
+	struct cursor *cursor = cursor_open(space->store, &table_findings, &space->scan, error);
+	const struct column *summary = table_column(&table_findings, "summary", NULL), *column;
+	struct exporter *exporter = exporter_new(stdout, format);
+	g_autoptr(GString) scratch = g_string_new(NULL);
+
+	for (column = table_findings.columns; column->name; column++)
+		exporter_column(exporter, column->name, column->unit);
+	exporter_column(exporter, "role", UNIT_TEXT);
+	exporter_column(exporter, "text", UNIT_TEXT);
+	for (const int64_t *row; (row = cursor_next(cursor));) {
+		for (column = table_findings.columns; column->name; column++)
+			exporter_value(exporter, column_value(space->store, column, row,
+							      NOTATION_JSON, scratch));
+		exporter_value(exporter, (struct value){ VALUE_TEXT, .text = "finding" });
+		exporter_value(exporter,
+			       column_value(space->store, summary, row, NOTATION_JSON, scratch));
+	}
 	for (guint i = 0; i < lines->len; i++) {
 		const struct explanation_line *line =
 			&g_array_index(lines, struct explanation_line, i);
-		const struct value values[] = {
-			{ VALUE_TEXT, .text = roles[line->role] },
-			number(line->head.ts),
-			number(line->amount),
-			tid_of(store, line->head.thread),
-			tid_of(store, line->culprit),
-			number(line->cpu < 0 ? NONE : cpu_number(line->cpu)),
-			{ VALUE_TEXT, .text = line->text },
-			line->cause
-				? (struct value){ VALUE_TEXT, .text = cause_names[line->cause - 1] }
-				: number(NONE),
-		};
 
-		for (size_t j = 0; j < G_N_ELEMENTS(values); j++)
-			exporter_value(exporter, values[j]);
+		for (column = table_findings.columns; column->name; column++)
+			exporter_value(exporter, line_value(space->store, line, column->name));
+		exporter_value(exporter, line_value(space->store, line, "role"));
+		exporter_value(exporter, line_value(space->store, line, "text"));
 	}
-	exporter_finish(exporter, true);
+
+	bool good = cursor_close(cursor, error);
+
+	exporter_finish(exporter, good);
+	return good;
 }
 
 void print_explanation(enum format format, struct store *store, const GArray *lines)
@@ -160,4 +208,45 @@ bool print_findings(const struct invocation *call, struct workspace *space, GErr
 		return false;
 	print_verdict(space->store->catalog, counts);
 	return true;
+}
+
+/* Takes `cells`. The first column is text, and the others align right. */
+static void print_cells(GPtrArray *cells, guint columns)
+{
+	for (guint i = 0; i < cells->len; i++) {
+		g_autofree char *text =
+			text_elide(cells->pdata[i], strlen(cells->pdata[i]) / 2, NAME_WIDTH);
+		int gap = (i % columns ? AMOUNT_WIDTH - 1 : NAME_WIDTH) - text_width(text);
+
+		printf("%*s%s%*s%s", i % columns ? MAX(gap, 1) : 0, "", text, i % columns ? 0 : gap,
+		       "", i % columns == columns - 1 ? "\n" : "");
+	}
+	g_ptr_array_unref(cells);
+}
+
+void print_overview(struct workspace *space)
+{
+	struct overview *overview = overview_new(space->store, &space->scan, true);
+	g_autofree char *trends = trends_text(overview, g_get_charset(NULL));
+	g_auto(GStrv) parts = g_strsplit(overview->machine, " · ", -1);
+	g_autofree char *machine = g_strjoinv(g_get_charset(NULL) ? " · " : "; ", parts);
+	int counts[2] = { 0 };
+
+	print_wrapped("", machine);
+	printf("%s%s\nFindings:\n", *trends ? "\n" : "", trends);
+	for (guint i = 0; i < overview->findings->len; i++) {
+		const struct finding *finding =
+			&g_array_index(overview->findings, struct overview_finding, i).finding;
+
+		print_finding(space->store, finding, (int)i + 1);
+		counts[finding->severity]++;
+	}
+	print_verdict(space->store->catalog, counts);
+	fputs(overview->story->len ? "\n" : "", stdout);
+	print_explanation(FORMAT_TEXT, space->store, overview->story);
+	if (overview->programs->len && putchar('\n'))
+		print_cells(program_cells(overview, LISTED_PROGRAMS), PROGRAM_COLUMNS);
+	if (overview->spans->len && putchar('\n'))
+		print_cells(span_cells(overview, space->store), SPAN_COLUMNS);
+	overview_free(overview);
 }

@@ -42,7 +42,10 @@ static bool open_trace(const struct invocation *call, const char *folder, GError
 	const char *sources[] = { folder, NULL };
 	struct invocation browsing = *call;
 
+	g_autofree char *quoted = g_shell_quote(folder);
+
 	browsing.operands = sources;
+	browsing.arguments = browsing.sources = quoted;
 	return command_browse.run(&browsing, error);
 }
 
@@ -83,6 +86,9 @@ static bool run(const struct invocation *call, GError **error)
 	return fail(error, ERROR_FAILED, "%s", failure->message);
 }
 
-const struct command command_record = { "record", "[-- COMMAND...]",
+const struct command command_record = { "record",
+					"[-- COMMAND...]",
 					"record a trace with LTTng, and open it",
-					TAKES_RECORD | TAKES_OUTPUT, run };
+					TAKES_RECORD | TAKES_OUTPUT,
+					run,
+					{ "record --for 10s", "record --stacks -o run -- make" } };

@@ -34,5 +34,12 @@ static bool run(const struct invocation *call, GError **error)
 	return with_workspace(call, call->operands + 1, print_result, error);
 }
 
-const struct command command_sql = { "sql", "QUERY SOURCE...", "read-only SQL over the tables",
-				     TAKES_RANGE, run };
+const struct command command_sql = {
+	"sql",
+	"QUERY SOURCE...",
+	"read-only SQL over the tables",
+	TAKES_RANGE,
+	run,
+	{ "sql 'SELECT comm, executing FROM threads ORDER BY 2 DESC' my-trace",
+	  "sql --format csv 'SELECT cause, summary FROM findings' my-trace" }
+};

@@ -37,9 +37,11 @@ static bool print_table(const struct invocation *call, struct workspace *space, 
 {
 	struct query query = { table_find(call->operands[0], error), space->scan, call->where };
 
+	const char *sort = call->sort ? call->sort : query.table->sort;
+
 	warn_of_needs(space, query.table);
 	return call->group ? print_groups(call, space->store, &query, error)
-			   : print_query(call, space->store, query, call->sort, error);
+			   : print_query(call, space->store, query, sort, error);
 }
 
 static void put_texts(struct exporter *exporter, const char *first, const char *second)
@@ -82,6 +84,12 @@ static bool run(const struct invocation *call, GError **error)
 		    name);
 }
 
-const struct command command_table = { "table", "[NAME SOURCE...]",
-				       "print a table; with no NAME, list them",
-				       TAKES_RANGE | TAKES_TABLE | TAKES_LIMIT, run };
+const struct command command_table = {
+	"table",
+	"[NAME SOURCE...]",
+	"print a table; with no NAME, list them",
+	TAKES_RANGE | TAKES_TABLE | TAKES_LIMIT,
+	run,
+	{ "table syscalls --group name my-trace",
+	  "table syscalls --comm nginx --where 'dur > 1e6' --sort -dur my-trace" }
+};

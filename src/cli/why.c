@@ -29,15 +29,19 @@ static bool explain(const struct invocation *call, struct workspace *space, GErr
 		call->at ? why_at(space->store, thread, ts, scan->progress)
 			 : why_over(space->store, thread, scan->from, scan->to, scan->progress);
 
+	if (!call->at && call->format != FORMAT_TEXT)
+		return export_findings_and_lines(call->format, space, lines, error);
 	print_explanation(call->format, space->store, lines);
 	return true;
 }
 
-/* With a thread but no instant, text goes on from its findings to where its time went. */
+/* With a thread but no instant, it goes on from its findings to where its time went. */
 static bool list_findings(const struct invocation *call, struct workspace *space, GError **error)
 {
-	if (!call->tid || call->format != FORMAT_TEXT)
+	if (!names_thread(call))
 		return print_findings(call, space, error);
+	if (call->format != FORMAT_TEXT)
+		return explain(call, space, error);
 	return resolve_thread(space->store, space->scan.host, space->tid, space->scan.from,
 			      error) &&
 	       print_findings(call, space, error) && putchar('\n') && explain(call, space, error);
@@ -71,7 +75,7 @@ static bool run(const struct invocation *call, GError **error)
 	int64_t unused;
 	unsigned severity;
 
-	if (call->at && !call->tid)
+	if (call->at && !names_thread(call))
 		return fail(error, ERROR_USAGE,
 			    "say whose delay with --tid N; 'ttop table threads' lists them");
 	return (!call->at || parse_time(call->at, 0, 0, &unused, error)) &&
@@ -79,6 +83,10 @@ static bool run(const struct invocation *call, GError **error)
 	       with_workspace(call, call->operands, answer, error);
 }
 
-const struct command command_why = { "why", "SOURCE...",
+const struct command command_why = { "why",
+				     "SOURCE...",
 				     "findings; with --tid N --at T, that delay explained",
-				     TAKES_RANGE | TAKES_INSTANT, run };
+				     TAKES_RANGE | TAKES_INSTANT,
+				     run,
+				     { "why --fail-on problem my-trace",
+				       "why --tid 192 --at 11.7s my-trace" } };

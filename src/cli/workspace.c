@@ -101,7 +101,25 @@ bool check_range_options(const struct invocation *call, GError **error)
 
 	return (!call->from || parse_time(call->from, 0, 0, &unused, error)) &&
 	       (!call->to || parse_time(call->to, 0, 0, &unused, error)) &&
-	       (!call->tid || read_count("--tid", call->tid, &unused, error));
+	       (!call->tid || read_count("--tid", call->tid, &unused, error)) &&
+	       (!call->pid || read_count("--pid", call->pid, &unused, error)) &&
+	       (!call->tid || !(call->pid || call->comm) ||
+		fail(error, ERROR_USAGE,
+		     "--tid names one thread, and so excludes --pid and --comm"));
+}
+
+static bool choose_by_name(const struct invocation *call, struct workspace *space, GError **error)
+{
+	const struct thread_entry *busiest = NULL;
+	int64_t pid = NONE;
+
+	if (call->pid && !read_count("--pid", call->pid, &pid, error))
+		return false;
+	space->scan.threads =
+		thread_set_named(space->store, space->scan.host, pid, call->comm, &busiest, error);
+	if (busiest)
+		space->scan.arguments[0] = space->tid = busiest->tid;
+	return busiest != NULL;
 }
 
 bool read_range_options(const struct invocation *call, struct workspace *space, GError **error)
@@ -124,7 +142,7 @@ bool read_range_options(const struct invocation *call, struct workspace *space, 
 		scan->threads = thread_set_with_tid(space->store->catalog, space->tid);
 		scan->arguments[0] = space->tid;
 	}
-	return true;
+	return !(call->pid || call->comm) || choose_by_name(call, space, error);
 }
 
 static void print_warnings(struct store *store)
@@ -185,4 +203,30 @@ void warn_of_needs(const struct workspace *space, const struct table *table)
 
 	if (advice)
 		complain("%s", g_strdelimit(advice, "\n", ' '));
+}
+
+struct output {
+	const struct invocation *call;
+	struct workspace *space;
+	output_writer write;
+};
+
+static bool write_whole(void *data, struct store *store, FILE *file, GError **error)
+{
+	const struct output *output = data;
+
+	return output->write(output->call, output->space, file, error) &&
+	       store_check(store, error) &&
+	       (!progress_cancelled(output->space->scan.progress) ||
+		fail(error, ERROR_CANCELLED, "cancelled"));
+}
+
+bool write_output(const struct invocation *call, struct workspace *space, output_writer write,
+		  GError **error)
+{
+	struct output output = { call, space, write };
+
+	if (!call->output || g_str_equal(call->output, "-"))
+		return write_whole(&output, space->store, stdout, error);
+	return save_file(space->store, call->output, SAVE_STREAMING, write_whole, &output, error);
 }

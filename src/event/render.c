@@ -185,6 +185,12 @@ void render_event(GString *out, const struct event *event, enum notation notatio
 	g_string_append(out, r.json ? "}" : "");
 }
 
+void render_field(GString *out, const struct event *event, const struct field *field)
+{
+	render_value(&(struct renderer){ out, false, event->data + event->size }, field,
+		     event_at(event, field));
+}
+
 void render_arguments(GString *out, const struct event *entry, const struct event *exit,
 		      enum notation notation)
 {

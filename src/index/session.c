@@ -71,7 +71,7 @@ static bool has_other_setup(const char *path, const struct model_setup *setup)
 {
 	struct trace_row trace = read_trace_row(path);
 
-	return trace.complete && trace.setup != setup->digest;
+	return trace.complete && trace.setup != setup->digest && !(trace.recorded & RECORDED_CUT);
 }
 
 static bool check_chosen_place(const struct session *session, const char *path, GError **error)

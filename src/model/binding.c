@@ -1,5 +1,7 @@
 #include "model/binding.h"
 
+#include "dialect/spans.h"
+
 /* A damaged trace can hold any number, so only this many raw syscalls get a binding. */
 #define MAX_RAW_SYSCALLS 16384
 
@@ -107,7 +109,8 @@ static void bind_switch(struct binding *binding, const struct event_class *class
 struct binding *binding_new(struct model *model, const struct event_class *class)
 {
 	const struct channel *channel = model->sources->channels->pdata[class->channel];
-	struct event_name name = event_name_of(channel->source, class->name, class);
+	struct event_name name =
+		span_event_name(channel, class, event_name_of(channel->source, class->name, class));
 	struct binding *binding = g_new0(struct binding, 1);
 
 	binding->channel = channel;

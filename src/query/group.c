@@ -91,6 +91,19 @@ static size_t choose_measures(struct grouper *grouper, const struct table *table
 	return slot;
 }
 
+static const char *share_title(const struct grouping *grouping)
+{
+	const struct column *lead = grouping->lead;
+	g_autofree char *title =
+		g_strconcat("% of ",
+			    !lead                                                   ? "rows"
+			    : lead->unit == UNIT_DURATION && lead->slot == SLOT_DUR ? "time"
+										    : lead->name,
+			    NULL);
+
+	return g_intern_string(title);
+}
+
 static void add_statistic(struct rowset *result, const struct measured *measured,
 			  enum statistic statistic)
 {
@@ -138,7 +151,8 @@ static void add_columns(const struct grouper *grouper)
 		rowset_add_column(grouper->result,
 				  (struct column){ "share", CELL_REAL, UNIT_PERCENT,
 						   SLOT(group_row, share), RANK_USEFUL,
-						   "Of the total" });
+						   "Of the total",
+						   .title = share_title(grouper->grouping) });
 	for (size_t i = 0; i < grouper->measure_count; i++)
 		for (enum statistic statistic = 0;
 		     statistic < (grouper->measures[i].in_full ? STATISTICS : 1); statistic++)

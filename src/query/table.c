@@ -1,6 +1,7 @@
 #include "query/table.h"
 
 #include "base/error.h"
+#include "base/spelling.h"
 
 struct scan scan_all(void)
 {
@@ -56,7 +57,9 @@ const struct table *table_find(const char *name, GError **error)
 			return *table;
 		g_string_append_printf(names, " %s", (*table)->name);
 	}
-	fail(error, ERROR_USAGE, "no table is called '%s'; there are:%s", name, names->str);
+	g_autofree char *hint = spelling_hint(name, names->str + 1);
+
+	fail(error, ERROR_USAGE, "no table is called '%s'%s; there are:%s", name, hint, names->str);
 	return NULL;
 }
 
@@ -69,7 +72,10 @@ const struct column *table_column(const struct table *table, const char *name, G
 
 	for (const struct column *column = table->columns; error && column->name; column++)
 		g_string_append_printf(names, " %s", column->name);
-	fail(error, ERROR_USAGE, "%s has no column '%s'; it has:%s", table->name, name, names->str);
+	g_autofree char *hint = spelling_hint(name, names->str + (names->len > 0));
+
+	fail(error, ERROR_USAGE, "%s has no column '%s'%s; it has:%s", table->name, name, hint,
+	     names->str);
 	return NULL;
 }
 
@@ -91,7 +97,7 @@ static struct scan fit_scan(const struct store *store, const struct table *table
 	if (table->flags & TABLE_THREADLESS)
 		scan.threads = NULL;
 	if (column && column->kind == CELL_STRING && scan.match_count < MAX_MATCHES &&
-	    !table->arguments)
+	    (!table->arguments || table->series))
 		scan.matches[scan.match_count++] = (struct match){ column, host->name };
 	for (size_t i = 0; i < scan.match_count; i++)
 		scan.slots |= column_slots(scan.matches[i].column);

@@ -96,6 +96,7 @@ struct table {
 	/* If given, only rows for which this holds belong to the table. It reads `keeps_by`. */
 	bool (*keeps)(const int64_t *row);
 	uint64_t keeps_by;
+	const char *sort;  /* how `ttop table` orders it unless told; NULL for time order */
 	const char *cause; /* if given, it needs the events of the cause with this name */
 };
 

@@ -1,6 +1,9 @@
 #include "query/threads.h"
 
 #include "base/error.h"
+#include "base/spelling.h"
+
+#define KEPT_OF_NAME 15
 
 struct thread_set *thread_set_new(const struct catalog *catalog)
 {
@@ -160,4 +163,61 @@ void thread_describe(GString *out, struct store *store, int64_t id)
 		g_string_append_printf(out, " on %s",
 				       store_string_or(store, host ? host->name : 0, "?"));
 	}
+}
+
+/* The kernel keeps the first 15 bytes of a name. */
+static bool is_called(struct store *store, const struct thread_entry *thread, const char *comm)
+{
+	const char *name = store_string_or(store, thread->name, "");
+
+	return strlen(name) == KEPT_OF_NAME ? g_str_has_prefix(comm, name)
+					    : g_str_equal(name, comm);
+}
+
+static void fail_unnamed(struct store *store, int64_t pid, const char *comm, GError **error)
+{
+	g_autoptr(GString) names = g_string_new(NULL);
+	const struct thread_entry *thread;
+
+	for (int64_t id = 1; comm && pid == NONE && (thread = catalog_thread(store->catalog, id));
+	     id++)
+		if (thread->name)
+			g_string_append_printf(names, "%s ", store_string(store, thread->name));
+
+	g_autofree char *hint = spelling_hint(comm ? comm : "", names->str);
+
+	if (comm)
+		fail(error, ERROR_FAILED, "no thread%s is called '%s'%s",
+		     pid == NONE ? "" : " of that process", comm, hint);
+	else
+		fail(error, ERROR_FAILED, "the trace has no process with pid %" PRId64, pid);
+}
+
+struct thread_set *thread_set_named(struct store *store, int64_t host, int64_t pid,
+				    const char *comm, const struct thread_entry **busiest,
+				    GError **error)
+{
+	const struct catalog *catalog = store->catalog;
+	struct thread_set *set = thread_set_new(catalog);
+	const struct thread_entry *thread;
+	int64_t most = -1;
+
+	for (int64_t id = 1; (thread = catalog_thread(catalog, id)); id++) {
+		if (thread->flags & THREAD_IDLE || (host != ANY_HOST && thread->host != host) ||
+		    (pid != NONE && pid != (thread->pid == NO_PID ? thread->tid : thread->pid)) ||
+		    (comm && !is_called(store, thread, comm) &&
+		     !is_called(store, leader_of(catalog, thread), comm)))
+			continue;
+
+		int64_t time = time_on_cpu(thread_details(catalog, thread).time);
+
+		thread_set_add(set, id);
+		*busiest = time > most ? thread : *busiest;
+		most = MAX(most, time);
+	}
+	if (most >= 0)
+		return set;
+	thread_set_unref(set);
+	fail_unnamed(store, pid, comm, error);
+	return NULL;
 }

@@ -35,6 +35,14 @@ const struct thread_entry *find_thread(const struct catalog *catalog, int64_t ho
 const struct thread_entry *resolve_thread(struct store *store, int64_t host, int64_t tid,
 					  int64_t ts, GError **error);
 
+/*
+ * The threads of the process `pid` that are called `comm`, or whose process is. Either may be left
+ * out, as NONE or NULL. NULL if there are none. *busiest gets the one with the most CPU time.
+ */
+struct thread_set *thread_set_named(struct store *store, int64_t host, int64_t pid,
+				    const char *comm, const struct thread_entry **busiest,
+				    GError **error);
+
 /* A host's id by its name. Fails, with the names there are, if there is no such host. */
 bool resolve_host(struct store *store, const char *name, int64_t *host, GError **error);
 

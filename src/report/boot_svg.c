@@ -2,6 +2,7 @@
 #include "base/units.h"
 #include "report/boot_words.h"
 #include "report/pictures.h"
+#include "report/svg.h"
 
 #include <math.h>
 
@@ -22,37 +23,6 @@ static const char *const colours[ACTIVITIES] = {
 	"#f0a400", "#d9352b", "#d8cfe6", "#cfe8ec", "#e4e4e4",
 };
 
-G_GNUC_PRINTF(5, 6)
-static void put_text(FILE *file, int x, int y, const char *attributes, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	g_autofree char *text = g_strdup_vprintf(format, args);
-	va_end(args);
-
-	g_autofree char *safe = text_safe(text);
-	g_autoptr(GString) escaped = g_string_new(NULL);
-
-	for (const char *at = safe; *at; at = g_utf8_next_char(at)) {
-		gunichar c = g_utf8_get_char(at);
-
-		if (c < 0x80 && !strchr("<>&\"'", (int)c))
-			g_string_append_c(escaped, (char)c);
-		else
-			g_string_append_printf(escaped, "&#%u;",
-					       c == 0xfffe || c == 0xffff ? 0xfffd : c);
-	}
-	fprintf(file, "<text x=\"%d\" y=\"%d\"%s>%s</text>\n", x, y, attributes, escaped->str);
-}
-
-static void put_box(FILE *file, int x, int y, int width, int height, const char *colour)
-{
-	if (width > 0 && height > 0)
-		fprintf(file, "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" fill=\"%s\"/>\n",
-			x, y, width, height, colour);
-}
-
 static int x_of(const struct boot_chart *chart, int64_t ts)
 {
 	return LEFT + MAX(grid_column(chart->grid, ts), 0);
@@ -60,14 +30,12 @@ static int x_of(const struct boot_chart *chart, int64_t ts)
 
 static void put_axis(FILE *file, const struct boot_chart *chart, int height)
 {
-	int64_t step = 1;
+	int64_t step = round_step((chart->grid.to - chart->grid.from) / 12);
 
-	for (int i = 0; step < (chart->grid.to - chart->grid.from) / 12; i++)
-		step = i % 3 == 1 ? step / 2 * 5 : step * 2;
 	for (int64_t ts = (chart->grid.from + step - 1) / step * step; ts < chart->grid.to;
 	     ts += step) {
-		put_box(file, x_of(chart, ts), TOP - 4, 1, height - TOP, "#ececec");
-		put_text(file, x_of(chart, ts), TOP - 8, " text-anchor=\"middle\" fill=\"#555\"",
+		svg_box(file, x_of(chart, ts), TOP - 4, 1, height - TOP, "#ececec");
+		svg_text(file, x_of(chart, ts), TOP - 8, " text-anchor=\"middle\" fill=\"#555\"",
 			 "%s", format_time(ts, digits_for_step(step), false).text);
 	}
 }
@@ -75,8 +43,8 @@ static void put_axis(FILE *file, const struct boot_chart *chart, int height)
 static void put_legend(FILE *file)
 {
 	for (int activity = 0, x = 10; activity < ACTIVITIES; activity++) {
-		put_box(file, x, 32, 12, 12, colours[activity]);
-		put_text(file, x + 16, 42, "", "%s", activity_names[activity]);
+		svg_box(file, x, 32, 12, 12, colours[activity]);
+		svg_text(file, x + 16, 42, "", "%s", activity_names[activity]);
 		x += 34 + 7 * (int)strlen(activity_names[activity]);
 	}
 }
@@ -115,17 +83,17 @@ static double bytes_share(const struct boot_chart *chart, int x)
 
 static int put_loads(FILE *file, const struct boot_chart *chart, int y)
 {
-	put_text(file, 10, y + 24, " font-weight=\"bold\" fill=\"#2474d2\"",
+	svg_text(file, 10, y + 24, " font-weight=\"bold\" fill=\"#2474d2\"",
 		 "CPU use, up to 100%%");
-	put_text(file, 10, y + 40, " fill=\"#d9352b\"", "I/O wait");
+	svg_text(file, 10, y + 40, " fill=\"#d9352b\"", "I/O wait");
 	put_curve(file, chart, y, waiting_share, "fill=\"#f2a8a3\"");
 	put_curve(file, chart, y, cpu_share, "fill=\"#2474d2\"");
 	y += GRAPH + 10;
-	put_text(file, 10, y + 24, " font-weight=\"bold\" fill=\"#d9352b\"",
+	svg_text(file, 10, y + 24, " font-weight=\"bold\" fill=\"#d9352b\"",
 		 chart->has_disks ? "Disk utilisation, up to 100%%"
 				  : "No disk requests were traced");
 	if (chart->has_disks) {
-		put_text(file, 10, y + 40, " fill=\"#1b7a3c\"", "Throughput, up to %s/s",
+		svg_text(file, 10, y + 40, " fill=\"#1b7a3c\"", "Throughput, up to %s/s",
 			 format_bytes((int64_t)chart->most_bytes).text);
 		put_curve(file, chart, y, disk_share, "fill=\"#f2a8a3\"");
 		put_curve(file, chart, y, bytes_share, "fill=\"none\" stroke=\"#1b7a3c\"");
@@ -154,7 +122,7 @@ static void put_cells(FILE *file, const struct boot_row *row, int y)
 			if (activity == run && height == run_height)
 				continue;
 			if (run < ACTIVITIES)
-				put_box(file, LEFT + start, y + 14 - run_height, x - start,
+				svg_box(file, LEFT + start, y + 14 - run_height, x - start,
 					run_height, colours[run]);
 			run = activity;
 			run_height = height;
@@ -173,32 +141,28 @@ static int put_rows(FILE *file, const struct boot_chart *chart, const GArray *ro
 						: g_strdup(row->name);
 		int from = x_of(chart, row->from), to = MAX(x_of(chart, row->to), from + 1);
 
-		put_text(file, 10 + MIN(row->depth, 14) * INDENT, y + 12,
+		svg_text(file, 10 + MIN(row->depth, 14) * INDENT, y + 12,
 			 row->count > 1 ? " font-weight=\"bold\"" : "", "%s", name);
 		if (row->cells)
 			put_cells(file, row, y);
 		else
-			put_box(file, from, y + 2, to - from, 12, colours[ACTIVITY_KERNEL]);
+			svg_box(file, from, y + 2, to - from, 12, colours[ACTIVITY_KERNEL]);
 		/* Repeat the name beside a bar that starts far from the names at the left. */
 		if (from > LEFT + COLUMNS / 4)
-			put_text(file, from - 4, y + 12, " text-anchor=\"end\" fill=\"#555\"", "%s",
+			svg_text(file, from - 4, y + 12, " text-anchor=\"end\" fill=\"#555\"", "%s",
 				 name);
-		put_text(file, LEFT + COLUMNS + RIGHT - 10, y + 12, " text-anchor=\"end\"", "%s",
+		svg_text(file, LEFT + COLUMNS + RIGHT - 10, y + 12, " text-anchor=\"end\"", "%s",
 			 format_duration(row->work).text);
 	}
 	return y;
 }
 
-/* A trace with no time of day counts from its boot, and so seems to be from 1970. */
 static void put_title(FILE *file, const char *host, int64_t epoch, int64_t dur)
 {
-	const int64_t year = SECOND * 3600 * 24 * 365;
-	bool is_dated = epoch > year;
-
-	put_text(file, 10, 20, " font-size=\"15\" font-weight=\"bold\"", "%s: %s from %s %s", host,
+	svg_text(file, 10, 20, " font-size=\"15\" font-weight=\"bold\"", "%s: %s from %s %s", host,
 		 format_duration(dur).text,
-		 (is_dated ? format_date(epoch) : format_duration(epoch)).text,
-		 is_dated ? format_clock(epoch, 3).text : "after boot");
+		 (is_dated(epoch) ? format_date(epoch) : format_duration(epoch)).text,
+		 is_dated(epoch) ? format_clock(epoch, 3).text : "after boot");
 }
 
 void write_boot_svg(FILE *file, struct store *store, const struct scan *scan)
@@ -219,7 +183,7 @@ void write_boot_svg(FILE *file, struct store *store, const struct scan *scan)
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
 		"font-family=\"sans-serif\" font-size=\"12\">\n",
 		width, height);
-	put_box(file, 0, 0, width, height, "#fff");
+	svg_box(file, 0, 0, width, height, "#fff");
 	put_title(file, host ? store_string_or(store, host->name, "") : "",
 		  wrapping_add(trace->start, from), to - from);
 	put_legend(file);
@@ -228,14 +192,14 @@ void write_boot_svg(FILE *file, struct store *store, const struct scan *scan)
 	int y = put_loads(file, chart, TOP);
 
 	if (chart->initcalls->len) {
-		put_text(file, 10, y + HEADING - 6, " font-weight=\"bold\"",
+		svg_text(file, 10, y + HEADING - 6, " font-weight=\"bold\"",
 			 "The slowest %u of %s initcalls", chart->initcalls->len,
 			 format_count(chart->initcall_count).text);
 		y = put_rows(file, chart, chart->initcalls, y + HEADING);
 	}
-	put_text(file, 10, y + HEADING - 6, " font-weight=\"bold\"",
+	svg_text(file, 10, y + HEADING - 6, " font-weight=\"bold\"",
 		 "Processes, without %s idle ones", format_count(chart->pruned).text);
-	put_text(file, width - 10, y + HEADING - 6, " font-weight=\"bold\" text-anchor=\"end\"",
+	svg_text(file, width - 10, y + HEADING - 6, " font-weight=\"bold\" text-anchor=\"end\"",
 		 "CPU and disk time");
 	put_rows(file, chart, chart->processes, y + HEADING);
 	fputs("</svg>\n", file);

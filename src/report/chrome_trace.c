@@ -1,5 +1,6 @@
 /*
- * Each process becomes a group of tracks: for each thread its states, its syscalls and its calls.
+ * Each process becomes a group of tracks: for each thread its states, its syscalls, its calls
+ * and its spans.
  * Each host's CPUs are a group too. Ids are ttop's own, since tids repeat across hosts and time.
  */
 #include "report/pictures.h"
@@ -7,12 +8,14 @@
 #include "analysis/intervals.h"
 #include "analysis/stacks.h"
 #include "base/text.h"
+#include "event/render.h"
 #include "query/table.h"
 
 enum track {
 	TRACK_STATES,
 	TRACK_SYSCALLS,
 	TRACK_CALLS,
+	TRACK_SPANS,
 	TRACKS
 };
 
@@ -61,7 +64,7 @@ static void put_name(struct output *out, struct place place, const char *kind, c
 static struct place thread_place(struct output *out, const struct thread_entry *thread,
 				 enum track track)
 {
-	static const char *const suffixes[TRACKS] = { "", " syscalls", " calls" };
+	static const char *const suffixes[TRACKS] = { "", " syscalls", " calls", " spans" };
 	const struct thread_entry *leader = leader_of(out->store->catalog, thread);
 	struct place place = { (int64_t)leader->id * TRACKS, (int64_t)thread->id * TRACKS + track };
 	g_autoptr(GString) name = NULL;
@@ -167,6 +170,46 @@ static void put_flow(struct output *out, const struct thread_entry *thread, cons
 	}
 }
 
+/* Slices on one track must nest, so a span that does not is written as an asynchronous pair. */
+static void put_span(struct output *out, const struct thread_entry *thread, const int64_t *row)
+{
+	const struct span_record *span = (const struct span_record *)row;
+	const char *name = store_string_or(out->store, span->name, "?");
+	struct place place =
+		thread ? thread_place(out, thread, TRACK_SPANS)
+		       : cpu_place(out,
+				   span->cpu >= 0 ? span->cpu : cpu_id((uint32_t)span->host, 0));
+
+	if (!(span->flags & SPAN_OVERLAPS)) {
+		put_slice(out, place, &span->head, name, NULL);
+		return;
+	}
+	out->flows++;
+	for (int is_end = 0; is_end < 2; is_end++) {
+		int64_t ts = span->head.ts + is_end * dur_extent(span->head.dur);
+
+		append_time(begin_event(out, is_end ? 'e' : 'b', place, name), "ts",
+			    CLAMP(ts, out->scan->from, out->scan->to));
+		g_string_append_printf(out->line, ",\"cat\":\"span\",\"id\":%" PRId64, out->flows);
+		end_event(out);
+	}
+}
+
+/* A program's other events are instants. With a kernel trace, there would be far too many. */
+static void put_instant(struct output *out, const struct thread_entry *thread, const int64_t *row)
+{
+	const struct event *event = store_event(out->store, row[SLOT_ID]);
+
+	if (!event || !(thread->flags & THREAD_MARKS) ||
+	    thread->flags & (THREAD_CALLS | THREAD_HEAP))
+		return;
+	append_time(
+		begin_event(out, 'i', thread_place(out, thread, TRACK_SPANS), event->class->name),
+		"ts", row[SLOT_TS]);
+	render_event(g_string_append(out->line, ",\"s\":\"t\",\"args\":"), event, NOTATION_JSON);
+	end_event(out);
+}
+
 void write_chrome_trace(FILE *file, struct store *store, const struct scan *scan)
 {
 	static const struct {
@@ -175,7 +218,8 @@ void write_chrome_trace(FILE *file, struct store *store, const struct scan *scan
 			    const int64_t *row);
 	} parts[] = {
 		{ "switches", put_switch }, { "states", put_state }, { "syscalls", put_syscall },
-		{ "calls", put_call },      { "wakeups", put_flow },
+		{ "calls", put_call },      { "wakeups", put_flow }, { "spans", put_span },
+		{ "events", put_instant },
 	};
 	g_autoptr(GString) line = g_string_new(NULL);
 	g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
@@ -183,13 +227,17 @@ void write_chrome_trace(FILE *file, struct store *store, const struct scan *scan
 
 	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", file);
 	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+		if (parts[i].put == put_instant &&
+		    store->catalog->trace.recorded & RECORDED_SWITCHES)
+			continue;
+
 		struct cursor *cursor = cursor_open(store, table_named(parts[i].table), scan, NULL);
 
 		for (const int64_t *row; !ferror(file) && (row = cursor_next(cursor));) {
 			const struct thread_entry *thread =
 				catalog_thread(store->catalog, row[SLOT_THREAD]);
 
-			if (thread && !(thread->flags & THREAD_IDLE))
+			if (thread ? !(thread->flags & THREAD_IDLE) : parts[i].put == put_span)
 				parts[i].put(&out, thread, row);
 		}
 		cursor_close(cursor, NULL);

@@ -1,4 +1,4 @@
-/* Says how the critical path of one cycle or request differs from that of the median one. */
+/* Says how the critical path of one cycle, request or span differs from that of the median one. */
 #pragma once
 
 #include "analysis/cycles.h"
@@ -11,3 +11,7 @@ GArray *cycles_compare(struct store *store, const GArray *cycles, int64_t ts,
 /* The same for a request, against the others of its service. */
 GArray *requests_compare(struct store *store, const struct request_record *request,
 			 struct progress *progress);
+
+/* The same for a span. Without a kernel trace, it compares the times between their events. */
+GArray *spans_compare(struct store *store, const struct span_record *span,
+		      struct progress *progress);

@@ -26,6 +26,8 @@ static const char *const summaries[FINDING_KINDS] = {
 	[FINDING_READY_WHILE_IDLE] = WHO " was ready for {dur} while {idle_cpus}" BECAUSE,
 	[FINDING_LONG_DISK_SLEEP] = "{victim} was in uninterruptible sleep for " WAIT MEANWHILE,
 	[FINDING_SLOW_REQUEST] = "{request}" BECAUSE,
+	[FINDING_SLOW_SPAN] = "{object} took {dur}[ in {victim}], where the typical one takes "
+			      "{0:time|0 ns}[, [{mostly} ]because {part}]{repeats}",
 	[FINDING_LOCK_CONVOY] =
 		"Threads queued {count} times for one lock[ ({object})], for {total} in all within "
 		"{span}; {victim} waited longest, {dur}[, in {stack}][, behind {culprit}]",
@@ -61,6 +63,8 @@ static const char *const advice[FINDING_KINDS] = {
 		"See what it waited for with: ttop why --tid {tid} --at {middle}",
 	[FINDING_SLOW_REQUEST] =
 		"Follow it from end to end with: ttop path --tid {tid} --from {start} --to {end}",
+	[FINDING_SLOW_SPAN] =
+		"See what happened within it with: ttop table events --from {start} --to {end}",
 	[FINDING_SERIAL_SPAWNS] = "Do the work in one process, or run the processes side by side",
 	[FINDING_THREAD_CHURN] = "Keep a pool of workers, and do not start one for each job",
 	[FINDING_BUSY_POLLING] =

@@ -6,6 +6,7 @@
 
 #define LISTED_SOURCES 12
 #define LISTED_GAPS 12
+#define LISTED_HOSTS 3
 
 G_GNUC_PRINTF(3, 4) static void line(GString *out, const char *heading, const char *format, ...)
 {
@@ -206,4 +207,71 @@ GPtrArray *info_warnings(struct store *store)
 				g_strdup_printf("events were lost in %s place%s; see 'ttop info'",
 						format_count(losses).text, text_plural(losses)));
 	return warnings;
+}
+
+static void append_machine(GString *out, struct store *store)
+{
+	size_t hosts = catalog_count(store->catalog, ROWS_HOSTS),
+	       cpus = catalog_count(store->catalog, ROWS_CPUS);
+	const struct host_row *host;
+
+	for (int64_t id = 0;
+	     id < LISTED_HOSTS && (host = catalog_row(store->catalog, ROWS_HOSTS, id)); id++)
+		g_string_append_printf(out, "%s%s", id ? ", " : "",
+				       store_string_or(store, host->name, "?"));
+	if (hosts > LISTED_HOSTS)
+		g_string_append_printf(out, " and %zu more", hosts - LISTED_HOSTS);
+	host = catalog_row(store->catalog, ROWS_HOSTS, 0);
+	if (hosts == 1 && host->kernel) {
+		const char *release = store_string_or(store, host->kernel, "");
+		size_t major = strcspn(release, ".");
+
+		g_string_append_printf(
+			out, " · Linux %.*s",
+			(int)(major +
+			      (release[major] ? 1 + strspn(release + major + 1, "0123456789") : 0)),
+			release);
+	}
+	if (cpus && store->catalog->trace.recorded & RECORDED_SWITCHES)
+		g_string_append_printf(out, " · %zu CPU%s", cpus, text_plural((int64_t)cpus));
+}
+
+static void append_losses(GString *out, const struct catalog *catalog)
+{
+	const struct gap_row *gap;
+	unsigned kinds = 0;
+
+	for (int64_t id = 0; (gap = catalog_row(catalog, ROWS_GAPS, id)); id++)
+		kinds |= gap->kind == GAP_LOST || gap->kind == GAP_DAMAGED ? 1U << gap->kind : 0;
+	if (kinds & 1U << GAP_DAMAGED)
+		g_string_append(out, " · damaged");
+	else if (kinds && catalog->trace.lost_events > 0)
+		g_string_append_printf(out, " · %s events lost",
+				       format_count(catalog->trace.lost_events).text);
+	else
+		g_string_append(out, kinds ? " · events lost" : " · nothing lost");
+}
+
+char *info_line(struct store *store, int64_t from, int64_t to, int64_t tracer_time)
+{
+	int64_t epoch = wrapping_add(store->catalog->trace.start, from);
+	double capacity = (double)(to - from) * (double)catalog_count(store->catalog, ROWS_CPUS);
+	GString *out = g_string_new(NULL);
+
+	append_machine(out, store);
+	if (is_dated(epoch))
+		g_string_append_printf(out, " · %s %s", format_date(epoch).text,
+				       format_clock(epoch, 0).text);
+	else
+		g_string_append_printf(out, " · from %s%sboot",
+				       epoch ? format_duration(epoch).text : "",
+				       epoch ? " after " : "");
+	g_string_append_printf(out, ", %s", format_duration(to - from).text);
+	append_losses(out, store->catalog);
+	if (tracer_time && capacity > 0)
+		g_string_append_printf(out,
+				       (double)tracer_time < capacity / 100 ? " · tracer <1%%"
+									    : " · tracer %.0f%%",
+				       100 * (double)tracer_time / capacity);
+	return g_string_free(out, FALSE);
 }

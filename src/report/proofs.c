@@ -20,6 +20,7 @@ static const char *const symptom_proofs[FINDING_KINDS] = {
 	[FINDING_LONG_DISK_SLEEP] = WAIT,
 	[FINDING_SLOW_REQUEST] =
 		"a request of {victim} took {dur}, where the median is {0:time|0 ns}",
+	[FINDING_SLOW_SPAN] = "{object} took {dur}, where the median of {1:count} is {0:time|0 ns}",
 	[FINDING_SERIAL_SPAWNS] = SPAWNS,
 	[FINDING_THREAD_CHURN] = SPAWNS,
 	[FINDING_BUSY_POLLING] = "{victim} made {0:count} calls in {dur} that found nothing",
@@ -39,7 +40,7 @@ static const char *template_for(const struct finding *finding, const struct inst
 	if (finding->kind == FINDING_PRIORITY_INVERSION &&
 	    (instance->proof == EPISODE_LOCK || instance->proof == EPISODE_DISK_SLEEP))
 		return WAIT;
-	if (!cause)
+	if (!cause || finding->kind == FINDING_SLOW_SPAN)
 		return symptom_proofs[finding->kind];
 
 	int64_t proof = 0;

@@ -92,7 +92,7 @@ static inline struct thread_row thread_details(const struct catalog *catalog,
 static inline int64_t thread_tid_at(const struct catalog *catalog,
 				    const struct thread_entry *thread, int64_t ts)
 {
-	if (G_LIKELY(!thread->has_former_tid))
+	if (G_LIKELY(!(thread->flags & ENTRY_HAS_FORMER_TID)))
 		return thread->tid;
 
 	struct thread_row row = thread_details(catalog, thread);

@@ -27,6 +27,7 @@ enum series {
 	SERIES_VM_EXITS,
 	SERIES_STALLS,
 	SERIES_REQUESTS,
+	SERIES_SPANS,
 	SERIES_COUNT,
 };
 
@@ -111,6 +112,7 @@ struct request_record {
 	int64_t sent, received;
 	int64_t object, service; /* the socket's name, and what all requests to that server share */
 	int64_t peer, side, outcome;
+	int64_t evidence; /* inferred if only who spoke first says which side it is */
 };
 
 struct disk_record {
@@ -163,6 +165,21 @@ struct call_record {
 	struct head head;
 	int64_t depth; /* less its thread's `outer_calls` */
 	int64_t address, site, evidence;
+};
+
+enum span_flag {
+	SPAN_OVERLAPS = 1 << 0, /* it ended on another thread, or before one that began within it */
+	SPAN_RECURSES = 1 << 1, /* another of its kind lies within it */
+};
+
+struct span_record {
+	struct head head;
+	int64_t event; /* the number of the one that began it */
+	int64_t key;   /* the value of its id field, if that is a number; else NONE */
+	int64_t depth, cpu, host;
+	int64_t name, kind; /* such as "callback Planner", and "callback" */
+	int64_t flags, evidence;
+	int64_t label; /* never stored: a GQuark, for the pairs that a user asks for */
 };
 
 enum stack_kind {
@@ -262,6 +279,7 @@ static inline size_t series_size(enum series series)
 		[SERIES_CLUES] = sizeof(struct clue_record),
 		[SERIES_STALLS] = sizeof(struct stall_record),
 		[SERIES_REQUESTS] = sizeof(struct request_record),
+		[SERIES_SPANS] = sizeof(struct span_record),
 		[SERIES_VM_EXITS] = sizeof(struct vm_exit_record),
 	};
 

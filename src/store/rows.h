@@ -74,6 +74,7 @@ enum thread_flag {
 	THREAD_MARKS = 1 << 5,
 	THREAD_HEAP = 1 << 6,
 	THREAD_SERVER = 1 << 7, /* it has read a request */
+	THREAD_SPANS = 1 << 8,  /* it has lanes of spans */
 };
 
 struct thread_row {
@@ -113,6 +114,8 @@ enum counter_kind {
 	COUNTER_FREQUENCY, /* kHz */
 	COUNTER_EVENTS,    /* a running total, less `first` */
 	COUNTER_LEVEL,
+	COUNTER_SPANS, /* no value: the name of each span is a label, and `name` is the kind of the
+			  first */
 	COUNTER_KINDS,
 };
 

@@ -112,8 +112,10 @@ enum recorded {
 	RECORDED_STACKS = 1 << 11,
 	RECORDED_SWITCH_STACKS = 1 << 12,
 	RECORDED_HEAP = 1 << 13,
+	RECORDED_SPANS = 1 << 14,
 	RECORDED_KVM = 1 << 15,
-	/* Only the model asks about the rest. */
+	RECORDED_CUT = 1 << 30, /* the store is cut from another, so its events cannot rebuild it */
+				/* Only the model asks about the rest. */
 	RECORDED_SYSCALL_EXITS = 1 << 16,
 	RECORDED_EXITS = 1 << 17, /* of threads */
 	RECORDED_VECTORS = 1 << 18,

@@ -11,6 +11,7 @@
 enum query {
 	GET_STRING,
 	FIND_STRING,
+	LAST_STRING,
 	GET_BLOB,
 	LANE_AT,
 	LANE_FIRST,
@@ -20,6 +21,7 @@ enum query {
 static const char *const queries[QUERIES] = {
 	[GET_STRING] = "SELECT checksum, text FROM strings WHERE id = ?",
 	[FIND_STRING] = "SELECT id FROM strings WHERE text = ?",
+	[LAST_STRING] = "SELECT max(id) FROM strings",
 	[GET_BLOB] = "SELECT data FROM blobs WHERE id = ?",
 	[LANE_AT] = "SELECT start, data FROM lanes WHERE lane = ? AND start <= ?"
 		    " ORDER BY start DESC LIMIT 1",
@@ -233,6 +235,15 @@ int64_t store_find_string(struct store *store, const char *text)
 	g_hash_table_insert(own->string_ids, g_string_chunk_insert(own->texts, text),
 			    GUINT_TO_POINTER(id));
 	return id;
+}
+
+int64_t store_last_string(struct store *store)
+{
+	sqlite3_stmt *select = store->private->statements[LAST_STRING];
+	int64_t id = step(store, select) ? sqlite3_column_int64(select, 0) : 0;
+
+	sqlite3_reset(select);
+	return CLAMP(id, 0, INT32_MAX);
 }
 
 static bool unpack(struct store *store, const void *packed, size_t len, struct bytes *out)

@@ -45,6 +45,9 @@ const char *store_name_or(struct store *store, int64_t name, const char *fallbac
 /* The id of a text, or 0 if the store has no such string. */
 int64_t store_find_string(struct store *store, const char *text);
 
+/* The greatest id of a string, or 0. */
+int64_t store_last_string(struct store *store);
+
 /* A blob, unpacked. It is valid until the next one is read. */
 bool store_blob(struct store *store, int64_t id, struct scanner *data);
 

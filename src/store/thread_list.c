@@ -57,8 +57,8 @@ bool thread_list_add(struct thread_list *list, const struct thread_row *row)
 		.program = (uint32_t)row->program,
 		.packed = (uint32_t)list->packed.len,
 		.host = (uint16_t)row->host,
-		.flags = (uint8_t)row->flags,
-		.has_former_tid = row->former_tid != NONE,
+		.flags = (uint16_t)((row->flags & (ENTRY_HAS_FORMER_TID - 1)) |
+				    (row->former_tid != NONE ? ENTRY_HAS_FORMER_TID : 0)),
 	};
 
 	if (row->id != list->entries->len + 1 || row->parent < 0 || row->parent >= row->id ||
@@ -67,7 +67,7 @@ bool thread_list_add(struct thread_list *list, const struct thread_row *row)
 	pack(&list->packed, row);
 	g_array_append_val(list->entries, entry);
 	g_array_append_vals(list->tids, &(struct tid_use){ entry.tid, entry.id }, 1);
-	if (entry.has_former_tid)
+	if (row->former_tid != NONE)
 		g_array_append_vals(list->tids,
 				    &(struct tid_use){ (int32_t)row->former_tid, entry.id }, 1);
 	return true;
@@ -128,7 +128,7 @@ struct thread_row thread_list_row(const struct thread_list *list, const struct t
 		.parent = entry->parent,
 		.name = entry->name,
 		.program = entry->program,
-		.flags = entry->flags,
+		.flags = entry->flags & (ENTRY_HAS_FORMER_TID - 1),
 		.ts = entry->ts,
 		.end = entry->end,
 	};

@@ -16,9 +16,10 @@ struct thread_entry {
 	uint32_t name, program;
 	uint32_t packed; /* where the rest is */
 	uint16_t host;
-	uint8_t flags;
-	bool has_former_tid;
+	uint16_t flags; /* those of its row, and ENTRY_HAS_FORMER_TID */
 };
+
+#define ENTRY_HAS_FORMER_TID (1U << 15)
 
 struct tid_use {
 	int32_t tid, thread;

@@ -56,6 +56,19 @@ static struct bytes *begin_entry(struct writer *writer, unsigned kind)
 	return &writer->batch;
 }
 
+static void put_string(struct writer *writer, uint64_t id, struct slice text)
+{
+	struct bytes *entry = begin_entry(writer, ENTRY_STRING);
+
+	bytes_varint(entry, id);
+	bytes_counted(entry, text.text, text.len);
+}
+
+void writer_copy_string(struct writer *writer, uint32_t id, const char *text)
+{
+	put_string(writer, id, slice_of(text));
+}
+
 uint32_t writer_slice(struct writer *writer, struct slice text)
 {
 	uint64_t hash = hash_bytes(0, text.text, text.len);
@@ -63,12 +76,9 @@ uint32_t writer_slice(struct writer *writer, struct slice text)
 
 	if (id || !text.len)
 		return (uint32_t)id;
-	struct bytes *entry = begin_entry(writer, ENTRY_STRING);
-
 	id = writer->strings.count + 1;
 	intmap_set(&writer->strings, hash, id);
-	bytes_varint(entry, id);
-	bytes_counted(entry, text.text, text.len);
+	put_string(writer, id, text);
 	return (uint32_t)id;
 }
 

@@ -14,6 +14,9 @@ uint32_t writer_slice(struct writer *writer, struct slice text);
 uint32_t writer_string(struct writer *writer, const char *text);
 uint32_t writer_printf(struct writer *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* For a copy of another store, which keeps its ids. It excludes the three above. */
+void writer_copy_string(struct writer *writer, uint32_t id, const char *text);
+
 /* Adds a plain row, or replaces the one with its id. */
 void writer_row(struct writer *writer, enum row_kind kind, const void *row);
 

@@ -1,4 +1,5 @@
 #include "analysis/pressure.h"
+#include "base/units.h"
 #include "tables/list.h"
 
 #define MOST_STEPS 100
@@ -13,14 +14,9 @@ static const struct column columns[] = {
 	{ 0 },
 };
 
-/* The least of 1, 2, 5, 10 and so on that gives few enough steps. */
 static int64_t step_for(int64_t span)
 {
-	int64_t step = MILLISECOND;
-
-	for (int i = 0; span / step >= MOST_STEPS; i++)
-		step = i % 3 == 1 ? step / 2 * 5 : step * 2;
-	return step;
+	return round_step(MAX(span / MOST_STEPS + 1, MILLISECOND));
 }
 
 static void build(struct store *store, const struct scan *scan, GArray *rows)

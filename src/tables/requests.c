@@ -51,6 +51,9 @@ static const struct column columns[] = {
 	  "answered, timed_out, or pending at the end of the trace", .labels = outcome_names },
 	HOST_COLUMN(SLOT_THREAD, get_thread_host),
 	CGROUP_COLUMNS,
+	{ "evidence", CELL_LABEL, UNIT_TEXT, AT(evidence), RANK_HIDDEN,
+	  "inferred if only who spoke first says which end is the client",
+	  .labels = evidence_names },
 	{ 0 },
 };
 

@@ -1,21 +1,38 @@
+#include "dialect/arguments.h"
 #include "tables/list.h"
 
 #define AT(member) SLOT(syscall_record, member)
 #define BIT(member) (UINT64_C(1) << AT(member))
 
+static enum architecture architecture_of(struct store *store, const struct event *event)
+{
+	const struct channel_row *channel =
+		catalog_row(store->catalog, ROWS_CHANNELS, event->class->channel);
+	const struct source_row *source =
+		channel ? catalog_row(store->catalog, ROWS_SOURCES, channel->source) : NULL;
+
+	return abi_architecture(source ? store_string(store, source->machine) : NULL);
+}
+
+/* Scripts get the numbers as they were recorded, and people get them decoded. */
 static bool render_args(struct store *store, const int64_t *row, enum notation notation,
 			GString *out)
 {
 	const struct event *entry =
 		row[AT(entry)] == NONE ? NULL : store_event(store, row[AT(entry)]);
+	const struct event *exit =
+		!entry || row[AT(exit)] == NONE
+			? NULL
+			: store_event(store, wrapping_add(row[AT(entry)], row[AT(exit)]));
 
-	if (entry)
-		render_arguments(
-			out, entry,
-			row[AT(exit)] == NONE
-				? NULL
-				: store_event(store, wrapping_add(row[AT(entry)], row[AT(exit)])),
-			notation);
+	if (entry && notation == NOTATION_JSON)
+		render_arguments(out, entry, exit, notation);
+	else if (entry)
+		arguments_decode(out,
+				 &(struct traced_call){ store_string_or(store, row[AT(name)], ""),
+							entry, exit, row[AT(fd)],
+							store_name_or(store, row[AT(path)], NULL),
+							architecture_of(store, entry) });
 	return entry != NULL;
 }
 
@@ -65,7 +82,8 @@ static const struct column columns[] = {
 	{ "path", CELL_STRING, UNIT_TEXT, AT(path), RANK_HIDDEN,
 	  "The file, pipe or socket that it used", .get = get_path },
 	{ "args", CELL_TEXT, UNIT_TEXT, AT(entry), RANK_USEFUL,
-	  "JSON of its arguments, outputs included", .render = render_args, .reads = BIT(exit) },
+	  "JSON of its arguments, outputs included; as text, they are decoded",
+	  .render = render_args, .reads = BIT(exit) | BIT(name) | BIT(fd) | BIT(path) },
 	{ "evidence", CELL_LABEL, UNIT_TEXT, AT(evidence), RANK_HIDDEN,
 	  "inferred if its thread was; unknown if it crosses a gap", .labels = evidence_names },
 	HOST_COLUMN(SLOT_THREAD, get_thread_host),

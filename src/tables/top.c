@@ -9,9 +9,13 @@ struct row {
 };
 
 #define USAGE_COLUMNS                                                                              \
-	{ "load",          CELL_REAL,      UNIT_PERCENT,                                           \
-	  SLOT(row, load), RANK_ESSENTIAL, "Its share of one CPU",                                 \
-	  .title = "CPU%" },                                                                       \
+	{ "load",                                                                                  \
+	  CELL_REAL,                                                                               \
+	  UNIT_PERCENT,                                                                            \
+	  SLOT(row, load),                                                                         \
+	  RANK_ESSENTIAL,                                                                          \
+	  "Its share of one CPU",                                                                  \
+	  .title = "% of a CPU" },                                                                 \
 		{ "executing", CELL_INT,   UNIT_DURATION, SLOT(row, executing),                    \
 		  RANK_USEFUL, "On a CPU", MEASURE_SUM,   .title = "on CPU" },                     \
 		{ "ready",          CELL_INT,       UNIT_DURATION,                                 \
@@ -157,6 +161,7 @@ const struct table table_top = {
 	TABLE_SMALL | TABLE_FOLLOWS_VIEW,
 	RECORDED_SWITCHES,
 	.build = build_threads,
+	.sort = "-load",
 };
 
 const struct table table_top_processes = {
@@ -164,4 +169,5 @@ const struct table table_top_processes = {
 	process_columns,   ROW_WIDTH(row),
 	open_built,        TABLE_SMALL | TABLE_FOLLOWS_VIEW,
 	RECORDED_SWITCHES, .build = build_processes,
+	.sort = "-load",
 };

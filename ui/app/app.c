@@ -17,7 +17,7 @@ void app_init(struct app *app, const char *name)
 	app->tables =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)view_free);
 	app->overlays = g_ptr_array_new_with_free_func((GDestroyNotify)view_free);
-	app->overview = cell_cache_new();
+	app->minimap = cell_cache_new();
 	for (size_t i = 0; i < PROMPTS; i++)
 		prompt_init(&app->prompts[i], labels[i]);
 }
@@ -27,11 +27,12 @@ void app_clear(struct app *app)
 	for (size_t i = 0; i < PROMPTS; i++)
 		prompt_clear(&app->prompts[i]);
 	job_drop(app->woken_job);
-	cell_cache_free(app->overview);
+	job_drop(app->report_job);
+	cell_cache_free(app->minimap);
 	g_ptr_array_unref(app->overlays);
 	g_hash_table_unref(app->tables);
 	view_free(app->path_lanes);
-	view_free(app->findings);
+	view_free(app->overview);
 	view_free(app->why);
 	view_free(app->timeline);
 	g_free(app->last_search);

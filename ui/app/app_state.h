@@ -10,7 +10,7 @@
 #define MIN_HEIGHT 10
 #define MAX_PANES 3
 
-#define TAB_FINDINGS '1'
+#define TAB_OVERVIEW '1'
 #define TAB_TIMELINE '2'
 #define TAB_PATH '3'
 #define TAB_MORE '0'
@@ -30,38 +30,41 @@ struct pane {
 
 struct baseline;
 struct preset;
+struct save_job;
 struct woken_job;
 
 struct app {
 	struct ui_state ui;
-	struct view *timeline, *path_lanes, *findings, *why;
-	struct view *table;  /* the lower pane: a table, `findings` or `why`; or NULL */
+	struct view *timeline, *path_lanes, *overview, *why;
+	struct view *table;  /* the lower pane: a table, `overview` or `why`; or NULL */
 	GHashTable *tables;  /* the views shown so far, by name, so that each keeps its position */
 	GPtrArray *overlays; /* pages and menus; the last covers everything */
 	struct view *focus;
 	bool is_maximised;
 	char tab;
+	const struct preset *preset; /* the shipped one that was shown last, or NULL */
 	const struct preset *tab_presets['9' - '0' + 1]; /* the last that each digit showed */
 
 	struct pane panes[MAX_PANES];
 	int pane_count;
-	struct cell_cache *overview;
+	struct cell_cache *minimap;
 
 	struct prompt prompts[PROMPTS];
 	struct prompt *prompt; /* the one in use, or NULL */
 	char *last_search;
 	struct woken_job *woken_job;
 
-	bool has_asked_findings, opens_on_findings;
-	unsigned findings_generation; /* ui.generation when the findings were asked for */
-	struct view *before_why;      /* the lower pane that Esc brings back */
+	bool opens_on_overview,
+		has_pointed; /* the latter once the first finding has set the thread */
+	struct save_job *report_job;
+	struct view *before_why; /* the lower pane that Esc brings back */
 	char tab_before_why;
 	const struct view *cycles; /* the table of `cycle_scan`, or NULL */
 	struct scan cycle_scan;
 	const struct baseline *baseline; /* what :diff compares with, or NULL */
 
-	const char *name;      /* of the trace */
-	const char *arguments; /* of the command line, quoted */
+	const char *name;                /* of the trace */
+	const char *arguments, *sources; /* see struct browser_options */
 	int width, height;
 	struct key_log key_log;
 	char *clipboard; /* text that the terminal is yet to be given */

@@ -4,7 +4,6 @@
 #include "query/threads.h"
 #include "ui/app/panes.h"
 #include "ui/core/places.h"
-#include "ui/views/explanation.h"
 #include "ui/views/menu.h"
 
 #define PLACE_NUMBERS 6
@@ -48,7 +47,7 @@ bool bookmarks_run_place(struct app *app, const char *text, GError **error)
 	g_ptr_array_set_size(app->overlays, 0);
 	ui_remember(&app->ui);
 	go_to(&app->ui, (struct place){ { n[0], n[1] }, { n[3], n[4] }, n[2], n[5] });
-	if (app->table == app->findings)
+	if (app->table == app->overview)
 		panes_show_timeline(app);
 	key_log_drop_overlays(&app->key_log);
 	log_place(app);
@@ -123,7 +122,7 @@ void bookmarks_resume(struct app *app)
 	struct place place;
 	char tab;
 
-	if (!last_place_load(ui, &place, &tab) || tab == TAB_FINDINGS)
+	if (!last_place_load(ui, &place, &tab) || tab == TAB_OVERVIEW)
 		return;
 	g_array_set_size(ui->history, 0);
 	ui_remember(ui);
@@ -132,17 +131,19 @@ void bookmarks_resume(struct app *app)
 		panes_show_tab(app, tab);
 	go_to(ui, place);
 	app->has_resumed = true;
-	app->opens_on_findings = false;
-	ui_say(ui, "This is where you left off. 1 shows the findings, and u the whole trace.");
+	app->opens_on_overview = false;
+	if (app->table == app->overview)
+		panes_show_timeline(app);
+	ui_say(ui, "This is where you left off. 1 shows the overview, and u the whole trace.");
 }
 
 void bookmarks_log_start(struct app *app)
 {
 	/*
-	 * `ttop screen` opens on the findings and never resumes. Log keys only if this start could
-	 * differ.
+	 * `ttop screen` opens once the findings are there, and never resumes. Log keys only if this
+	 * start could differ.
 	 */
-	if (!app->has_resumed && !(app->opens_on_findings && explanation_view_count(app->findings)))
+	if (!app->has_resumed && (!app->opens_on_overview || app->has_pointed))
 		return;
 	key_log_key(&app->key_log, TAB_TIMELINE, false);
 	log_place(app);

@@ -2,6 +2,7 @@
 
 #include "analysis/tracks.h"
 #include "base/error.h"
+#include "base/spelling.h"
 #include "query/sql/views.h"
 #include "report/info.h"
 #include "ui/app/bookmarks.h"
@@ -36,6 +37,8 @@ static bool run_goto(struct app *app, const char *text, GError **error)
 
 	if (!read_time(&app->ui, text, &ts, error))
 		return false;
+	if (app->table == app->overview)
+		panes_show_timeline(app);
 	ui_remember(&app->ui);
 	ui_set_cursor(&app->ui, ts);
 	return true;
@@ -53,6 +56,8 @@ static bool run_range(struct app *app, const char *text, GError **error)
 		return false;
 	if (range_is_empty(range))
 		return fail(error, ERROR_USAGE, "the range ends before it starts");
+	if (app->table == app->overview)
+		panes_show_timeline(app);
 	ui_remember(&app->ui);
 	app->ui.anchor = NONE;
 	app->ui.place.selection = range;
@@ -285,6 +290,14 @@ static const struct command {
 	  copying_run_overwrite,
 	  { "write! FILE", "the same, replacing the file" },
 	  true },
+	{ "report",
+	  copying_run_report,
+	  { "report FILE", "write the findings as Markdown, or HTML (.html)" },
+	  true },
+	{ "report!",
+	  copying_run_new_report,
+	  { "report! FILE", "the same, replacing the file" },
+	  true },
 	{ "more", run_more, { "more", "list the presets and the other views" } },
 	{ "info", run_info, { "info", "span, counts, damage, and what the trace lacks" } },
 	{ "help", run_help, { "help", "list the keys and commands" } },
@@ -304,6 +317,17 @@ bool commands_has_side_effects(const char *line)
 		if (g_str_equal(commands[i].name, name))
 			return commands[i].has_side_effects;
 	return false;
+}
+
+static char *hint_for(const char *typed)
+{
+	g_autoptr(GString) names = g_string_new(NULL);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+		g_string_append_printf(names, "%s ", commands[i].name);
+	for (const struct table *const *table = tables; *table; table++)
+		g_string_append_printf(names, "%s ", (*table)->name);
+	return spelling_hint(typed, names->str);
 }
 
 static bool dispatch(struct app *app, const char *line, const char *name, const char *argument,
@@ -327,8 +351,13 @@ static bool dispatch(struct app *app, const char *line, const char *name, const 
 	}
 	if (g_ascii_isdigit(*line))
 		return run_goto(app, line, error);
-	return run_table(app, line, NULL) ||
-	       fail(error, ERROR_USAGE, "no command or table is called '%s'; ? lists them", name);
+	if (run_table(app, line, NULL))
+		return true;
+
+	g_autofree char *hint = hint_for(name);
+
+	return fail(error, ERROR_USAGE, "no command or table is called '%s'%s; ? lists them", name,
+		    hint);
 }
 
 void commands_run(struct app *app, const char *line)

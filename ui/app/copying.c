@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "query/safe_file.h"
+#include "report/incident_report.h"
 #include "ui/app/frame.h"
 #include "ui/table/saver.h"
 
@@ -57,4 +58,40 @@ bool copying_run_write(struct app *app, const char *name, GError **error)
 bool copying_run_overwrite(struct app *app, const char *name, GError **error)
 {
 	return save_text(app, name, true, error);
+}
+
+/* `detail` is the app's `sources`, as a GQuark. */
+static bool write_findings(struct save_job *job, struct store *store, FILE *file, GError **error)
+{
+	struct scan scan = scan_all();
+
+	scan.progress = &job->job.progress;
+	write_report((struct document){ file, report_format_for(job->path) }, store, &scan,
+		     g_quark_to_string((GQuark)job->detail));
+	return store_check(store, error);
+}
+
+static bool start_report(struct app *app, const char *name, bool may_replace, GError **error)
+{
+	if (!*name)
+		return fail(error, ERROR_USAGE,
+			    "name a file, as in :report ticket.md or :report page.html");
+	if (app->index_permille >= 0 || app->report_job)
+		return fail(error, ERROR_USAGE,
+			    app->report_job
+				    ? "a report is being written"
+				    : "a report needs the whole index; try again when it is done");
+	app->report_job = save_start(&app->ui, &(struct table_query){ 0 }, name, may_replace,
+				     write_findings, g_quark_from_string(app->sources));
+	return true;
+}
+
+bool copying_run_report(struct app *app, const char *name, GError **error)
+{
+	return start_report(app, name, false, error);
+}
+
+bool copying_run_new_report(struct app *app, const char *name, GError **error)
+{
+	return start_report(app, name, true, error);
 }

@@ -1,4 +1,5 @@
-/* The screen as text, with the command that reproduces it, for the clipboard or a file. */
+/* The screen as text, with the command that reproduces it, for the clipboard or a file; and
+ * reports. */
 #pragma once
 
 #include "ui/app/app_state.h"
@@ -7,3 +8,7 @@
 bool copying_run_copy(struct app *app, const char *text, GError **error);
 bool copying_run_write(struct app *app, const char *name, GError **error);
 bool copying_run_overwrite(struct app *app, const char *name, GError **error);
+
+/* The commands :report and :report!. They cover the whole trace. */
+bool copying_run_report(struct app *app, const char *name, GError **error);
+bool copying_run_new_report(struct app *app, const char *name, GError **error);

@@ -5,7 +5,8 @@
 #include "ui/app/navigation.h"
 #include "ui/app/panes.h"
 #include "ui/app/why_panes.h"
-#include "ui/views/explanation.h"
+#include "ui/table/saver.h"
+#include "ui/views/overview.h"
 #include "ui/widgets/axis.h"
 #include "ui/widgets/strip.h"
 
@@ -21,7 +22,7 @@ static const struct {
 	const char *name;
 	int min_width; /* on a narrower screen, it is listed only while it is shown */
 } tabs[] = {
-	{ '1', "Findings" },   { '2', "Timeline" },  { '3', "Path" },
+	{ '1', "Overview" },   { '2', "Timeline" },  { '3', "Path" },
 	{ '4', "Syscalls" },   { '5', "Top" },       { '6', "Events" },
 	{ '7', "Files", 120 }, { '8', "Disk", 120 }, { '9', "Scheduler", 120 },
 	{ '0', "More" },
@@ -50,9 +51,18 @@ static int timeline_height(const struct app *app, int rows)
 {
 	int usual = app->tab == TAB_PATH ? rows / 3 : rows * 2 / 5;
 	int own = app->timeline->ops->wanted_height(app->timeline);
-	int other = app->table == app->findings ? app->table->ops->wanted_height(app->table) : 0;
+	int other = app->table->ops->wanted_height && app->tab != TAB_PATH
+			    ? app->table->ops->wanted_height(app->table)
+			    : 0;
+	int most = other ? MAX(rows - other - 1, usual) : usual;
 
-	return own ? MIN(own, usual) : other ? MAX(rows - other - 1, usual) : usual;
+	return own ? MIN(own, most) : most;
+}
+
+/* Whether one view takes the place of the axis and the detail lines too. */
+static bool is_covered(const struct app *app)
+{
+	return app->overlays->len || app->table == app->overview;
 }
 
 static void lay_out(struct app *app, int height)
@@ -60,7 +70,7 @@ static void lay_out(struct app *app, int height)
 	int y = ROWS_ABOVE, end = height - ROWS_BELOW, rows = end - y;
 
 	app->pane_count = 0;
-	if (app->overlays->len) {
+	if (is_covered(app)) {
 		add_pane(app, panes_target(app), 1, height - 2);
 		return;
 	}
@@ -120,8 +130,9 @@ void frame_refresh(struct app *app, int width, int height)
 	ui_show(ui, ui->place.view);
 	why_panes_refresh(app);
 	navigation_refresh(app);
+	save_refresh(ui, &app->report_job);
 	bookmarks_refresh(app);
-	axis_refresh(ui, app->overview);
+	axis_refresh(ui, app->minimap);
 	refresh_panes(app, width, MAX(height, MIN_HEIGHT));
 	lay_out(app, MAX(height, MIN_HEIGHT));
 	for (int i = 0; i < app->pane_count; i++)
@@ -195,7 +206,9 @@ static int status_width(const struct app *app)
 /* Returns the column after it. The current tab always has its name. */
 static int draw_tab(const struct app *app, size_t index, bool has_name, struct canvas line, int x)
 {
-	int findings = tabs[index].key == TAB_FINDINGS ? explanation_view_count(app->findings) : -1;
+	int findings = tabs[index].key == TAB_OVERVIEW && app->tab != TAB_OVERVIEW
+			       ? overview_view_count(app->overview)
+			       : -1;
 	g_autofree char *name = findings > 0 ? g_strdup_printf("%s(%d)", tabs[index].name, findings)
 					     : g_strdup(tabs[index].name);
 
@@ -255,6 +268,21 @@ char frame_tab_at(const struct app *app, int column)
 	return 0;
 }
 
+static void draw_siblings(struct view *view, struct canvas line, int after)
+{
+	g_autoptr(GString) names = g_string_new(NULL);
+
+	if (view->ops->siblings)
+		view->ops->siblings(view, names);
+
+	int width = canvas_measure(names->str) + 4, x = MAX(line.width - width - 1, after + 1);
+
+	if (!names->len || line.width - x < MIN(width, 14))
+		return;
+	x = canvas_text(line, x, 0, " T", INK_ACCENT | LOOK_BOLD);
+	canvas_printf(line, x, 0, INK_DIM, " %s ", names->str);
+}
+
 static void draw_pane(const struct pane *pane, struct canvas screen)
 {
 	g_autofree char *title = pane->has_title ? title_of(pane->view) : NULL;
@@ -262,8 +290,11 @@ static void draw_pane(const struct pane *pane, struct canvas screen)
 
 	if (title) {
 		canvas_fill(line, u'─', pane->view->has_focus ? INK_ACCENT : INK_SLEEP);
-		canvas_printf(line, 2, 0, pane->view->has_focus ? INK_ACCENT | LOOK_BOLD : INK_DIM,
-			      " %s ", title);
+		draw_siblings(
+			pane->view, line,
+			canvas_printf(line, 2, 0,
+				      pane->view->has_focus ? INK_ACCENT | LOOK_BOLD : INK_DIM,
+				      " %s ", title));
 	}
 	pane->view->ops->draw(pane->view,
 			      canvas_part(screen, 0, pane->y + pane->has_title, screen.width,
@@ -330,8 +361,8 @@ int frame_draw(struct app *app, struct canvas screen)
 	}
 	for (int i = 0; i < app->pane_count; i++)
 		draw_pane(&app->panes[i], screen);
-	if (!app->overlays->len) {
-		axis_draw(&app->ui, app->overview, canvas_line(screen, 1));
+	if (!is_covered(app)) {
+		axis_draw(&app->ui, app->minimap, canvas_line(screen, 1));
 		draw_details(app,
 			     canvas_part(screen, 0, screen.height - ROWS_BELOW, screen.width, 2));
 	}

@@ -103,8 +103,14 @@ static void act_on_panes(struct app *app, enum action action)
 	case ACT_BACK:
 		panes_go_back(app);
 		break;
+	case ACT_NEXT_TABLE:
+		panes_show_next_table(app);
+		break;
+	case ACT_REPORT:
+		start_prompt(app, PROMPT_COMMAND, "report ttop-report.html");
+		break;
 	case ACT_PATH:
-		panes_show_path(app);
+		why_panes_follow(app);
 		break;
 	case ACT_MARK:
 		start_prompt(app, PROMPT_COMMAND, "mark ");
@@ -137,8 +143,26 @@ static void act_on_panes(struct app *app, enum action action)
 	}
 }
 
+/* The overview has no lanes, so a key that is about them leads to the timeline. */
+static bool stays_on_overview(enum action action)
+{
+	static const enum action own[] = { ACT_NONE, ACT_OPEN,   ACT_PATH,  ACT_WHY,     ACT_FLAME,
+					   ACT_BACK, ACT_HELP,   ACT_QUIT,  ACT_COMMAND, ACT_SEARCH,
+					   ACT_COPY, ACT_REPORT, ACT_CLOCK, ACT_MARKS };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(own); i++)
+		if (own[i] == action)
+			return true;
+	return action_step(action, 1) != 0;
+}
+
 static void act(struct app *app, enum action action)
 {
+	if (panes_target(app) == app->overview && !stays_on_overview(action)) {
+		panes_show_timeline(app);
+		frame_refresh(app, app->width, app->height);
+	}
+
 	struct view *target = panes_target(app);
 
 	if (action == ACT_BACK && !app->overlays->len && jobs_slow_permille(app->ui.jobs) >= 0 &&
@@ -222,8 +246,8 @@ static void serve_request(struct app *app)
 
 static void choose_tab(struct app *app, char tab)
 {
-	if (tab == TAB_FINDINGS)
-		why_panes_show_findings(app);
+	if (tab == TAB_OVERVIEW)
+		why_panes_show_overview(app);
 	else if (tab == TAB_MORE)
 		commands_run(app, "more");
 	else

@@ -150,11 +150,29 @@ static GArray *find_snapshots(const struct ui_state *ui)
 	return snapshots;
 }
 
+/* From the first span to the end of the last. Empty if there are none. */
+static struct range range_of_spans(const struct catalog *catalog)
+{
+	const GPtrArray *chunks = catalog->chunks[SERIES_SPANS];
+	struct range range = { FOREVER, 0 };
+
+	for (guint i = 0; i < chunks->len; i++) {
+		range.from = MIN(range.from, ((const struct chunk *)chunks->pdata[i])->first_ts);
+		range.to = MAX(range.to, ((const struct chunk *)chunks->pdata[i])->end + 1);
+	}
+	return range;
+}
+
 struct range navigation_first_view(const struct ui_state *ui)
 {
 	g_autoptr(GArray) snapshots = find_snapshots(ui);
 	struct range covered = ui_covered(ui);
+	struct range spans = range_of_spans(ui_catalog(ui));
 	int64_t recorded = 0;
+
+	if (!(ui_catalog(ui)->trace.recorded & RECORDED_SWITCHES) &&
+	    ui_catalog(ui)->trace.complete && !range_is_empty(spans))
+		return spans;
 
 	for (guint i = 0; i < snapshots->len; i++)
 		recorded += g_array_index(snapshots, struct range, i).to -

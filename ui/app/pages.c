@@ -31,8 +31,10 @@ char *help_page(const struct command_help *(*command_at)(size_t index))
 		g_string_append_printf(page, "\n  :%-14s %s", command->form, command->help);
 	g_string_append(page, "\n\nLanes:\n"
 			      "  ▁▃▅▇            on a CPU, as high as its share of the column\n"
-			      "                  green user, blue kernel, purple interrupt;\n"
-			      "                  orange mostly ready, red mostly waiting on disk\n"
+			      "                  a CPU's lane has a colour for each process\n"
+			      "  ▓ ▚             in the kernel; in an interrupt\n"
+			      "  ▏ »2            a switch on a CPU; a migration to CPU 2\n"
+			      "  ╮╰ ╯╭           a wake-up, from the waker down or up\n"
 			      "  ▒               ready, and waiting for a CPU\n"
 			      "  ─ ═             asleep; in uninterruptible sleep\n"
 			      "  ┄               stopped or parked\n"

@@ -47,6 +47,7 @@ void panes_show_preset(struct app *app, const struct preset *preset, bool is_fre
 	}
 	if (is_path && !app->ui.path_thread)
 		app->ui.path_thread = app->ui.place.thread;
+	app->preset = is_fresh || !preset->help ? NULL : preset;
 	if (preset->tab)
 		app->tab_presets[preset->tab - '0'] = preset;
 	panes_show(app, view, (char)(is_path ? TAB_PATH : preset->tab ? preset->tab : TAB_MORE));
@@ -57,14 +58,18 @@ static const struct preset *preset_for(const struct app *app, char tab, bool wan
 {
 	const struct preset *last = app->tab_presets[tab - '0'];
 
-	if (last && !wants_next)
-		return last;
-	if (last && last[1].tab == tab)
-		return last + 1;
+	if (last)
+		return wants_next ? preset_next(last) : last;
 	for (const struct preset *preset = shipped_presets; preset->name; preset++)
 		if (preset->tab == tab)
 			return preset;
 	return NULL;
+}
+
+void panes_show_next_table(struct app *app)
+{
+	if (panes_table(app) && app->preset)
+		panes_show_preset(app, preset_next(app->preset), false);
 }
 
 void panes_show_path(struct app *app)

@@ -27,6 +27,9 @@ void panes_show_path(struct app *app);
 /* Shows the tab of a digit from '2' to '9' or, if that is shown already, its next preset. */
 void panes_show_tab(struct app *app, char tab);
 
+/* Shows the next table of the same digit or, for one that has no digit, of the same rows. */
+void panes_show_next_table(struct app *app);
+
 void panes_focus_next(struct app *app);
 
 /* Moves the focus up to the nearest pane that has lanes. */

@@ -1,110 +1,69 @@
 #include "ui/app/why_panes.h"
 
 #include "analysis/cycles.h"
-#include "analysis/findings/findings.h"
-#include "analysis/off_cpu.h"
 #include "base/error.h"
 #include "report/contrast.h"
-#include "report/finding_words.h"
 #include "report/why.h"
+#include "report/why_row.h"
 #include "ui/app/panes.h"
 #include "ui/table/preset.h"
 #include "ui/table/table.h"
 #include "ui/views/explanation.h"
+#include "ui/views/overview.h"
 
 #include <sqlite3.h>
 
 void why_panes_init(struct app *app)
 {
-	static const struct explanation_style findings = {
-		"Findings · whole trace",
-		"Enter show it  y why  c path  2 timeline  / find a thread  O maximise  ? help",
-		true
-	};
-	static const struct explanation_style why = {
-		"Why", "Enter show it  y why that  c path  u undo  Tab pane  Esc back  ? help"
-	};
-
-	app->findings = explanation_view_new(&app->ui, &findings);
-	app->why = explanation_view_new(&app->ui, &why);
+	app->overview = overview_view_new(&app->ui);
+	app->why = explanation_view_new(&app->ui);
 }
 
-static void run_findings(struct job *job, struct store *store)
+void why_panes_show_overview(struct app *app)
 {
-	struct explanation_job *own = (struct explanation_job *)job;
-
-	own->scan.progress = &job->progress;
-
-	g_autoptr(GArray) findings = findings_of(store, &own->scan);
-
-	own->lines = explanation_new();
-	for (guint i = 0; i < findings->len; i++) {
-		const struct finding *finding = &g_array_index(findings, struct finding, i);
-		const struct instance *worst = &finding->worst;
-		GString *text = g_string_new(NULL);
-
-		finding_describe(text, store, finding);
-		explanation_add(own->lines,
-				(struct explanation_line){ LINE_PART, worst->head.dur, worst->head,
-							   worst->culprit, worst->cpu,
-							   worst->cause },
-				text);
-	}
-}
-
-static void ask_findings(struct app *app)
-{
-	struct explanation_job *job = g_new0(struct explanation_job, 1);
-
-	*job = (struct explanation_job){ { run_findings },
-					 scan_all(),
-					 .if_none = findings_none_text(ui_catalog(&app->ui)) };
-	explanation_view_ask(app->findings, job);
-	app->has_asked_findings = true;
-	app->findings_generation = app->ui.generation;
-}
-
-void why_panes_show_findings(struct app *app)
-{
-	if (app->has_asked_findings &&
-	    (explanation_view_count(app->findings) < 0 ||
-	     app->findings_generation != app->ui.generation) &&
-	    !explanation_view_is_busy(app->findings))
-		ask_findings(app);
-	panes_show(app, app->findings, TAB_FINDINGS);
-	explanation_view_point(app->findings);
+	panes_show(app, app->overview, TAB_OVERVIEW);
+	overview_view_point(app->overview);
 }
 
 void why_panes_refresh(struct app *app)
 {
-	if (!app->has_asked_findings && app->index_permille < 0 &&
-	    (app->is_following || ui_catalog(&app->ui)->trace.complete))
-		ask_findings(app);
-	if (app->opens_on_findings && !app->is_touched &&
-	    explanation_view_count(app->findings) > 0) {
-		app->opens_on_findings = false;
-		why_panes_show_findings(app);
-	}
+	app->overview->has_focus = app->table == app->overview;
+	overview_view_update(app->overview,
+			     app->index_permille < 0 &&
+				     (app->is_following || ui_catalog(&app->ui)->trace.complete));
+	if (app->has_pointed || overview_view_count(app->overview) < 0)
+		return;
+	app->has_pointed = true;
+	/* A log opens on its messages, unless they hold a finding. */
+	if (app->opens_on_overview && !app->is_touched && overview_view_count(app->overview) &&
+	    !(ui_catalog(&app->ui)->trace.recorded & RECORDED_SPANS))
+		panes_show(app, app->overview, TAB_OVERVIEW);
+	if (app->table == app->overview)
+		overview_view_point(app->overview);
 }
 
 void why_panes_step(struct app *app, int step)
 {
-	int count = explanation_view_count(app->findings);
+	int count = overview_view_count(app->overview);
 
 	if (count <= 0)
 		ui_say(&app->ui, count ? "The findings are not ready yet." : "Nothing stands out.");
-	else if (!explanation_view_step(app->findings, step))
+	else if (!overview_view_step(app->overview, step))
 		ui_say(&app->ui, "That was the %s finding.", step > 0 ? "last" : "first");
 }
 
-static void run_why(struct job *job, struct store *store)
+static void run_row(struct job *job, struct store *store)
 {
 	struct explanation_job *own = (struct explanation_job *)job;
-	const struct thread_entry *thread = catalog_thread(store->catalog, own->thread);
 
-	own->lines = own->scan.to < FOREVER
-			     ? why_over(store, thread, own->scan.from, own->scan.to, &job->progress)
-			     : why_at(store, thread, own->ts, &job->progress);
+	own->lines = why_row(store, own->row.table, &own->row.head, &job->progress);
+}
+
+static void run_finding(struct job *job, struct store *store)
+{
+	struct explanation_job *own = (struct explanation_job *)job;
+
+	own->lines = why_finding(store, &own->finding, &job->progress);
 }
 
 static void run_contrast(struct job *job, struct store *store)
@@ -116,26 +75,7 @@ static void run_contrast(struct job *job, struct store *store)
 	g_autoptr(GArray) cycles = cycles_of(store, &own->scan, &job->error);
 
 	if (cycles)
-		own->lines = cycles_compare(store, cycles, own->ts, &job->progress);
-}
-
-static void run_request(struct job *job, struct store *store)
-{
-	struct explanation_job *own = (struct explanation_job *)job;
-
-	own->lines = requests_compare(store, &own->request, &job->progress);
-}
-
-/* Whether the selection holds the cursor and more than the one delay there. */
-static bool wants_selection(const struct ui_state *ui)
-{
-	struct range selection = ui_selection(ui);
-	struct off_cpu off_cpu;
-
-	if (ui->place.cursor < selection.from || ui->place.cursor >= selection.to)
-		return false;
-	return !off_cpu_at(ui->store, ui->place.thread, ui->place.cursor, &off_cpu) ||
-	       selection.from < off_cpu.asleep || selection.to > off_cpu.runs;
+		own->lines = cycles_compare(store, cycles, own->row.head.ts, &job->progress);
 }
 
 static void show_why(struct app *app, struct explanation_job *job)
@@ -145,61 +85,86 @@ static void show_why(struct app *app, struct explanation_job *job)
 		app->before_why = app->table;
 		app->tab_before_why = app->tab;
 	}
-	panes_show(app, app->why, (char)(app->tab == TAB_PATH ? TAB_TIMELINE : app->tab));
+	panes_show(
+		app, app->why,
+		(char)(app->tab == TAB_PATH || app->tab == TAB_OVERVIEW ? TAB_TIMELINE : app->tab));
 }
 
-/* False unless the focus is on a request. */
-static bool explain_request(struct app *app)
+static bool focused_row(struct app *app, struct pointed *row)
 {
-	const struct request_record *request = panes_table(app) && app->focus == app->table
-						       ? table_view_request(app->table)
-						       : NULL;
+	return app->focus->ops->row && app->focus->ops->row(app->focus, row);
+}
 
-	if (!request)
-		return false;
+/* The selection if it holds the cursor and more than the one delay there; else that instant. */
+static struct head place_to_explain(const struct ui_state *ui)
+{
+	struct range selection = ui_selection(ui);
+	struct head range = { selection.from, selection.to - selection.from, ui->place.thread, 0 };
 
-	struct explanation_job *job = g_new(struct explanation_job, 1);
+	if (ui->place.cursor >= selection.from && ui->place.cursor < selection.to &&
+	    spans_more_than_a_delay(ui->store, &range))
+		return range;
+	return (struct head){ ui->place.cursor, 0, ui->place.thread, 0 };
+}
 
-	*job = (struct explanation_job){
-		{ run_request },
-		.request = *request,
-		.title = g_strdup("Why · one request against the typical one"),
-		.if_none = g_strdup("No other request of this service was answered.")
-	};
-	show_why(app, job);
-	return true;
+static char *title_for(const struct ui_state *ui, const struct pointed *row)
+{
+	const char *table = row->table ? row->table->name : "";
+	GString *title = g_string_new("Why · ");
+
+	if (g_str_equal(table, "spans") || g_str_equal(table, "requests")) {
+		g_string_append_printf(title, "one %.*s against the typical one",
+				       (int)strlen(table) - 1, table);
+		return g_string_free(title, FALSE);
+	}
+	thread_describe(title, ui->store, row->head.thread);
+	if (dur_extent(row->head.dur))
+		ui_describe_scope(
+			ui,
+			(struct range){ row->head.ts, row->head.ts + dur_extent(row->head.dur) },
+			false, title);
+	return g_string_free(title, FALSE);
 }
 
 void why_panes_explain(struct app *app)
 {
+	const struct finding *finding =
+		app->focus == app->overview ? overview_view_finding(app->overview) : NULL;
+	struct explanation_job job = { { run_row }, app->cycle_scan };
+
+	if (!focused_row(app, &job.row))
+		job.row = (struct pointed){ place_to_explain(&app->ui) };
+	if (finding) {
+		app->overview->ops->act(app->overview, ACT_OPEN);
+		app->ui.request = REQUEST_NONE;
+		job = (struct explanation_job){ { run_finding },
+						.finding = *finding,
+						.title = g_strdup("Proof") };
+	} else if (app->table && app->table == app->cycles && app->focus == app->table) {
+		job.job.run = run_contrast;
+		job.title = g_strdup("Why · one cycle against the typical one");
+	} else {
+		job.title = title_for(&app->ui, &job.row);
+	}
+	job.if_none = g_strdup(
+		"There is no thread here to explain, and nothing like it to compare with.");
+	show_why(app, g_memdup2(&job, sizeof job));
+}
+
+void why_panes_follow(struct app *app)
+{
 	struct ui_state *ui = &app->ui;
-	bool is_cycle = app->table && app->table == app->cycles && app->focus == app->table;
+	struct pointed row;
 
-	if (explain_request(app))
-		return;
-	if (!is_cycle && !catalog_thread(ui_catalog(ui), ui->place.thread)) {
-		ui_say(ui, "There is no thread to explain.");
-		return;
+	if (focused_row(app, &row) && catalog_thread(ui_catalog(ui), row.head.thread)) {
+		ui_remember(ui);
+		ui->place.thread = row.head.thread;
+		if (!row.is_life && dur_extent(row.head.dur))
+			ui->place.selection =
+				(struct range){ row.head.ts,
+						row.head.ts + dur_extent(row.head.dur) };
 	}
-
-	struct explanation_job *job = g_new0(struct explanation_job, 1);
-	GString *title =
-		g_string_new(is_cycle ? "Why · one cycle against the typical one" : "Why · ");
-
-	*job = (struct explanation_job){ { is_cycle ? run_contrast : run_why },
-					 is_cycle ? app->cycle_scan : scan_all(),
-					 ui->place.thread,
-					 ui->place.cursor };
-	if (!is_cycle)
-		thread_describe(title, ui->store, ui->place.thread);
-	if (!is_cycle && wants_selection(ui)) {
-		job->scan.from = ui->place.selection.from;
-		job->scan.to = ui->place.selection.to;
-		ui_describe_scope(ui, ui->place.selection, false, title);
-	}
-	job->title = g_string_free(title, FALSE);
-	job->if_none = g_strdup("There are no cycles to compare.");
-	show_why(app, job);
+	panes_show_path(app);
 }
 
 bool why_panes_run_cycles(struct app *app, const char *text, GError **error)

@@ -115,6 +115,8 @@ bool jobs_attach(struct jobs *jobs, const char *path, struct catalog *catalog, G
 		worker->jobs = jobs;
 		worker->store = store_open(path, catalog, error);
 		good = worker->store != NULL;
+		if (good)
+			worker->store->skips_searches = worker != &jobs->workers[QUEUE_SLOW];
 		worker->thread = good ? g_thread_new("query", work, worker) : NULL;
 	}
 	pthread_sigmask(SIG_SETMASK, &old, NULL);

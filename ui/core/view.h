@@ -7,6 +7,13 @@
 
 struct view;
 
+/* The row under the cursor, as far as it is about a thread and a time. */
+struct pointed {
+	struct head head;
+	const struct table *table; /* or NULL */
+	bool is_life;              /* its time is just that of its thread, or of the view */
+};
+
 /* The operations of a view. Those after `free` may be NULL. */
 struct view_ops {
 	/* Takes the results that have come, and starts the queries that are due. It never waits. */
@@ -34,6 +41,10 @@ struct view_ops {
 	int64_t (*lane)(struct view *view);
 	/* How many rows below the current one is the row on line `y`; negative if it is above. */
 	int (*rows_to)(const struct view *view, int y);
+	/* False if there is no current row, or it has no time. */
+	bool (*row)(struct view *view, struct pointed *row);
+	/* The names of the other tables that T leads to. */
+	void (*siblings)(struct view *view, GString *out);
 	bool has_lanes; /* its rows are lanes that line up with the axis */
 };
 

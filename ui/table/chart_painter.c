@@ -21,9 +21,9 @@ static void append_amount(GString *out, const struct column *measure, double amo
 }
 
 /* How full the row `level` above the floor is, for a bar that is `rows` high. */
-static gunichar bar_glyph(double rows, int level, gunichar full)
+static gunichar stacked_glyph(double rows, int level, gunichar full)
 {
-	return rows >= level + 1 ? full : strip_bar(rows - level);
+	return rows >= level + 1 ? full : bar_glyph(rows - level);
 }
 
 static void draw_stack(const double *amounts, double peak, struct canvas column)
@@ -41,7 +41,7 @@ static void draw_stack(const double *amounts, double peak, struct canvas column)
 		while (series + 1 < CHART_SERIES && (middle -= amounts[series]) > 0)
 			series++;
 		canvas_put(column, 0, column.height - 1 - level,
-			   bar_glyph(rows, level, series_looks[series].glyph),
+			   stacked_glyph(rows, level, series_looks[series].glyph),
 			   series_looks[series].style);
 	}
 }
@@ -145,7 +145,7 @@ static void draw_histogram(const struct chart *chart, const struct ui_state *ui,
 		for (int level = 0; level < rows; level++)
 			canvas_fill(
 				canvas_part(bars, x, height - 1 - level, width - (width > 2), 1),
-				bar_glyph(rows, level, u'█'),
+				stacked_glyph(rows, level, u'█'),
 				bucket == chart->bucket ? INK_READY : INK_KERNEL);
 		append_amount(label, data->measure, (double)bucket_floor(bucket));
 		if (x >= label_end && x + canvas_measure(label->str) <= bars.width)
@@ -185,7 +185,7 @@ static void draw_meter(const struct ui_state *ui, const GArray *cpus, guint inde
 	for (int i = 0; i < room; i++) {
 		double fill = load * room / 100 - i;
 
-		canvas_put(area, x++, 0, fill > 0 ? strip_bar(MIN(fill, 1)) : u'·',
+		canvas_put(area, x++, 0, fill > 0 ? bar_glyph(MIN(fill, 1)) : u'·',
 			   i + 1 <= irq * room / 100 ? INK_IRQ
 			   : fill > 0                ? INK_USER
 						     : INK_SLEEP);
@@ -213,7 +213,7 @@ static void draw_small_meters(const struct ui_state *ui, const GArray *cpus, str
 			queue += MAX(cpu_figure(ui, cpus, i, "queue"), 0);
 		}
 		canvas_put(canvas, 14 + (int)(first / share), 0,
-			   load > 0 ? strip_bar(load / share / 100) : u'·', INK_USER);
+			   load > 0 ? bar_glyph(load / share / 100) : u'·', INK_USER);
 		canvas_put(canvas, 14 + (int)(first / share), 1,
 			   queue / share < 0.5    ? u'·'
 			   : queue / share >= 9.5 ? '+'

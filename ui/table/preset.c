@@ -69,6 +69,12 @@ const struct preset shipped_presets[] = {
 	{ "Requests by service", "Count and latency for each service and peer", 0, "requests",
 	  .group = "comm,side,service,peer_comm", .sort = "-dur_max", .chart = "worst" },
 
+	{ "Spans", "Each kind of span in a program's own events", 0, "spans", .group = "name",
+	  .sort = "-dur_sum", .columns = "-share,-dur_mean", .is_featured = true },
+	{ "Spans by length", "Every span, longest first", 0, "spans", .sort = "-dur",
+	  .chart = "histogram", .columns = "-label,+name" },
+	{ "Spans by thread", "Each thread's spans", 0, "spans", .group = "thread,name",
+	  .sort = "-dur_sum" },
 	{ "Blocks", "Every wait, with its syscall, object and waker", 0, "blocks" },
 	{ "Blocks by thread", "What each thread waits on, and for whom", 0, "blocks",
 	  .group = "thread,syscall,object" },
@@ -98,3 +104,14 @@ const struct preset shipped_presets[] = {
 	{ "Hosts", "The machines in the trace", 0, "hosts" },
 	{ 0 },
 };
+
+const struct preset *preset_next(const struct preset *preset)
+{
+	const struct preset *next = preset;
+
+	do
+		next = next[1].name ? next + 1 : shipped_presets;
+	while (next->tab != preset->tab ||
+	       (!next->tab && !g_str_equal(next->table, preset->table)));
+	return next;
+}

@@ -18,6 +18,10 @@ struct preset {
 /* Ends with one that has no name. A tab's presets are in the order that its digit shows them. */
 extern const struct preset shipped_presets[];
 
+/* Of the shipped ones, the next with the same digit, or with none the same table. It may be itself.
+ */
+const struct preset *preset_next(const struct preset *preset);
+
 /* A copy whose texts last as long as the program. */
 struct preset preset_keep(struct preset preset);
 

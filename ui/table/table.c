@@ -219,6 +219,12 @@ static bool select_row(const struct table_widget *widget)
 	return true;
 }
 
+static bool is_on_request(const struct table_widget *widget)
+{
+	return widget && widget->query.table == &table_requests &&
+	       !table_query_is_pivot(&widget->query);
+}
+
 static void open_row(struct table_view *own, struct table_widget *widget)
 {
 	const int64_t *row = table_widget_current(widget);
@@ -228,7 +234,7 @@ static void open_row(struct table_view *own, struct table_widget *widget)
 		table_widget_reload(widget);
 	} else if (widget->chart.bucket != NO_BUCKET) {
 		drill_bucket(own, widget);
-	} else if (table_view_request(&own->view) && select_row(widget)) {
+	} else if (is_on_request(widget) && select_row(widget)) {
 		widget->ui->place.thread = row[SLOT_THREAD];
 		ui_set_cursor(widget->ui, row[SLOT_TS]);
 		widget->cursor = widget->ui->place.cursor;
@@ -342,7 +348,7 @@ static void title(struct view *view, GString *out)
 		if (parts[i] && g_strcmp0(parts[i], query->own_where) != 0)
 			g_string_append_printf(out, i == 2 ? " · matching '%s'" : " · %s",
 					       parts[i]);
-	if (query->table->arguments)
+	if (query->table == &table_critical_path)
 		range = ui_path_range(view->ui);
 	else if (range.to == FOREVER)
 		range = (struct range){ 0, 0 };
@@ -396,14 +402,18 @@ static void draw_hints(struct view *view, struct canvas line)
 	const struct table_view *own = (const struct table_view *)view;
 	bool is_pivot = top_widget(own) && table_query_is_pivot(&top_widget(own)->query);
 	g_autoptr(GString) hints =
-		g_string_new(is_pivot                   ? "Enter open  "
-			     : table_view_request(view) ? "Enter path  y compare  "
-							: "Enter timeline  ");
+		g_string_new(is_pivot                         ? "Enter open  "
+			     : is_on_request(top_widget(own)) ? "Enter path  "
+							      : "Enter timeline  ");
+
+	g_string_append(hints, table_view_table(view) == &table_requests ||
+					       table_view_table(view) == &table_spans
+				       ? "y compare  "
+				       : "y why  ");
 
 	if (own->widgets->len > 1)
 		g_string_append(hints, "Esc back  ");
-	if (own->preset.tab)
-		g_string_append_printf(hints, "%c next table  ", own->preset.tab);
+
 	g_string_append_printf(hints,
 			       "</> sort  \\ filter  %s  C chart  o columns  S save  i only  / "
 			       "search  O maximise  Tab pane  ? help",
@@ -417,6 +427,50 @@ static void search(struct view *view, const char *text, int direction, bool is_n
 
 	if (widget)
 		table_widget_search(widget, text, direction);
+}
+
+static bool current_row(struct view *view, struct pointed *row)
+{
+	const struct table_widget *widget = top_widget((const struct table_view *)view);
+	const struct head *head = widget ? (const struct head *)table_widget_current(widget) : NULL;
+
+	if (!head || widget->query.table->flags & TABLE_TIMELESS)
+		return false;
+	/* An SQL result lives no longer than its view, and has nothing special to explain. */
+	*row = (struct pointed){ *head, widget->query.result ? NULL : widget->query.table,
+				 widget->query.table == &table_threads ||
+					 widget->query.table == &table_usage };
+	return true;
+}
+
+/* With a blank line below its last row. A chart takes any room. */
+static int wanted_height(struct view *view)
+{
+	const struct table_widget *widget = top_widget((const struct table_view *)view);
+
+	if (!widget || widget->chart.kind != CHART_NONE || !table_widget_current(widget))
+		return 0;
+	if (table_query_is_pivot(&widget->query))
+		return pivot_count(&widget->pivot) + 2;
+	return widget->cache.has_start && widget->cache.has_end
+		       ? row_cache_count(&widget->cache) + 2
+		       : 0;
+}
+
+/* Names leave out the first word if they share it with the table on show. */
+static void siblings(struct view *view, GString *out)
+{
+	const char *own = ((const struct table_view *)view)->preset.name;
+	size_t word = strcspn(own, " ");
+
+	for (const struct preset *preset = shipped_presets; preset->name; preset++)
+		for (const struct preset *next = preset_next(preset);
+		     g_str_equal(preset->name, own) && next != preset; next = preset_next(next))
+			g_string_append_printf(out, "%s%s", out->len ? " · " : "",
+					       next->name + (strncmp(next->name, own, word) == 0 &&
+									     next->name[word] == ' '
+								     ? word + 1
+								     : 0));
 }
 
 static void table_view_free(struct view *view)
@@ -456,16 +510,6 @@ bool is_table_view(const struct view *view)
 	return view && view->ops->free == table_view_free;
 }
 
-const struct request_record *table_view_request(const struct view *view)
-{
-	const struct table_widget *widget = top_widget((const struct table_view *)view);
-
-	return widget && widget->query.table == &table_requests &&
-			       !table_query_is_pivot(&widget->query)
-		       ? (const void *)table_widget_current(widget)
-		       : NULL;
-}
-
 const struct table *table_view_table(const struct view *view)
 {
 	const struct table_widget *widget = top_widget((const struct table_view *)view);
@@ -475,11 +519,20 @@ const struct table *table_view_table(const struct view *view)
 
 struct view *table_view_new(struct ui_state *ui, const struct preset *preset)
 {
-	static const struct view_ops ops = {
-		refresh,           draw,       act,    table_view_free, title,
-		describe,          draw_hints, search, table_filter,    table_command,
-		.rows_to = rows_to
-	};
+	static const struct view_ops ops = { refresh,
+					     draw,
+					     act,
+					     table_view_free,
+					     title,
+					     describe,
+					     draw_hints,
+					     search,
+					     table_filter,
+					     table_command,
+					     .wanted_height = wanted_height,
+					     .rows_to = rows_to,
+					     .row = current_row,
+					     .siblings = siblings };
 	struct table_view *own = g_new0(struct table_view, 1);
 	g_autoptr(GError) error = NULL;
 	const struct table *table = preset->sql ? NULL : table_find(preset->table, &error);

@@ -13,8 +13,5 @@ bool is_table_view(const struct view *view);
 /* The table that the view reads, or NULL while its SQL has not run. */
 const struct table *table_view_table(const struct view *view);
 
-/* The request under the cursor, or NULL if the view does not list requests one by one. */
-const struct request_record *table_view_request(const struct view *view);
-
 /* Menu items that show and hide the view's columns, for menu_new(). */
 GArray *table_view_columns(const struct view *view);

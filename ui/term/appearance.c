@@ -16,10 +16,9 @@ const char *const palette_names[] = { "default", "colour-blind", NULL };
 const char *const background_names[] = { "auto", "dark", "light", NULL };
 const char *const glyph_set_names[] = { "auto", "unicode", "console", "ascii", NULL };
 const char *const mouse_use_names[] = { "yes", "no", NULL };
-const char *const ink_names[INKS + 1] = {
-	"text", "dim",   "accent", "warning", "user",  "kernel",
-	"irq",  "ready", "sleep",  "disk",    "timer", "network"
-};
+const char *const ink_names[NAMED_INKS + 1] = { "text",  "dim",    "accent", "warning",
+						"user",  "kernel", "irq",    "ready",
+						"sleep", "disk",   "timer",  "network" };
 
 /*
  * The first of each pair reads on both black and white, and the second is for terminals with eight
@@ -40,6 +39,16 @@ static const struct {
 	[INK_DISK] = { { 167, RED }, { 166, RED } },
 	[INK_TIMER] = { { 37, CYAN }, { 36, -1 } },
 	[INK_NETWORK] = { { 99, MAGENTA }, { 132, MAGENTA } },
+	{ { 35, GREEN }, { 74, CYAN } },
+	{ { 32, BLUE }, { 172, YELLOW } },
+	{ { 133, MAGENTA }, { 26, BLUE } },
+	{ { 136, YELLOW }, { 175, MAGENTA } },
+	{ { 37, CYAN }, { 36, CYAN } },
+	{ { 168, RED }, { 166, RED } },
+	{ { 64, GREEN }, { 104, BLUE } },
+	{ { 99, BLUE }, { 142, YELLOW } },
+	{ { 166, YELLOW }, { 67, CYAN } },
+	{ { 67, CYAN }, { 132, MAGENTA } },
 };
 
 bool appearance_is_light(void)
@@ -105,8 +114,8 @@ enum glyph_set appearance_glyphs(void)
 /* The Linux console's fonts hold little more than code page 437. */
 static gunichar glyph_on_console(gunichar glyph)
 {
-	static const gunichar lacking[] = U"▁▂▃▄▅▆▇▓╳▾▸◂…╷╵┄◆×";
-	static const gunichar instead[] = U"__■■■███X▼><~││·♦x";
+	static const gunichar lacking[] = U"▁▂▃▄▅▆▇╳▾▸◂…╷╵┄◆×▏▚╮╯╰╭";
+	static const gunichar instead[] = U"__■■■██X▼><~││·♦x│░┐┘└┌";
 
 	G_STATIC_ASSERT(sizeof lacking == sizeof instead);
 	for (size_t i = 0; glyph >= 0x80 && lacking[i]; i++)

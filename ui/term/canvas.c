@@ -60,7 +60,7 @@ void canvas_put(struct canvas canvas, int x, int y, gunichar glyph, style_t styl
 		spot[-1].glyph = ' ';
 	else if (text_char_width(spot->glyph) == 2)
 		spot[1].glyph = ' ';
-	*spot = (struct spot){ glyph, (uint8_t)style };
+	*spot = (struct spot){ glyph, (uint16_t)style };
 }
 
 void canvas_fill(struct canvas canvas, gunichar glyph, style_t style)
@@ -74,7 +74,7 @@ void canvas_add_look(struct canvas canvas, style_t look)
 {
 	for (int y = 0; y < canvas.height; y++)
 		for (int x = 0; x < canvas.width; x++)
-			canvas_spot(canvas, x, y)->style |= (uint8_t)look;
+			canvas_spot(canvas, x, y)->style |= (uint16_t)look;
 }
 
 static int put_safe(struct canvas canvas, int x, int y, const char *safe, style_t style)
@@ -136,8 +136,8 @@ int canvas_right(struct canvas canvas, int y, const char *text, style_t style)
 
 gunichar glyph_in_ascii(gunichar glyph)
 {
-	static const gunichar unicode[] = U"▁▂▃▄▅▆▇█▒░─═╳·│┼├└▾▸▼▲…×↑↓◂µ╷┄≈◆▓╵";
-	static const char plain[] = "._ooO###+.-=X.|+|`v>v^~x^v<u|~%*!|";
+	static const gunichar unicode[] = U"▁▂▃▄▅▆▇█▒░─═╳·│┼├└▾▸▼▲…×↑↓◂µ╷┄≈◆▓╵▏▚╮╯╰╭»";
+	static const char plain[] = "._ooO###+.-=X.|+|`v>v^~x^v<u|~%*K||I.'`,>";
 
 	G_STATIC_ASSERT(G_N_ELEMENTS(unicode) == sizeof plain);
 	for (size_t i = 0; glyph >= 0x80 && unicode[i]; i++)

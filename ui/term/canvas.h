@@ -17,25 +17,33 @@ enum ink {
 	INK_DISK,
 	INK_TIMER,
 	INK_NETWORK,
-	INKS,
+	NAMED_INKS,
+	INK_PROCESS = NAMED_INKS, /* the first of those that tell processes and spans apart */
+	INKS = INK_PROCESS + 10,
 };
 
 enum {
-	INK_MASK = 0x0f,
-	LOOK_BOLD = 1 << 4,
-	LOOK_REVERSE = 1 << 5,
-	LOOK_UNDERLINE = 1 << 6,
-	LOOK_SHADED = 1 << 7, /* within the selection */
+	INK_MASK = 0x1f,
+	LOOK_BOLD = 1 << 5,
+	LOOK_REVERSE = 1 << 6,
+	LOOK_UNDERLINE = 1 << 7,
+	LOOK_SHADED = 1 << 8, /* within the selection */
 };
 
 /* An ink, with any of the looks. */
 typedef unsigned style_t;
 
+/* The same number always gives the same ink. */
+static inline style_t ink_for(uint64_t number)
+{
+	return INK_PROCESS + (style_t)(number % (INKS - INK_PROCESS));
+}
+
 #define WIDE_TAIL ((gunichar)0) /* the second column of a wide character */
 
 struct spot {
 	gunichar glyph;
-	uint8_t style;
+	uint16_t style;
 };
 
 /* A rectangle of a screen. Painting outside it does nothing. */

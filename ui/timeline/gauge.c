@@ -16,7 +16,7 @@ void gauge_name(const struct ui_state *ui, const struct counter_row *counter, GS
 	g_string_append(out, name + (g_str_has_prefix(name, "cpu_")        ? 4
 				     : g_str_has_prefix(name, "perf_cpu_") ? 9
 									   : 0));
-	if (counter->thread && counter->kind != COUNTER_MEMORY)
+	if (counter->thread && counter->kind != COUNTER_MEMORY && counter->kind != COUNTER_SPANS)
 		thread_describe(g_string_append_c(out, ' '), ui->store, counter->thread);
 }
 
@@ -71,7 +71,7 @@ void gauge_paint(const struct ui_state *ui, const struct counter_row *counter,
 
 		if (!cells[x].is_empty && share > 0)
 			canvas_put(lane, x, 0,
-				   counter->kind == COUNTER_MESSAGES ? u'◆' : strip_bar(share),
+				   counter->kind == COUNTER_MESSAGES ? u'◆' : bar_glyph(share),
 				   ink);
 	}
 	if (counter->kind != COUNTER_MESSAGES && counter->kind != COUNTER_BUSY &&
@@ -93,6 +93,13 @@ void gauge_describe(const struct ui_state *ui, const struct counter_row *counter
 	if (column < 0 || column >= count ||
 	    !lane_interval_at(ui->store, lane_id(LANE_COUNTER, counter->id), ts, &now)) {
 		g_string_append(what, ": nothing yet");
+		return;
+	}
+	if (counter->kind == COUNTER_SPANS) {
+		g_string_printf(what, "%s for %s",
+				store_string_or(ui->store, now.info.label, "no span"),
+				format_duration(now.end - now.ts).text);
+		g_string_append(why, "V selects it · :spans has each name's statistics");
 		return;
 	}
 	if (is_messages) {

@@ -22,6 +22,8 @@ void lane_list_clear(struct lane_list *list)
 	g_array_unref(list->nodes);
 	g_clear_pointer(&list->ranking, g_array_unref);
 	g_free((char *)list->filter.text);
+	thread_set_unref(list->active);
+	g_clear_pointer(&list->active_cpus, g_array_unref);
 	intmap_clear(&list->folds);
 	intmap_clear(&list->detailed);
 }
@@ -56,10 +58,18 @@ static GArray *rank_nodes(const struct lane_list *list, const struct ui_state *u
 void lane_list_rebuild(struct lane_list *list, const struct ui_state *ui)
 {
 	const struct thread_entry *thread;
+	bool folds_idle = list->active && !list->ranking && !list->filter.all && !list->filter.text;
 
-	for (int64_t id = 1; (thread = catalog_thread(ui_catalog(ui), id)); id++)
-		if (thread->flags & (THREAD_CALLS | THREAD_HEAP))
-			intmap_set(&list->detailed, (uint64_t)id, true);
+	list->idle_count = 0;
+	for (int64_t id = 1; (thread = catalog_thread(ui_catalog(ui), id)); id++) {
+		if (thread->flags & (THREAD_CALLS | THREAD_HEAP | THREAD_SPANS))
+			intmap_set(&list->detailed, (uint64_t)id, thread->flags);
+		if (folds_idle && !thread_set_has(list->active, id) && id != list->filter.also &&
+		    (!ui->only || thread_set_has(ui->only, id)))
+			list->idle_count +=
+				time_on_cpu(thread_details(ui_catalog(ui), thread).time) > 0;
+	}
+	list->filter.active = list->shows_idle ? NULL : list->active;
 	list->has_states = ui_catalog(ui)->trace.recorded & RECORDED_SWITCHES;
 	list->filter.only = ui->only;
 	g_array_set_size(list->rows, 0);
@@ -79,6 +89,17 @@ static void add_row(struct lane_list *list, enum row_type type, int64_t id)
 	g_array_append_val(list->rows, row);
 }
 
+/* Where not all CPUs fit, the busy ones are shown if they do. */
+static bool shows_busy_cpu(const struct lane_list *list, int room, int64_t cpu)
+{
+	for (guint i = 0;
+	     list->active_cpus && (int)list->active_cpus->len < room && i < list->active_cpus->len;
+	     i++)
+		if (g_array_index(list->active_cpus, int64_t, i) == cpu)
+			return true;
+	return false;
+}
+
 static void add_cpus(struct lane_list *list, const struct catalog *catalog, int room, int64_t shown)
 {
 	bool is_folded = (int)catalog_count(catalog, ROWS_CPUS) > room;
@@ -91,14 +112,16 @@ static void add_cpus(struct lane_list *list, const struct catalog *catalog, int 
 			add_row(list, ROW_ALL_CPUS, cpu_host(cpu->id));
 		host = cpu_host(cpu->id);
 		if (!is_folded || list->shows_every_cpu ||
-		    (cpu->id == shown && (int)list->rows->len < room))
+		    ((cpu->id == shown || shows_busy_cpu(list, room, cpu->id)) &&
+		     (int)list->rows->len < room))
 			add_row(list, ROW_CPU, cpu->id);
 	}
 }
 
 static bool is_under_thread(const struct counter_row *counter)
 {
-	return counter->thread && counter->kind == COUNTER_MEMORY;
+	return counter->thread &&
+	       (counter->kind == COUNTER_MEMORY || counter->kind == COUNTER_SPANS);
 }
 
 /* Orders counters by kind, with all disk counters as one kind, then by host and CPU. */
@@ -116,11 +139,16 @@ static int compare_counters(const void *a, const void *b)
 static void add_counters(struct lane_list *list, const struct catalog *catalog, int room)
 {
 	g_autoptr(GPtrArray) counters = g_ptr_array_new();
+	g_autoptr(GPtrArray) spans = g_ptr_array_new(); /* those of no thread, which never fold */
 	const struct counter_row *counter;
 
 	for (int64_t id = 0; (counter = catalog_row(catalog, ROWS_COUNTERS, id)); id++)
 		if (!is_under_thread(counter))
-			g_ptr_array_add(counters, (void *)counter);
+			g_ptr_array_add(counter->kind == COUNTER_SPANS ? spans : counters,
+					(void *)counter);
+	g_ptr_array_sort(spans, compare_counters);
+	for (guint i = 0; i < spans->len; i++)
+		add_row(list, ROW_COUNTER, ((const struct counter_row *)spans->pdata[i])->id);
 	g_ptr_array_sort(counters, compare_counters);
 	if ((int)counters->len > room)
 		add_row(list, ROW_COUNTERS, counters->len);
@@ -133,7 +161,7 @@ static bool is_detailed(const struct lane_list *list, const struct node *node)
 	return node->kind == NODE_THREAD && intmap_get(&list->detailed, (uint64_t)node->thread);
 }
 
-/* A node, and below a thread its flame chart and its memory. */
+/* A node, and below a thread its flame chart, its spans and its memory. */
 static void add_node(struct lane_list *list, const struct catalog *catalog, guint index)
 {
 	const struct node *node = node_at(list, index);
@@ -148,8 +176,8 @@ static void add_node(struct lane_list *list, const struct catalog *catalog, guin
 
 	for (int64_t depth = depths.first; depth < depths.end; depth++)
 		add_row(list, ROW_CALLS, call_lane_id(thread->id, depth));
-	for (int64_t id = 0;
-	     thread->flags & THREAD_HEAP && (counter = catalog_row(catalog, ROWS_COUNTERS, id));
+	for (int64_t id = 0; thread->flags & (THREAD_HEAP | THREAD_SPANS) &&
+			     (counter = catalog_row(catalog, ROWS_COUNTERS, id));
 	     id++)
 		if (is_under_thread(counter) && counter->thread == thread->id)
 			add_row(list, ROW_COUNTER, id);
@@ -198,6 +226,8 @@ void lane_list_arrange(struct lane_list *list, const struct ui_state *ui, int he
 	for (guint i = 0; i < list->nodes->len;
 	     i = lane_list_is_folded(list, node_at(list, i)) ? node_at(list, i)->end : i + 1)
 		add_node(list, ui_catalog(ui), i);
+	if (list->idle_count)
+		add_row(list, ROW_IDLE, list->idle_count);
 }
 
 const struct node *lane_list_node(const struct lane_list *list, const struct lane_row *row)
@@ -211,7 +241,7 @@ int64_t lane_list_lane(const struct lane_list *list, const struct lane_row *row)
 
 	if (node)
 		return node->kind == NODE_THREAD ? lane_id(LANE_THREAD, node->thread) : NONE;
-	if (!row || row->type == ROW_ALL_CPUS || row->type == ROW_COUNTERS)
+	if (!row || row->type == ROW_ALL_CPUS || row->type == ROW_COUNTERS || row->type == ROW_IDLE)
 		return NONE;
 	return row->type == ROW_PIN || row->type == ROW_CALLS
 		       ? row->id
@@ -229,7 +259,9 @@ uint64_t lane_list_key(const struct lane_list *list, const struct lane_row *row)
 {
 	const struct node *node = lane_list_node(list, row);
 
-	return node ? node->key : hash_step(hash_step(2, row->type), (uint64_t)row->id);
+	return node ? node->key
+		    : hash_step(hash_step(2, row->type),
+				row->type == ROW_IDLE ? 0 : (uint64_t)row->id);
 }
 
 void lane_list_members(const struct lane_list *list, const struct ui_state *ui,
@@ -278,6 +310,8 @@ bool lane_list_is_folded(const struct lane_list *list, const struct node *node)
 	/* Without thread states a group's lane is empty, so a small group starts unfolded. */
 	if (node->kind == NODE_NAMESAKES)
 		return list->has_states || node->members > FEW_NAMESAKES;
+	if (intmap_get(&list->detailed, (uint64_t)node->thread) & THREAD_SPANS && !list->has_states)
+		return false;
 	return !has_nodes_below(list, node) && list->detailed.count > FEW_DETAILED;
 }
 
@@ -306,5 +340,8 @@ uint64_t lane_list_reveal(struct lane_list *list, const struct ui_state *ui, int
 	}
 	for (const struct node *at = node; at && at->depth; at = node_at(list, at->parent))
 		lane_list_fold(list, node_at(list, at->parent), false);
+	if (node && intmap_get(&list->detailed, (uint64_t)thread) & THREAD_SPANS &&
+	    !intmap_get(&list->folds, node->key))
+		lane_list_fold(list, node, false);
 	return (uint64_t)thread;
 }

@@ -14,7 +14,8 @@ enum row_type {
 	ROW_COUNTERS,
 	ROW_COUNTER,
 	ROW_CALLS,
-	ROW_NODE
+	ROW_NODE,
+	ROW_IDLE /* stands for the threads that do nothing in view; its id is their number */
 };
 
 struct lane_row {
@@ -37,7 +38,10 @@ struct lane_list {
 	struct tree_filter filter; /* owns its text */
 	struct intmap folds;       /* by node key, where the user has chosen */
 	struct intmap detailed;    /* threads that have lanes of their own below them */
-	bool has_states, shows_every_cpu, shows_every_counter;
+	struct thread_set *active; /* in view: see activity.h. Both may be NULL. */
+	GArray *active_cpus;
+	int64_t idle_count;
+	bool has_states, shows_every_cpu, shows_every_counter, shows_idle;
 };
 
 void lane_list_init(struct lane_list *list);

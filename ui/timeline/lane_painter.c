@@ -74,10 +74,12 @@ void lane_row_name(const struct lane_list *list, const struct ui_state *ui,
 		g_string_append_printf(out, "depth %" PRId64,
 				       (lane - call_lane_id(lane_thread(lane), depths.first)) /
 					       LANE_KINDS);
-	} else if (row->type == ROW_COUNTERS) {
-		g_string_append(out, "counters");
+	} else if (row->type == ROW_COUNTERS || row->type == ROW_IDLE) {
+		g_string_append(out, row->type == ROW_IDLE ? "idle in view" : "counters");
 	} else if (lane_list_counter(list, ui, row)) {
-		append_host(ui, lane_list_counter(list, ui, row)->host, " ", out);
+		if (lane_list_counter(list, ui, row)->kind != COUNTER_SPANS ||
+		    !lane_list_counter(list, ui, row)->thread)
+			append_host(ui, lane_list_counter(list, ui, row)->host, " ", out);
 		gauge_name(ui, lane_list_counter(list, ui, row), out);
 	} else if (row->type == ROW_ALL_CPUS) {
 		append_host(ui, row->id, " ", out);
@@ -103,6 +105,11 @@ static void append_branch(const struct lane_list *list, const struct ui_state *u
 		g_string_append(out, row->type == ROW_COUNTER    ? "  "
 				     : list->shows_every_counter ? "▾ "
 								 : "▸ ");
+	if (row->type == ROW_IDLE)
+		g_string_append(out, list->shows_idle ? "▾ " : "▸ ");
+	if (row->type == ROW_COUNTER && lane_list_counter(list, ui, row)->kind == COUNTER_SPANS &&
+	    lane_list_counter(list, ui, row)->thread)
+		g_string_append(out, "  ");
 	if (row->type == ROW_CALLS)
 		g_string_append(out, "      ");
 	if (!node || list->ranking)
@@ -130,7 +137,7 @@ static void append_number(const struct lane_list *list, const struct ui_state *u
 				       format_duration(row->measure).text);
 	else if (row->type == ROW_ALL_CPUS && host_of(ui, row->id))
 		g_string_append_printf(out, "×%" PRId64, host_of(ui, row->id)->cpus);
-	else if (row->type == ROW_COUNTERS)
+	else if (row->type == ROW_COUNTERS || row->type == ROW_IDLE)
 		g_string_append_printf(out, "×%" PRId64, row->id);
 	else if (!thread && row->type == ROW_NODE)
 		g_string_append_printf(out, "×%d", lane_list_node(list, row)->members);
@@ -149,9 +156,10 @@ static void draw_lane(const struct lane_list *list, const struct ui_state *ui,
 						  : cpu == EVERY_CPU ? row->id
 								     : cpu_host(cpu));
 
-	if (!host)
+	/* Without switches a thread has no states, and its lane is left to its marks. */
+	if (!host || (thread && !list->has_states))
 		return;
-	strip_paint(ui, area, thread ? STRIP_THREAD : STRIP_CPU, cells, count,
+	strip_paint(ui, area, thread ? LANE_THREAD : LANE_CPU, cells, count,
 		    row->type == ROW_ALL_CPUS ? (int)MAX(host->cpus, 1) : 1);
 	if (!thread)
 		strip_mark_stalls(ui, area, host->id, cpu);
@@ -167,21 +175,28 @@ void lane_row_draw(const struct lane_list *list, const struct ui_state *ui,
 	const struct counter_row *counter = lane_list_counter(list, ui, row);
 	bool is_heading = row->type == ROW_NODE ? lane_list_node(list, row)->kind >= NODE_KERNEL
 						: !counter && row->type != ROW_CALLS;
+	const struct thread_entry *thread =
+		catalog_thread(ui_catalog(ui), lane_list_thread(list, row));
 	int count;
 	const struct cell *cells = cell_cache_get(cache, lane_row_cells_key(list, row), &count);
 
 	append_branch(list, ui, row, look.indent, name);
 	lane_row_name(list, ui, row, name);
 	append_number(list, ui, row, number);
-	if (counter)
+	if (counter && counter->kind == COUNTER_SPANS)
+		strip_paint(ui, strip_area(ui, line), LANE_COUNTER, cells, count, 1);
+	else if (counter)
 		gauge_paint(ui, counter, cells, count, strip_area(ui, line), number);
 	else if (shows_calls(list, row))
 		bars_paint_calls(ui, strip_area(ui, line), cells, count);
-	else if (row->type != ROW_COUNTERS)
+	else if (row->type != ROW_COUNTERS && row->type != ROW_IDLE)
 		draw_lane(list, ui, row, cells, count, strip_area(ui, line));
 	cells = cell_cache_get(cache, lane_row_cells_key(list, row) + 1, &count);
 	bars_paint_marks(strip_area(ui, line), cells, count);
-	strip_heading(ui, line, name->str, number->str, is_heading ? LOOK_BOLD : INK_PLAIN,
+	strip_heading(ui, line, name->str, number->str,
+		      is_heading                   ? LOOK_BOLD
+		      : thread && list->has_states ? process_ink(thread)
+						   : INK_PLAIN,
 		      look.is_current, look.has_focus);
 
 	strip_overlay(ui, strip_area(ui, line), look.is_current);

@@ -23,10 +23,12 @@ static void describe_column(const struct lane_list *list, const struct ui_state 
 	lane_row_name(list, ui, row, what);
 	if (row->type == ROW_COUNTERS)
 		g_string_append(what, ": disks, the network, messages, CPU clocks, memory");
+	else if (row->type == ROW_IDLE)
+		g_string_append(what, ": threads that neither run nor are held up in this range");
 	else if (node)
 		g_string_append_printf(what, ": %s thread%s", format_count(node->members).text,
 				       text_plural(node->members));
-	if (column >= 0 && column < count && row->type != ROW_COUNTERS &&
+	if (column >= 0 && column < count && row->type != ROW_COUNTERS && row->type != ROW_IDLE &&
 	    ui_catalog(ui)->trace.recorded & RECORDED_SWITCHES)
 		g_string_append_printf(what, "%s %.2f CPUs busy in this column", node ? "," : ":",
 				       cells[column].busy);

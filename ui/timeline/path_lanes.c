@@ -30,7 +30,7 @@ struct path_view {
 static const struct legend_entry looks[PATH_STATES + 1] = {
 	[PATH_RUNNING] = { u'▇', INK_USER, "run" },
 	[PATH_PREEMPTED] = { u'▒', INK_READY, "ready" },
-	[PATH_INTERRUPTED] = { u'▓', INK_IRQ, "irq" },
+	[PATH_INTERRUPTED] = { IRQ_GLYPH, INK_IRQ, "irq" },
 	[PATH_TIMER] = { u'┄', INK_TIMER, "timer" },
 	[PATH_DISK] = { u'═', INK_DISK, "disk" },
 	[PATH_NETWORK] = { u'≈', INK_NETWORK, "net" },
@@ -112,7 +112,7 @@ static void draw_cells(const struct path_lane *lane, struct grid grid, struct ca
 		if (cell->time[state])
 			canvas_put(area, x, 0,
 				   state ? looks[state].glyph
-					 : strip_bar((double)path_cell_sum(cell) / (double)length),
+					 : bar_glyph((double)path_cell_sum(cell) / (double)length),
 				   looks[state].ink);
 		if (!is_whole) {
 			run_start = x + 1;

@@ -1,11 +1,14 @@
 #include "ui/timeline/timeline.h"
 
+#include "analysis/workload.h"
 #include "report/detail.h"
 #include "report/doctor.h"
+#include "ui/timeline/activity.h"
 #include "ui/timeline/lane_painter.h"
 #include "ui/timeline/lane_words.h"
 #include "ui/timeline/ranking.h"
 #include "ui/timeline/thread_search.h"
+#include "ui/timeline/wake_lines.h"
 #include "ui/widgets/strip.h"
 
 #define ADVICE_HEIGHT 4
@@ -24,6 +27,10 @@ struct timeline {
 	int height;
 	unsigned pin_changes;
 	bool needs_rebuild, needs_arranging;
+
+	struct activity_job *activity_job;
+	struct range active_range;
+	unsigned active_generation;
 
 	enum ranking_kind ranking;
 	struct ranking_job *ranking_job;
@@ -56,14 +63,17 @@ static void set_current(struct timeline *timeline, int index)
 	timeline->current = CLAMP(index, 0, (int)list->rows->len - 1);
 	const struct lane_row *row = current_row(timeline);
 	const struct node *node = lane_list_node(list, row);
-	int64_t thread = node ? node->thread : lane_thread(lane_list_lane(list, row));
+	const struct counter_row *counter = lane_list_counter(list, ui, row);
+	int64_t thread = node      ? node->thread
+			 : counter ? counter->thread
+				   : lane_thread(lane_list_lane(list, row));
 
 	timeline->current_key = lane_list_key(list, row);
 	if (thread)
 		timeline->thread = ui->place.thread = thread;
 }
 
-/* The row to start on: the first of a ranking, or else the busiest thread's. */
+/* The row to start on: the first of a ranking, or else the current thread's, or the busiest's. */
 static int first_choice(const struct timeline *timeline)
 {
 	const struct lane_list *list = &timeline->list;
@@ -81,6 +91,8 @@ static int first_choice(const struct timeline *timeline)
 		int64_t interest = thread_interest(ui->store, thread) /
 				   (thread->flags & THREAD_KERNEL ? 64 : 1);
 
+		if (!list->ranking && node->kind == NODE_THREAD && node->thread == ui->place.thread)
+			return i;
 		if (interest > most) {
 			most = interest;
 			best = i;
@@ -116,11 +128,7 @@ static void arrange(struct timeline *timeline)
 	if (lane_list_row(list, found)) {
 		timeline->current = found;
 	} else {
-		bool is_opening = !timeline->view.ui->place.thread;
-
 		set_current(timeline, first_choice(timeline));
-		if (is_opening)
-			put_cursor_on_thread(timeline->view.ui);
 		timeline->top = timeline->current < timeline->view.height - 2
 					? 0
 					: timeline->current - list->fixed - page_of(timeline) / 2;
@@ -152,6 +160,40 @@ static void refresh_ranking(struct timeline *timeline)
 		timeline->ranking_job = ranking_start(ui, timeline->ranking, ui->place.view);
 }
 
+static bool is_same_set(const struct thread_set *a, const struct thread_set *b)
+{
+	return a && a->size == b->size && memcmp(a->has, b->has, a->size) == 0;
+}
+
+static void refresh_activity(struct timeline *timeline)
+{
+	struct ui_state *ui = timeline->view.ui;
+	struct lane_list *list = &timeline->list;
+	const struct activity_job *job = timeline->activity_job;
+
+	if (job_is_done(job) && !job->job.error && job->threads) {
+		timeline->needs_rebuild |= !is_same_set(list->active, job->threads);
+		timeline->needs_arranging = true;
+		thread_set_unref(list->active);
+		g_clear_pointer(&list->active_cpus, g_array_unref);
+		list->active = thread_set_ref(job->threads);
+		list->active_cpus = g_array_ref(job->cpus);
+		list->filter.active = list->shows_idle ? NULL : list->active;
+		if (!list->filter.text && !list->ranking &&
+		    (!ui->only || thread_set_has(ui->only, ui->place.thread)))
+			list->filter.also = ui->place.thread;
+	}
+	if (job_is_done(job))
+		job_drop(g_steal_pointer(&timeline->activity_job));
+	if (ranges_equal(timeline->active_range, ui->place.view) &&
+	    (timeline->active_generation == ui->generation || timeline->activity_job))
+		return;
+	job_drop(timeline->activity_job);
+	timeline->activity_job = activity_start(ui);
+	timeline->active_range = ui->place.view;
+	timeline->active_generation = ui->generation;
+}
+
 /* The CPU whose lane is shown when not all fit: the current row's, or else the current thread's. */
 static int64_t cpu_of_interest(const struct timeline *timeline)
 {
@@ -181,6 +223,11 @@ static void centre_if_hidden(struct timeline *timeline)
 static void refresh_rows(struct timeline *timeline)
 {
 	struct ui_state *ui = timeline->view.ui;
+	if (!ui->place.thread) {
+		ui->place.thread = workload_of(ui->store);
+		put_cursor_on_thread(ui);
+	}
+
 	int64_t cpu = cpu_of_interest(timeline);
 
 	if (timeline->only != ui->only) {
@@ -192,6 +239,10 @@ static void refresh_rows(struct timeline *timeline)
 	if (timeline->needs_rebuild || timeline->generation != ui->generation) {
 		lane_list_rebuild(&timeline->list, ui);
 		timeline->needs_arranging = true;
+		/* It may now belong to another group, which would start folded. */
+		if (timeline->thread && timeline->current_key == (uint64_t)timeline->thread &&
+		    timeline->list.filter.also == timeline->thread)
+			lane_list_reveal(&timeline->list, ui, timeline->thread);
 	}
 	bool has_jumped =
 		timeline->thread != ui->place.thread || timeline->height != timeline->view.height;
@@ -211,6 +262,7 @@ static void refresh_rows(struct timeline *timeline)
 	timeline->cpu = cpu;
 	timeline->height = timeline->view.height;
 	timeline->pin_changes = ui->pin_changes;
+	has_jumped |= timeline->needs_arranging && !timeline->list.rows->len;
 	if (timeline->needs_arranging)
 		arrange(timeline);
 	if (has_jumped)
@@ -224,6 +276,7 @@ static void refresh(struct view *view)
 	const struct lane_row *row;
 
 	refresh_ranking(timeline);
+	refresh_activity(timeline);
 	refresh_rows(timeline);
 	keep_in_view(&timeline->top,
 		     timeline->current < list->fixed ? timeline->top
@@ -269,12 +322,13 @@ static void mark_waker(const struct timeline *timeline, struct link waker, int i
 		   index < timeline->current ? u'↓' : u'↑', INK_ACCENT | LOOK_BOLD);
 }
 
-/* Says which events to record for a timeline. Logs alone are not a trace, so they get no advice. */
+/* Says which events to record for a timeline. Logs, and spans, do well without. */
 static char *advice_for(const struct timeline *timeline)
 {
 	const struct catalog *catalog = ui_catalog(timeline->view.ui);
 
-	return catalog->trace.recorded == RECORDED_MESSAGES
+	return catalog->trace.recorded == RECORDED_MESSAGES ||
+			       catalog->trace.recorded & RECORDED_SPANS
 		       ? g_strdup("")
 		       : doctor_explain(catalog, RECORDED_SWITCHES);
 }
@@ -284,7 +338,9 @@ static int wanted_height(struct view *view)
 	const struct timeline *timeline = (const struct timeline *)view;
 	bool has_switches = ui_catalog(view->ui)->trace.recorded & RECORDED_SWITCHES;
 
-	return has_switches || timeline->list.rows->len ? 0 : ADVICE_HEIGHT;
+	if (has_switches || !(ui_catalog(view->ui)->trace.recorded & RECORDED_SPANS))
+		return has_switches || timeline->list.rows->len ? 0 : ADVICE_HEIGHT;
+	return (int)timeline->list.rows->len;
 }
 
 static void draw_advice(const struct timeline *timeline, struct canvas canvas, int y)
@@ -308,15 +364,23 @@ static void draw(struct view *view, struct canvas canvas)
 	struct link waker = thread ? waker_at(view->ui->store, thread, view->ui->place.cursor)
 				   : (struct link){ 0 };
 	struct row_look look = { .has_focus = view->has_focus, .indent = least_depth(timeline) };
+	g_autofree struct shown_thread *shown =
+		g_new0(struct shown_thread, (size_t)canvas.height + 1);
 	const struct lane_row *row;
 	int y = 0;
 
 	for (; y < canvas.height && (row = lane_list_row(list, index_at(timeline, y))); y++) {
 		look.is_current = index_at(timeline, y) == timeline->current;
 		lane_row_draw(list, view->ui, timeline->cache, row, look, canvas_line(canvas, y));
-		if (waker.thread && lane_list_thread(list, row) == waker.thread)
+		shown[y].thread = lane_list_thread(list, row);
+		if (shown[y].thread)
+			shown[y].cells = cell_cache_get(
+				timeline->cache, lane_row_cells_key(list, row), &shown[y].count);
+		if (waker.thread && shown[y].thread == waker.thread)
 			mark_waker(timeline, waker, index_at(timeline, y), canvas_line(canvas, y));
 	}
+	wake_lines_draw(canvas_part(canvas, view->ui->label_width, 0, view->ui->columns, y), shown,
+			view->ui->place.thread);
 	if (timeline->top)
 		canvas_put(canvas, canvas.width - 1, list->fixed, u'▲', INK_DIM);
 	if (lane_list_row(list, index_at(timeline, y)))
@@ -329,12 +393,19 @@ static void fold(struct timeline *timeline)
 	struct lane_list *list = &timeline->list;
 	const struct lane_row *row = current_row(timeline);
 	const struct node *node = lane_list_node(list, row);
+	const struct counter_row *counter = lane_list_counter(list, timeline->view.ui, row);
+	bool is_below_thread = counter && row->type == ROW_COUNTER &&
+			       counter->kind == COUNTER_SPANS && counter->thread;
 
 	if (row && (row->type == ROW_ALL_CPUS || row->type == ROW_CPU)) {
 		list->shows_every_cpu = !list->shows_every_cpu;
-	} else if (row && (row->type == ROW_COUNTERS || row->type == ROW_COUNTER)) {
+	} else if (row && row->type == ROW_IDLE) {
+		list->shows_idle = !list->shows_idle;
+		timeline->needs_rebuild = true;
+	} else if (row &&
+		   (row->type == ROW_COUNTERS || (row->type == ROW_COUNTER && !is_below_thread))) {
 		list->shows_every_counter = !list->shows_every_counter;
-	} else if (row && row->type == ROW_CALLS) {
+	} else if (row && (row->type == ROW_CALLS || is_below_thread)) {
 		while (!(node = lane_list_node(list, row)))
 			row--;
 		lane_list_fold(list, node, true);
@@ -535,14 +606,14 @@ static void describe(struct view *view, GString *what, GString *why)
 static void draw_hints(struct view *view G_GNUC_UNUSED, struct canvas line)
 {
 	static const struct legend_entry brief[] = {
-		{ u'▇', INK_USER, "run" },     { u'▒', INK_READY, "ready" },
-		{ u'─', INK_SLEEP, "sleep" },  { u'═', INK_DISK, "disk" },
-		{ u'╳', INK_WARNING, "lost" }, { 0 },
+		{ u'▇', INK_USER, "run" },    { KERNEL_GLYPH, INK_KERNEL, "kernel" },
+		{ u'▒', INK_READY, "ready" }, { u'─', INK_SLEEP, "sleep" },
+		{ u'═', INK_DISK, "disk" },   { 0 },
 	};
 	static const struct legend_entry full[] = {
 		{ u'▇', INK_USER, "user" },
-		{ u'▇', INK_KERNEL, "kernel" },
-		{ u'▇', INK_IRQ, "irq" },
+		{ KERNEL_GLYPH, INK_KERNEL, "kernel" },
+		{ IRQ_GLYPH, INK_IRQ, "irq" },
 		{ u'▒', INK_READY, "ready" },
 		{ u'─', INK_SLEEP, "sleep" },
 		{ u'═', INK_DISK, "disk" },
@@ -569,6 +640,7 @@ static void timeline_free(struct view *view)
 	struct timeline *timeline = (struct timeline *)view;
 
 	job_drop(timeline->ranking_job);
+	job_drop(timeline->activity_job);
 	thread_set_unref(timeline->only);
 	cell_cache_free(timeline->cache);
 	lane_list_clear(&timeline->list);

@@ -101,7 +101,7 @@ static void draw_lane(const struct tracks_view *own, const struct track *track, 
 		guint label = piece && covered * 2 >= length ? piece->label : NO_LABEL;
 
 		if (piece && label == NO_LABEL)
-			canvas_put(area, x, 0, strip_bar((double)covered / (double)length),
+			canvas_put(area, x, 0, bar_glyph((double)covered / (double)length),
 				   bars_ink(label_text(own, piece->label)));
 		if (label == run_label)
 			continue;
@@ -130,7 +130,7 @@ static void draw_times(const struct tracks_view *own, struct canvas canvas)
 	track_add_times(lane_at(own, own->current), range.from, range.to, here);
 	for (guint i = 0; i < count; i++)
 		total += all[i];
-	canvas_text(canvas, 2, 0, "all lanes   share   this lane   label", LOOK_BOLD);
+	canvas_text(canvas, 2, 0, "all lanes  of all   this lane   label", LOOK_BOLD);
 	for (int y = 1; y < canvas.height; y++) {
 		guint most = 0;
 

@@ -120,7 +120,7 @@ static void draw_load(const struct boot_view *own, int kind, struct canvas line)
 		const double shares[LOADS] = { load->cpu + load->io_wait, load->disk,
 					       load->bytes / MAX(chart->most_bytes, 1) };
 
-		canvas_put(area, x, 0, strip_bar(shares[kind]),
+		canvas_put(area, x, 0, bar_glyph(shares[kind]),
 			   kind != LOAD_CPU || load->io_wait > load->cpu ? INK_DISK : INK_KERNEL);
 	}
 	strip_overlay(own->view.ui, area, false);
@@ -148,7 +148,7 @@ static void draw_row(const struct boot_view *own, int index, struct canvas line)
 
 		canvas_put(area, x, 0,
 			   row->cells && look->glyph == u'▇'
-				   ? strip_bar(boot_cell_work(&row->cells[x]))
+				   ? bar_glyph(boot_cell_work(&row->cells[x]))
 				   : look->glyph,
 			   look->ink);
 	}

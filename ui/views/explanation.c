@@ -1,4 +1,4 @@
-/* A list of sentences, each of which leads to what it names: findings, or an explanation. */
+/* A list of sentences, each of which leads to what it names. */
 #include "ui/views/explanation.h"
 
 #include "base/error.h"
@@ -9,9 +9,9 @@
 
 struct explanation_view {
 	struct view view;
-	const struct explanation_style *style;
+
 	struct explanation_job *job;
-	int current, top; /* `top` is a line, not a line */
+	int current, top; /* `top` is a sentence, not a line of the screen */
 };
 
 static void clear_job(struct job *job)
@@ -34,23 +34,16 @@ void explanation_view_ask(struct view *view, struct explanation_job *job)
 	ui_submit(view->ui, QUEUE_SLOW, &job->job);
 }
 
-int explanation_view_count(const struct view *view)
+static int count_of(const struct view *view)
 {
 	const struct explanation_job *job = ((const struct explanation_view *)view)->job;
 
 	return job_is_done(job) && !job->job.error && job->lines ? (int)job->lines->len : -1;
 }
 
-bool explanation_view_is_busy(const struct view *view)
-{
-	const struct explanation_job *job = ((const struct explanation_view *)view)->job;
-
-	return job && !job_is_done(job);
-}
-
 static const struct explanation_line *remark_at(const struct explanation_view *own, int index)
 {
-	return index >= 0 && index < explanation_view_count(&own->view)
+	return index >= 0 && index < count_of(&own->view)
 		       ? &g_array_index(own->job->lines, struct explanation_line, index)
 		       : NULL;
 }
@@ -125,11 +118,10 @@ static void draw(struct view *view, struct canvas canvas)
 	const struct explanation_job *job = own->job;
 	int index = own->top, y = 0;
 
-	if (explanation_view_count(view) <= 0) {
-		draw_notice(canvas, !job                ? "Findings come when the index is done."
-				    : !job_is_done(job) ? "Reading… Esc cancels."
-				    : job->job.error    ? job->job.error->message
-							: job->if_none);
+	if (count_of(view) <= 0) {
+		draw_notice(canvas, !job_is_done(job) ? "Reading… Esc cancels."
+				    : job->job.error  ? job->job.error->message
+						      : job->if_none);
 		return;
 	}
 	for (; remark_at(own, index) && y < canvas.height; index++)
@@ -138,55 +130,45 @@ static void draw(struct view *view, struct canvas canvas)
 		canvas_put(canvas, canvas.width - 1, canvas.height - 1, u'▼', INK_DIM);
 }
 
-/* The cursor goes to the middle, where the detail lines tell of the delay itself. */
-static void point_at(struct ui_state *ui, const struct explanation_line *line)
+void explanation_point(struct ui_state *ui, const struct head *head)
 {
-	if (catalog_thread(ui_catalog(ui), line->head.thread))
-		ui->place.thread = line->head.thread;
-	ui_set_cursor(ui, line->head.ts + line->head.dur / 2);
+	if (catalog_thread(ui_catalog(ui), head->thread))
+		ui->place.thread = head->thread;
+	ui_set_cursor(ui, head->ts + head->dur / 2);
 }
 
-void explanation_view_point(struct view *view)
+void explanation_pin(struct ui_state *ui, const struct explanation_line *line)
 {
-	const struct explanation_view *own = (const struct explanation_view *)view;
-
-	if (remark_at(own, own->current))
-		point_at(view->ui, remark_at(own, own->current));
-}
-
-static void frame(struct ui_state *ui, const struct explanation_line *line)
-{
-	const struct head *head = &line->head;
+	bool has_states = ui_catalog(ui)->trace.recorded & RECORDED_SWITCHES;
 	const int64_t lanes[] = {
-		head->thread ? lane_id(LANE_THREAD, head->thread) : NONE,
+		line->head.thread ? lane_id(LANE_THREAD, line->head.thread) : NONE,
 		line->culprit ? lane_id(LANE_THREAD, line->culprit) : NONE,
 		line->cpu >= 0 ? lane_id(LANE_CPU, line->cpu) : NONE,
 	};
+
+	ui_auto_pin(ui, lanes, has_states ? G_N_ELEMENTS(lanes) : 0);
+}
+
+void explanation_frame(struct ui_state *ui, const struct explanation_line *line)
+{
+	const struct head *head = &line->head;
 
 	ui_remember(ui);
 	ui->anchor = NONE;
 	ui->place.selection = (struct range){ head->ts, head->ts + head->dur };
 	if (head->dur)
 		ui_frame(ui, ui->place.selection);
-	ui_auto_pin(ui, lanes, G_N_ELEMENTS(lanes));
-	point_at(ui, line);
+	explanation_pin(ui, line);
+	explanation_point(ui, head);
 }
 
-bool explanation_view_step(struct view *view, int step)
+static bool current_row(struct view *view, struct pointed *row)
 {
-	struct explanation_view *own = (struct explanation_view *)view;
-	const struct explanation_line *line = remark_at(own, own->current);
+	const struct explanation_view *own = (const struct explanation_view *)view;
 
-	/* The current one comes first, unless it is framed already. */
-	if (line && view->ui->place.selection.from == line->head.ts &&
-	    view->ui->place.selection.to == line->head.ts + line->head.dur)
-		line = remark_at(own, own->current + step);
-	if (!line)
-		return false;
-	own->current = (int)(line - remark_at(own, 0));
-	frame(view->ui, line);
-	ui_say(view->ui, "%d/%d %s", own->current + 1, explanation_view_count(view), line->text);
-	return true;
+	if (remark_at(own, own->current))
+		*row = (struct pointed){ remark_at(own, own->current)->head };
+	return remark_at(own, own->current) != NULL;
 }
 
 static int rows_to(const struct view *view, int y)
@@ -208,14 +190,11 @@ static bool act(struct view *view, enum action action)
 
 	if (!remark_at(own, own->current) || (!step && action != ACT_OPEN))
 		return false;
-	own->current = CLAMP(own->current + step, 0, explanation_view_count(view) - 1);
-	if (step) {
-		explanation_view_point(view);
-		return true;
-	}
-	frame(view->ui, remark_at(own, own->current));
-	if (own->style->leaves)
-		ui_post_request(view->ui, REQUEST_COMMAND, "timeline");
+	own->current = CLAMP(own->current + step, 0, count_of(view) - 1);
+	if (step)
+		explanation_point(view->ui, &remark_at(own, own->current)->head);
+	else
+		explanation_frame(view->ui, remark_at(own, own->current));
 	return true;
 }
 
@@ -223,7 +202,7 @@ static void title(struct view *view, GString *out)
 {
 	const struct explanation_view *own = (const struct explanation_view *)view;
 
-	g_string_append(out, own->job && own->job->title ? own->job->title : own->style->title);
+	g_string_append(out, own->job->title);
 }
 
 static void describe(struct view *view G_GNUC_UNUSED, GString *what G_GNUC_UNUSED,
@@ -231,9 +210,10 @@ static void describe(struct view *view G_GNUC_UNUSED, GString *what G_GNUC_UNUSE
 {
 }
 
-static void draw_hints(struct view *view, struct canvas line)
+static void draw_hints(struct view *view G_GNUC_UNUSED, struct canvas line)
 {
-	draw_hint_line(line, NULL, ((const struct explanation_view *)view)->style->hints);
+	draw_hint_line(line, NULL,
+		       "Enter show it  y why that  c path  u undo  Tab pane  Esc back  ? help");
 }
 
 static void remarks_free(struct view *view)
@@ -242,7 +222,7 @@ static void remarks_free(struct view *view)
 	g_free(view);
 }
 
-struct view *explanation_view_new(struct ui_state *ui, const struct explanation_style *style)
+struct view *explanation_view_new(struct ui_state *ui)
 {
 	static const struct view_ops ops = { refresh,
 					     draw,
@@ -252,9 +232,10 @@ struct view *explanation_view_new(struct ui_state *ui, const struct explanation_
 					     describe,
 					     draw_hints,
 					     .wanted_height = wanted_height,
-					     .rows_to = rows_to };
+					     .rows_to = rows_to,
+					     .row = current_row };
 	struct explanation_view *own = g_new0(struct explanation_view, 1);
 
-	*own = (struct explanation_view){ { &ops, ui }, style };
+	*own = (struct explanation_view){ { &ops, ui } };
 	return &own->view;
 }

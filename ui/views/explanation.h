@@ -1,35 +1,30 @@
-/* The view of findings and of explanations. */
+/* The view of an explanation, and the ways to show one of its lines on the timeline. */
 #pragma once
 
+#include "analysis/findings/finding.h"
 #include "report/explanation.h"
 #include "ui/core/view.h"
-
-struct explanation_style {
-	const char *title, *hints;
-	bool leaves; /* Enter gives the timeline the whole screen */
-};
 
 /* Its `run` sets `lines`. It owns its texts. */
 struct explanation_job {
 	struct job job;
 	struct scan scan;
-	int64_t thread, ts;
-	struct request_record request;
+	struct pointed row;
+	struct finding finding;
 	char *title, *if_none;
 	GArray *lines;
 };
 
-struct view *explanation_view_new(struct ui_state *ui, const struct explanation_style *style);
+struct view *explanation_view_new(struct ui_state *ui);
 
 /* Takes `job`, and starts it. */
 void explanation_view_ask(struct view *view, struct explanation_job *job);
 
-/* -1 until they have come. */
-int explanation_view_count(const struct view *view);
-bool explanation_view_is_busy(const struct view *view);
+/* Puts the cursor in the middle of `head`, and goes to its thread. */
+void explanation_point(struct ui_state *ui, const struct head *head);
 
-/* Puts the cursor and the thread on the current one. */
-void explanation_view_point(struct view *view);
+/* Pins the lanes of the line's thread, culprit and CPU, in place of those of the line before. */
+void explanation_pin(struct ui_state *ui, const struct explanation_line *line);
 
-/* Frames the next or the previous one on the timeline. False if there is none. */
-bool explanation_view_step(struct view *view, int step);
+/* Does both, and selects and shows its time. */
+void explanation_frame(struct ui_state *ui, const struct explanation_line *line);

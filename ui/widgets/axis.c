@@ -3,36 +3,36 @@
 #include "ui/widgets/strip.h"
 
 /* The grid of the small chart of the whole trace, which leaves room for both brackets. */
-static struct grid overview_grid(const struct ui_state *ui)
+static struct grid minimap_grid(const struct ui_state *ui)
 {
 	struct range whole = ui_extent(ui);
 
 	return (struct grid){ whole.from, whole.to, MAX(ui->label_width - 4, 1) };
 }
 
-void axis_refresh(struct ui_state *ui, struct cell_cache *overview)
+void axis_refresh(struct ui_state *ui, struct cell_cache *minimap)
 {
 	const struct cpu_row *cpu;
 
-	cell_cache_begin(overview, ui, overview_grid(ui));
-	GArray *lanes = cell_cache_ask(overview, 0);
+	cell_cache_begin(minimap, ui, minimap_grid(ui));
+	GArray *lanes = cell_cache_ask(minimap, 0);
 
 	for (int64_t i = 0; lanes && (cpu = catalog_row(ui_catalog(ui), ROWS_CPUS, i)); i++) {
 		int64_t lane = lane_id(LANE_CPU, cpu->id);
 
 		g_array_append_val(lanes, lane);
 	}
-	cell_cache_end(overview, ui);
+	cell_cache_end(minimap, ui);
 }
 
-static void draw_overview(const struct ui_state *ui, const struct cell_cache *overview,
-			  struct canvas area)
+static void draw_minimap(const struct ui_state *ui, const struct cell_cache *minimap,
+			 struct canvas area)
 {
-	struct grid grid = overview_grid(ui);
+	struct grid grid = minimap_grid(ui);
 	int first = grid_column(grid, ui->place.view.from),
 	    last = grid_column(grid, ui->place.view.to - 1);
 	int count, x = 1;
-	const struct cell *cells = cell_cache_get(overview, 0, &count);
+	const struct cell *cells = cell_cache_get(minimap, 0, &count);
 	float peak = 0;
 
 	for (int i = 0; i < count; i++)
@@ -42,7 +42,7 @@ static void draw_overview(const struct ui_state *ui, const struct cell_cache *ov
 
 		if (i == first)
 			canvas_put(area, x++, 0, '[', INK_ACCENT | LOOK_BOLD);
-		canvas_put(area, x++, 0, is_busy ? strip_bar(cells[i].busy / peak) : u'·',
+		canvas_put(area, x++, 0, is_busy ? bar_glyph(cells[i].busy / peak) : u'·',
 			   i >= first && i <= last ? INK_ACCENT : INK_SLEEP);
 		if (i == last)
 			canvas_put(area, x++, 0, ']', INK_ACCENT | LOOK_BOLD);
@@ -50,9 +50,8 @@ static void draw_overview(const struct ui_state *ui, const struct cell_cache *ov
 }
 
 /* The time between ticks: 1, 2 or 5 times a power of ten, and wide enough for their labels. */
-static int64_t tick_step(const struct ui_state *ui)
+static int64_t tick_step(const struct ui_state *ui, struct grid grid)
 {
-	struct grid grid = ui_grid(ui);
 	double per_column = (double)(grid.to - grid.from) / grid.columns;
 	int64_t step = 1;
 
@@ -63,10 +62,9 @@ static int64_t tick_step(const struct ui_state *ui)
 	return step;
 }
 
-static void draw_ticks(const struct ui_state *ui, struct canvas lane)
+void axis_draw_ticks(const struct ui_state *ui, struct grid grid, struct canvas lane)
 {
-	struct grid grid = ui_grid(ui);
-	int64_t step = tick_step(ui);
+	int64_t step = tick_step(ui, grid);
 	/* With times of day, ticks fall on round wall-clock times, not on round offsets. */
 	int64_t phase = ui->is_wall_clock ? (ui_catalog(ui)->trace.start % step + step) % step : 0;
 
@@ -81,12 +79,12 @@ static void draw_ticks(const struct ui_state *ui, struct canvas lane)
 	}
 }
 
-void axis_draw(const struct ui_state *ui, const struct cell_cache *overview, struct canvas line)
+void axis_draw(const struct ui_state *ui, const struct cell_cache *minimap, struct canvas line)
 {
 	struct canvas lane = strip_area(ui, line);
 
-	draw_overview(ui, overview, canvas_part(line, 0, 0, ui->label_width - 1, 1));
-	draw_ticks(ui, lane);
+	draw_minimap(ui, minimap, canvas_part(line, 0, 0, ui->label_width - 1, 1));
+	axis_draw_ticks(ui, ui_grid(ui), lane);
 	for (guint i = 0; i < ui->bookmarks->len; i++)
 		canvas_put(lane, grid_column(ui_grid(ui), g_array_index(ui->bookmarks, int64_t, i)),
 			   0, u'▼', INK_READY | LOOK_BOLD);

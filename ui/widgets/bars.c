@@ -33,22 +33,29 @@ void bars_paint_calls(const struct ui_state *ui, struct canvas lane, const struc
 		if (name)
 			bars_paint(lane, from, to, name, bars_ink(name));
 		else
-			canvas_put(lane, from, 0, strip_bar(cells[from].busy), INK_SLEEP);
+			canvas_put(lane, from, 0, bar_glyph(cells[from].busy), INK_SLEEP);
 	}
 }
 
 void bars_paint_marks(struct canvas lane, const struct cell *cells, int count)
 {
+	int64_t most = 0;
 	int marked = 0;
 
-	for (int x = 0; x < count; x++)
-		marked += cells[x].rise > 0;
 	for (int x = 0; x < count; x++) {
-		/* When marks are dense, underline the cells, since diamonds would hide the lane. */
-		if (cells[x].rise > 0 && marked > count / 3 && x < lane.width &&
-		    canvas_spot(lane, x, 0)->glyph != UNKNOWN_GLYPH)
-			canvas_add_look(canvas_part(lane, x, 0, 1, 1), LOOK_UNDERLINE);
-		else if (cells[x].rise > 0)
+		marked += cells[x].rise > 0;
+		most = MAX(most, cells[x].rise);
+	}
+	/* When marks are dense, diamonds would hide the lane or, where it is empty, say nothing. */
+	for (int x = 0; x < MIN(count, lane.width); x++) {
+		if (cells[x].rise <= 0)
+			continue;
+		if (marked <= count / 3)
 			canvas_put(lane, x, 0, u'◆', INK_ACCENT);
+		else if (canvas_spot(lane, x, 0)->glyph == ' ')
+			canvas_put(lane, x, 0, bar_glyph((double)cells[x].rise / (double)most),
+				   INK_DIM);
+		else
+			canvas_add_look(canvas_part(lane, x, 0, 1, 1), LOOK_UNDERLINE);
 	}
 }

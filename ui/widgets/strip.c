@@ -1,26 +1,26 @@
 #include "ui/widgets/strip.h"
 
 #include "base/text.h"
+#include "report/cell_words.h"
 #include "tables/list.h"
 #include <math.h>
 
-/* Bars stop short of a full block, which would merge with the row above. */
-#define BAR_LEVELS 7
+/* A cell that is this busy has room to say whether that is the kernel or an interrupt. */
+#define FULL 0.92
+/* More migrations than one in so many columns would hide the lane. */
+#define MIGRATION_SPACING 6
 
 struct canvas strip_area(const struct ui_state *ui, struct canvas row)
 {
 	return canvas_part(row, ui->label_width, 0, ui->columns, 1);
 }
 
-gunichar strip_bar(double share)
+style_t process_ink(const struct thread_entry *thread)
 {
-	return share > 0
-		       ? u'▁' + (gunichar)CLAMP(lround(MIN(share, 1) * BAR_LEVELS), 1, BAR_LEVELS) -
-				 1
-		       : ' ';
+	return ink_for((uint64_t)(thread->pid > 0 ? thread->pid : thread->tid));
 }
 
-static struct spot spot_for(const struct cell *cell, enum strip_kind kind, int capacity)
+static struct spot spot_for(const struct cell *cell, enum lane_kind kind, int capacity)
 {
 	static const struct spot states[STATE_COUNT] = {
 		[STATE_UNKNOWN] = { UNKNOWN_GLYPH, INK_SLEEP },
@@ -36,10 +36,16 @@ static struct spot spot_for(const struct cell *cell, enum strip_kind kind, int c
 	};
 	bool is_delayed = cell->leading == STATE_READY || cell->leading == STATE_DISK_SLEEPING;
 
+	enum state running =
+		cell->is_in_kernel && cell->running == STATE_USER ? STATE_SYSCALL : cell->running;
+	double share = cell->busy / (double)capacity;
+
 	if (cell->busy > 0)
-		return (struct spot){ strip_bar(cell->busy / (float)capacity),
-				      states[is_delayed ? cell->leading : cell->running].style };
-	if (cell->is_empty || (kind == STRIP_CPU && cell->leading == STATE_IDLE))
+		return (struct spot){ share < FULL || running == STATE_USER ? bar_glyph(share)
+				      : running == STATE_IRQ                ? IRQ_GLYPH
+									    : KERNEL_GLYPH,
+				      states[is_delayed ? cell->leading : running].style };
+	if (cell->is_empty || (kind != LANE_THREAD && cell->leading == STATE_IDLE))
 		return (struct spot){ ' ', INK_PLAIN };
 	return states[cell->leading];
 }
@@ -52,41 +58,90 @@ void strip_label(struct canvas lane, int from, int to, const char *text)
 		return;
 	int x = from + 1 + MAX(room - width, 0) / 2;
 	struct spot under = *canvas_spot(lane, (from + to) / 2, 0);
-	bool is_solid = (under.glyph >= u'▁' && under.glyph <= u'▇') || under.glyph == u'▒';
+	bool is_solid = under.glyph >= u'▁' && under.glyph <= IRQ_GLYPH;
 
 	canvas_text(canvas_part(lane, x, 0, room, 1), 0, 0, text,
 		    under.style | (is_solid ? LOOK_REVERSE : 0));
 }
 
-static const char *label_text(const struct ui_state *ui, enum strip_kind kind, uint32_t label)
+/* On a CPU that is the colour of the process, but for an interrupt. */
+static style_t owner_ink(const struct ui_state *ui, const struct cell *cell, enum lane_kind kind,
+			 style_t usual)
 {
-	const struct thread_entry *thread =
-		kind == STRIP_CPU ? catalog_thread(ui_catalog(ui), label) : NULL;
+	const struct thread_entry *thread = catalog_thread(ui_catalog(ui), cell->main_label);
 
-	return store_string(ui->store, kind == STRIP_CPU ? (thread ? thread->name : 0) : label);
+	if (kind == LANE_THREAD || !cell->main_label || cell->busy <= 0 ||
+	    cell->running == STATE_IRQ)
+		return usual;
+	if (kind == LANE_CPU)
+		return thread ? process_ink(thread) : usual;
+
+	const char *name = store_string_or(ui->store, cell->main_label, "");
+
+	return ink_for(hash_bytes(0, name, strlen(name)));
 }
 
-void strip_paint(const struct ui_state *ui, struct canvas lane, enum strip_kind kind,
+/* A run on a CPU, or a span, starts with a boundary and its name. */
+static void mark_run(struct canvas lane, const struct cell *first, int from, int to,
+		     const char *label, style_t ink)
+{
+	if (to - from > 1 && (from || first->is_relabelled))
+		canvas_put(lane, from, 0, SWITCH_GLYPH, ink);
+	if (to - from - 2 >= MIN(canvas_measure(label), 5))
+		canvas_text(canvas_part(lane, from + 1, 0, to - from - 2, 1), 0, 0, label,
+			    ink | LOOK_BOLD);
+}
+
+static void mark_migrations(struct canvas lane, const struct cell *cells, int count)
+{
+	int moves = 0;
+
+	for (int x = 0; x < count; x++)
+		moves += cells[x].moved_to >= 0;
+	for (int x = 0; x < count && moves <= count / MIGRATION_SPACING; x++) {
+		if (cells[x].moved_to < 0)
+			continue;
+		/* The mark goes before the run, so that a short run still shows. */
+		g_autofree char *mark = g_strdup_printf("»%" PRId64, cpu_number(cells[x].moved_to));
+		int width = canvas_measure(mark);
+		bool has_room = x >= width;
+
+		for (int i = 1; has_room && i <= width; i++)
+			has_room = cells[x - i].busy <= 0;
+		if (has_room)
+			canvas_text(lane, x - width, 0, mark, INK_PLAIN | LOOK_BOLD);
+		else if (x && cells[x - 1].busy >= FULL && cells[x].busy >= FULL)
+			canvas_put(lane, x, 0, MIGRATION_GLYPH, INK_PLAIN | LOOK_BOLD);
+	}
+}
+
+void strip_paint(const struct ui_state *ui, struct canvas lane, enum lane_kind kind,
 		 const struct cell *cells, int count, int capacity)
 {
 	count = MIN(count, lane.width);
 	for (int x = 0; x < count; x++) {
 		struct spot spot = spot_for(&cells[x], kind, capacity);
 
-		canvas_put(lane, x, 0, spot.glyph, spot.style);
+		canvas_put(lane, x, 0, spot.glyph, owner_ink(ui, &cells[x], kind, spot.style));
 	}
 	for (int from = 0, to; from < count; from = to) {
-		bool is_even = true;
+		to = cells_run_end(cells, from, count, kind);
 
-		for (to = from + 1; to < count && cells[to].label_joins &&
-				    (kind == STRIP_CPU || cells[to].leading == cells[from].leading);
-		     to++)
-			is_even &=
-				kind == STRIP_CPU || (cells[to].busy > 0) == (cells[from].busy > 0);
-		/* A label must not hide a short run in the middle of a wait. */
-		if (cells[from].label && is_even && cells[from].leading != STATE_READY)
-			strip_label(lane, from, to, label_text(ui, kind, cells[from].label));
+		g_autofree char *label =
+			to - from > 1 ? cell_label(ui->store, &cells[from], kind, to - from - 4)
+				      : NULL;
+		g_autofree char *padded =
+			label && canvas_measure(label) <= to - from - 4 && cells[from].busy <= 0
+				? g_strconcat(" ", label, " ", NULL)
+				: NULL;
+
+		if (label && kind != LANE_THREAD)
+			mark_run(lane, &cells[from], from, to, label,
+				 owner_ink(ui, &cells[to - 1], kind, INK_PLAIN));
+		else if (label)
+			strip_label(lane, from, to, padded ? padded : label);
 	}
+	mark_migrations(lane, cells, count);
 }
 
 void strip_mark_gaps(const struct ui_state *ui, struct canvas lane, int64_t host, int64_t cpu,
@@ -146,8 +201,8 @@ void strip_overlay(const struct ui_state *ui, struct canvas lane, bool is_curren
 		canvas_put(lane, x, 0, spot->glyph == u'─' ? u'┼' : u'│',
 			   is_current ? INK_PLAIN | LOOK_BOLD : INK_ACCENT);
 	else if (spot)
-		spot->style = (uint8_t)((spot->style & LOOK_REVERSE) |
-					(is_current ? INK_PLAIN | LOOK_BOLD : INK_ACCENT));
+		spot->style = (uint16_t)((spot->style & LOOK_REVERSE) |
+					 (is_current ? INK_PLAIN | LOOK_BOLD : INK_ACCENT));
 	if (range_is_empty(selection))
 		return;
 	int first = MAX(grid_column(grid, selection.from), 0);

@@ -1,24 +1,25 @@
 /* Paints lanes, and what lies over all of them: gaps, the selection and the cursor. */
 #pragma once
 
+#include "report/overview_text.h"
 #include "ui/core/ui_state.h"
 #include "ui/term/canvas.h"
 
 #define UNKNOWN_GLYPH u'·'
 
-enum strip_kind {
-	STRIP_THREAD,
-	STRIP_CPU,
-};
+#define KERNEL_GLYPH u'▓'
+#define IRQ_GLYPH u'▚'
+#define SWITCH_GLYPH u'▏'
+#define MIGRATION_GLYPH u'»'
 
 /* The part of a row that its lane takes. */
 struct canvas strip_area(const struct ui_state *ui, struct canvas row);
 
-/* A bar for a share from 0 to 1. Any share above 0 shows. */
-gunichar strip_bar(double share);
+/* The colour of a thread's process, which is the same in every view. */
+style_t process_ink(const struct thread_entry *thread);
 
-/* `capacity` is how many CPUs' time fills a cell. */
-void strip_paint(const struct ui_state *ui, struct canvas lane, enum strip_kind kind,
+/* `kind` is LANE_COUNTER for spans. `capacity` is how many CPUs' time fills a cell. */
+void strip_paint(const struct ui_state *ui, struct canvas lane, enum lane_kind kind,
 		 const struct cell *cells, int count, int capacity);
 
 /* Writes a label over a run of cells if it fits. */

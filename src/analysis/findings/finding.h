@@ -14,6 +14,7 @@ enum finding_kind {
 	FINDING_READY_WHILE_IDLE,
 	FINDING_LONG_DISK_SLEEP,
 	FINDING_SLOW_CONNECT,
+	FINDING_SLOW_SPAN,
 	FINDING_SLOW_REQUEST, /* up to here, a finding's cause is that of its path */
 	FINDING_LOCK_CONVOY,
 	FINDING_SLOW_DISK,
@@ -33,10 +34,10 @@ enum finding_kind {
 
 #define FINDING_KIND_NAMES                                                                         \
 	"late_wakeup", "rt_starved", "priority_inversion", "missed_period", "ready_while_idle",    \
-		"long_disk_sleep", "slow_connect", "slow_request", "lock_convoy", "slow_disk",     \
-		"fixed_sleep", "serial_spawns", "thread_churn", "busy_polling", "lost_events",     \
-		"vcpu_preempted", "hung_task", "soft_lockup", "rcu_stall", "kernel_oops",          \
-		"io_error"
+		"long_disk_sleep", "slow_connect", "slow_span", "slow_request", "lock_convoy",     \
+		"slow_disk", "fixed_sleep", "serial_spawns", "thread_churn", "busy_polling",       \
+		"lost_events", "vcpu_preempted", "hung_task", "soft_lockup", "rcu_stall",          \
+		"kernel_oops", "io_error"
 
 enum severity {
 	SEVERITY_PROBLEM, /* someone would want to be woken for it */

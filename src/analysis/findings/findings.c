@@ -13,6 +13,7 @@ static const struct finder *const finders[] = {
 	&finder_real_time,      &finder_late_wakeups, &finder_idle_cpus,     &finder_inversions,
 	&finder_missed_periods, &finder_disk_sleeps,  &finder_spawns,        &finder_polling,
 	&finder_lost_events,    &finder_connects,     &finder_slow_requests, &finder_kernel_log,
+	&finder_slow_spans,
 };
 
 /* From a few stretches spread over the trace. */

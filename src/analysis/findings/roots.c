@@ -63,6 +63,7 @@ static bool says_more(const struct search *search, const struct finding *symptom
 		      const struct finding *cause)
 {
 	return is_real_time_program(search, &symptom->worst) ||
+	       (symptom->kind == FINDING_SLOW_SPAN && cause->severity == SEVERITY_NOTE) ||
 	       (cause_has(cause->worst.cause, TRAIT_EVERYDAY) && cause->severity == SEVERITY_NOTE);
 }
 
@@ -252,8 +253,8 @@ static bool is_kernel_note(const struct search *search, const struct finding *fi
 	bool is_asked_for = search->scan->threads || thresholds.late_wakeup != NONE ||
 			    thresholds.real_time != NONE;
 
-	return is_symptom(finding) && finding->severity == SEVERITY_NOTE &&
-	       victim->flags & THREAD_KERNEL && !is_asked_for;
+	return is_symptom(finding) && finding->kind != FINDING_SLOW_SPAN &&
+	       finding->severity == SEVERITY_NOTE && victim->flags & THREAD_KERNEL && !is_asked_for;
 }
 
 void findings_rank(struct search *search)

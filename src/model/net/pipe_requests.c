@@ -79,7 +79,8 @@ static void follow(const struct current_event *ev, struct file *file, bool is_wr
 	choose_side(ev->thread, file, is_write);
 	if (is_write != (exchange->side == SIDE_CLIENT)) {
 		exchange->answered_at = exchange->request.head.thread ? ev->ts : 0;
-	} else if (exchange->answered_at || !exchange->request.head.thread) {
+	} else if (exchange->answered_at || !exchange->request.head.thread ||
+		   (!is_write && file->in->writer != exchange->writer)) {
 		end_request(ev->model, exchange);
 		begin_request(ev, exchange, file,
 			      is_write          ? call->head.ts

@@ -53,6 +53,7 @@ static void write_request(struct model *model, struct file *file, enum outcome o
 						       : end - request->head.ts;
 	request->outcome = outcome;
 	request->side = file->side;
+	request->evidence = conversation->is_side_guessed ? EVIDENCE_INFERRED : EVIDENCE_SEEN;
 	request->object = file_name(model, file);
 	request->service = conversation_service(model, file);
 	request->peer = request->peer ? request->peer : conversation->woken;

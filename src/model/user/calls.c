@@ -332,6 +332,7 @@ static const struct handler handlers[] = {
 	{ "ftrace:funcgraph_exit", graph_fields, on_return },
 	{ "user:log", log_fields, on_log, .recorded = RECORDED_CALLS },
 	{ "user:event", NULL, on_mark },
+	{ "user:span_name", NULL, on_mark },
 	{ 0 },
 };
 

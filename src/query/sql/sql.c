@@ -1,6 +1,7 @@
 #include "query/sql/sql.h"
 
 #include "base/error.h"
+#include "base/spelling.h"
 #include "query/sql/views.h"
 #include "query/sql/vtab.h"
 
@@ -74,20 +75,44 @@ static void statement_free(struct statement *statement)
 	g_free(statement);
 }
 
+/* For a table or a column that SQLite does not know. The caller frees it. */
+static char *hint_for(const char *message, const char *text)
+{
+	bool is_table = g_str_has_prefix(message, "no such table: ");
+	const char *name = strrchr(message, strchr(message, '.') ? '.' : ' ');
+	g_autoptr(GString) names = g_string_new(NULL);
+
+	if (!is_table && !g_str_has_prefix(message, "no such column: "))
+		return g_strdup("");
+	for (const struct table *const *table = tables; *table; table++) {
+		if (is_table)
+			g_string_append_printf(names, "%s ", (*table)->name);
+		for (const struct column *column = (*table)->columns;
+		     !is_table && column->name && strstr(text, (*table)->name); column++)
+			if (!g_str_equal(column->name, name + 1))
+				g_string_append_printf(names, "%s ", column->name);
+	}
+	return spelling_hint(name + 1, names->str);
+}
+
 static bool compile(struct statement *statement, const char *text, GError **error)
 {
 	sqlite3_stmt *second = NULL;
-	int status = sqlite3_prepare_v2(statement->db, text, -1, &statement->prepared, &text);
+	const char *rest;
+	int status = sqlite3_prepare_v2(statement->db, text, -1, &statement->prepared, &rest);
 
 	if (status == SQLITE_AUTH ||
 	    (statement->prepared && !sqlite3_stmt_readonly(statement->prepared)))
 		return fail(error, ERROR_FAILED, "SQL: only reading is allowed");
-	if (status != SQLITE_OK)
-		return fail(error, ERROR_FAILED, "SQL: %s", sqlite3_errmsg(statement->db));
+	if (status != SQLITE_OK) {
+		g_autofree char *hint = hint_for(sqlite3_errmsg(statement->db), text);
+
+		return fail(error, ERROR_FAILED, "SQL: %s%s", sqlite3_errmsg(statement->db), hint);
+	}
 	if (!statement->prepared)
 		return fail(error, ERROR_USAGE, "SQL: the query is empty");
 	bool is_alone =
-		sqlite3_prepare_v2(statement->db, text, -1, &second, NULL) == SQLITE_OK && !second;
+		sqlite3_prepare_v2(statement->db, rest, -1, &second, NULL) == SQLITE_OK && !second;
 
 	sqlite3_finalize(second);
 	return is_alone || fail(error, ERROR_FAILED, "SQL: give one statement at a time");

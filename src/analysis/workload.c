@@ -1,0 +1,88 @@
+#include "analysis/workload.h"
+
+#include "analysis/tree.h"
+
+/* A process that starts during the trace is more telling than one that was there before. */
+#define STARTED_WEIGHT 4
+/* One that the tracer ran, or that ran between its commands, is nearly certain. */
+#define TRACED_WEIGHT 200
+/* A child that lives this share of its parent's life does the work that the parent only starts. */
+#define WRAPPED_SHARE 0.9
+
+struct process {
+	int64_t own, whole; /* CPU time: of its threads, and with the children born in the trace */
+	int32_t parent;     /* 0 unless it was born in the trace */
+	int32_t busiest_child;
+	bool runs_tracer;
+};
+
+static int64_t life_of(const struct catalog *catalog, const struct thread_entry *thread)
+{
+	return thread_end(catalog, thread) - thread->ts;
+}
+
+/* A sleep command only says how long to record. */
+static bool is_candidate(struct store *store, const struct thread_entry *thread)
+{
+	return !(thread->flags & (THREAD_IDLE | THREAD_KERNEL)) && !is_tracer(store, thread) &&
+	       !g_str_equal(store_string_or(store, thread->name, ""), "sleep");
+}
+
+/* Children have greater ids than their parents, so going backwards sums them up. */
+static void sum_up(struct store *store, struct process *all, int64_t count)
+{
+	const struct catalog *catalog = store->catalog;
+
+	for (int64_t id = count; id > 0; id--) {
+		const struct thread_entry *thread = catalog_thread(catalog, id),
+					  *leader = leader_of(catalog, thread);
+		const struct thread_entry *above =
+			leader == thread ? thread_above(catalog, thread) : NULL;
+		int64_t time = is_candidate(store, thread) ? thread_interest(store, thread) : 0;
+
+		all[leader->id].own += time;
+		all[leader->id].whole += time;
+		if (is_tracer(store, thread) && !(thread->flags & THREAD_KERNEL))
+			all[id].runs_tracer = all[above ? above->id : 0].runs_tracer =
+				above && above->tid != 1;
+		if (!above || !(thread->flags & THREAD_FORKED))
+			continue;
+		all[id].parent = above->id;
+		if (above->flags & THREAD_FORKED)
+			all[above->id].whole += all[id].whole;
+		if (all[id].whole > all[all[above->id].busiest_child].whole)
+			all[above->id].busiest_child = (int32_t)id;
+	}
+}
+
+/* Goes down through sudo, time and the like. */
+static int64_t unwrap(const struct catalog *catalog, const struct process *all, int64_t id)
+{
+	for (int64_t child; (child = all[id].busiest_child) > id && all[id].parent; id = child)
+		if ((double)life_of(catalog, catalog_thread(catalog, child)) <
+			    WRAPPED_SHARE * (double)life_of(catalog, catalog_thread(catalog, id)) ||
+		    all[id].own > all[child].whole)
+			break;
+	return id;
+}
+
+int64_t workload_of(struct store *store)
+{
+	const struct catalog *catalog = store->catalog;
+	int64_t count = (int64_t)catalog_count(catalog, ROWS_THREADS), best = 0;
+	g_autofree struct process *all = g_new0(struct process, (size_t)count + 1);
+	double most = 0;
+
+	sum_up(store, all, count);
+	for (int64_t id = 1; id <= count; id++) {
+		double weight = !all[id].parent                   ? 1
+				: all[all[id].parent].runs_tracer ? TRACED_WEIGHT
+								  : STARTED_WEIGHT;
+
+		if (all[id].own && weight * (double)all[id].whole > most) {
+			best = id;
+			most = weight * (double)all[id].whole;
+		}
+	}
+	return best ? unwrap(catalog, all, best) : 0;
+}

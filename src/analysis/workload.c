@@ -13,7 +13,7 @@ struct process {
 	int64_t own, whole; /* CPU time: of its threads, and with the children born in the trace */
 	int32_t parent;     /* 0 unless it was born in the trace */
 	int32_t busiest_child;
-	bool runs_tracer;
+	bool runs_tracer; /* it is the tracer, or the shell from which that was run */
 };
 
 static int64_t life_of(const struct catalog *catalog, const struct thread_entry *thread)
@@ -21,8 +21,7 @@ static int64_t life_of(const struct catalog *catalog, const struct thread_entry 
 	return thread_end(catalog, thread) - thread->ts;
 }
 
-/* A sleep command only says how long to record. */
-static bool is_candidate(struct store *store, const struct thread_entry *thread)
+bool may_be_workload(struct store *store, const struct thread_entry *thread)
 {
 	return !(thread->flags & (THREAD_IDLE | THREAD_KERNEL)) && !is_tracer(store, thread) &&
 	       !g_str_equal(store_string_or(store, thread->name, ""), "sleep");
@@ -38,7 +37,7 @@ static void sum_up(struct store *store, struct process *all, int64_t count)
 					  *leader = leader_of(catalog, thread);
 		const struct thread_entry *above =
 			leader == thread ? thread_above(catalog, thread) : NULL;
-		int64_t time = is_candidate(store, thread) ? thread_interest(store, thread) : 0;
+		int64_t time = may_be_workload(store, thread) ? thread_interest(store, thread) : 0;
 
 		all[leader->id].own += time;
 		all[leader->id].whole += time;
@@ -79,7 +78,8 @@ int64_t workload_of(struct store *store)
 				: all[all[id].parent].runs_tracer ? TRACED_WEIGHT
 								  : STARTED_WEIGHT;
 
-		if (all[id].own && weight * (double)all[id].whole > most) {
+		if (all[id].own && !(all[id].runs_tracer && !all[id].parent) &&
+		    weight * (double)all[id].whole > most) {
 			best = id;
 			most = weight * (double)all[id].whole;
 		}

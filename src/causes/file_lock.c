@@ -53,7 +53,7 @@ const struct cause cause_file_lock = {
 		(const char *const[]){
 			[LOCK_BY_CALL] = WAIT,
 			[LOCK_BY_USE] = WAIT,
-			[LOCK_IN_REQUEST] = WAIT ", in the middle of a request",
+			[LOCK_IN_REQUEST] = (WAIT ", in the middle of a request"),
 			[LOCK_AT_END] = WAIT,
 			NULL,
 		},

@@ -52,8 +52,8 @@ static void print_rows(const struct diff *diff, guint count)
 		has_demoted |= diff_is_demoted(row);
 	}
 	if (has_demoted)
-		puts("\n* Ranked lower: mostly the sleep of a thread that is older than the "
-		     "traces.");
+		puts("\n* Ranked lower: not of the workload, or mostly the sleep of an old "
+		     "thread.");
 }
 
 static void print_text(const struct diff *diff, guint count)
@@ -61,7 +61,13 @@ static void print_text(const struct diff *diff, guint count)
 	g_autofree char *raw_summary = diff_summary(diff);
 	g_autofree char *summary = text_safe(raw_summary);
 	guint rest = diff->rows->len - count;
+	g_autoptr(GPtrArray) headlines = diff_headlines(diff);
 
+	for (guint i = 0; i < headlines->len; i++) {
+		g_autofree char *line = text_safe(headlines->pdata[i]);
+
+		puts(line);
+	}
 	printf("%s.\n\n", summary);
 	if (!diff->rows->len)
 		puts(diff_none_text(diff));

@@ -1,5 +1,7 @@
 #include "report/diff_words.h"
 
+#include "analysis/cause.h"
+
 #include <stdio.h>
 
 const char *diff_status(const struct diff_row *row)
@@ -126,4 +128,74 @@ const char *diff_none_text(const struct diff *diff)
 {
 	return diff->has_compared ? "Nothing changed."
 				  : "These traces record nothing in common that can be compared.";
+}
+
+static void append_causes(GString *out, uint64_t set, const char *lead)
+{
+	for (unsigned cause = 1, count = 0; cause <= cause_count; cause++)
+		if (set & UINT64_C(1) << cause)
+			g_string_append_printf(out, "%s%s", count++ ? ", " : lead,
+					       cause_names[cause - 1]);
+}
+
+static void append_change(GString *out, const struct diff_row *row)
+{
+	struct diff_figures figures = diff_figures(row);
+
+	if (g_str_equal(row->aspect, "cause"))
+		g_string_append_printf(out, "the time that %s lost to %s", row->subject, row->item);
+	else if (g_str_equal(row->aspect, "path"))
+		g_string_append_printf(out, "the %s time of %s on its path", row->item,
+				       row->subject);
+	else
+		g_string_append_printf(out, "%s of %s (%s)", row->item, row->subject, row->aspect);
+	g_string_append_printf(out, " went from %s to %s", figures.before.text, figures.after.text);
+}
+
+/* A new problem's cause says most. Else it is the largest part of the path, or else any row. */
+static const struct diff_row *leading_row(const struct diff *diff, bool wants_path)
+{
+	uint64_t changed = diff->problems[BEFORE] ^ diff->problems[AFTER];
+	const struct diff_row *found = NULL;
+
+	for (guint i = 0; i < diff->rows->len; i++) {
+		const struct diff_row *row = &g_array_index(diff->rows, struct diff_row, i);
+		bool is_path = g_str_equal(row->aspect, "path");
+
+		if (g_str_equal(row->aspect, "cause") &&
+		    changed & UINT64_C(1) << cause_named(row->item))
+			return row;
+		if (!found && is_path == wants_path &&
+		    !(is_path && g_str_equal(row->item, "whole")))
+			found = row;
+	}
+	return found;
+}
+
+GPtrArray *diff_headlines(const struct diff *diff)
+{
+	GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+	bool has_lives = diff->path_threads[AFTER] && diff->path_lengths[BEFORE] != NONE &&
+			 diff->path_lengths[AFTER] != NONE;
+	const struct diff_row *row = leading_row(diff, has_lives);
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	if (has_lives)
+		g_string_printf(text, "%s took %s, where it took %s before. ",
+				diff->path_threads[AFTER],
+				format_duration(diff->path_lengths[AFTER]).text,
+				format_duration(diff->path_lengths[BEFORE]).text);
+	if (row) {
+		append_change(g_string_append(text, "Most of all, "), row);
+		g_ptr_array_add(lines, g_strconcat(text->str, ".", NULL));
+	}
+	append_causes(g_string_truncate(text, 0), diff->problems[AFTER] & ~diff->problems[BEFORE],
+		      "New problems: ");
+	append_causes(text, diff->problems[BEFORE] & ~diff->problems[AFTER],
+		      text->len ? ". Gone: " : "Problems that are gone: ");
+	append_causes(text, diff->problems[BEFORE] & diff->problems[AFTER],
+		      text->len ? ". Still there: " : "Problems in both: ");
+	if (text->len)
+		g_ptr_array_add(lines, g_strconcat(text->str, ".", NULL));
+	return lines;
 }

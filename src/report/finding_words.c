@@ -72,8 +72,7 @@ static const char *const advice[FINDING_KINDS] = {
 	[FINDING_LOST_EVENTS] = "Record again with larger buffers or fewer events",
 	[FINDING_SLOW_CONNECT] =
 		"Keep the connection open, or connect side by side; check how far the peer is",
-	[FINDING_HUNG_TASK] = "The call trace that follows in the log says what it waits for: ttop "
-			      "table messages",
+	[FINDING_HUNG_TASK] = "Its call trace follows in the log: ttop table messages",
 	[FINDING_SOFT_LOCKUP] = "The call trace that follows in the log says where it spins; in a "
 				"guest, check its host too",
 	[FINDING_RCU_STALL] = "The lines that follow in the log name the CPU and what it ran: ttop "

@@ -114,8 +114,8 @@ enum counter_kind {
 	COUNTER_FREQUENCY, /* kHz */
 	COUNTER_EVENTS,    /* a running total, less `first` */
 	COUNTER_LEVEL,
-	COUNTER_SPANS, /* no value: the name of each span is a label, and `name` is the kind of the
-			  first */
+	COUNTER_SPANS, /* no value: the name of each span is a label, and `name` is their kind or
+			  "spans" */
 	COUNTER_KINDS,
 };
 

@@ -9,6 +9,8 @@
 #include "ui/views/diff_line.h"
 #include "ui/widgets/strip.h"
 
+#define ROOM_FOR_HEADLINES 14
+
 /* The orders that < and > step through. Names go up and figures go down, unless reversed. */
 static const struct {
 	const char *name, *column;
@@ -102,10 +104,23 @@ static void choose_rows(struct diff_view *own)
 	own->current = own->top = 0;
 }
 
+/* The headlines, wrapped. The caller frees them. */
+static GPtrArray *lead_lines(const struct diff_view *own)
+{
+	GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) headlines =
+		own->shown ? diff_headlines(own->job->diff) : g_ptr_array_new();
+
+	for (guint i = 0; i < headlines->len && own->view.height >= ROOM_FOR_HEADLINES; i++)
+		text_wrap(lines, headlines->pdata[i], own->view.width - 3, 0);
+	return lines;
+}
+
 /* The lines above the rows: the summary, the notes and the columns' titles. */
 static int head_height(const struct diff_view *own)
 {
-	int wanted = own->shown ? (int)own->job->diff->notes->len + 2 : 0;
+	g_autoptr(GPtrArray) lead = lead_lines(own);
+	int wanted = own->shown ? (int)(lead->len + own->job->diff->notes->len) + 2 : 0;
 
 	return MIN(wanted, MAX(own->view.height / 3, 1));
 }
@@ -142,12 +157,15 @@ static void draw(struct view *view, struct canvas canvas)
 {
 	const struct diff_view *own = (const struct diff_view *)view;
 	int head = head_height(own), index = own->top;
+	g_autoptr(GPtrArray) lead = lead_lines(own);
 
 	for (int y = 0; y < head - 1; y++) {
-		g_autofree char *text = y ? diff_note_text(own->job->diff, (guint)y - 1)
-					  : diff_summary(own->job->diff);
+		int note = y - (int)lead->len;
+		g_autofree char *text = note < 0 ? g_strdup(lead->pdata[y])
+					: note   ? diff_note_text(own->job->diff, (guint)note - 1)
+						 : diff_summary(own->job->diff);
 
-		canvas_text(canvas, 2, y, text, y ? INK_READY : INK_DIM);
+		canvas_text(canvas, 2, y, text, note < 0 ? LOOK_BOLD : note ? INK_READY : INK_DIM);
 	}
 	if (!row_count(own)) {
 		draw_notice(canvas_part(canvas, 0, head, canvas.width, canvas.height - head),
@@ -282,7 +300,7 @@ static void describe(struct view *view, GString *what, GString *why)
 
 	g_string_append_printf(what, "%s: %s", row->aspect, row->item);
 	if (diff_is_demoted(row))
-		g_string_append(what, " · ranked lower, as an old thread's sleep");
+		g_string_append(what, " · ranked lower, as a bystander or an old thread's sleep");
 	g_string_append(why, subject);
 	if (row->tids[BEFORE] != NONE)
 		g_string_append_printf(why, " · was tid %" PRId64, row->tids[BEFORE]);

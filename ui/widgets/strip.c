@@ -107,7 +107,8 @@ static void mark_migrations(struct canvas lane, const struct cell *cells, int co
 		bool has_room = x >= width;
 
 		for (int i = 1; has_room && i <= width; i++)
-			has_room = cells[x - i].busy <= 0;
+			has_room = cells[x - i].busy <= 0 &&
+				   canvas_spot(lane, x - i, 0)->glyph >= u'─';
 		if (has_room)
 			canvas_text(lane, x - width, 0, mark, INK_PLAIN | LOOK_BOLD);
 		else if (x && cells[x - 1].busy >= FULL && cells[x].busy >= FULL)

@@ -2,6 +2,8 @@
 #include "analysis/diff/diff.h"
 
 #include "analysis/diff/rank.h"
+#include "analysis/findings/findings.h"
+#include "analysis/workload.h"
 #include "base/error.h"
 #include "base/units.h"
 
@@ -81,16 +83,32 @@ static void note_lacks(struct diff *diff, const struct run *runs, enum side side
 		add_note(diff, DIFF_OUTSIDE_RANGE, side, 0);
 }
 
+static void note_problems(struct diff *diff, const struct run *runs, enum side side)
+{
+	g_autoptr(GArray) findings = findings_of(runs[side].store, &runs[side].scan);
+
+	for (guint i = 0; i < findings->len; i++)
+		if (g_array_index(findings, struct finding, i).severity == SEVERITY_PROBLEM)
+			diff->problems[side] |=
+				UINT64_C(1)
+				<< g_array_index(findings, struct finding, i).worst.cause;
+	diff->problems[side] &= (uint64_t)runs[!side].store->catalog->trace.checked;
+}
+
 static bool add_topics(struct diff *diff, struct ledger *ledger, enum side side, GError **error)
 {
 	note_lacks(diff, ledger->runs, side);
+	note_problems(diff, ledger->runs, side);
+	if (both_record(ledger->runs, RECORDED_SWITCHES)) {
+		ledger_add_states(ledger, side);
+		ledger_add_causes(ledger, side);
+	}
 	for (size_t i = 0; i < G_N_ELEMENTS(topics); i++) {
 		if (!both_record(ledger->runs, table_named(topics[i].table)->needs))
 			continue;
 		diff->has_compared = true;
-		if (topics[i].aspect == ASPECT_CPU)
-			ledger_add_states(ledger, side);
-		else if (!ledger_add_table(ledger, side, topics[i].aspect, error))
+		if (topics[i].aspect != ASPECT_CPU &&
+		    !ledger_add_table(ledger, side, topics[i].aspect, error))
 			return false;
 	}
 	return true;
@@ -111,6 +129,7 @@ static bool choose_by_life(const struct ledger *ledger, const struct thread_entr
 					  *after = family->longest[AFTER];
 
 		if (!family->is_process || !before || !after ||
+		    !may_be_workload(ledger->runs[AFTER].store, after) ||
 		    (before->flags & after->flags & whole) != whole)
 			continue;
 		int64_t life = run_life(&ledger->runs[AFTER], after),
@@ -158,7 +177,10 @@ static bool choose_pair(struct diff *diff, const struct ledger *ledger, int64_t 
 	bool has_paths = both_record(ledger->runs, table_named("critical_path")->needs);
 
 	if (tid == NONE) {
-		if (has_paths && !choose_by_life(ledger, pair))
+		if (has_paths && ledger->families->has_workload)
+			memcpy(pair, ledger->families->workloads,
+			       sizeof ledger->families->workloads);
+		else if (has_paths && !choose_by_life(ledger, pair))
 			choose_by_cpu(ledger, pair);
 		return true;
 	}
@@ -182,6 +204,10 @@ static void keep_side(struct diff *diff, const struct run *run, enum side side,
 	diff->lengths[side] = run_length(run);
 	if (!path_thread)
 		return;
+	diff->path_lengths[side] =
+		path_thread->flags & THREAD_FORKED && path_thread->flags & THREAD_DEAD
+			? run_life(run, path_thread)
+			: NONE;
 	thread_describe(name, run->store, path_thread->id);
 	diff->path_threads[side] = g_string_chunk_insert(diff->texts, name->str);
 }

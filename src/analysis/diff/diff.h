@@ -33,6 +33,10 @@ struct diff {
 	int64_t lengths[SIDES]; /* of the ranges that were compared */
 	/* The names of the threads whose critical paths were compared, if both are not NULL. */
 	const char *path_threads[SIDES];
+	int64_t path_lengths[SIDES]; /* of those threads' lives; NONE unless they began and ended
+					there */
+	/* A bit for each cause of a problem, among those that both traces could show. */
+	uint64_t problems[SIDES];
 	bool has_compared; /* false if the traces record nothing in common */
 	GStringChunk *texts;
 };

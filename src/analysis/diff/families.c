@@ -1,5 +1,7 @@
 #include "analysis/diff/families.h"
 
+#include "analysis/workload.h"
+
 #define NAMED_ANCESTORS 32
 
 struct matcher {
@@ -107,6 +109,28 @@ static void add_side(struct matcher *matcher, const struct run *run, enum side s
 	}
 }
 
+/* A parent is listed before its children. */
+static void mark_workload(struct families *families, const struct run runs[SIDES])
+{
+	const struct thread_entry **pair = families->workloads;
+
+	for (enum side side = BEFORE; side < SIDES; side++) {
+		pair[side] =
+			catalog_thread(runs[side].store->catalog, workload_of(runs[side].store));
+		if (!pair[side] || !(pair[side]->flags & THREAD_FORKED) ||
+		    !run_has(&runs[side], pair[side]))
+			return;
+	}
+	families->has_workload =
+		families->of[BEFORE][pair[BEFORE]->id] == families->of[AFTER][pair[AFTER]->id];
+	families->of[AFTER][pair[AFTER]->id]->is_workload = families->has_workload;
+	for (guint i = 0; i < families->all->len; i++) {
+		struct family *family = families->all->pdata[i];
+
+		family->is_workload |= family->parent && family->parent->is_workload;
+	}
+}
+
 struct families *families_new(const struct run runs[SIDES])
 {
 	g_autoptr(GHashTable) known = g_hash_table_new(hash_family, same_family);
@@ -123,6 +147,7 @@ struct families *families_new(const struct run runs[SIDES])
 		matcher.by_host |= catalog_count(runs[side].store->catalog, ROWS_HOSTS) > 1;
 	for (enum side side = BEFORE; side < SIDES; side++)
 		add_side(&matcher, &runs[side], side);
+	mark_workload(matcher.families, runs);
 	return matcher.families;
 }
 

@@ -13,9 +13,10 @@ struct run {
 struct family {
 	const struct family *parent; /* or NULL */
 	const char *name;
-	bool is_process; /* its members are main threads, which never match the others */
-	bool has_births; /* some member was born during a trace */
-	guint index;     /* in order of first sight */
+	bool is_process;  /* its members are main threads, which never match the others */
+	bool has_births;  /* some member was born during a trace */
+	bool is_workload; /* it is what both traces are about, or descends from that */
+	guint index;      /* in order of first sight */
 
 	/* These two cover only the members that are alive within the range. */
 	int64_t count[SIDES];
@@ -26,6 +27,8 @@ struct families {
 	GPtrArray *all;            /* the first stands for threads that a trace does not name */
 	struct family **of[SIDES]; /* by thread id */
 	size_t thread_counts[SIDES];
+	bool has_workload;                           /* both traces started the same one */
+	const struct thread_entry *workloads[SIDES]; /* if so */
 };
 
 /* The result borrows names and threads from the stores. */

@@ -7,6 +7,8 @@
  * long as one records. At full weight, those sleeps would bury whatever the workload did.
  */
 #define OLD_SLEEP_WEIGHT 0.01
+/* Where both traces are about one workload, whatever else ran beside it is mostly noise. */
+#define BYSTANDER_WEIGHT 0.05
 
 static const struct {
 	const char *name;
@@ -20,6 +22,7 @@ static const struct {
 	[ASPECT_DISK] = { "disk", true },
 	[ASPECT_WAKEUPS] = { "latency" },
 	[ASPECT_DELAYS] = { "latency" },
+	[ASPECT_CAUSES] = { "cause" },
 };
 
 static const char *keep(const struct ledger *ledger, const char *text)
@@ -137,6 +140,12 @@ static int compare_rows(const void *a, const void *b)
 	return order ? order : compare_ints(one->thread, other->thread);
 }
 
+static bool is_bystander(const struct ledger *ledger, const struct tally *tally)
+{
+	return ledger->families->has_workload && !tally->family->is_workload &&
+	       tally->aspect != ASPECT_PATH;
+}
+
 GArray *ledger_rank(const struct ledger *ledger)
 {
 	GArray *rows = g_array_new(FALSE, FALSE, sizeof(struct diff_row));
@@ -144,8 +153,15 @@ GArray *ledger_rank(const struct ledger *ledger)
 	void *tally;
 
 	g_hash_table_iter_init(&each, ledger->tallies);
-	while (g_hash_table_iter_next(&each, &tally, NULL))
+	while (g_hash_table_iter_next(&each, &tally, NULL)) {
+		guint first = rows->len;
+
 		add_rows(rows, ledger, tally);
+		for (guint i = first; i < rows->len && is_bystander(ledger, tally); i++)
+			g_array_index(rows, struct diff_row, i).weight =
+				llround(BYSTANDER_WEIGHT *
+					(double)g_array_index(rows, struct diff_row, i).weight);
+	}
 	g_array_sort(rows, compare_rows);
 	return rows;
 }

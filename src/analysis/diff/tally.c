@@ -1,6 +1,9 @@
 #include "analysis/diff/tally.h"
 
+#include "analysis/cause.h"
 #include "analysis/cells.h"
+#include "analysis/lost_time.h"
+#include "analysis/tree.h"
 #include "query/group.h"
 
 /* Linux picks clients' ports from this number up, so they differ from run to run. */
@@ -42,6 +45,12 @@ GHashTable *tallies_new(void)
 static void add(struct ledger *ledger, enum side side, enum aspect aspect, const char *item,
 		struct sums part)
 {
+	struct store *store = ledger->runs[side].store;
+	const struct thread_entry *thread = catalog_thread(store->catalog, part.thread);
+
+	if (thread && aspect != ASPECT_PATH && is_tracer(store, thread))
+		return;
+
 	struct tally wanted = { aspect, family_of(ledger->families, side, part.thread), item };
 	struct tally *tally = g_hash_table_lookup(ledger->tallies, &wanted);
 
@@ -94,6 +103,34 @@ void ledger_add_states(struct ledger *ledger, enum side side)
 		add_time(ledger, side, ASPECT_DELAYS, "disk wait", thread,
 			 totals.time[STATE_DISK_SLEEPING]);
 	}
+}
+
+struct one_side {
+	struct ledger *ledger;
+	enum side side;
+};
+
+static void add_lost_time(void *data, const struct lost_time *lost)
+{
+	const struct one_side *own = data;
+	const struct run *run = &own->ledger->runs[own->side];
+	uint8_t cause = (uint8_t)lost->worst.cause;
+	int64_t both = own->ledger->runs[BEFORE].store->catalog->trace.checked &
+		       own->ledger->runs[AFTER].store->catalog->trace.checked;
+
+	if (both & INT64_C(1) << cause &&
+	    run_has(run, catalog_thread(run->store->catalog, lost->worst.head.thread)))
+		add(own->ledger, own->side, ASPECT_CAUSES, cause_names[cause - 1],
+		    (struct sums){ .time = lost_time_within(lost, run->scan.from, run->scan.to),
+				   .is_timed = true,
+				   .thread = lost->worst.head.thread,
+				   .ts = lost->worst.head.ts });
+}
+
+void ledger_add_causes(struct ledger *ledger, enum side side)
+{
+	lost_time_each(ledger->runs[side].store, &ledger->runs[side].scan, add_lost_time,
+		       &(struct one_side){ ledger, side });
 }
 
 /* Drops from a file's name what no two runs share: an inode, a client's port, a pid. */

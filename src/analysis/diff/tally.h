@@ -33,6 +33,9 @@ GHashTable *tallies_new(void);
 /* Adds ASPECT_CPU and ASPECT_DELAYS, from the threads' lanes. */
 void ledger_add_states(struct ledger *ledger, enum side side);
 
+/* Adds ASPECT_CAUSES: the time that each cause claims. */
+void ledger_add_causes(struct ledger *ledger, enum side side);
+
 /* Adds one of the aspects from ASPECT_SYSCALLS to ASPECT_WAKEUPS, from its table. */
 bool ledger_add_table(struct ledger *ledger, enum side side, enum aspect aspect, GError **error);
 

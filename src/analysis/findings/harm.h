@@ -6,7 +6,7 @@
 struct harm;
 
 struct harm *harm_new(const struct catalog *catalog, uint8_t cause);
-void harm_free(void *harm);
+void harm_free(void *data);
 void harm_add(struct harm *harm, const struct lost_time *lost);
 
 /* At least one loss has been added. It is led by the thread that lost most. */

@@ -107,6 +107,8 @@ static struct counter *free_lane(const struct current_event *ev, struct owner *o
 		if (is_task(ev->thread))
 			ev->thread->row.flags |= THREAD_SPANS;
 	}
+	if (owner->lanes[at] && owner->lanes[at]->row.name != ev->binding->subject)
+		owner->lanes[at]->row.name = writer_string(ev->model->writer, "spans");
 	return owner->lanes[at];
 }
 

@@ -634,9 +634,9 @@ dist_views_DATA = data/views/mpi.sql data/views/php.sql
 EXTRA_DIST = bootstrap COPYING tests/data tests/support/causes.sh tests/support/tap.sh tests/support/tmux.sh $(SHELL_TESTS)
 CLEANFILES =
 
-samples: samples/rt-inversion
-samples/rt-inversion: data/rt-inversion.tar.xz
-	$(AM_V_GEN)$(MKDIR_P) samples && tar -xmf $(srcdir)/data/rt-inversion.tar.xz -C samples
+samples: samples/fsync-behind-bulk
+samples/fsync-behind-bulk: data/fsync-behind-bulk.tar.xz
+	$(AM_V_GEN)$(MKDIR_P) samples && tar -xmf $(srcdir)/data/fsync-behind-bulk.tar.xz -C samples
 
 clean-local:
 	rm -rf samples deb
@@ -690,6 +690,7 @@ SHELL_TESTS = \
 	tests/cli/manual.test \
 	tests/cli/monkey.test \
 	tests/cli/optional.test \
+	tests/cli/overview.test \
 	tests/cli/path.test \
 	tests/cli/readers.test \
 	tests/cli/record.test \
@@ -697,6 +698,8 @@ SHELL_TESTS = \
 	tests/cli/reports.test \
 	tests/cli/saving.test \
 	tests/cli/scenarios.test \
+	tests/cli/scheduling.test \
+	tests/cli/spans.test \
 	tests/cli/store.test \
 	tests/cli/threads.test \
 	tests/cli/tracers.test \

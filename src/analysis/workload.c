@@ -2,7 +2,7 @@
 
 #include "analysis/tree.h"
 
-/* A process that starts during the trace is more telling than one that was there before. */
+/* A process that starts during the trace, and lasts, is more telling than one that was there. */
 #define STARTED_WEIGHT 4
 /* One that the tracer ran, or that ran between its commands, is nearly certain. */
 #define TRACED_WEIGHT 200
@@ -74,9 +74,11 @@ int64_t workload_of(struct store *store)
 
 	sum_up(store, all, count);
 	for (int64_t id = 1; id <= count; id++) {
+		double share = (double)life_of(catalog, catalog_thread(catalog, id)) /
+			       (double)MAX(catalog->trace.until, 1);
 		double weight = !all[id].parent                   ? 1
 				: all[all[id].parent].runs_tracer ? TRACED_WEIGHT
-								  : STARTED_WEIGHT;
+								  : 1 + STARTED_WEIGHT * share;
 
 		if (all[id].own && !(all[id].runs_tracer && !all[id].parent) &&
 		    weight * (double)all[id].whole > most) {

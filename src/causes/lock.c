@@ -105,8 +105,8 @@ static void on_wait_end(struct model *model, struct wait_end *end)
 		return;
 
 	const struct thread *user = call_kind(thread) == CALL_FUTEX || !end->by ? thread : end->by;
-	struct futex_use use =
-		call_kind(thread) == CALL_POLL ? (struct futex_use){ 0 } : futex_use_of(user);
+	const struct futex_use none = { 0 },
+			       use = call_kind(thread) == CALL_POLL ? none : futex_use_of(user);
 	int64_t proof = proof_of(end, use);
 
 	own->waits_for_semaphores |= call_kind(thread) == CALL_OTHER;

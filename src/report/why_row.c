@@ -142,6 +142,13 @@ GArray *why_finding(struct store *store, const struct finding *finding, struct p
 	finding_describe(text, store, finding);
 	explanation_add(lines, whole, g_string_append_c(g_string_new(text->str), ':'));
 	take_lines(lines, finding_proofs(store, finding));
+	for (guint i = 1; i < lines->len; i++) {
+		struct explanation_line *line = &g_array_index(lines, struct explanation_line, i);
+
+		line->culprit = line->culprit ? line->culprit : worst->culprit;
+		line->amount = finding->part.total && i + 1 == lines->len ? finding->part.total
+									  : line->amount;
+	}
 	whole.role = LINE_NOTE;
 	if (finding_advise(g_string_assign(text, "Next: "), store, finding))
 		explanation_add(lines, whole, g_string_new(text->str));

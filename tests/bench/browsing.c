@@ -8,7 +8,7 @@
 #define KEYS_PER_DEPTH 6
 
 /* A CPU's label, then one of the bars ▁ to ▇. The progress bar has only █ and ░. */
-#define LANES "CPU .*?\\xe2\\x96[\\x81-\\x87]"
+#define LANES "CPUs? .*?\\xe2\\x96[\\x81-\\x87]"
 
 static struct pty start(const struct subject *subject)
 {

@@ -48,7 +48,7 @@ static void sow_records_and_lane(const char *corpus)
 	records_encode(SERIES_SYSCALLS, records, 3, &seed);
 	save(corpus, "chunks", &seed);
 	for (uint8_t i = 0; i < (uint8_t)STATE_COUNT; i++)
-		lane_append(&lane, &(struct interval_info){ i, 0, 1, i, i, i, i, i },
+		lane_append(&lane, &(struct interval_info){ i, 0, 1, i, i, i, i, .value = i },
 			    lane.end + 1000);
 	seed.len = 0;
 	bytes_append(&seed, (uint8_t[]){ CHUNK_LANE, 0, 0 }, 3);

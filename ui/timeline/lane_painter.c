@@ -194,9 +194,8 @@ void lane_row_draw(const struct lane_list *list, const struct ui_state *ui,
 	cells = cell_cache_get(cache, lane_row_cells_key(list, row) + 1, &count);
 	bars_paint_marks(strip_area(ui, line), cells, count);
 	strip_heading(ui, line, name->str, number->str,
-		      is_heading                   ? LOOK_BOLD
-		      : thread && list->has_states ? process_ink(thread)
-						   : INK_PLAIN,
+		      (is_heading ? LOOK_BOLD : 0) |
+			      (thread && list->has_states ? process_ink(thread) : INK_PLAIN),
 		      look.is_current, look.has_focus);
 
 	strip_overlay(ui, strip_area(ui, line), look.is_current);

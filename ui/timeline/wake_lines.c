@@ -16,6 +16,13 @@ static int nearest_line(const struct shown_thread *shown, int height, int64_t th
 	return -1;
 }
 
+static void put(struct canvas lanes, int x, int y, gunichar glyph, style_t style)
+{
+	const struct spot *under = canvas_spot(lanes, x, y);
+
+	canvas_put(lanes, x, y, glyph, style | (under ? under->style & LOOK_SHADED : 0));
+}
+
 /* It passes behind whatever runs or is written on the lanes between. */
 static void draw_line(struct canvas lanes, int x, int from, int to, style_t style)
 {
@@ -23,10 +30,10 @@ static void draw_line(struct canvas lanes, int x, int from, int to, style_t styl
 		const struct spot *spot = canvas_spot(lanes, x, y);
 
 		if (spot && (spot->glyph == ' ' || spot->glyph == u'─' || spot->glyph == u'·'))
-			canvas_put(lanes, x, y, u'│', style);
+			put(lanes, x, y, u'│', style);
 	}
-	canvas_put(lanes, x, from, from < to ? u'╮' : u'╯', style);
-	canvas_put(lanes, x, to, from < to ? u'╰' : u'╭', style);
+	put(lanes, x, from, from < to ? u'╮' : u'╯', style);
+	put(lanes, x, to, from < to ? u'╰' : u'╭', style);
 }
 
 /* Counts the lines of the current thread, or else those of the others, and draws them if asked. */

@@ -54,14 +54,16 @@ void strip_label(struct canvas lane, int from, int to, const char *text)
 {
 	int width = text ? canvas_measure(text) : 0, room = to - from - 2;
 
-	if (!width || room < MIN(width, 6))
+	if (!width || room < MIN(width, 10))
 		return;
 	int x = from + 1 + MAX(room - width, 0) / 2;
 	struct spot under = *canvas_spot(lane, (from + to) / 2, 0);
 	bool is_solid = under.glyph >= u'▁' && under.glyph <= IRQ_GLYPH;
 
 	canvas_text(canvas_part(lane, x, 0, room, 1), 0, 0, text,
-		    under.style | (is_solid ? LOOK_REVERSE : 0));
+		    is_solid                   ? under.style | LOOK_REVERSE
+		    : under.style == INK_SLEEP ? INK_DIM
+					       : under.style);
 }
 
 /* On a CPU that is the colour of the process, but for an interrupt. */
@@ -101,7 +103,7 @@ static void mark_migrations(struct canvas lane, const struct cell *cells, int co
 	for (int x = 0; x < count && moves <= count / MIGRATION_SPACING; x++) {
 		if (cells[x].moved_to < 0)
 			continue;
-		/* The mark goes before the run, so that a short run still shows. */
+		/* The mark goes before the run if it can, so that a short run still shows. */
 		g_autofree char *mark = g_strdup_printf("»%" PRId64, cpu_number(cells[x].moved_to));
 		int width = canvas_measure(mark);
 		bool has_room = x >= width;
@@ -111,8 +113,9 @@ static void mark_migrations(struct canvas lane, const struct cell *cells, int co
 				   canvas_spot(lane, x - i, 0)->glyph >= u'─';
 		if (has_room)
 			canvas_text(lane, x - width, 0, mark, INK_PLAIN | LOOK_BOLD);
-		else if (x && cells[x - 1].busy >= FULL && cells[x].busy >= FULL)
-			canvas_put(lane, x, 0, MIGRATION_GLYPH, INK_PLAIN | LOOK_BOLD);
+		else if (x + width < count && cells[x + 1].busy >= FULL &&
+			 cells[x + width].busy >= FULL)
+			canvas_text(lane, x, 0, mark, INK_PLAIN | LOOK_BOLD);
 	}
 }
 
@@ -204,7 +207,8 @@ void strip_overlay(const struct ui_state *ui, struct canvas lane, bool is_curren
 	else if (spot)
 		spot->style = (uint16_t)((spot->style & LOOK_REVERSE) |
 					 (is_current ? INK_PLAIN | LOOK_BOLD : INK_ACCENT));
-	if (range_is_empty(selection))
+	/* A selection that fills the view would only dim it. */
+	if (range_is_empty(selection) || (selection.from < grid.from && selection.to > grid.to))
 		return;
 	int first = MAX(grid_column(grid, selection.from), 0);
 

@@ -10,7 +10,6 @@
 #define KERNEL_GLYPH u'▓'
 #define IRQ_GLYPH u'▚'
 #define SWITCH_GLYPH u'▏'
-#define MIGRATION_GLYPH u'»'
 
 /* The part of a row that its lane takes. */
 struct canvas strip_area(const struct ui_state *ui, struct canvas row);

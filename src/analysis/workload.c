@@ -4,7 +4,8 @@
 
 /* A process that starts during the trace, and lasts, is more telling than one that was there. */
 #define STARTED_WEIGHT 4
-/* One that the tracer ran, or that ran between its commands, is nearly certain. */
+/* One that the tracer ran, or that lasted from one of its commands to the next, is nearly certain.
+ */
 #define TRACED_WEIGHT 200
 /* A child that lives this share of its parent's life does the work that the parent only starts. */
 #define WRAPPED_SHARE 0.9
@@ -77,7 +78,7 @@ int64_t workload_of(struct store *store)
 		double share = (double)life_of(catalog, catalog_thread(catalog, id)) /
 			       (double)MAX(catalog->trace.until, 1);
 		double weight = !all[id].parent                   ? 1
-				: all[all[id].parent].runs_tracer ? TRACED_WEIGHT
+				: all[all[id].parent].runs_tracer ? 1 + TRACED_WEIGHT * share
 								  : 1 + STARTED_WEIGHT * share;
 
 		if (all[id].own && !(all[id].runs_tracer && !all[id].parent) &&

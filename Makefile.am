@@ -128,6 +128,8 @@ libttop_a_SOURCES = \
 	src/base/base.h \
 	src/base/bytes.c \
 	src/base/bytes.h \
+	src/base/decompress.c \
+	src/base/decompress.h \
 	src/base/error.c \
 	src/base/error.h \
 	src/base/heap.c \
@@ -225,6 +227,7 @@ libttop_a_SOURCES = \
 	src/dialect/state_dump.h \
 	src/dialect/task_state.c \
 	src/dialect/task_state.h \
+	src/dialect/trace_dat.h \
 	src/dialect/vm_exits.c \
 	src/dialect/vm_exits.h \
 	src/event/block.c \
@@ -310,9 +313,13 @@ libttop_a_SOURCES = \
 	src/input/files/log.c \
 	src/input/files/log.h \
 	src/input/files/log_align.c \
+	src/input/files/mapping.c \
+	src/input/files/mapping.h \
 	src/input/files/recording.c \
 	src/input/files/recording.h \
 	src/input/files/recording_replay.c \
+	src/input/files/recording_state.h \
+	src/input/files/spool.c \
 	src/input/files/spool.h \
 	src/input/files/stamp.c \
 	src/input/files/stamp.h \
@@ -321,6 +328,8 @@ libttop_a_SOURCES = \
 	src/input/files/unpack.c \
 	src/input/files/unpack.h \
 	src/input/formats/archive.c \
+	src/input/formats/dat_header.c \
+	src/input/formats/dat_header.h \
 	src/input/formats/ftrace.c \
 	src/input/formats/ftrace_fields.c \
 	src/input/formats/ftrace_fields.h \
@@ -331,6 +340,10 @@ libttop_a_SOURCES = \
 	src/input/formats/trace_dat.c \
 	src/input/formats/trace_text.c \
 	src/input/formats/trace_text.h \
+	src/input/formats/tracepoints.c \
+	src/input/formats/tracepoints.h \
+	src/input/formats/tracing_data.c \
+	src/input/formats/tracing_data.h \
 	src/input/gaps.c \
 	src/input/hosts.c \
 	src/input/hosts.h \

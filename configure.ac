@@ -16,7 +16,7 @@ AC_PROG_RANLIB
 PKG_PROG_PKG_CONFIG
 
 PKG_CHECK_MODULES([DEPS],
-	[glib-2.0 >= 2.68 sqlite3 >= 3.38 libzstd >= 1.4 babeltrace2 >= 2.0 ncursesw])
+	[glib-2.0 >= 2.68 sqlite3 >= 3.34 libzstd >= 1.4 zlib ncursesw])
 AC_SEARCH_LIBS([ceil], [m])
 AC_SEARCH_LIBS([dlsym], [dl])
 
@@ -41,10 +41,14 @@ AC_DEFUN([TTOP_LIBRARY], [
 	AS_IF([test "$found" = yes],
 		[DEPS_CFLAGS="$DEPS_CFLAGS $$2_CFLAGS" DEPS_LIBS="$DEPS_LIBS $$2_LIBS"])])
 
+TTOP_LIBRARY([babeltrace2], [BABELTRACE2], [babeltrace2 >= 2.0],
+	[CTF that LTTng did not write])
 TTOP_LIBRARY([json-c], [JSON_C], [json-c >= 0.14], [the direct decoder for CTF 2])
 TTOP_LIBRARY([libdw], [LIBDW], [libdw libelf], [function names from binaries])
 TTOP_LIBRARY([libarchive], [LIBARCHIVE], [libarchive], [tar and zip archives])
-TTOP_LIBRARY([libtracecmd], [LIBTRACECMD], [libtracecmd libtraceevent libtracefs], [trace.dat])
+TTOP_LIBRARY([libtraceevent], [LIBTRACEEVENT], [libtraceevent >= 1.3],
+	[trace.dat, and tracepoints in perf.data])
+TTOP_LIBRARY([libtracefs], [LIBTRACEFS], [libtracefs >= 1.0], [recording with ftrace])
 
 # LLVM's libunwind has the same name, but not this function.
 TTOP_OPTIONAL([preload], [PRELOAD], [lttng-ust >= 2.13 libunwind],

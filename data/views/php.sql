@@ -2,7 +2,7 @@
 
 -- One lane for each depth, which makes a flame chart.
 CREATE VIEW php_functions AS
-SELECT lane || ' #' || depth AS lane, ts, dur, fields ->> 'funcname' AS label, thread
+SELECT lane || ' #' || depth AS lane, ts, dur, json_extract(fields, '$.funcname') AS label, thread
 FROM spans('ust_php:function_entry', 'ust_php:function_exit');
 
 -- Requests, compiling, executing and calling, of which the innermost shows.

@@ -202,13 +202,51 @@ static inline const uint8_t *scan_bytes(struct scanner *in, uint64_t len)
 	return start;
 }
 
-/* What bytes_counted() wrote, as a scanner of its own. */
-static inline struct scanner scan_counted(struct scanner *in)
+/* An unsigned number of up to 8 bytes, in either order. */
+static inline uint64_t load_number(const uint8_t *at, size_t size, bool is_big_endian)
 {
-	uint64_t len = scan_varint(in);
+	uint64_t value = 0;
+
+	if (G_LIKELY(!is_big_endian && (size == 8 || size == 4)))
+		return size == 8 ? load_le64(at) : load_le32(at);
+	for (size_t i = 0; i < size; i++)
+		value = value << 8 | at[is_big_endian ? i : size - 1 - i];
+	return value;
+}
+
+static inline uint64_t scan_sized(struct scanner *in, size_t size, bool is_big_endian)
+{
+	const uint8_t *at = scan_bytes(in, size);
+
+	return at ? load_number(at, size, is_big_endian) : 0;
+}
+
+/* Text up to a zero byte, or "" if there is none. */
+static inline const char *scan_string(struct scanner *in)
+{
+	const uint8_t *at =
+		scan_bytes(in, strnlen((const char *)in->at, (size_t)(in->end - in->at)) + 1);
+
+	return at ? (const char *)at : "";
+}
+
+/* The next `len` bytes, as a scanner of their own. */
+static inline struct scanner scan_part(struct scanner *in, uint64_t len)
+{
 	const uint8_t *start = scan_bytes(in, len);
 
 	return scanner_over(start, start ? (size_t)len : 0);
+}
+
+static inline size_t scanner_left(const struct scanner *in)
+{
+	return (size_t)(in->end - in->at);
+}
+
+/* What bytes_counted() wrote, as a scanner of its own. */
+static inline struct scanner scan_counted(struct scanner *in)
+{
+	return scan_part(in, scan_varint(in));
 }
 
 /* A fast hash that is the same on every machine, so stores can hold it. */

@@ -5,6 +5,7 @@
 #include "dialect/names.h"
 
 #include "base/words.h"
+#include "dialect/trace_dat.h"
 
 struct exception {
 	const char *name;
@@ -180,11 +181,13 @@ char *lttng_event_name(const char *wanted)
 	return g_strconcat(system, "_", bare, NULL);
 }
 
-char *ftrace_event_name(const char *name, bool is_vector)
+char *ftrace_event_name(const char *system, const char *name)
 {
 	if (g_str_has_prefix(name, "sys_enter_"))
 		return g_strconcat("syscall_entry_", name + strlen("sys_enter_"), NULL);
 	if (g_str_has_prefix(name, "sys_exit_"))
 		return g_strconcat("syscall_exit_", name + strlen("sys_exit_"), NULL);
-	return g_strconcat(is_vector ? "irq_vectors:" : "", name, NULL);
+	return has_word("irq_vectors " STATE_DUMP_SYSTEM, slice_of(system))
+		       ? g_strconcat(system, ":", name, NULL)
+		       : g_strdup(name);
 }

@@ -8,6 +8,8 @@ work=$(mktemp -d)
 test_count=0
 export PATH="$build_dir:$build_dir/tests/support:$PATH" LC_ALL=C.UTF-8 TZ=UTC
 export XDG_CACHE_HOME=$work/cache XDG_CONFIG_HOME=$work/config XDG_STATE_HOME=$work/state
+# No test may trace the kernel that it runs on.
+export TTOP_TRACEFS=$work/tracefs
 cd "$work" || exit 1
 
 before_exit() { :; }

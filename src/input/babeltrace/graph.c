@@ -1,3 +1,5 @@
+#ifdef HAVE_BABELTRACE2
+
 #include "input/babeltrace/graph.h"
 
 #include "base/error.h"
@@ -229,3 +231,5 @@ const bt_message *graph_next(struct graph *graph, size_t stream, GError **error)
 	}
 	return port->batch[port->taken++];
 }
+
+#endif

@@ -1,3 +1,5 @@
+#ifdef HAVE_BABELTRACE2
+
 #include "input/babeltrace/pack.h"
 
 #include "base/error.h"
@@ -275,3 +277,5 @@ void pack_event(const bt_event *event, struct bytes *out)
 	pack_field(bt_event_borrow_specific_context_field_const(event), out);
 	pack_field(bt_event_borrow_payload_field_const(event), out);
 }
+
+#endif

@@ -1,4 +1,6 @@
 /* The reference reader: any CTF that libbabeltrace2 can read, as ttop's streams. */
+#ifdef HAVE_BABELTRACE2
+
 #include "base/error.h"
 #include "input/babeltrace/graph.h"
 #include "input/babeltrace/pack.h"
@@ -307,3 +309,17 @@ bool babeltrace_open(const GArray *parts, struct source *source, struct intake *
 	}
 	return true;
 }
+
+#else
+
+#include "base/error.h"
+#include "input/ctf/trace.h"
+
+bool babeltrace_open(const GArray *parts G_GNUC_UNUSED, struct source *source,
+		     struct intake *intake G_GNUC_UNUSED, GError **error)
+{
+	return fail(error, ERROR_UNSUPPORTED, "%s: this ttop was built without libbabeltrace2",
+		    source->path);
+}
+
+#endif

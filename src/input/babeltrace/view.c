@@ -1,3 +1,5 @@
+#ifdef HAVE_BABELTRACE2
+
 #include "input/babeltrace/view.h"
 
 #include "base/error.h"
@@ -116,3 +118,5 @@ char *view_create(const struct trace_part *part, struct intake *intake, GError *
 	fail_errno(error, view);
 	return NULL;
 }
+
+#endif

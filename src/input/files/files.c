@@ -91,12 +91,14 @@ static int best_first(const void *a, const void *b)
 	return order ? order : compare_ints(right->last, left->last);
 }
 
+/* The worst go first, so a better form is only dropped if it is a part, as when it is cut short. */
 static void drop_repeats(GPtrArray *recordings)
 {
 	g_ptr_array_sort(recordings, best_first);
-	for (guint i = recordings->len; i-- > 1;)
-		for (guint j = 0; j < i; j++)
-			if (recording_includes(recordings->pdata[j], recordings->pdata[i])) {
+	for (guint i = recordings->len; i--;)
+		for (guint j = 0; j < recordings->len; j++)
+			if (j != i &&
+			    recording_includes(recordings->pdata[j], recordings->pdata[i])) {
 				g_ptr_array_remove_index(recordings, i);
 				break;
 			}
@@ -241,24 +243,27 @@ static void submit_recording(struct gathering *g, struct recording *recording)
 	if (host && hostname && host->hostname && !g_str_equal(hostname, host->hostname))
 		host = NULL;
 	bool is_tied = host && host->clock_offset;
-	int64_t offset = is_tied ? host->clock_offset : g->boot_time;
+	int64_t offset = is_tied                   ? host->clock_offset
+			 : recording->clock_offset ? recording->clock_offset
+						   : g->boot_time;
 
 	if (recording->used_zone && (recording->is_wall_clock || !is_tied))
 		tell_zone(g, recording->path);
-	if (!is_tied && !recording->is_wall_clock && g->has_wall_clock)
+	if (!is_tied && !recording->clock_offset && !recording->is_wall_clock && g->has_wall_clock)
 		tell_boot_time(g, recording->path);
 	tell_unread(g, recording->path, recording->format, recording->unread);
 	if (recording->caveat)
 		sources_warn(g->intake->sources, "%s: %s", recording->path, recording->caveat);
 	choose_machine(g, recording, host);
-	struct landmark *own = recording_landmark(recording);
+	struct landmark *own = recording_landmark(recording, g->logs->len);
 
+	own->clock_offset = recording->clock_offset;
 	recording_submit(recording, host, recording->is_wall_clock ? 0 : offset);
 	if (host) {
 		g_free(own->hostname);
 		own->hostname = g_strdup(host->hostname);
 		own->clock_uuid = g_strdup(host->clock_uuid);
-		own->clock_offset = host->clock_offset;
+		own->clock_offset = is_tied ? host->clock_offset : own->clock_offset;
 	}
 	g_ptr_array_add(g->landmarks, own);
 }

@@ -1,10 +1,10 @@
 #include "input/files/recording.h"
 
+#include "base/aliases.h"
 #include "base/error.h"
-#include "input/files/spool.h"
+#include "input/files/recording_state.h"
 
 #include <sys/stat.h>
-#include <unistd.h>
 
 /* Limits the classes, since text that only looks like fields could make one for every line. */
 #define MAX_CLASSES 20000
@@ -22,29 +22,18 @@ static void track_free(void *data)
 
 	if (!track)
 		return;
-	g_array_unref(track->events);
+	spool_track_clear(&track->events);
 	g_array_unref(track->losses);
 	g_free(track);
-}
-
-static FILE *open_unnamed(const char *folder)
-{
-	g_autofree char *path = g_build_filename(folder, "spool-XXXXXX", NULL);
-	int fd = g_mkdir_with_parents(folder, 0700) == 0 ? g_mkstemp(path) : -1;
-
-	if (fd < 0)
-		return NULL;
-	unlink(path);
-	return fdopen(fd, "w+");
 }
 
 struct recording *recording_new(const char *path, const struct file_format *format,
 				struct intake *intake, GError **error)
 {
-	FILE *file = open_unnamed(intake->scratch);
+	struct spool spool;
 	struct stat status;
 
-	if (!file) {
+	if (!spool_open(&spool, intake->scratch)) {
 		fail_errno(error, intake->scratch);
 		return NULL;
 	}
@@ -55,14 +44,14 @@ struct recording *recording_new(const char *path, const struct file_format *form
 					 intake,
 					 .boot_time = NONE,
 					 .first = INT64_MAX,
-					 .spool = g_new(struct spool, 1) };
+					 .state = g_new(struct recording_state, 1) };
 	recording->about.bytes = stat(path, &status) == 0 ? status.st_size : 0;
-	*recording->spool = (struct spool){
-		.file = file,
+	*recording->state = (struct recording_state){
+		.spool = spool,
 		.tracks = g_ptr_array_new_with_free_func(track_free),
 		.classes = g_ptr_array_new_with_free_func((GDestroyNotify)event_class_free),
 		.by_shape = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-		.widths = g_hash_table_new(g_str_hash, g_str_equal),
+		.widths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 		.shape = g_string_new(NULL),
 	};
 	return recording;
@@ -74,18 +63,16 @@ void recording_free(void *data)
 
 	if (!recording)
 		return;
-	struct spool *spool = recording->spool;
+	struct recording_state *state = recording->state;
 
-	if (spool->file)
-		fclose(spool->file);
-	g_clear_pointer(&spool->map, g_mapped_file_unref);
-	g_ptr_array_unref(spool->tracks);
-	g_ptr_array_unref(spool->classes);
-	g_hash_table_unref(spool->by_shape);
-	g_hash_table_unref(spool->widths);
-	g_string_free(spool->shape, TRUE);
-	bytes_clear(&spool->data);
-	g_free(spool);
+	spool_close(&state->spool);
+	g_ptr_array_unref(state->tracks);
+	g_ptr_array_unref(state->classes);
+	g_hash_table_unref(state->by_shape);
+	g_hash_table_unref(state->widths);
+	g_string_free(state->shape, TRUE);
+	bytes_clear(&state->data);
+	g_free(state);
 	g_free(recording->about.path);
 	g_free(recording->about.hostname);
 	g_free(recording->about.kernel);
@@ -100,36 +87,37 @@ static void append_name(GString *shape, const char *name)
 
 void recording_begin(struct recording *recording, const char *name)
 {
-	struct spool *spool = recording->spool;
+	struct recording_state *state = recording->state;
 
-	append_name(g_string_truncate(spool->shape, 0), name);
-	spool->data.len = 0;
-	spool->contexts = spool->fields = 0;
+	append_name(g_string_truncate(state->shape, 0), name);
+	state->data.len = 0;
+	state->contexts = state->fields = 0;
 }
 
-static struct bytes *add_field(struct spool *spool, enum shape_kind kind, const char *name)
+static struct bytes *add_field(struct recording_state *state, enum shape_kind kind,
+			       const char *name)
 {
-	g_string_append_c(spool->shape, '\n');
-	g_string_append_c(spool->shape, (char)kind);
-	append_name(spool->shape, name);
-	spool->fields++;
-	return &spool->data;
+	g_string_append_c(state->shape, '\n');
+	g_string_append_c(state->shape, (char)kind);
+	append_name(state->shape, name);
+	state->fields++;
+	return &state->data;
 }
 
 void recording_int(struct recording *recording, const char *name, int64_t value)
 {
-	bytes_little(add_field(recording->spool, SHAPE_INT, name), (uint64_t)value, sizeof value);
+	bytes_little(add_field(recording->state, SHAPE_INT, name), (uint64_t)value, sizeof value);
 }
 
 void recording_hex(struct recording *recording, const char *name, int64_t value)
 {
-	bytes_little(add_field(recording->spool, SHAPE_HEX, name), (uint64_t)value, sizeof value);
+	bytes_little(add_field(recording->state, SHAPE_HEX, name), (uint64_t)value, sizeof value);
 }
 
 void recording_ints(struct recording *recording, const char *name, const int64_t *values,
 		    size_t count)
 {
-	struct bytes *data = add_field(recording->spool, SHAPE_LIST, name);
+	struct bytes *data = add_field(recording->state, SHAPE_LIST, name);
 
 	bytes_little(data, count, sizeof(uint32_t));
 	for (size_t i = 0; i < count; i++)
@@ -138,7 +126,7 @@ void recording_ints(struct recording *recording, const char *name, const int64_t
 
 void recording_text(struct recording *recording, const char *name, const char *text)
 {
-	bytes_append(add_field(recording->spool, SHAPE_TEXT, name), text, strlen(text) + 1);
+	bytes_append(add_field(recording->state, SHAPE_TEXT, name), text, strlen(text) + 1);
 }
 
 void recording_thread(struct recording *recording, int64_t tid, const char *name)
@@ -147,13 +135,13 @@ void recording_thread(struct recording *recording, int64_t tid, const char *name
 	/* ftrace writes <...> for a name that it has forgotten, and <idle>. */
 	if (name && *name && !(name[0] == '<' && g_str_has_suffix(name, ">")))
 		recording_text(recording, "procname", name);
-	recording->spool->contexts = recording->spool->fields;
+	recording->state->contexts = recording->state->fields;
 }
 
 void recording_stack(struct recording *recording, const int64_t *addresses, size_t count)
 {
 	recording_ints(recording, "callstack_kernel", addresses, count);
-	recording->spool->contexts = recording->spool->fields;
+	recording->state->contexts = recording->state->fields;
 }
 
 static struct field *field_of(enum shape_kind kind, const char *name)
@@ -173,55 +161,71 @@ static struct field *field_of(enum shape_kind kind, const char *name)
 	return field;
 }
 
-/* The class's index plus one, or 0 if there are too many. */
-static guint class_of(struct spool *spool)
+uint32_t recording_class(struct recording *recording, struct event_class *class)
 {
-	guint known = GPOINTER_TO_UINT(g_hash_table_lookup(spool->by_shape, spool->shape->str));
+	struct recording_state *state = recording->state;
 
-	if (known || spool->classes->len == MAX_CLASSES || !spool->shape->len)
+	if (state->classes->len == MAX_CLASSES) {
+		event_class_free(class);
+		return 0;
+	}
+	g_ptr_array_add(state->classes, class);
+	g_hash_table_insert(state->widths, g_strdup(class->name),
+			    GUINT_TO_POINTER(class->layout->children->len - class->contexts));
+	return state->classes->len;
+}
+
+void recording_declare(struct recording *recording, const char *name)
+{
+	if (!recording_declares(recording, name))
+		g_hash_table_insert(recording->state->widths, g_strdup(name), NULL);
+}
+
+/* The number of the unfinished event's class, or 0 if there are too many. */
+static uint32_t class_of(struct recording *recording)
+{
+	struct recording_state *state = recording->state;
+	guint known = GPOINTER_TO_UINT(g_hash_table_lookup(state->by_shape, state->shape->str));
+
+	if (known || state->classes->len == MAX_CLASSES || !state->shape->len)
 		return known;
-	g_auto(GStrv) parts = g_strsplit(spool->shape->str, "\n", 0);
+
+	g_auto(GStrv) parts = g_strsplit(state->shape->str, "\n", 0);
 	struct field *layout = field_new("", FIELD_STRUCT, 0);
 
 	for (char **part = parts + 1; *part; part++)
 		field_add(layout, field_of((enum shape_kind)(*part)[0], *part + 1));
-	struct event_class *class = event_class_new(parts[0], layout, spool->contexts);
-
-	g_ptr_array_add(spool->classes, class);
-	g_hash_table_insert(spool->widths, class->name,
-			    GUINT_TO_POINTER(spool->fields - spool->contexts));
-	g_hash_table_insert(spool->by_shape, g_strdup(spool->shape->str),
-			    GUINT_TO_POINTER(spool->classes->len));
-	return spool->classes->len;
+	known = recording_class(recording, event_class_new(parts[0], layout, state->contexts));
+	g_hash_table_insert(state->by_shape, g_strdup(state->shape->str), GUINT_TO_POINTER(known));
+	return known;
 }
 
 bool recording_is_short(const struct recording *recording)
 {
-	const struct spool *spool = recording->spool;
-	g_autofree char *name = g_strndup(spool->shape->str, strcspn(spool->shape->str, "\n"));
+	const struct recording_state *state = recording->state;
+	g_autofree char *name = g_strndup(state->shape->str, strcspn(state->shape->str, "\n"));
 
-	return spool->fields - spool->contexts <
-	       GPOINTER_TO_UINT(g_hash_table_lookup(spool->widths, name));
+	return state->fields - state->contexts <
+	       GPOINTER_TO_UINT(g_hash_table_lookup(state->widths, name));
 }
 
 bool recording_declares(const struct recording *recording, const char *name)
 {
-	return g_hash_table_contains(recording->spool->widths, name);
+	return g_hash_table_contains(recording->state->widths, name);
 }
 
-static struct track *track_of(struct spool *spool, int64_t cpu)
+static struct track *track_of(struct recording_state *state, int64_t cpu)
 {
 	if (cpu < NO_CPU || cpu >= MAX_CPUS)
 		return NULL;
-	if (cpu + 1 >= spool->tracks->len)
-		g_ptr_array_set_size(spool->tracks, (int)cpu + 2);
-	if (!spool->tracks->pdata[cpu + 1]) {
-		struct track track = { g_array_new(FALSE, FALSE, sizeof(struct spooled)),
-				       g_array_new(FALSE, FALSE, sizeof(struct loss)) };
+	if (cpu + 1 >= state->tracks->len)
+		g_ptr_array_set_size(state->tracks, (int)cpu + 2);
+	if (!state->tracks->pdata[cpu + 1]) {
+		struct track track = { .losses = g_array_new(FALSE, FALSE, sizeof(struct loss)) };
 
-		spool->tracks->pdata[cpu + 1] = g_memdup2(&track, sizeof track);
+		state->tracks->pdata[cpu + 1] = g_memdup2(&track, sizeof track);
 	}
-	return spool->tracks->pdata[cpu + 1];
+	return state->tracks->pdata[cpu + 1];
 }
 
 static struct loss *open_loss(const struct track *track)
@@ -233,39 +237,42 @@ static struct loss *open_loss(const struct track *track)
 	return loss && loss->to == FOR_EVER ? loss : NULL;
 }
 
-bool recording_end(struct recording *recording, int64_t ts, int64_t cpu)
+bool recording_add(struct recording *recording, uint32_t class, int64_t ts, int64_t cpu,
+		   const struct bytes *data)
 {
-	struct spool *spool = recording->spool;
-	struct track *track =
-		is_time(ts) && spool->data.len <= EVENT_MAX_SIZE ? track_of(spool, cpu) : NULL;
-	guint class = track ? class_of(spool) : 0;
+	struct track *track = class && is_time(ts) && data->len <= EVENT_MAX_SIZE
+				      ? track_of(recording->state, cpu)
+				      : NULL;
+	struct loss *loss = track ? open_loss(track) : NULL;
 
 	progress_beat(recording->intake->progress);
-	if (!class)
+	if (!track)
 		return false;
-	struct spooled event = { ts, spool->size, (uint32_t)spool->data.len, class - 1 };
-	struct loss *loss = open_loss(track);
-
 	if (loss)
 		loss->to = ts;
-	g_array_append_val(track->events, event);
-	if (spool->data.len)
-		spool->size += fwrite(spool->data.data, 1, spool->data.len, spool->file);
+	spool_add(&recording->state->spool, &track->events,
+		  (struct spooled){ ts, class - 1, (uint32_t)data->len }, data->data);
 	recording->first = MIN(recording->first, ts);
 	recording->last = MAX(recording->last, ts);
 	recording->events++;
 	return true;
 }
 
-void recording_lose(struct recording *recording, int64_t cpu, int64_t count)
+bool recording_end(struct recording *recording, int64_t ts, int64_t cpu)
 {
-	struct track *track = track_of(recording->spool, cpu);
+	return is_time(ts) &&
+	       recording_add(recording, class_of(recording), ts, cpu, &recording->state->data);
+}
+
+static void add_loss(struct recording *recording, int64_t cpu, enum gap_kind kind, int64_t count)
+{
+	struct track *track = track_of(recording->state, cpu);
 
 	if (!track)
 		return;
-	guint len = track->events->len;
-	struct loss loss = { len ? g_array_index(track->events, struct spooled, len - 1).ts : NONE,
-			     FOR_EVER, count };
+
+	struct loss loss = { kind, track->events.count ? track->events.latest : NONE, FOR_EVER,
+			     count };
 	struct loss *earlier = open_loss(track);
 
 	if (!earlier)
@@ -274,30 +281,54 @@ void recording_lose(struct recording *recording, int64_t cpu, int64_t count)
 		earlier->count = wrapping_add(MAX(earlier->count, 0), count);
 }
 
-static int by_time(const void *a, const void *b)
+void recording_lose(struct recording *recording, int64_t cpu, int64_t count)
 {
-	return compare_ints(((const struct spooled *)a)->ts, ((const struct spooled *)b)->ts);
+	add_loss(recording, cpu, GAP_LOST, count);
+}
+
+void recording_damage(struct recording *recording, int64_t cpu)
+{
+	add_loss(recording, cpu, GAP_DAMAGED, NONE);
+}
+
+void recording_overwrite(struct recording *recording, int64_t cpu)
+{
+	struct track *track = track_of(recording->state, cpu);
+
+	if (track)
+		track->was_overwritten = true;
+}
+
+/* Stacks are named as LTTng's are, from syms/kallsyms under the source's path. */
+void recording_save_kallsyms(struct recording *recording, const char *kallsyms)
+{
+	g_autofree char *folder =
+		g_build_filename(recording->intake->scratch, "symbols-XXXXXX", NULL);
+
+	if (!kallsyms || !g_mkdtemp(folder))
+		return;
+
+	g_autofree char *syms = g_build_filename(folder, "syms", NULL);
+	g_autofree char *path = g_build_filename(syms, "kallsyms", NULL);
+
+	if (g_mkdir_with_parents(syms, 0700) != 0 ||
+	    !g_file_set_contents_full(path, kallsyms, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL))
+		return;
+	aliases_add(recording->intake->sources->aliases, folder, recording->path);
+	recording->about.path = g_steal_pointer(&folder);
 }
 
 bool recording_seal(struct recording *recording, GError **error)
 {
-	struct spool *spool = recording->spool;
+	struct recording_state *state = recording->state;
 
 	if (!recording->events)
 		return fail(error, ERROR_FAILED, "%s: no event can be read in it", recording->path);
-	/* Room for a reader that loads a whole word at the end. */
-	fwrite(&(uint64_t){ 0 }, sizeof(uint64_t), 1, spool->file);
-	if (fflush(spool->file) != 0 || ferror(spool->file) ||
-	    !(spool->map = g_mapped_file_new_from_fd(fileno(spool->file), FALSE, NULL)))
-		return fail_errno(error, recording->intake->scratch);
-	fclose(g_steal_pointer(&spool->file));
-	for (guint i = 0; i < spool->tracks->len; i++) {
-		const struct track *track = spool->tracks->pdata[i];
-
-		/* The sort is stable, so events with equal times keep the file's order. */
-		if (track)
-			g_array_sort(track->events, by_time);
-		progress_beat(recording->intake->progress);
-	}
-	return true;
+	for (guint i = 0; i < state->tracks->len; i++)
+		if (state->tracks->pdata[i])
+			spool_seal(&state->spool,
+				   &((struct track *)state->tracks->pdata[i])->events);
+	return !state->spool.error ||
+	       fail(error, ERROR_FAILED, "%s: %s", recording->intake->scratch,
+		    g_strerror(state->spool.error));
 }

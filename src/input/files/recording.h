@@ -4,10 +4,15 @@
  */
 #pragma once
 
+#include "base/bytes.h"
 #include "input/files/initcalls.h"
 #include "input/files/survey.h"
 
 #include <stdio.h>
+
+#define COUNTER_CLOCK_CAVEAT                                                                       \
+	"its clock counts ticks, which are shown as nanoseconds, so no duration is true; record "  \
+	"with the clock mono"
 
 struct recording {
 	const char *path;
@@ -23,11 +28,12 @@ struct recording {
 	bool was_overwritten;                /* each CPU's oldest events are gone */
 	const char *likely_machine, *caveat; /* constants, or NULL */
 	int64_t boot_time;                   /* or NONE */
-	uint64_t digest; /* if not 0, the same for every form of this recording */
-	int64_t unread;  /* lines or records */
+	int64_t clock_offset; /* epoch time less its own, if it states that exactly; else 0 */
+	uint64_t digest;      /* if not 0, the same for every form of this recording */
+	int64_t unread;       /* lines or records */
 
 	int64_t events, first, last;
-	struct spool *spool;
+	struct recording_state *state;
 };
 
 /* `path` must outlive it. */
@@ -47,11 +53,33 @@ void recording_text(struct recording *recording, const char *name, const char *t
 /* False if the time or the CPU is out of range. */
 bool recording_end(struct recording *recording, int64_t ts, int64_t cpu);
 
+/*
+ * The faster way, for a reader that packs events itself. This takes `class`, and gives a number for
+ * it, or 0 if there are too many.
+ */
+uint32_t recording_class(struct recording *recording, struct event_class *class);
+
+/* Adds an event of such a class. False if that is 0, or as for recording_end(). */
+bool recording_add(struct recording *recording, uint32_t class, int64_t ts, int64_t cpu,
+		   const struct bytes *data);
+
+/* Says that events of this name were being recorded, though there may be none. */
+void recording_declare(struct recording *recording, const char *name);
+
 /* Whether the unfinished event lacks fields that the last of its name had, as a cut line would. */
 bool recording_is_short(const struct recording *recording);
 
 /* Events were lost on that CPU since its latest. `count` may be NONE. */
 void recording_lose(struct recording *recording, int64_t cpu, int64_t count);
+
+/* The same for events that the file had, and that cannot be read. */
+void recording_damage(struct recording *recording, int64_t cpu);
+
+/* That CPU's events before the first that it has were overwritten. */
+void recording_overwrite(struct recording *recording, int64_t cpu);
+
+/* Has the kernel's stacks named from this text, which may be NULL. */
+void recording_save_kallsyms(struct recording *recording, const char *kallsyms);
 
 /* Ends the adding. The rest may be called only after this. */
 bool recording_seal(struct recording *recording, GError **error);
@@ -60,7 +88,7 @@ bool recording_seal(struct recording *recording, GError **error);
 bool recording_includes(const struct recording *whole, const struct recording *part);
 
 bool recording_declares(const struct recording *recording, const char *name);
-struct landmark *recording_landmark(const struct recording *recording);
+struct landmark *recording_landmark(const struct recording *recording, bool wants_printks);
 
 /*
  * Adds the recording as a source to its intake, which then owns it. If `host` is not NULL, the

@@ -1,47 +1,59 @@
 /* Reads a sealed recording: to compare it with another, and as streams for the merge. */
 #include "input/files/recording.h"
-#include "input/files/spool.h"
+#include "input/files/recording_state.h"
 
 #define SAMPLES_PER_CPU 64
+#define REPLAY_BATCH 64
 
 struct replay {
 	struct stream stream;
 	const struct recording *recording;
 	const struct track *track;
 	const struct event_class **classes; /* the intake's classes, by their index in the spool */
-	guint next;
+	struct spool_cursor cursor;
+	struct event batch[REPLAY_BATCH];
 };
 
-static struct event event_of(const struct spool *spool, const struct track *track, guint index)
+static struct event event_of(const struct recording_state *state, const struct spooled *at)
 {
-	const struct spooled *at = &g_array_index(track->events, struct spooled, index);
-
-	return (struct event){ spool->classes->pdata[at->class],
-			       at->ts,
-			       0,
-			       NO_CPU,
-			       at->size,
-			       (const uint8_t *)g_mapped_file_get_contents(spool->map) +
-				       at->offset };
+	return (struct event){ state->classes->pdata[at->class], at->ts, 0, NO_CPU, at->size,
+			       (const uint8_t *)(at + 1) };
 }
 
-static bool has_event(const struct spool *spool, guint slot, const struct event *wanted)
+static bool has_event(const struct recording_state *state, guint slot, struct event wanted)
 {
-	const struct track *track = slot < spool->tracks->len ? spool->tracks->pdata[slot] : NULL;
-	guint count = track ? track->events->len : 0, low = 0;
+	const struct track *track = slot < state->tracks->len ? state->tracks->pdata[slot] : NULL;
+	bool is_found = false;
 
-	for (guint high = count; low < high;) {
-		guint middle = low + (high - low) / 2;
+	if (!track)
+		return false;
 
-		if (event_of(spool, track, middle).ts < wanted->ts - MICROSECOND)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	for (; low < count && event_of(spool, track, low).ts <= wanted->ts + MICROSECOND; low++)
-		if (g_str_equal(event_of(spool, track, low).class->name, wanted->class->name))
-			return true;
-	return false;
+	struct spool_cursor cursor =
+		spool_seek(&state->spool, &track->events, wanted.ts - MICROSECOND);
+
+	for (const struct spooled *at;
+	     !is_found && (at = spool_next(&cursor)) && at->ts <= wanted.ts + MICROSECOND;)
+		is_found = at->ts >= wanted.ts - MICROSECOND &&
+			   g_str_equal(event_of(state, at).class->name, wanted.class->name);
+	spool_cursor_clear(&cursor);
+	return is_found;
+}
+
+/* Counts how many of some events of `part`, from all over one of its tracks, are in `whole`. */
+static void sample_track(const struct recording_state *whole, const struct recording_state *part,
+			 guint slot, int64_t *tried, int64_t *found)
+{
+	const struct spool_track *events =
+		&((const struct track *)part->tracks->pdata[slot])->events;
+	struct spool_cursor cursor = spool_seek(&part->spool, events, 0);
+	int64_t count = 0;
+
+	for (const struct spooled *at; (at = spool_next(&cursor)); count++)
+		if (count % (events->count / SAMPLES_PER_CPU + 1) == 0) {
+			++*tried;
+			*found += has_event(whole, slot, event_of(part, at));
+		}
+	spool_cursor_clear(&cursor);
 }
 
 bool recording_includes(const struct recording *whole, const struct recording *part)
@@ -50,38 +62,40 @@ bool recording_includes(const struct recording *whole, const struct recording *p
 
 	if (whole->digest && whole->digest == part->digest)
 		return true;
-	for (guint i = 0; i < part->spool->tracks->len; i++) {
-		const struct track *track = part->spool->tracks->pdata[i];
-
-		for (guint j = 0; track && j < track->events->len;
-		     j += track->events->len / SAMPLES_PER_CPU + 1) {
-			struct event event = event_of(part->spool, track, j);
-
-			tried++;
-			found += has_event(whole->spool, i, &event);
-		}
-	}
+	if (part->first > whole->last + MICROSECOND || part->last < whole->first - MICROSECOND)
+		return false;
+	for (guint i = 0; i < part->state->tracks->len; i++)
+		if (part->state->tracks->pdata[i])
+			sample_track(whole->state, part->state, i, &tried, &found);
 	/* Nine in ten is enough, since the forms of a recording name a few events differently. */
 	return found * 10 >= tried * 9;
 }
 
-struct landmark *recording_landmark(const struct recording *recording)
+static void note_printks(const struct recording_state *state, const struct track *track,
+			 struct landmark *landmark)
 {
-	const struct spool *spool = recording->spool;
+	struct spool_cursor cursor = spool_seek(&state->spool, &track->events, 0);
+
+	for (const struct spooled *at; (at = spool_next(&cursor));) {
+		struct event event = event_of(state, at);
+
+		landmark_note(landmark, &event);
+	}
+	spool_cursor_clear(&cursor);
+}
+
+struct landmark *recording_landmark(const struct recording *recording, bool wants_printks)
+{
+	const struct recording_state *state = recording->state;
 	struct source about = recording->about;
 
 	about.path = (char *)recording->path;
+
 	struct landmark *landmark = landmark_new(&about);
 
-	for (guint i = 0; i < spool->tracks->len; i++) {
-		const struct track *track = spool->tracks->pdata[i];
-
-		for (guint j = 0; track && j < track->events->len; j++) {
-			struct event event = event_of(spool, track, j);
-
-			landmark_note(landmark, &event);
-		}
-	}
+	for (guint i = 0; wants_printks && i < state->tracks->len; i++)
+		if (state->tracks->pdata[i])
+			note_printks(state, state->tracks->pdata[i], landmark);
 	return landmark;
 }
 
@@ -89,39 +103,57 @@ static void report_gaps(struct replay *replay)
 {
 	const struct recording *recording = replay->recording;
 	const struct track *track = replay->track;
-	int64_t first =
-		track->events->len ? event_of(recording->spool, track, 0).ts : recording->last;
+	int64_t first = track->events.count ? track->events.first : recording->last;
 
-	stream_begins(&replay->stream, recording->was_overwritten ? first : recording->first);
+	stream_begins(&replay->stream, recording->was_overwritten || track->was_overwritten
+					       ? first
+					       : recording->first);
 	for (guint i = 0; i < track->losses->len; i++) {
 		const struct loss *loss = &g_array_index(track->losses, struct loss, i);
 
-		stream_gap(&replay->stream, GAP_LOST, MAX(loss->from, recording->first),
+		stream_gap(&replay->stream, loss->kind, MAX(loss->from, recording->first),
 			   MIN(loss->to, recording->last),
-			   "the tracer's buffer was full; try a larger buffer_size_kb")
+			   loss->kind == GAP_LOST ? "the tracer's buffer was full; try a larger one"
+						  : "the file is damaged or cut short here")
 			->events = loss->count;
 	}
 	stream_ends(&replay->stream, recording->last - 1, recording->last);
 }
 
+static void refill(struct replay *replay)
+{
+	const struct recording *recording = replay->recording;
+	struct event *end = replay->batch;
+
+	do {
+		const struct spooled *at = spool_next(&replay->cursor);
+
+		if (!at)
+			break;
+		*end++ = (struct event){
+			replay->classes[at->class], at->ts,   0,
+			replay->stream.cpu,         at->size, (const uint8_t *)(at + 1)
+		};
+	} while (end < replay->batch + REPLAY_BATCH && !replay->cursor.spent);
+	replay->stream.ready = replay->batch;
+	replay->stream.ready_end = end;
+	recording->intake->bytes_read +=
+		recording->about.bytes / recording->events * (end - replay->batch);
+}
+
 static bool replay_next(struct stream *stream, struct event *event)
 {
-	struct replay *replay = (struct replay *)stream;
-	const struct recording *recording = replay->recording;
-
-	if (replay->next == replay->track->events->len)
+	if (!stream_has_ready(stream))
+		refill((struct replay *)stream);
+	if (!stream_has_ready(stream))
 		return false;
-	*event = event_of(recording->spool, replay->track, replay->next);
-	event->class =
-		replay->classes[g_array_index(replay->track->events, struct spooled, replay->next++)
-					.class];
-	event->cpu = stream->cpu;
-	stream->intake->bytes_read += recording->about.bytes / recording->events;
+	*event = *stream->ready++;
 	return true;
 }
 
 static void replay_free(struct stream *stream)
 {
+	spool_cursor_clear(&((struct replay *)stream)->cursor);
 	g_free(stream);
 }
 
@@ -136,34 +168,40 @@ static struct source *add_source(const struct recording *recording, const struct
 	source->kernel = g_strdup(about->kernel || !host ? about->kernel : host->kernel);
 	source->machine = g_strdup(about->machine);
 	source->tracer = g_strdup(recording->format->name);
-	source->reader = recording->format->has_magic ? "library" : "text";
+	source->reader = recording->format->has_magic ? "direct" : "text";
 	source->is_kernel = about->is_kernel;
 	source->is_placed = true;
 	source->bytes = about->bytes;
 	return source;
 }
 
+static void declare(void *name, void *width G_GNUC_UNUSED, void *declared)
+{
+	g_hash_table_add(declared, g_strdup(name));
+}
+
 void recording_submit(struct recording *recording, const struct landmark *host,
 		      int64_t clock_offset)
 {
 	struct intake *intake = recording->intake;
-	const struct spool *spool = recording->spool;
+	const struct recording_state *state = recording->state;
 	struct source *source = add_source(recording, host);
 	struct channel *channel = sources_add_channel(intake->sources, source);
-	const struct event_class **classes = g_new(const struct event_class *, spool->classes->len);
+	const struct event_class **classes = g_new(const struct event_class *, state->classes->len);
 
 	source->clock_offset = clock_offset;
-	for (guint i = 0; i < spool->classes->len; i++) {
+	g_hash_table_foreach(state->widths, declare, channel->declared);
+	for (guint i = 0; i < state->classes->len; i++) {
 		struct bytes copy = { 0 };
 
-		event_class_encode(spool->classes->pdata[i], &copy);
+		event_class_encode(state->classes->pdata[i], &copy);
 		classes[i] = sources_add_class(intake->sources, channel,
 					       event_class_decode(copy.data, copy.len));
-		g_hash_table_add(channel->declared, g_strdup(classes[i]->name));
+
 		bytes_clear(&copy);
 	}
-	for (guint i = 0; i < spool->tracks->len; i++) {
-		if (!spool->tracks->pdata[i])
+	for (guint i = 0; i < state->tracks->len; i++) {
+		if (!state->tracks->pdata[i])
 			continue;
 		struct replay *replay = g_new(struct replay, 1);
 
@@ -171,8 +209,9 @@ void recording_submit(struct recording *recording, const struct landmark *host,
 					     .cpu = (int32_t)i - 1, .clock_offset = clock_offset,
 					     .expected_end = recording->last },
 					   recording,
-					   spool->tracks->pdata[i],
+					   state->tracks->pdata[i],
 					   classes };
+		replay->cursor = spool_seek(&state->spool, &replay->track->events, 0);
 		intake_add(intake, &replay->stream, source);
 		if (i && source->is_kernel)
 			g_array_append_val(channel->cpus, replay->stream.cpu);

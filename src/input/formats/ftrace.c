@@ -77,7 +77,8 @@ static char *name_of(const GMatchInfo *body, const char *text)
 	g_autofree char *stack = match_text(body, "stack");
 
 	if (event)
-		return ftrace_event_name(event, g_str_has_prefix(text, "vector="));
+		return ftrace_event_name(g_str_has_prefix(text, "vector=") ? "irq_vectors" : "",
+					 event);
 	if (entered || left)
 		return g_strconcat(entered ? "syscall_entry_" : "syscall_exit_",
 				   entered ? entered : left, NULL);

@@ -1,282 +1,310 @@
-/* trace-cmd's trace.dat, versions 6 and 7, through libtracecmd. */
+/* The events of trace-cmd's trace.dat, which are the pages of the kernel's ring buffers. */
 #include "base/error.h"
+#include "dialect/names.h"
+#include "input/files/initcalls.h"
 #include "input/files/recording.h"
+#include "input/formats/dat_header.h"
 
 static bool has_magic(const uint8_t *head, size_t len)
 {
-	return len >= 10 && memcmp(head, "\x17\x08\x44tracing", 10) == 0;
+	return len >= strlen(DAT_MAGIC) && memcmp(head, DAT_MAGIC, strlen(DAT_MAGIC)) == 0;
 }
 
-#ifdef HAVE_LIBTRACECMD
-#include "dialect/names.h"
+#ifdef HAVE_LIBTRACEEVENT
 
-#include <errno.h>
-#include <sys/wait.h>
-#include <trace-cmd.h>
-#include <unistd.h>
-
-#define MAX_ELEMENTS 256
-#define UNAME_OPTION 5
-#define PROBE_SECONDS 120
-/* Options come before the events in version 6, and may come after them in version 7. */
-#define OPTIONS_WITHIN ((size_t)32 << 20)
+#include <kbuffer.h>
 
 struct reader {
 	struct recording *recording;
-	struct tep_handle *tep;
-	GHashTable *functions; /* the addresses of those in `kallsyms` */
-	GString *kallsyms;
+	struct mapped_file file;
+	struct dat_header header;
+	struct kbuffer *pages;
+	struct bytes page, chunk, packed;
+	bool has_stacks, has_switches;
+
+	/* Of the stream and the event in hand. */
+	int64_t cpu, tid, ts;
+	bool is_cpu_guessed;
+	uint64_t page_ts; /* of its last good page, or 0 */
 };
 
-static bool find_uname(struct source *about, const char *from, const char *end)
+static char *stored_name(const struct tracepoint *tracepoint)
 {
-	for (const char *at = from + 6;
-	     at < end && (at = memmem(at, (size_t)(end - at), "Linux ", 6)); at++) {
-		/* A 2-byte id and a 4-byte size come first, in either byte order. */
-		if (!(at[-6] == UNAME_OPTION && !at[-5]) && !(at[-5] == UNAME_OPTION && !at[-6]))
-			continue;
-		g_autofree char *text = g_strndup(at, MIN((size_t)(end - at), 512));
-		g_auto(GStrv) words = g_strsplit(text, " ", 0);
-		guint count = g_strv_length(words);
+	return ftrace_event_name(tracepoint->system, tracepoint->name);
+}
 
-		if (count < 4)
-			continue;
-		about->hostname = g_strdup(words[1]);
-		about->kernel = g_strdup(words[2]);
-		about->machine = g_strdup(g_strchomp(words[count - 1]));
-		return true;
+static bool is_dumped(const struct tracepoint *tracepoint)
+{
+	return tracepoint->system[0] == 's' && g_str_equal(tracepoint->system, STATE_DUMP_SYSTEM);
+}
+
+static uint32_t make_class(struct reader *reader, const struct tracepoint *tracepoint,
+			   bool has_comm)
+{
+	g_autofree char *name = stored_name(tracepoint);
+	struct field *layout = field_new("", FIELD_STRUCT, 0);
+
+	if (!is_dumped(tracepoint)) {
+		field_add(layout, field_new("tid", FIELD_SIGNED, sizeof(int32_t)));
+		field_add(layout, field_new("common_flags", FIELD_UNSIGNED, sizeof(uint8_t)));
 	}
-	return false;
+	if (has_comm)
+		field_add(layout, field_new("procname", FIELD_STRING, 0));
+
+	uint32_t contexts = layout->children->len;
+
+	tracepoint_lay_out(tracepoint, layout);
+	reader->has_stacks |= tracepoint->is_stack;
+	reader->has_switches |= g_str_equal(name, "sched_switch");
+	return recording_class(
+		reader->recording,
+		event_class_new(name, layout,
+				tracepoint->is_stack ? layout->children->len : contexts));
 }
 
-/* The library reads the machine's name, release and kind, but has no way to ask for them. */
-static void read_uname(struct recording *recording)
+/* The file saves only each thread's last name, so prefer the names in scheduler events. */
+static const char *comm_for(const struct reader *reader, const struct tracepoint *tracepoint)
 {
-	g_autoptr(GMappedFile) file = g_mapped_file_new(recording->path, FALSE, NULL);
-	size_t size = file ? g_mapped_file_get_length(file) : 0, part = MIN(size, OPTIONS_WITHIN);
-	const char *start = size > 6 ? g_mapped_file_get_contents(file) : NULL;
-
-	if (start && !find_uname(&recording->about, start, start + part))
-		find_uname(&recording->about, start + size - part, start + size);
+	if (reader->has_switches && (tracepoint->system[0] != 'f' || tracepoint->is_stack ||
+				     !g_str_equal(tracepoint->system, "ftrace")))
+		return NULL;
+	return g_hash_table_lookup(reader->header.tracing.comms, GINT_TO_POINTER(reader->tid));
 }
 
-/* Where a field's bytes are. Empty if they lie outside the record. */
-static struct slice locate(const struct reader *reader, const struct tep_format_field *field,
-			   const struct tep_record *record)
+static bool add_record(struct reader *reader, struct slice record)
 {
-	const char *data = record->data;
-	int64_t offset = field->offset, len = field->size ? field->size : record->size - offset;
+	const struct tracing_data *tracing = &reader->header.tracing;
+	const uint8_t *at = (const uint8_t *)record.text;
+	struct tracepoint *tracepoint =
+		record.len < COMMON_SIZE ? NULL
+					 : tracepoints_find(tracing->tracepoints,
+							    load_number(at, sizeof(uint16_t),
+									tracing->is_big_endian));
 
-	if (field->flags & TEP_FIELD_IS_DYNAMIC && offset >= 0 && offset + 4 <= record->size) {
-		uint32_t place = (uint32_t)tep_read_number(reader->tep, data + offset, 4);
-
-		offset = (place & 0xffff) + (field->flags & TEP_FIELD_IS_RELATIVE ? offset + 4 : 0);
-		len = place >> 16;
-	}
-	if (offset < 0 || offset >= record->size || len <= 0)
-		return (struct slice){ "", 0 };
-	return (struct slice){ data + offset, (size_t)MIN(len, record->size - offset) };
-}
-
-static int64_t number_in(const struct reader *reader, const char *at, size_t size, bool is_signed)
-{
-	uint64_t value = tep_read_number(reader->tep, at, (int)size);
-	uint64_t sign = is_signed && size && size < 8 ? UINT64_C(1) << (size * 8 - 1) : 0;
-
-	return (int64_t)((value ^ sign) - sign);
-}
-
-static size_t numbers_in(const struct reader *reader, struct slice bytes, size_t size,
-			 int64_t *values)
-{
-	size_t count = size ? MIN(bytes.len / size, MAX_ELEMENTS) : 0;
-
-	for (size_t i = 0; i < count; i++)
-		values[i] = number_in(reader, bytes.text + i * size, size, false);
-	return count;
-}
-
-static void add_function(const struct reader *reader, const struct tep_format_field *field,
-			 int64_t address, const struct tep_record *record)
-{
-	const char *function = tep_find_function(reader->tep, (uint64_t)address);
-	g_autofree char *number =
-		function ? NULL : g_strdup_printf("0x%" PRIx64, (uint64_t)address);
-
-	function = function ? function : number;
-	if (g_str_has_prefix(field->event->name, "initcall_"))
-		function = initcalls_name(reader->recording->initcalls, function,
-					  g_str_equal(field->event->name, "initcall_start"),
-					  tep_data_pid(reader->tep, (struct tep_record *)record),
-					  (int64_t)record->ts);
-	recording_text(reader->recording, g_str_equal(field->name, "func") ? "name" : field->name,
-		       function);
-}
-
-static void add_field(const struct reader *reader, const struct tep_format_field *field,
-		      const struct tep_record *record)
-{
-	static const char *const code[] = {
-		"func", "function", "ip", "parent_ip", "call_site", NULL
-	};
-	struct slice bytes = locate(reader, field, record);
-	int64_t values[MAX_ELEMENTS];
-
-	if (field->flags & TEP_FIELD_IS_STRING || (!field->size && strstr(field->type, "char"))) {
-		g_autofree char *text = g_strndup(bytes.text, bytes.len);
-
-		recording_text(reader->recording, field->name, g_strchomp(text));
-		return;
-	}
-	if (field->flags & TEP_FIELD_IS_ARRAY) {
-		recording_ints(reader->recording, field->name, values,
-			       numbers_in(reader, bytes, field->elementsize, values));
-		return;
-	}
-	int64_t value =
-		number_in(reader, bytes.text, bytes.len, field->flags & TEP_FIELD_IS_SIGNED);
-
-	if (g_strv_contains(code, field->name))
-		add_function(reader, field, value, record);
-	else if (field->flags & TEP_FIELD_IS_POINTER)
-		recording_hex(reader->recording, field->name, value);
-	else
-		recording_int(reader->recording, field->name, value);
-}
-
-/* The frames run to the end of the record, whatever size the field declares. */
-static void add_stack(const struct reader *reader, struct tep_format_field field,
-		      const struct tep_record *record)
-{
-	int64_t frames[MAX_ELEMENTS];
-
-	field.size = 0;
-	size_t count = numbers_in(reader, locate(reader, &field, record),
-				  (size_t)tep_get_long_size(reader->tep), frames);
-
-	for (size_t i = 0; i < count; i++) {
-		uint64_t start = tep_find_function_address(reader->tep, (uint64_t)frames[i]);
-
-		if (start && g_hash_table_add(reader->functions, g_memdup2(&start, sizeof start)))
-			g_string_append_printf(reader->kallsyms, "%016" PRIx64 " T %s\n", start,
-					       tep_find_function(reader->tep, start));
-	}
-	recording_stack(reader->recording, frames, count);
-}
-
-static bool add_record(const struct reader *reader, struct tep_record *record, int cpu)
-{
-	struct tep_event *event =
-		record->size >= 8 ? tep_find_event_by_record(reader->tep, record) : NULL;
-
-	if (record->missed_events)
-		recording_lose(reader->recording, cpu,
-			       record->missed_events > 0 ? record->missed_events : NONE);
-	if (!event)
+	if (!tracepoint)
 		return false;
-	g_autofree char *name =
-		ftrace_event_name(event->name, g_strcmp0(event->system, "irq_vectors") == 0);
-	int tid = tep_data_pid(reader->tep, record);
-	const struct tep_format_field *frames =
-		g_str_equal(name, "kernel_stack") ? tep_find_field(event, "caller") : NULL;
+	reader->tid =
+		(int32_t)load_number(at + COMMON_PID_AT, sizeof(int32_t), tracing->is_big_endian);
+	reader->packed.len = 0;
 
-	recording_begin(reader->recording, name);
-	/* The file saves only each thread's last name, so prefer the names in scheduler events. */
-	recording_thread(reader->recording, tid,
-			 g_strcmp0(event->system, "ftrace") == 0 ||
-					 !recording_declares(reader->recording, "sched_switch")
-				 ? tep_data_comm_from_pid(reader->tep, tid)
-				 : NULL);
-	if (frames)
-		add_stack(reader, *frames, record);
-	for (const struct tep_format_field *field = event->format.fields; field && !frames;
-	     field = field->next)
-		add_field(reader, field, record);
-	return recording_end(reader->recording, (int64_t)record->ts, cpu);
-}
+	bool has_context = !is_dumped(tracepoint);
+	const char *comm = has_context ? comm_for(reader, tracepoint) : NULL;
+	uint32_t *class = &tracepoint->classes[comm != NULL];
 
-static void read_buffer(const struct reader *reader, struct tracecmd_input *input)
-{
-	for (int cpu = 0; cpu < MIN(tep_get_cpus(reader->tep), MAX_CPUS); cpu++)
-		for (struct tep_record *record; (record = tracecmd_read_data(input, cpu));) {
-			reader->recording->unread += !add_record(reader, record, cpu);
-			tracecmd_free_record(record);
-		}
-}
-
-/* Stacks are named as LTTng's are, from syms/kallsyms under the source's path. */
-static void save_kallsyms(struct recording *recording, const GString *kallsyms)
-{
-	g_autofree char *folder =
-		g_build_filename(recording->intake->scratch, "symbols-XXXXXX", NULL);
-
-	if (!kallsyms->len || !g_mkdtemp(folder))
-		return;
-	g_autofree char *syms = g_build_filename(folder, "syms", NULL);
-	g_autofree char *path = g_build_filename(syms, "kallsyms", NULL);
-
-	if (g_mkdir_with_parents(syms, 0700) != 0 ||
-	    !g_file_set_contents(path, kallsyms->str, -1, NULL))
-		return;
-	aliases_add(recording->intake->sources->aliases, folder, recording->path);
-	recording->about.path = g_steal_pointer(&folder);
-}
-
-/* The library crashes on some files that are cut short, so another process opens it first. */
-static bool is_safe_to_open(const char *path)
-{
-	pid_t pid = fork();
-	int status = 0;
-
-	if (pid == 0) {
-		alarm(PROBE_SECONDS);
-		tracecmd_open(path, TRACECMD_FL_LOAD_NO_PLUGINS);
-		_exit(0);
+	if (G_UNLIKELY(!*class))
+		*class = make_class(reader, tracepoint, comm);
+	if (has_context) {
+		bytes_little(&reader->packed, (uint64_t)reader->tid, sizeof(int32_t));
+		bytes_little(&reader->packed, at[COMMON_FLAGS_AT], sizeof(uint8_t));
 	}
-	while (pid > 0 && waitpid(pid, &status, 0) < 0 && errno == EINTR)
-		continue;
-	return status == 0;
+	if (comm)
+		bytes_append(&reader->packed, comm, strlen(comm) + 1);
+	tracepoint_pack(tracing->tracepoints, tracepoint, record, &reader->packed);
+	return recording_add(reader->recording, *class, reader->ts,
+			     has_context ? reader->cpu : NO_CPU, &reader->packed);
+}
+
+/* What is missing before a CPU's first page was overwritten, as in any flight recorder. */
+static void note_missed_events(struct reader *reader)
+{
+	int missed = kbuffer_missed_events(reader->pages);
+
+	if (missed && !reader->page_ts)
+		recording_overwrite(reader->recording, reader->cpu);
+	else if (missed)
+		recording_lose(reader->recording, reader->cpu, missed > 0 ? missed : NONE);
+}
+
+/* The library trusts the lengths in a page, so it gets a copy with room to spare. */
+static bool load_page(struct reader *reader, struct scanner page)
+{
+	const struct tracing_data *tracing = &reader->header.tracing;
+	size_t size = scanner_left(&page);
+
+	reader->page.len = 0;
+	bytes_append(&reader->page, page.at, size);
+	memset(bytes_reserve(&reader->page, 4 * sizeof(uint64_t)), 0, 4 * sizeof(uint64_t));
+	scan_bytes(&page, sizeof(uint64_t));
+	if ((tracing_data_number(tracing, &page, tracing->long_size) & PAGE_LENGTH_MASK) >
+		    scanner_left(&page) ||
+	    page.bad)
+		return false;
+	return kbuffer_load_subbuffer(reader->pages, reader->page.data) == 0;
+}
+
+static bool read_events(struct reader *reader)
+{
+	const char *end = (const char *)reader->page.data + reader->page.len;
+	unsigned long long ts;
+
+	for (const char *at = kbuffer_read_event(reader->pages, &ts); at;
+	     at = kbuffer_next_event(reader->pages, &ts)) {
+		int size = kbuffer_event_size(reader->pages);
+
+		if (size < 0 || at < (const char *)reader->page.data || size > end - at)
+			return false;
+		reader->ts = dat_time(&reader->header, reader->cpu, ts);
+		if (!add_record(reader, (struct slice){ at, (size_t)size }))
+			return false;
+	}
+	return true;
+}
+
+static void read_pages(struct reader *reader, struct scanner in, size_t page_size)
+{
+	bool is_big_endian = reader->header.tracing.is_big_endian;
+
+	while (scanner_left(&in)) {
+		struct scanner page = scan_part(&in, MIN(page_size, scanner_left(&in))),
+			       head = page;
+		uint64_t ts = scan_sized(&head, sizeof(uint64_t), is_big_endian);
+
+		/* Where the file does not say, one CPU's pages end where the time goes back. */
+		if (reader->is_cpu_guessed && ts && ts < reader->page_ts) {
+			reader->cpu++;
+			reader->page_ts = 0;
+		}
+		if (!load_page(reader, page)) {
+			recording_damage(reader->recording, reader->cpu);
+			continue;
+		}
+		note_missed_events(reader);
+		reader->page_ts = MAX(reader->page_ts, ts);
+		if (!read_events(reader))
+			recording_damage(reader->recording, reader->cpu);
+		if (!reader->chunk.len)
+			mapped_file_advance(&reader->file, in.at);
+	}
+}
+
+static void read_chunks(struct reader *reader, struct scanner *in, size_t page_size)
+{
+	for (uint64_t left = tracing_data_number(&reader->header.tracing, in, sizeof(uint32_t));
+	     left && !in->bad; left--) {
+		if (dat_decompress(&reader->header, in, &reader->chunk))
+			read_pages(reader, scanner_over(reader->chunk.data, reader->chunk.len),
+				   page_size);
+		else
+			recording_damage(reader->recording, reader->cpu);
+		mapped_file_advance(&reader->file, in->at);
+	}
+	reader->chunk.len = 0;
+}
+
+/* Each CPU's chunks start at a multiple of the page size. */
+static void read_unlisted_chunks(struct reader *reader, struct scanner in, size_t page_size)
+{
+	for (reader->is_cpu_guessed = false; !in.bad && scanner_left(&in) && reader->cpu < MAX_CPUS;
+	     reader->cpu++) {
+		reader->page_ts = 0;
+		read_chunks(reader, &in, page_size);
+		scan_bytes(&in, -(size_t)(in.at - reader->file.data) % page_size);
+	}
+}
+
+static void read_stream(struct reader *reader, const struct dat_stream *stream)
+{
+	struct scanner in = mapped_file_from(&reader->file, stream->offset);
+	bool is_cut = stream->size > scanner_left(&in);
+
+	reader->is_cpu_guessed = stream->cpu == NONE;
+	reader->cpu = MAX(stream->cpu, 0);
+	reader->page_ts = 0;
+	if (reader->is_cpu_guessed)
+		reader->recording->caveat =
+			"it is cut short, so its CPUs are numbered by their order in it";
+	if (!stream->is_compressed)
+		read_pages(reader, scan_part(&in, MIN(stream->size, scanner_left(&in))),
+			   stream->page_size);
+	else if (reader->is_cpu_guessed)
+		read_unlisted_chunks(reader, scan_part(&in, MIN(stream->size, scanner_left(&in))),
+				     stream->page_size);
+	else
+		read_chunks(reader, &in, stream->page_size);
+	if (is_cut && !stream->is_compressed)
+		recording_damage(reader->recording, reader->cpu);
+}
+
+static const char *name_initcall(void *data, const char *traced, bool is_start)
+{
+	const struct reader *reader = data;
+
+	return initcalls_name(reader->recording->initcalls, traced, is_start, reader->tid,
+			      reader->ts);
+}
+
+/* The uname is the system, the host, the release and the machine. */
+static void describe(struct recording *recording, const struct dat_header *header)
+{
+	g_auto(GStrv) words = g_strsplit(header->uname ? header->uname : "", " ", 0);
+	const GPtrArray *formats = tracepoints_list(header->tracing.tracepoints);
+	guint count = g_strv_length(words);
+
+	recording->about.is_kernel = true;
+	if (count >= 4) {
+		recording->about.hostname = g_strdup(words[1]);
+		recording->about.kernel = g_strdup(words[2]);
+		recording->about.machine = g_strdup(g_strchomp(words[count - 1]));
+	}
+	if (header->date > 0 && is_time(header->date))
+		recording->boot_time = recording->clock_offset = header->date;
+	if (header->clock && !header->tsc_multiplier &&
+	    has_word("counter x86-tsc ppc-tb uptime", slice_of(header->clock)))
+		recording->caveat = COUNTER_CLOCK_CAVEAT;
+	for (guint i = 0; header->is_own && i < formats->len; i++) {
+		g_autofree char *name = stored_name(formats->pdata[i]);
+
+		recording_declare(recording, name);
+	}
+}
+
+static void read_streams(struct reader *reader)
+{
+	const struct tracing_data *tracing = &reader->header.tracing;
+	const GArray *streams = reader->header.streams;
+
+	reader->pages = kbuffer_alloc(
+		tracing->long_size == sizeof(uint32_t) ? KBUFFER_LSIZE_4 : KBUFFER_LSIZE_8,
+		tracing->is_big_endian ? KBUFFER_ENDIAN_BIG : KBUFFER_ENDIAN_LITTLE);
+	describe(reader->recording, &reader->header);
+	tracepoints_name_initcalls(tracing->tracepoints, name_initcall, reader);
+	for (guint i = 0; i < streams->len; i++)
+		read_stream(reader, &g_array_index(streams, struct dat_stream, i));
+	if (reader->has_stacks)
+		recording_save_kallsyms(reader->recording,
+					tracepoints_kallsyms(tracing->tracepoints));
+	kbuffer_free(reader->pages);
+	bytes_clear(&reader->page);
+	bytes_clear(&reader->chunk);
+	bytes_clear(&reader->packed);
 }
 
 static bool read_file(struct recording *recording, GError **error)
 {
-	struct tracecmd_input *input =
-		is_safe_to_open(recording->path)
-			? tracecmd_open(recording->path, TRACECMD_FL_LOAD_NO_PLUGINS)
-			: NULL;
+	struct reader reader = { recording };
 
-	if (!input)
-		return fail(error, ERROR_FAILED,
-			    "%s: libtracecmd cannot read it; it may be damaged or cut short",
-			    recording->path);
-	g_autoptr(GHashTable) functions =
-		g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-	g_autoptr(GString) kallsyms = g_string_new(NULL);
-	struct reader reader = { recording, tracecmd_get_tep(input), functions, kallsyms };
+	if (!mapped_file_open(&reader.file, recording->path, error))
+		return false;
 
-	recording->about.is_kernel = true;
-	read_uname(recording);
-	read_buffer(&reader, input);
-	for (int i = 0; i < tracecmd_buffer_instances(input); i++) {
-		struct tracecmd_input *instance = tracecmd_buffer_instance_handle(input, i);
+	bool good = dat_header_read(&reader.header, &reader.file, recording->path, error);
 
-		if (!instance)
-			continue;
-		read_buffer(&reader, instance);
-		tracecmd_close(instance);
-	}
-	tracecmd_close(input);
-	save_kallsyms(recording, kallsyms);
-	return true;
+	if (good)
+		read_streams(&reader);
+	dat_header_clear(&reader.header);
+	mapped_file_close(&reader.file);
+	return good;
 }
+
 #else
+
 static bool read_file(struct recording *recording, GError **error)
 {
 	return fail(error, ERROR_UNSUPPORTED,
-		    "%s: this ttop was built without libtracecmd; open what 'trace-cmd report -t' "
-		    "prints",
+		    "%s: this ttop was built without libtraceevent; open what 'trace-cmd report "
+		    "-t' prints",
 		    recording->path);
 }
+
 #endif
 
 const struct file_format format_trace_dat = { "trace-cmd", has_magic, .read = read_file };

@@ -9,6 +9,12 @@ struct view {
 	char *name, *sql;
 };
 
+#if SQLITE_VERSION_NUMBER >= 3038000
+#define error_offset(db) MAX(sqlite3_error_offset(db), 0)
+#else
+#define error_offset(db) 0
+#endif
+
 static GArray *views;
 
 const char *views_name(size_t index)
@@ -78,8 +84,7 @@ static bool read_views(sqlite3 *db, const char *path, const char *text, GError *
 			     line_of(text, at));
 		else if (status != SQLITE_OK)
 			fail(error, ERROR_FAILED, "%s:%d: %s", path,
-			     line_of(text, at + MAX(sqlite3_error_offset(db), 0)),
-			     sqlite3_errmsg(db));
+			     line_of(text, at + error_offset(db)), sqlite3_errmsg(db));
 		else if (statement && table_find(name->str, NULL))
 			fail(error, ERROR_FAILED, "%s:%d: '%s' is the name of one of ttop's tables",
 			     path, line_of(text, at), name->str);

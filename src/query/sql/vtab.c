@@ -121,6 +121,16 @@ static bool takes_order(const struct shown_table *source, const sqlite3_index_in
 	       first < source->column_count && is_ts(source->table, &source->table->columns[first]);
 }
 
+#if SQLITE_VERSION_NUMBER >= 3038000
+#define is_paging(op)                                                                              \
+	((op) == SQLITE_INDEX_CONSTRAINT_LIMIT || (op) == SQLITE_INDEX_CONSTRAINT_OFFSET)
+#define is_in_list(info, i) sqlite3_vtab_in(info, i, -1)
+#else
+/* These headers lack the numbers, but the library may be newer than they are. */
+#define is_paging(op) ((op) == 73 || (op) == 74)
+#define is_in_list(info, i) false
+#endif
+
 /* The plan is text: the slots that are used, then a column and an operator for each argument. */
 static int vtab_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info)
 {
@@ -133,9 +143,7 @@ static int vtab_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info)
 	for (int i = 0; i < info->nConstraint; i++) {
 		int column = info->aConstraint[i].iColumn, op = info->aConstraint[i].op;
 		bool is_hidden = column >= source->column_count && op == SQLITE_INDEX_CONSTRAINT_EQ;
-		bool is_plain = column >= 0 && column < source->column_count &&
-				op != SQLITE_INDEX_CONSTRAINT_LIMIT &&
-				op != SQLITE_INDEX_CONSTRAINT_OFFSET &&
+		bool is_plain = column >= 0 && column < source->column_count && !is_paging(op) &&
 				g_ascii_strcasecmp(sqlite3_vtab_collation(info, i), "BINARY") == 0;
 		double share =
 			is_plain ? share_left(source->table, &source->table->columns[column], op)
@@ -147,7 +155,7 @@ static int vtab_best_index(sqlite3_vtab *vtab, sqlite3_index_info *info)
 		}
 		/* An IN list would cost one scan for each of its values. */
 		if (!is_hidden &&
-		    (share == 1 || !info->aConstraint[i].usable || sqlite3_vtab_in(info, i, -1)))
+		    (share == 1 || !info->aConstraint[i].usable || is_in_list(info, i)))
 			continue;
 		sqlite3_str_appendf(plan, " %d %d", column, op);
 		info->aConstraintUsage[i] =

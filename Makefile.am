@@ -33,6 +33,9 @@ ttop_SOURCES = \
 	src/cli/screen.c \
 	src/cli/sql.c \
 	src/cli/table.c \
+	src/cli/tracer_options.c \
+	src/cli/tracer_options.h \
+	src/cli/watch.c \
 	src/cli/why.c \
 	src/cli/workspace.c
 
@@ -504,6 +507,32 @@ libttop_a_SOURCES = \
 	src/record/environment.h \
 	src/record/folder.c \
 	src/record/folder.h \
+	src/record/ftrace/dat_writer.c \
+	src/record/ftrace/dat_writer.h \
+	src/record/ftrace/dump_events.c \
+	src/record/ftrace/dump_events.h \
+	src/record/ftrace/event_trigger.c \
+	src/record/ftrace/event_trigger.h \
+	src/record/ftrace/instance.c \
+	src/record/ftrace/instance.h \
+	src/record/ftrace/pages.c \
+	src/record/ftrace/pages.h \
+	src/record/ftrace/probes.c \
+	src/record/ftrace/probes.h \
+	src/record/ftrace/proc.c \
+	src/record/ftrace/proc.h \
+	src/record/ftrace/proc_sockets.c \
+	src/record/ftrace/proc_sockets.h \
+	src/record/ftrace/selection.c \
+	src/record/ftrace/selection.h \
+	src/record/ftrace/session.c \
+	src/record/ftrace/session.h \
+	src/record/ftrace/state_dump.c \
+	src/record/ftrace/state_dump.h \
+	src/record/held_signals.c \
+	src/record/held_signals.h \
+	src/record/kallsyms.c \
+	src/record/kallsyms.h \
 	src/record/lttng/lttng.c \
 	src/record/lttng/lttng.h \
 	src/record/lttng/tool.c \
@@ -515,8 +544,19 @@ libttop_a_SOURCES = \
 	src/record/record.c \
 	src/record/record.h \
 	src/record/request.h \
-	src/record/watch.c \
-	src/record/watch.h \
+	src/record/tracers.c \
+	src/record/tracers.h \
+	src/record/watch/catches.c \
+	src/record/watch/catches.h \
+	src/record/watch/commands.c \
+	src/record/watch/counters.c \
+	src/record/watch/events.c \
+	src/record/watch/logs.c \
+	src/record/watch/trigger.h \
+	src/record/watch/triggers.c \
+	src/record/watch/triggers.h \
+	src/record/watch/watch.c \
+	src/record/watch/watch.h \
 	src/record/workload.c \
 	src/record/workload.h \
 	src/report/boot_svg.c \
@@ -652,7 +692,7 @@ samples/fsync-behind-bulk: data/fsync-behind-bulk.tar.xz
 	$(AM_V_GEN)$(MKDIR_P) samples && tar -xmf $(srcdir)/data/fsync-behind-bulk.tar.xz -C samples
 
 clean-local:
-	rm -rf samples deb
+	rm -rf samples deb portable guest
 
 # Keeps a store in today's format, which tests/cli/upgrade.test then holds every later ttop to.
 fixture: ttop$(EXEEXT)
@@ -734,3 +774,4 @@ include ui/ui.am
 include tests/unit/unit.am
 include tests/fuzz/fuzz.am
 include tests/bench/bench.am
+include tests/guest/guest.am

@@ -42,16 +42,24 @@ const struct model_setup *causes_setup(void)
 	return &setup;
 }
 
-static void add_event(GString *events, struct slice event)
+/* Events of these systems come with syscalls=true, or are not the kernel's. */
+#define OTHER_SYSTEMS "syscalls: raw_syscalls: state_dump: user: probe: ttop: sysak: ftrace:"
+
+static void add_event(GString *events, struct slice event, bool is_for_lttng)
 {
 	g_autofree char *wanted = slice_dup(event);
-	g_autofree char *name = strchr(wanted, ':') ? lttng_event_name(wanted) : NULL;
 
-	if (name)
-		g_string_append_printf(events, "%s%s", events->len ? " " : "", name);
+	if (!strchr(wanted, ':') || starts_with_word(wanted, OTHER_SYSTEMS))
+		return;
+
+	g_autofree char *name = lttng_event_name(wanted);
+
+	if (is_for_lttng == (name != NULL))
+		g_string_append_printf(events, "%s%s", events->len ? " " : "",
+				       name ? name : wanted);
 }
 
-char *causes_lttng_events(void)
+static char *list_events(bool is_for_lttng)
 {
 	GString *events = g_string_new(NULL);
 
@@ -62,11 +70,21 @@ char *causes_lttng_events(void)
 		if (cause->profile)
 			continue;
 		for (struct slice word; next_word(&needs, &word);)
-			add_event(events, word);
+			add_event(events, word, is_for_lttng);
 		for (const struct handler *handler = cause->tracker ? cause->tracker->handlers
 								    : NULL;
 		     handler && handler->event; handler++)
-			add_event(events, slice_of(handler->event));
+			add_event(events, slice_of(handler->event), is_for_lttng);
 	}
 	return g_string_free(events, FALSE);
+}
+
+char *causes_lttng_events(void)
+{
+	return list_events(true);
+}
+
+char *causes_other_tracepoints(void)
+{
+	return list_events(false);
 }

@@ -11,3 +11,6 @@ const struct model_setup *causes_setup(void);
  * The caller frees it.
  */
 char *causes_lttng_events(void);
+
+/* The same for the events that LTTng lacks, each as "system:name". */
+char *causes_other_tracepoints(void);

@@ -4,6 +4,7 @@
 #include "cli/cli.h"
 #include "cli/prose.h"
 #include "index/follower.h"
+#include "record/watch/catches.h"
 #include "ui/browser.h"
 
 #include <unistd.h>
@@ -67,6 +68,8 @@ static bool run(const struct invocation *call, GError **error)
 {
 	bool has_terminal = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
 
+	if (call->operands[0] && !call->operands[1] && is_watch_folder(call->operands[0]))
+		return print_catches(call, call->operands[0]);
 	if (call->follow && call->baseline)
 		return fail(error, ERROR_USAGE,
 			    "--before needs a finished trace, and so excludes --follow");

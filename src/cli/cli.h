@@ -23,7 +23,9 @@ enum option_group {
 	TAKES_PICTURES = 1 << 9,   /* --format svg and perfetto */
 	TAKES_DOCUMENTS = 1 << 11, /* --format markdown and html */
 	TAKES_FOLLOW = 1 << 13,
-	TAKES_RECORD = 1 << 10, /* those of struct record_options */
+	TAKES_RECORD = 1 << 10, /* the rest of struct record_options */
+	TAKES_TRACER = 1 << 12, /* --tracer --profile --for --max-size */
+	TAKES_WATCH = 1 << 16,  /* --on --window --interval --keep */
 };
 
 /* What --format may ask for besides rows. */
@@ -37,7 +39,8 @@ enum drawing {
 };
 
 struct record_options {
-	char *duration, *profile, *threshold, *trigger;
+	char *duration, *profile, *threshold, *trigger, *tracer, *max_size;
+	char **on, *window, *interval, *keep;
 	gboolean stacks, python, snapshot, userspace, dry_run, no_open;
 };
 
@@ -72,7 +75,7 @@ struct command {
 extern const struct command command_browse, command_index, command_info, command_table, command_sql,
 	command_path, command_why, command_cycles, command_links, command_flame, command_screen,
 	command_cache, command_record, command_export, command_diff, command_report, command_cut,
-	command_help;
+	command_watch, command_help;
 
 /* The first has no name: it runs when none is given. The list ends with NULL. */
 extern const struct command *const commands[];
@@ -129,6 +132,9 @@ bool read_count(const char *option, const char *text, int64_t *count, GError **e
 void warn_of_needs(const struct workspace *space, const struct table *table);
 
 bool print_info(const struct invocation *call, struct workspace *space, GError **error);
+
+/* Prints what `ttop watch` has caught in a folder. */
+bool print_catches(const struct invocation *call, const char *folder);
 
 /* Where the browser starts. The caller frees *name, which the result points to. */
 struct browser_options browser_options_of(const struct invocation *call, char **name);

@@ -18,8 +18,8 @@ enum {
 const struct command *const commands[] = {
 	&command_browse, &command_index,  &command_info,   &command_table, &command_sql,
 	&command_path,   &command_why,    &command_cycles, &command_links, &command_flame,
-	&command_screen, &command_export, &command_record, &command_cache, &command_diff,
-	&command_report, &command_cut,    &command_help,   NULL,
+	&command_screen, &command_export, &command_record, &command_watch, &command_cache,
+	&command_diff,   &command_report, &command_cut,    &command_help,  NULL,
 };
 
 /* GLib leaves the "--" in place if an operand after it starts with a dash. */
@@ -73,15 +73,30 @@ static bool run(int argc, char **argv, GError **error)
 	return false;
 }
 
+/*
+ * Only the character set comes from the locale, so that scripts see the same numbers everywhere.
+ * SSH brings along the name of a locale that the server may lack.
+ */
+static void choose_character_set(void)
+{
+	if (setlocale(LC_CTYPE, ""))
+		return;
+	for (const char *const *name = (const char *[]){ "LC_ALL", "LC_CTYPE", "LANG", NULL };
+	     *name; name++) {
+		const char *locale = g_getenv(*name);
+
+		if (locale && *locale) {
+			setlocale(LC_CTYPE, text_contains(locale, "utf") ? "C.UTF-8" : "C");
+			return;
+		}
+	}
+}
+
 int main(int argc, char **argv)
 {
 	g_autoptr(GError) error = NULL;
 
-	/*
-	 * Take only the character set from the locale, so that scripts see the same numbers
-	 * everywhere.
-	 */
-	setlocale(LC_CTYPE, "");
+	choose_character_set();
 	units_use_unicode(g_get_charset(NULL));
 	signals_catch();
 	/* With memory statistics on, SQLite takes a lock for each allocation. */

@@ -2,17 +2,9 @@
 #include "base/error.h"
 #include "base/signals.h"
 #include "base/text.h"
-#include "base/units.h"
-#include "causes/setup.h"
-#include "cli/cli.h"
+#include "cli/tracer_options.h"
 
-static bool read_duration(const char *option, const char *text, int64_t *ns, GError **error)
-{
-	*ns = NONE;
-	return !text || parse_duration(text, ns, NULL) ||
-	       fail(error, ERROR_USAGE, "%s takes a duration such as 10s or 250ms, not '%s'",
-		    option, text);
-}
+#define MAX_SIZE (INT64_C(4) << 30)
 
 static const char *find_conflict(const struct request *request)
 {
@@ -22,6 +14,8 @@ static const char *find_conflict(const struct request *request)
 		return "--python needs a command, as in 'ttop record --python -- python3 app.py'";
 	if (request->threshold != NONE && !(request->wants_stacks && request->command[0]))
 		return "--threshold needs --stacks and a command";
+	if (!request->wants_kernel && request->tracer == TRACER_FTRACE)
+		return "ftrace records only the kernel, which --userspace leaves out";
 	if (!*request->profiles || (request->trigger && !*request->trigger))
 		return "--profile and --trigger each take a name";
 	if (request->trigger && !request->wants_kernel && !strchr(request->trigger, ':'))
@@ -53,13 +47,11 @@ static bool run(const struct invocation *call, GError **error)
 {
 	const struct record_options *options = &call->record;
 	g_autofree char *folder = choose_folder(call->output);
-	g_autofree char *cause_events = causes_lttng_events();
+
 	g_autoptr(GError) failure = NULL;
 	struct request request = {
 		.folder = folder,
-		.profiles = options->profile ? options->profile : "default",
-		.cause_events = cause_events,
-		.command = call->operands,
+		.max_size = MAX_SIZE,
 		.trigger = options->trigger,
 		.wants_kernel = !options->userspace,
 		.wants_stacks = options->stacks,
@@ -68,7 +60,7 @@ static bool run(const struct invocation *call, GError **error)
 		.is_dry = options->dry_run,
 	};
 
-	if (!read_duration("--for", options->duration, &request.duration, error) ||
+	if (!read_tracer_options(call, &request, error) ||
 	    !read_duration("--threshold", options->threshold, &request.threshold, error))
 		return false;
 	const char *conflict = find_conflict(&request);
@@ -88,7 +80,7 @@ static bool run(const struct invocation *call, GError **error)
 
 const struct command command_record = { "record",
 					"[-- COMMAND...]",
-					"record a trace with LTTng, and open it",
-					TAKES_RECORD | TAKES_OUTPUT,
+					"record this machine, and open the trace",
+					TAKES_RECORD | TAKES_TRACER | TAKES_OUTPUT,
 					run,
 					{ "record --for 10s", "record --stacks -o run -- make" } };

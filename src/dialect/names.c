@@ -164,21 +164,43 @@ const char *channel_declares(const struct channel *channel, const char *wanted)
 	return NULL;
 }
 
-char *lttng_event_name(const char *wanted)
+static const struct exception *exception_for(const char *wanted)
 {
-	const char *bare = without_system(wanted);
-	g_autofree char *system = g_strndup(wanted, (size_t)(bare - wanted) - 1);
-
-	if (g_str_has_suffix(system, "syscalls"))
-		return NULL;
 	for (const struct exception *known = kernel_events; known->name; known++)
 		if (g_str_equal(known->name, wanted))
-			return g_strndup(known->recorded, strcspn(known->recorded, " "));
-	if (!has_word(lttng_systems, slice_of(system)))
-		return NULL;
+			return known;
+	return NULL;
+}
+
+static char *system_of(const char *tracepoint)
+{
+	return g_strndup(tracepoint, strcspn(tracepoint, ":"));
+}
+
+char *lttng_spelling(const char *tracepoint)
+{
+	const struct exception *known = exception_for(tracepoint);
+	const char *bare = without_system(tracepoint);
+	g_autofree char *system = system_of(tracepoint);
+
+	if (g_str_equal(system, "syscalls"))
+		return ftrace_event_name(system, bare);
+	if (known && known->recorded[0] != '*' && !g_str_equal(system, "raw_syscalls"))
+		return g_strndup(known->recorded, strcspn(known->recorded, " "));
 	if (g_str_has_prefix(bare, system) || g_str_equal(system, "vmscan"))
 		return g_strdup(bare);
-	return g_strconcat(system, "_", bare, NULL);
+	return g_strconcat(g_str_equal(system, "irq_vectors") ? "x86_" : "", system, "_", bare,
+			   NULL);
+}
+
+char *lttng_event_name(const char *wanted)
+{
+	g_autofree char *system = system_of(wanted);
+
+	if (g_str_has_suffix(system, "syscalls") ||
+	    !(exception_for(wanted) || has_word(lttng_systems, slice_of(system))))
+		return NULL;
+	return lttng_spelling(wanted);
 }
 
 char *ftrace_event_name(const char *system, const char *name)

@@ -29,6 +29,9 @@ const char *channel_declares(const struct channel *channel, const char *wanted);
 /* What `lttng enable-event -k` calls `wanted`, or NULL if LTTng lacks it. The caller frees it. */
 char *lttng_event_name(const char *wanted);
 
+/* The same for any tracepoint: what LTTng would call it if it had it. */
+char *lttng_spelling(const char *tracepoint);
+
 /* The name to store for one of ftrace's events, most of which lose their system. The caller frees
  * it. */
 char *ftrace_event_name(const char *system, const char *name);

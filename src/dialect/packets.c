@@ -114,10 +114,18 @@ bool packet_opens_connection(const struct event *event)
 	return (nested_int(event, "flags") & (TCP_SYN | TCP_ACK)) == TCP_SYN;
 }
 
+char *format_endpoint(const uint8_t *address, size_t len, int64_t port)
+{
+	char text[INET6_ADDRSTRLEN];
+
+	inet_ntop(len == sizeof(struct in_addr) ? AF_INET : AF_INET6, address, text, sizeof text);
+	return g_strdup_printf(len == sizeof(struct in_addr) ? "%s:%" PRId64 : "[%s]:%" PRId64,
+			       text, port);
+}
+
 static char *endpoint(struct field_value address, int64_t port)
 {
 	uint8_t bytes[16];
-	char text[INET6_ADDRSTRLEN];
 
 	if (!address.field || !field_is_int_array(address.field))
 		return NULL;
@@ -128,8 +136,7 @@ static char *endpoint(struct field_value address, int64_t port)
 		return NULL;
 	for (size_t i = 0; i < len; i++)
 		bytes[i] = address.at[element->size == 2 ? i ^ 1 : i];
-	inet_ntop(len == 4 ? AF_INET : AF_INET6, bytes, text, sizeof text);
-	return g_strdup_printf(len == 4 ? "%s:%" PRId64 : "[%s]:%" PRId64, text, port);
+	return format_endpoint(bytes, len, port);
 }
 
 char *packet_source(const struct event *event)
@@ -147,8 +154,40 @@ uint16_t syscall_peer_port(const struct event *event)
 	return (uint16_t)nested_int(event, event_search(event, "dport").field ? "dport" : "sport");
 }
 
+/* The bytes of a struct sockaddr_in or sockaddr_in6, as ttop's recorder saves them. */
+static char *sockaddr_text(const struct event *event, struct field_value bytes)
+{
+	enum {
+		PORT_AT = 2,
+		INET_AT = 4,
+		INET6_AT = 8,
+		LINUX_AF_INET = 2
+	};
+	bool is_inet = nested_int(event, "family") == LINUX_AF_INET;
+
+	if (!field_is_int_array(bytes.field) ||
+	    field_elements(bytes.field, &bytes.at) < INET6_AT + sizeof(struct in6_addr))
+		return NULL;
+	return format_endpoint(bytes.at + (is_inet ? INET_AT : INET6_AT),
+			       is_inet ? sizeof(struct in_addr) : sizeof(struct in6_addr),
+			       bytes.at[PORT_AT] << CHAR_BIT | bytes.at[PORT_AT + 1]);
+}
+
+char *socket_endpoint(const struct event *event, bool is_peer)
+{
+	int64_t port = nested_int(event, is_peer ? "dport" : "sport");
+
+	/* For IPv6 the kernel leaves the IPv4 address empty, or puts a marker in it. */
+	if (nested_int(event, "family") == AF_INET6)
+		return endpoint(event_search(event, is_peer ? "daddr_v6" : "saddr_v6"), port);
+	return endpoint(event_search(event, is_peer ? "daddr" : "saddr"), port);
+}
+
 char *syscall_peer(const struct event *event)
 {
+	if (event_search(event, "sockaddr").field)
+		return sockaddr_text(event, event_search(event, "sockaddr"));
+
 	uint16_t port = syscall_peer_port(event);
 	char *peer = endpoint(event_search(event, "v4addr"), port);
 

@@ -38,3 +38,9 @@ char *syscall_peer(const struct event *event);
 
 /* Its port, or 0. */
 uint16_t syscall_peer_port(const struct event *event);
+
+/* One end of the socket in an event of the kernel's tcp system, or NULL. The caller frees it. */
+char *socket_endpoint(const struct event *event, bool is_peer);
+
+/* "1.2.3.4:80" or "[::1]:80", from 4 or 16 bytes in network order. The caller frees it. */
+char *format_endpoint(const uint8_t *address, size_t len, int64_t port);

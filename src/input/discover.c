@@ -164,10 +164,11 @@ static bool add_file(struct discovery *discovery, const char *path, const struct
 	return true;
 }
 
-/* Whether a file is one of ttop's views or stores, which are neither sources nor unrecognised. */
+/* ttop's views and stores, and a watch's notes, are neither sources nor unrecognised. */
 static bool is_own(const char *path)
 {
-	return g_regex_match(compiled("\\.(sql|db|db-wal|db-shm)$"), path, 0, NULL);
+	return g_regex_match(compiled("(\\.(sql|db|db-wal|db-shm)|/catch\\.ini|/report\\.md)$"),
+			     path, 0, NULL);
 }
 
 /* Classifies a file that does not belong to a CTF trace. */

@@ -76,14 +76,14 @@ static struct space *space_new(const struct current_event *ev)
 }
 
 /* A child has its parent's mappings, until it runs a program or tells of its own. */
-static struct space *space_of(const struct current_event *ev)
+static struct space *space_for(const struct current_event *ev, void *key)
 {
 	GHashTable **spaces = spaces_of(ev->machine);
 
 	if (!*spaces)
 		*spaces = g_hash_table_new_full(NULL, NULL, NULL, space_unref);
 
-	struct space *space = g_hash_table_lookup(*spaces, process_key(ev));
+	struct space *space = g_hash_table_lookup(*spaces, key);
 
 	if (space)
 		return space;
@@ -92,8 +92,13 @@ static struct space *space_of(const struct current_event *ev)
 		space = g_hash_table_lookup(*spaces,
 					    GINT_TO_POINTER((int32_t)ev->thread->row.ppid));
 	space = space ? g_rc_box_acquire(space) : space_new(ev);
-	g_hash_table_insert(*spaces, process_key(ev), space);
+	g_hash_table_insert(*spaces, key, space);
 	return space;
+}
+
+static struct space *space_of(const struct current_event *ev)
+{
+	return space_for(ev, process_key(ev));
 }
 
 static void on_life(struct model *model G_GNUC_UNUSED, struct thread *thread, enum life_event event,
@@ -257,6 +262,7 @@ enum {
 	PATH,
 	IS_PIC,
 	HAS_BUILD_ID,
+	PID,
 	BUILD_ID = SIZE
 };
 
@@ -266,6 +272,7 @@ static const struct field_spec module_fields[] = {
 	[PATH] = { "path sopath", AS_TEXT },
 	[IS_PIC] = { "?is_pic" },
 	[HAS_BUILD_ID] = { "?has_build_id" },
+	[PID] = { "?pid" },
 	{ 0 },
 };
 static const struct field_spec build_id_fields[] = {
@@ -275,7 +282,9 @@ static const struct field_spec unload_fields[] = { [BASE] = { "baddr" }, { 0 } }
 
 static void on_module(const struct current_event *ev)
 {
-	struct space *space = space_of(ev);
+	struct space *space = get_field(ev, PID)
+				      ? space_for(ev, GINT_TO_POINTER((int32_t)get_int(ev, PID, 0)))
+				      : space_of(ev);
 	g_autofree char *path = slice_dup(get_text(ev, PATH));
 	int64_t has_build_id = get_int(ev, HAS_BUILD_ID, NONE);
 	struct mapping mapping = { { g_intern_string(path), has_build_id ? NULL : "",
@@ -364,6 +373,7 @@ static void clear(struct model *model)
 
 static const struct handler handlers[] = {
 	{ "user:module", module_fields, on_module },
+	{ "state_dump:mapping", module_fields, on_module },
 	{ "user:build_id", build_id_fields, on_build_id },
 	{ "user:unload", unload_fields, on_unload },
 	{ "user:dump_start", NULL, on_dump_start },

@@ -26,6 +26,14 @@ char *assets_data(const char *name)
 	return g_build_filename(folder, name, NULL);
 }
 
+const char *assets_built_in(const char *name)
+{
+	for (const char *const *pair = built_in_profiles; *pair; pair += 2)
+		if (g_str_equal(pair[0], name))
+			return pair[1];
+	return NULL;
+}
+
 char *assets_library(GError **error)
 {
 	g_autofree char *path = locate(LIBRARY, PKGLIBDIR "/" LIBRARY);

@@ -2,9 +2,16 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "record/kallsyms.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
+
+/* Of a disk, a twentieth stays free, and at most this much. */
+#define LARGEST_RESERVE (INT64_C(1) << 30)
 
 bool folder_check(const char *path, GError **error)
 {
@@ -45,11 +52,11 @@ static GPtrArray *list_folders(const char *path)
 	return folders;
 }
 
-static bool is_trace(const char *folder)
+static bool has_file(const char *folder, const char *name)
 {
-	g_autofree char *metadata = g_build_filename(folder, "metadata", NULL);
+	g_autofree char *path = g_build_filename(folder, name, NULL);
 
-	return g_file_test(metadata, G_FILE_TEST_EXISTS);
+	return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
 bool folder_has_trace(const char *path)
@@ -57,22 +64,10 @@ bool folder_has_trace(const char *path)
 	g_autoptr(GPtrArray) folders = list_folders(path);
 
 	for (guint i = 0; i < folders->len; i++)
-		if (is_trace(folders->pdata[i]))
+		if (has_file(folders->pdata[i], "metadata") ||
+		    has_file(folders->pdata[i], "trace.dat"))
 			return true;
 	return false;
-}
-
-static char *read_symbols(GError **error)
-{
-	g_autofree char *symbols = NULL;
-
-	if (!g_file_get_contents("/proc/kallsyms", &symbols, NULL, error))
-		return NULL;
-	/* Without the right to read kernel addresses, kallsyms shows them all as zero. */
-	if (g_regex_match_simple("^0*[1-9a-f]", symbols, G_REGEX_MULTILINE | G_REGEX_RAW, 0))
-		return g_steal_pointer(&symbols);
-	fail(error, ERROR_FAILED, "/proc/kallsyms hides its addresses from this user");
-	return NULL;
 }
 
 static bool write_symbols(const char *trace, const char *symbols, GError **error)
@@ -92,9 +87,10 @@ void folder_save_symbols(const char *path)
 	g_autofree char *symbols = NULL;
 
 	for (guint i = 0; i < folders->len && !error; i++) {
-		if (!g_str_has_suffix(folders->pdata[i], "/kernel") || !is_trace(folders->pdata[i]))
+		if (!g_str_has_suffix(folders->pdata[i], "/kernel") ||
+		    !has_file(folders->pdata[i], "metadata"))
 			continue;
-		if (symbols || (symbols = read_symbols(&error)))
+		if (symbols || (symbols = kallsyms_read(&error)))
 			write_symbols(folders->pdata[i], symbols, &error);
 	}
 	if (error)
@@ -107,4 +103,58 @@ void folder_prune(const char *path)
 
 	for (guint i = folders->len; i-- > 0;)
 		rmdir(folders->pdata[i]);
+}
+
+static int64_t visit_files(const char *path, bool removes)
+{
+	g_autoptr(GPtrArray) folders = list_folders(path);
+	int64_t bytes = 0;
+
+	for (guint i = 0; i < folders->len; i++) {
+		g_autoptr(GDir) entries = g_dir_open(folders->pdata[i], 0, NULL);
+
+		for (const char *name; entries && (name = g_dir_read_name(entries));) {
+			g_autofree char *file = g_build_filename(folders->pdata[i], name, NULL);
+			struct stat status;
+
+			if (lstat(file, &status) == 0 && S_ISREG(status.st_mode))
+				bytes += status.st_size;
+			if (removes)
+				unlink(file);
+		}
+	}
+	return bytes;
+}
+
+int64_t folder_size(const char *path)
+{
+	return visit_files(path, false);
+}
+
+void folder_remove(const char *path)
+{
+	visit_files(path, true);
+	folder_prune(path);
+}
+
+int64_t folder_room(const char *path)
+{
+	struct statvfs disk;
+
+	if (statvfs(path, &disk) != 0 || !disk.f_blocks)
+		return INT64_MAX;
+	return (int64_t)(disk.f_bavail * disk.f_frsize) -
+	       MIN((int64_t)(disk.f_blocks * disk.f_frsize / 20), LARGEST_RESERVE);
+}
+
+int folder_open_temporary(const char *path, GError **error)
+{
+	g_autofree char *name = g_build_filename(path, ".ttop-XXXXXX", NULL);
+	int fd = g_mkstemp_full(name, O_RDWR | O_CLOEXEC, 0600);
+
+	if (fd < 0)
+		fail_errno(error, path);
+	else
+		unlink(name);
+	return fd;
 }

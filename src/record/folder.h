@@ -16,3 +16,15 @@ void folder_save_symbols(const char *path);
 
 /* Removes the folders at and below `path` that hold no file. */
 void folder_prune(const char *path);
+
+/* The bytes in the files below `path`. */
+int64_t folder_size(const char *path);
+
+/* Removes `path` and all below it, without following links. */
+void folder_remove(const char *path);
+
+/* How much may be written there and still leave others some of the disk. It may be negative. */
+int64_t folder_room(const char *path);
+
+/* A file in that folder that has no name, and so goes with the process. -1 on failure. */
+int folder_open_temporary(const char *path, GError **error);

@@ -3,10 +3,10 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "record/assets.h"
+
 #include "record/environment.h"
 #include "record/folder.h"
-#include "record/lttng/tracing.h"
+#include "record/tracers.h"
 #include "record/workload.h"
 
 #include <stdio.h>
@@ -16,30 +16,18 @@ struct recording {
 	const struct request *request;
 	struct profile *profile;
 	GPtrArray *settings; /* of the command's environment */
-	struct watch watch;
-	struct tracing tracing;
+	struct held_signals signals;
+	struct tracers *tracers;
 	GError **failure;
 };
-
-static bool add_option(struct profile *profile, const char *file, GError **error)
-{
-	g_autofree char *path = assets_data(file);
-
-	return profile_add(profile, path, error);
-}
 
 /* Runs every check that is possible before anything is started. */
 static bool prepare(struct recording *recording, GError **error)
 {
 	const struct request *request = recording->request;
-	struct profile *profile = recording->profile;
-	g_auto(GStrv) names = g_strsplit(request->profiles, ",", -1);
+	const struct profile *profile = recording->profile = profile_for(request, error);
 
-	for (char **name = names; *name; name++)
-		if (!profile_add(profile, *name, error))
-			return false;
-	if ((request->wants_stacks && !add_option(profile, "options/stacks.ini", error)) ||
-	    (request->wants_python && !add_option(profile, "options/python.ini", error)))
+	if (!profile)
 		return false;
 	if (!request->command[0] && profile->preloads->len)
 		return fail(error, ERROR_USAGE, "--profile %s needs a command to preload %s into",
@@ -60,29 +48,32 @@ static void announce(const struct request *request)
 		complain("'kill -USR1 %d' saves a snapshot", getpid());
 }
 
-static void save_snapshot(const struct tracing *tracing)
-{
-	g_autoptr(GError) error = NULL;
-
-	complain("%s", tracing_snapshot(tracing, &error) ? "saved a snapshot" : error->message);
-}
-
 /* `pid` is the command's, or 0. */
 static void await_end(struct recording *recording, pid_t pid)
 {
 	const struct request *request = recording->request;
-	int64_t deadline = request->duration == NONE ? FOREVER : watch_now() + request->duration;
+	int64_t end = request->duration == NONE ? FOREVER : monotonic_now() + request->duration;
 
-	for (int number; (number = watch_next(&recording->watch, deadline));) {
-		if (watch_is_stop(number)) {
+	while (monotonic_now() < end) {
+		int number = held_signals_next(&recording->signals,
+					       MIN(end, tracers_deadline(recording->tracers)));
+
+		if (is_stop_signal(number)) {
 			if (pid)
-				workload_stop(request->command[0], pid, &recording->watch, number);
+				workload_stop(request->command[0], pid, &recording->signals,
+					      number);
 			return;
 		}
 		if (number == SIGUSR1 && request->is_snapshot)
-			save_snapshot(&recording->tracing);
+			tracers_snapshot(recording->tracers);
 		if (pid && workload_reap(request->command[0], pid, recording->failure))
 			return;
+		if (!tracers_poll(recording->tracers)) {
+			if (pid)
+				complain("%s is still running, as process %d", request->command[0],
+					 pid);
+			return;
+		}
 	}
 }
 
@@ -91,11 +82,11 @@ static bool run_workload(struct recording *recording, GError **error)
 	const struct request *request = recording->request;
 	pid_t pid = 0;
 
-	if (watch_drain(&recording->watch))
+	if (held_signals_drain(&recording->signals))
 		return fail(error, ERROR_CANCELLED, "stopped before the recording began");
 	announce(request);
-	if (request->command[0] &&
-	    !workload_start(request->command, recording->settings, &recording->watch, &pid, error))
+	if (request->command[0] && !workload_start(request->command, recording->settings,
+						   &recording->signals, &pid, error))
 		return false;
 	await_end(recording, pid);
 	return true;
@@ -117,17 +108,13 @@ static bool print_workload(struct recording *recording, GError **error G_GNUC_UN
 static bool trace(struct recording *recording, bool (*work)(struct recording *, GError **),
 		  GError **error)
 {
-	const struct request *request = recording->request;
-	struct lttng *lttng = lttng_open(request->is_dry, request->wants_kernel, error);
-
-	if (!lttng)
+	recording->tracers = tracers_start(recording->request, recording->profile, error);
+	if (!recording->tracers)
 		return false;
-	bool good = tracing_start(&recording->tracing, lttng, request, recording->profile, error) &&
-		    work(recording, error);
 
-	good = tracing_finish(&recording->tracing, error) && good;
-	lttng_close(lttng);
-	return good;
+	bool good = work(recording, error);
+
+	return tracers_finish(recording->tracers, error) && good;
 }
 
 static bool trace_to_folder(struct recording *recording, GError **error)
@@ -154,16 +141,15 @@ static bool trace_to_folder(struct recording *recording, GError **error)
 
 bool record(const struct request *request, GError **failure, GError **error)
 {
-	struct recording recording = { request, profile_new(request->cause_events),
-				       .failure = failure };
+	struct recording recording = { request, .failure = failure };
 	bool good = prepare(&recording, error);
 
 	if (good && request->is_dry) {
 		good = trace(&recording, print_workload, error);
 	} else if (good) {
-		watch_begin(&recording.watch);
+		held_signals_begin(&recording.signals);
 		good = trace_to_folder(&recording, error);
-		watch_end(&recording.watch);
+		held_signals_end(&recording.signals);
 	}
 	if (recording.settings)
 		g_ptr_array_unref(recording.settings);

@@ -30,7 +30,7 @@ void workload_print(const char *const *command, const GPtrArray *settings)
 }
 
 bool workload_start(const char *const *command, const GPtrArray *settings,
-		    const struct watch *watch, pid_t *pid, GError **error)
+		    const struct held_signals *signals, pid_t *pid, GError **error)
 {
 	g_auto(GStrv) environment = g_get_environ();
 	posix_spawnattr_t attributes;
@@ -41,7 +41,7 @@ bool workload_start(const char *const *command, const GPtrArray *settings,
 		environment = g_environ_setenv(environment, setting[0], setting[1], TRUE);
 	}
 	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setsigmask(&attributes, &watch->old_mask);
+	posix_spawnattr_setsigmask(&attributes, &signals->old_mask);
 	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 	int code = posix_spawnp(pid, command[0], NULL, &attributes, (char **)command, environment);
 
@@ -63,16 +63,16 @@ bool workload_reap(const char *name, pid_t pid, GError **failure)
 	return true;
 }
 
-void workload_stop(const char *name, pid_t pid, struct watch *watch, int number)
+void workload_stop(const char *name, pid_t pid, struct held_signals *signals, int number)
 {
-	int64_t deadline = watch_now() + GRACE;
+	int64_t deadline = monotonic_now() + GRACE;
 
-	if (!watch->is_from_keyboard)
+	if (!signals->is_from_keyboard)
 		kill(pid, number);
 	while (!workload_reap(name, pid, NULL)) {
-		int next = watch_next(watch, deadline);
+		int next = held_signals_next(signals, deadline);
 
-		if (!next || watch_is_stop(next)) {
+		if (!next || is_stop_signal(next)) {
 			complain("%s is still running, as process %d", name, pid);
 			return;
 		}

@@ -21,6 +21,7 @@ struct file {
 	struct file *same; /* another that turned out to be the same, and awaits its name too */
 	struct socket_record *socket;
 	const char *socket_kind;
+	uint32_t dumped_local, dumped_peer; /* strings: a socket's addresses in the state dump */
 	enum socket_side side;
 	struct byte_stream *in, *out;      /* what it reads from and writes to, if known */
 	struct conversation *conversation; /* see model/net/requests.h; or NULL */

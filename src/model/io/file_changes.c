@@ -47,15 +47,15 @@ static void open_pipe(const struct current_event *ev, struct file_use *use)
 	int64_t *pipes = model_state(ev->model, &file_changes_tracker), number = ++*pipes;
 	struct file *ends[2];
 
-	if (use->effect != DOES_PIPE || get_element(ev, PAIR, 1) == NONE)
+	if (use->effect != DOES_PIPE || files_pair_end(ev, use, PAIR, 1) == NONE)
 		return;
 	for (int end = 0; end < 2; end++)
 		ends[end] = named_file(
 			ev, FILE_PIPE,
 			g_strdup_printf("pipe %" PRId64 " of %s", number, ev->thread->comm));
 	streams_join(ends[1], ends[0]);
-	files_install(ev, use, get_element(ev, PAIR, 1), ends[1]);
-	files_install(ev, use, get_element(ev, PAIR, 0), ends[0]);
+	files_install(ev, use, files_pair_end(ev, use, PAIR, 1), ends[1]);
+	files_install(ev, use, files_pair_end(ev, use, PAIR, 0), ends[0]);
 }
 
 static void control(const struct current_event *ev, const struct file_use *use, int64_t result)

@@ -138,10 +138,40 @@ static void on_entry(const struct current_event *ev)
 	use->flags = get_int(ev, FLAGS, 0);
 	use->command = get_int(ev, COMMAND, 0);
 	use->other = get_int(ev, ARGUMENT, NONE);
+	use->made[0] = use->made[1] = NONE;
 	/* Another thread may get the number before this call returns. */
 	if (use->effect == DOES_CLOSE)
 		descriptor_set(ev->model, descriptors_of(ev->model, ev->thread), use->fd, NULL,
 			       false);
+}
+
+/* ttop's recorder gives a call's paths in an event of their own, after its entry. */
+static void on_paths(const struct current_event *ev)
+{
+	struct file_use *use = is_task(ev->thread) ? files_in_use(ev->thread) : NULL;
+
+	if (!use || use->path || !get_text(ev, PATH).len)
+		return;
+	use->fd = (int32_t)get_int(ev, FD, CWD_FD);
+	note_path(ev, use, get_text(ev, PATH));
+}
+
+static void on_descriptor(const struct current_event *ev)
+{
+	struct file_use *use = is_task(ev->thread) ? files_in_use(ev->thread) : NULL;
+
+	if (!use)
+		return;
+	use->made[0] = use->made[1];
+	use->made[1] = get_int(ev, FD, NONE);
+}
+
+int64_t files_pair_end(const struct current_event *ev, const struct file_use *use, size_t listed,
+		       int index)
+{
+	if (get_field(ev, listed))
+		return get_element(ev, listed, index);
+	return use->made[0] == NONE ? NONE : use->made[index];
 }
 
 void files_describe(const struct file_use *use, struct syscall_record *record)
@@ -255,6 +285,9 @@ static const struct handler handlers[] = {
 	      "flock ioctl fadvise64 fadvise64_64 readahead getxattr lgetxattr fgetxattr "
 	      "setxattr lsetxattr fsetxattr bind listen shutdown sendmmsg recvmmsg tee "
 	      "execve execveat"),
+	{ "ttop:call_path", call_fields, on_paths },
+	{ "ttop:call_rename", call_fields, on_paths },
+	{ "ttop:call_descriptor", call_fields, on_descriptor },
 	{ "state_dump:file", dump_fields, on_dump },
 	{ 0 },
 };

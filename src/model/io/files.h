@@ -36,6 +36,7 @@ struct file_use {
 	char *path, *other_path;
 	int64_t fd, name;
 	int64_t flags, command, other; /* only for the effects from DOES_COPY on */
+	int64_t made[2]; /* its last two new descriptors, if the trace tells; else NONE */
 };
 
 extern struct tracker files_tracker;
@@ -61,6 +62,13 @@ struct file *files_other_side(const struct current_event *ev, const struct file_
 /* Takes `file`, which the call has made, and makes it the one that the call is about. */
 void files_install(const struct current_event *ev, struct file_use *use, int64_t fd,
 		   struct file *file);
+
+/*
+ * The descriptor at `index` of the two that pipe(2) or socketpair(2) made, or NONE. `listed` is the
+ * field in which LTTng gives them.
+ */
+int64_t files_pair_end(const struct current_event *ev, const struct file_use *use, size_t listed,
+		       int index);
 
 /* Lets go of what the call holds. */
 void files_release(struct model *model, struct file_use *use);

@@ -52,6 +52,16 @@ static void on_poll(const struct current_event *ev)
 		polling->polled = (struct polled){ 1, { (int32_t)polling->sent_fd } };
 }
 
+static const struct field_spec sole_fields[] = { { "fd" }, { 0 } };
+
+/* ttop's recorder gives the descriptor of a poll that has only one. */
+static void on_sole_descriptor(const struct current_event *ev)
+{
+	if (is_task(ev->thread))
+		polling_of(ev->thread)->polled =
+			(struct polled){ 1, { (int32_t)get_int(ev, 0, -1) } };
+}
+
 /* Of the descriptors that it polls, the only one, or the only socket that has an address. */
 static struct file *find_sole(struct model *model, struct thread *thread, bool wants_socket)
 {
@@ -113,6 +123,7 @@ static void on_wait_end(struct model *model, struct wait_end *end)
 #define POLLS "poll ppoll select pselect6"
 
 static const struct handler handlers[] = { { "syscalls:sys_enter", fields, on_poll, POLLS },
+					   { "ttop:call_poll", sole_fields, on_sole_descriptor },
 					   { 0 } };
 
 struct tracker polls_tracker = {

@@ -34,13 +34,32 @@ struct sockets {
 enum {
 	FAMILY,
 	PAIR,
-	LENGTH = FAMILY
+	LENGTH = FAMILY,
+	UNIX_PATH = FAMILY
+};
+
+enum {
+	PID,
+	FD,
+	IS_ACCEPTED,
+	KIND,
+	LOCAL,
+	PEER
 };
 
 static const struct field_spec exit_fields[] = {
 	[FAMILY] = { "?family" }, [PAIR] = { "?socket", AS_INTS }, { 0 }
 };
 static const struct field_spec packet_fields[] = { [LENGTH] = { "?len" }, { 0 } };
+
+static const struct field_spec connect_fields[] = { [UNIX_PATH] = { "?sun_path", AS_TEXT }, { 0 } };
+static const struct field_spec dump_fields[] = { [PID] = { "pid" },
+						 [FD] = { "fd" },
+						 [IS_ACCEPTED] = { "is_accepted" },
+						 [KIND] = { "kind", AS_TEXT },
+						 [LOCAL] = { "local", AS_TEXT },
+						 [PEER] = { "peer", AS_TEXT },
+						 { 0 } };
 
 static struct sockets *sockets_of(const struct machine *machine)
 {
@@ -63,20 +82,25 @@ static struct socket_record *record_of(const struct current_event *ev, struct fi
 		file->socket = g_new0(struct socket_record, 1);
 		file->socket->head = (struct head){ ev->ts, 0, thread_id(ev->thread), 0 };
 		file->socket->fd = fd;
+		file->socket->kind = writer_string(ev->model->writer, file->socket_kind);
+		file->socket->local = file->dumped_local;
+		file->socket->peer = file->dumped_peer;
 	}
 	return file->socket;
+}
+
+static char *socket_name(const char *kind, const char *direction, const char *address)
+{
+	return g_strjoin(" ", kind ? kind : "ip", "socket", address ? direction : NULL, address,
+			 NULL);
 }
 
 static void name_socket(const struct current_event *ev, struct file *file, const char *direction,
 			const char *peer)
 {
-	const char *kind = file->socket_kind;
-
-	file->socket->kind = writer_string(ev->model->writer, kind);
+	file->socket->kind = writer_string(ev->model->writer, file->socket_kind);
 	file->socket->peer = writer_string(ev->model->writer, peer);
-	file_set_path(
-		ev->model, file,
-		g_strjoin(" ", kind ? kind : "ip", "socket", peer ? direction : NULL, peer, NULL));
+	file_set_path(ev->model, file, socket_name(file->socket_kind, direction, peer));
 }
 
 static struct file *create(const struct current_event *ev, const char *kind, int64_t fd)
@@ -126,7 +150,8 @@ static struct file *accept_socket(const struct current_event *ev, const struct f
 static void on_connect(const struct current_event *ev)
 {
 	struct file_use *use = ev->thread ? files_in_use(ev->thread) : NULL;
-	g_autofree char *peer = syscall_peer(ev->event);
+	g_autofree char *peer = get_text(ev, UNIX_PATH).len ? slice_dup(get_text(ev, UNIX_PATH))
+							    : syscall_peer(ev->event);
 
 	if (use && use->file)
 		use->file->side = SIDE_CLIENT;
@@ -145,6 +170,58 @@ static void on_socket_call(const struct current_event *ev)
 
 	if (use && use->file && !use->file->path)
 		use->file->type = FILE_SOCKET;
+}
+
+/* TCP names the socket as a thread reads from it, which is all that ftrace tells of an accepted
+ * one. */
+static void on_receive(const struct current_event *ev)
+{
+	const struct file_use *use = acting_thread(ev) ? files_in_use(ev->thread) : NULL;
+	struct file *file = use ? use->file : NULL;
+
+	on_socket_call(ev);
+	if (!file || !file->socket || file->socket->local)
+		return;
+
+	g_autofree char *local = socket_endpoint(ev->event, false);
+	g_autofree char *peer = socket_endpoint(ev->event, true);
+
+	file->socket->local = writer_string(ev->model->writer, local);
+	file->socket_kind = "tcp";
+	if (peer && !file->socket->peer)
+		name_socket(ev, file, file->side == SIDE_SERVER ? "from" : "with", peer);
+}
+
+static void describe_dumped(const struct current_event *ev, struct file *file)
+{
+	g_autofree char *local = get_text(ev, LOCAL).len ? slice_dup(get_text(ev, LOCAL)) : NULL;
+	g_autofree char *peer = get_text(ev, PEER).len ? slice_dup(get_text(ev, PEER)) : NULL;
+	bool is_accepted = get_int(ev, IS_ACCEPTED, 0);
+
+	file->type = FILE_SOCKET;
+	file->socket_kind = slice_intern(get_text(ev, KIND));
+	file->dumped_local = writer_string(ev->model->writer, local);
+	file->dumped_peer = writer_string(ev->model->writer, peer);
+	if (is_accepted || peer)
+		file->side = is_accepted ? SIDE_SERVER : SIDE_CLIENT;
+	file_set_path(ev->model, file,
+		      socket_name(file->socket_kind,
+				  !peer         ? "at"
+				  : is_accepted ? "from"
+						: "to",
+				  peer ? peer : local));
+}
+
+static void on_dump(const struct current_event *ev)
+{
+	struct descriptors *table =
+		descriptors_of_process(ev->model, ev->machine, get_int(ev, PID, 0));
+
+	for (struct file *file =
+		     table ? descriptor_from_start(ev->model, table, get_int(ev, FD, -1)) : NULL;
+	     file; file = file->same)
+		if (!file->path)
+			describe_dumped(ev, file);
 }
 
 static void count_bytes(const struct current_event *ev, bool is_sent, int64_t bytes)
@@ -184,7 +261,7 @@ static void count_transfer(const struct current_event *ev, struct file *file,
 
 static void open_pair(const struct current_event *ev, struct file_use *use)
 {
-	int64_t first = get_element(ev, PAIR, 0), second = get_element(ev, PAIR, 1);
+	int64_t first = files_pair_end(ev, use, PAIR, 0), second = files_pair_end(ev, use, PAIR, 1);
 
 	if (second == NONE)
 		return;
@@ -265,9 +342,12 @@ static void on_packet_out(const struct current_event *ev)
 }
 
 static const struct handler handlers[] = {
-	{ "syscalls:sys_enter", NULL, on_connect, "connect" },
+	{ "syscalls:sys_enter", connect_fields, on_connect, "connect" },
+	{ "ttop:call_address", connect_fields, on_connect },
+	{ "ttop:call_unix_address", connect_fields, on_connect },
+	{ "state_dump:socket", dump_fields, on_dump },
 	{ "syscalls:sys_enter", NULL, on_socket_call, "send sendto sendmsg recv recvfrom recvmsg" },
-	{ "tcp:tcp_rcv_space_adjust", NULL, on_socket_call },
+	{ "tcp:tcp_rcv_space_adjust", NULL, on_receive },
 	{ "syscalls:sys_exit", exit_fields, on_call_end },
 	{ "net:netif_receive_skb", packet_fields, on_packet_in },
 	{ "net:net_dev_queue", packet_fields, on_packet_out },

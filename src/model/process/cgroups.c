@@ -22,6 +22,9 @@ enum {
 static const struct field_spec attach_fields[] = {
 	[PATH] = { "dst_path", AS_TEXT }, [TID] = { "pid" }, { 0 }
 };
+static const struct field_spec dump_fields[] = {
+	[PATH] = { "path", AS_TEXT }, [TID] = { "tid" }, { 0 }
+};
 static const struct field_spec path_fields[] = { [PATH] = { "path memcg_path", AS_TEXT }, { 0 } };
 static const struct field_spec namespace_fields[] = {
 	[LEVEL] = { "ns_level" }, [TID] = { "tid" }, [NAMESPACE] = { "ns_inum" }, { 0 }
@@ -88,6 +91,15 @@ static void put_in_namespace(const struct current_event *ev, bool is_nested)
 static void on_dump(const struct current_event *ev)
 {
 	put_in_namespace(ev, get_int(ev, LEVEL, 0) > 0);
+}
+
+static void on_dump_cgroup(const struct current_event *ev)
+{
+	struct thread *thread = thread_find(ev->machine, get_int(ev, TID, 0));
+	g_autofree char *cgroup = slice_dup(get_text(ev, PATH));
+
+	if (thread)
+		cgroups_put(ev->model, thread, cgroup);
 }
 
 static void on_fork_event(const struct current_event *ev)
@@ -159,6 +171,7 @@ static const struct handler handlers[] = {
 	{ "cgroup:cgroup_transfer_tasks", attach_fields, on_attach },
 	{ "cgroup:cgroup_freeze", path_fields, on_freeze },
 	{ "mmap_lock:mmap_lock_start_locking", path_fields, on_memory_lock },
+	{ "state_dump:cgroup", dump_fields, on_dump_cgroup },
 	{ "state_dump:pid_namespace", namespace_fields, on_dump },
 	{ "sched:sched_process_fork", fork_fields, on_fork_event },
 	{ "syscalls:sys_enter", NULL, on_write, "write" },

@@ -116,6 +116,17 @@ static void on_fork(const struct current_event *ev)
 				 NULL, ev->ts);
 }
 
+static const struct field_spec new_task_fields[] = { { "clone_flags" }, { 0 } };
+
+/* clone3 has its flags in memory, where the call's own event does not reach. */
+static void on_new_task(const struct current_event *ev)
+{
+	if (!is_task(ev->thread) || call_kind(ev->thread) != CALL_FORK)
+		return;
+	ev->thread->call.kind = CALL_CLONE;
+	ev->thread->call.flags = get_int(ev, 0, NONE);
+}
+
 static void on_exec(const struct current_event *ev)
 {
 	int64_t tid = get_int(ev, TID, 0), old_tid = get_int(ev, OLD_TID, tid);
@@ -209,6 +220,7 @@ static void on_dump_namespace(const struct current_event *ev)
 
 static const struct handler handlers[] = {
 	{ "sched:sched_process_fork", fork_fields, on_fork, .recorded = RECORDED_FORKS },
+	{ "task:task_newtask", new_task_fields, on_new_task },
 	{ "sched:sched_process_exec", exec_fields, on_exec },
 	{ "sched:sched_process_exit", exit_fields, on_thread_exit, .recorded = RECORDED_EXITS },
 	{ "state_dump:process", dump_fields, on_dump, .recorded = RECORDED_DUMP },

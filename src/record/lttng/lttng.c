@@ -148,3 +148,13 @@ bool lttng_run(const struct lttng *lttng, const char *const *arguments, GError *
 	tool_print((const char *const *)argv->pdata);
 	return true;
 }
+
+char *lttng_list_kernel(const struct lttng *lttng)
+{
+	static const char *const argv[] = { "lttng", "--no-sessiond", "list", "--kernel", NULL };
+	g_autofree char *events = NULL;
+
+	return !lttng->is_dry && tool_run(argv, lttng->environment, &events, NULL)
+		       ? g_steal_pointer(&events)
+		       : NULL;
+}

@@ -19,3 +19,6 @@ bool lttng_run(const struct lttng *lttng, const char *const *arguments, GError *
 
 /* The same with the arguments in place. The first that is NULL ends them. */
 #define LTTNG(lttng, error, ...) lttng_run(lttng, (const char *[]){ __VA_ARGS__, NULL }, error)
+
+/* What `lttng list --kernel` prints, for the caller to free. NULL if it fails, or in a dry run. */
+char *lttng_list_kernel(const struct lttng *lttng);

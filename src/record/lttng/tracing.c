@@ -5,7 +5,7 @@
 
 #include <unistd.h>
 
-static const char *domain_of(const struct channel *channel)
+static const char *domain_of(const struct profile_channel *channel)
 {
 	return channel->is_kernel ? "--kernel" : "--userspace";
 }
@@ -19,7 +19,7 @@ static char *join(const char *prefix, const GPtrArray *words)
 	return g_string_free(text, FALSE);
 }
 
-static bool add_channel(const struct tracing *tracing, const struct channel *channel,
+static bool add_channel(const struct tracing *tracing, const struct profile_channel *channel,
 			GError **error)
 {
 	return LTTNG(tracing->lttng, error, "enable-channel", domain_of(channel), "-s",
@@ -28,14 +28,15 @@ static bool add_channel(const struct tracing *tracing, const struct channel *cha
 }
 
 /* Runs an lttng command on a channel. `second` may be NULL. */
-static bool on_channel(const struct tracing *tracing, const struct channel *channel,
+static bool on_channel(const struct tracing *tracing, const struct profile_channel *channel,
 		       const char *verb, const char *first, const char *second, GError **error)
 {
 	return LTTNG(tracing->lttng, error, verb, domain_of(channel), "-s", tracing->name, "-c",
 		     channel->name, first, second);
 }
 
-static bool add_events(const struct tracing *tracing, const struct channel *channel, GError **error)
+static bool add_events(const struct tracing *tracing, const struct profile_channel *channel,
+		       GError **error)
 {
 	if (channel->has_syscalls &&
 	    !on_channel(tracing, channel, "enable-event", "--syscall", "--all", error))
@@ -52,7 +53,7 @@ static bool add_events(const struct tracing *tracing, const struct channel *chan
 	return !*events || on_channel(tracing, channel, "enable-event", events, NULL, error);
 }
 
-static bool add_contexts(const struct tracing *tracing, const struct channel *channel,
+static bool add_contexts(const struct tracing *tracing, const struct profile_channel *channel,
 			 GError **error)
 {
 	for (guint i = 0; i < channel->contexts->len; i++)
@@ -69,20 +70,43 @@ static bool add_contexts(const struct tracing *tracing, const struct channel *ch
 	return true;
 }
 
-static void explain_no_kernel(const GError *cause)
+static bool is_listed(char **lines, const char *pattern)
 {
-	complain("cannot trace the kernel: %s", cause->message);
-	complain("that needs LTTng's modules (install lttng-modules-dkms, then restart "
-		 "lttng-sessiond)%s; recording userspace only",
-		 geteuid() == 0 ? "" : ", and root or the tracing group");
+	g_autofree char *line_pattern = g_strconcat(pattern, " (*", NULL);
+
+	for (char **line = lines; *line; line++)
+		if (g_pattern_match_simple(line_pattern, g_strchug(*line)))
+			return true;
+	return false;
 }
 
-static bool add_channels(struct tracing *tracing, const struct profile *profile, GError **error)
+/* lttng accepts the name of an event that does not exist, in case its module is loaded later. */
+static void list_missing(const struct tracing *tracing, const struct profile *profile)
 {
-	bool wants_kernel = tracing->request->wants_kernel;
+	g_autofree char *listing = lttng_list_kernel(tracing->lttng);
+	g_auto(GStrv) lines = g_strsplit(listing ? listing : "", "\n", -1);
+	g_autoptr(GPtrArray) missing = g_ptr_array_new();
+
+	for (guint i = 0; *lines && i < profile->channels->len; i++) {
+		const struct profile_channel *channel = profile->channels->pdata[i];
+
+		for (guint j = 0; channel->is_kernel && j < channel->events->len; j++) {
+			char *event = channel->events->pdata[j];
+
+			if (!is_listed(lines, event) &&
+			    !patterns_match(channel->optional_events, event))
+				g_ptr_array_add(missing, event);
+		}
+	}
+	complain_of_missing("LTTng on this kernel", missing);
+}
+
+static bool add_channels(struct tracing *tracing, const struct profile *profile, bool wants_kernel,
+			 GError **error)
+{
 
 	for (guint i = 0; i < profile->channels->len; i++) {
-		const struct channel *channel = profile->channels->pdata[i];
+		const struct profile_channel *channel = profile->channels->pdata[i];
 		g_autoptr(GError) cause = NULL;
 
 		if (channel->is_kernel && !wants_kernel)
@@ -93,7 +117,7 @@ static bool add_channels(struct tracing *tracing, const struct profile *profile,
 			    !add_contexts(tracing, channel, error))
 				return false;
 		} else if (channel->is_kernel && !tracing->has_kernel) {
-			explain_no_kernel(cause);
+			tracing->kernel_failure = g_steal_pointer(&cause);
 			wants_kernel = false;
 		} else {
 			return fail(error, ERROR_FAILED, "%s", cause->message);
@@ -121,7 +145,7 @@ static const char *trigger_type(const char **event)
 }
 
 /* The trigger fires only once, since a frequent event would fill the disk with snapshots. */
-static bool add_trigger(struct tracing *tracing, GError **error)
+bool tracing_add_trigger(struct tracing *tracing, GError **error)
 {
 	const char *event = tracing->request->trigger;
 
@@ -136,22 +160,27 @@ static bool add_trigger(struct tracing *tracing, GError **error)
 	return tracing->has_trigger;
 }
 
-bool tracing_start(struct tracing *tracing, const struct lttng *lttng,
-		   const struct request *request, const struct profile *profile, GError **error)
+bool tracing_start(struct tracing *tracing, const struct profile *profile, bool wants_kernel,
+		   GError **error)
 {
-	*tracing = (struct tracing){ lttng, request };
+	const struct request *request = tracing->request;
+
 	g_snprintf(tracing->name, sizeof(tracing->name), "ttop-%d-%08x", getpid(), g_random_int());
-	tracing->exists = LTTNG(lttng, error, "create", tracing->name, "--output", request->folder,
-				request->is_snapshot ? "--snapshot" : NULL);
-	tracing->is_started = tracing->exists && add_channels(tracing, profile, error) &&
-			      LTTNG(lttng, error, "start", tracing->name);
-	/* Add the trigger after the start, or it could use its one snapshot on an empty session. */
-	return tracing->is_started && (!request->trigger || add_trigger(tracing, error));
+	tracing->exists = LTTNG(tracing->lttng, error, "create", tracing->name, "--output",
+				request->folder, request->is_snapshot ? "--snapshot" : NULL);
+	if (!tracing->exists || !add_channels(tracing, profile, wants_kernel, error))
+		return false;
+	if (tracing->has_kernel)
+		list_missing(tracing, profile);
+	tracing->is_started = LTTNG(tracing->lttng, error, "start", tracing->name);
+	return tracing->is_started;
 }
 
-bool tracing_snapshot(const struct tracing *tracing, GError **error)
+bool tracing_snapshot(const struct tracing *tracing, const char *folder, GError **error)
 {
-	return LTTNG(tracing->lttng, error, "snapshot", "record", "-s", tracing->name);
+	if (folder)
+		LTTNG(tracing->lttng, NULL, "regenerate", "statedump", "-s", tracing->name);
+	return LTTNG(tracing->lttng, error, "snapshot", "record", "-s", tracing->name, folder);
 }
 
 bool tracing_finish(struct tracing *tracing, GError **error)
@@ -162,11 +191,12 @@ bool tracing_finish(struct tracing *tracing, GError **error)
 		good = LTTNG(tracing->lttng, error, "remove-trigger", tracing->name);
 	if (tracing->is_started) {
 		good = LTTNG(tracing->lttng, error, "stop", tracing->name) && good;
-		if (tracing->request->is_snapshot)
-			good = tracing_snapshot(tracing, error) && good;
+		if (tracing->request->is_snapshot && !tracing->request->is_watch)
+			good = tracing_snapshot(tracing, NULL, error) && good;
 	}
 	if (tracing->exists)
 		good = LTTNG(tracing->lttng, error, "destroy", tracing->name) && good;
+	g_clear_error(&tracing->kernel_failure);
 	tracing->exists = tracing->has_trigger = tracing->is_started = false;
 	return good;
 }

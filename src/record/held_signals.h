@@ -5,28 +5,28 @@
 
 #include <signal.h>
 
-struct watch {
+struct held_signals {
 	sigset_t held, old_mask;
 	int fatal; /* SIGTERM or SIGHUP, if one came */
 	/* The last signal came from the terminal, so the command got it too. */
 	bool is_from_keyboard;
 };
 
-void watch_begin(struct watch *watch);
+void held_signals_begin(struct held_signals *signals);
 
 /*
  * Takes the next of SIGINT, SIGTERM, SIGHUP, SIGUSR1 and SIGCHLD, or returns 0 at `deadline`,
- * which is in nanoseconds on the clock of watch_now.
+ * which is in nanoseconds on the clock of monotonic_now.
  */
-int watch_next(struct watch *watch, int64_t deadline);
+int held_signals_next(struct held_signals *signals, int64_t deadline);
 
-int64_t watch_now(void);
+int64_t monotonic_now(void);
 
 /* Whether a signal asks for the end of the recording. */
-bool watch_is_stop(int number);
+bool is_stop_signal(int number);
 
 /* Takes the pending signals, and returns whether one of them asks for the end. */
-bool watch_drain(struct watch *watch);
+bool held_signals_drain(struct held_signals *signals);
 
 /* Lets signals through again. SIGINT is used up; SIGTERM and SIGHUP are raised anew. */
-void watch_end(struct watch *watch);
+void held_signals_end(struct held_signals *signals);

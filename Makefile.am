@@ -684,7 +684,8 @@ libttop_a_SOURCES = \
 dist_man_MANS = man/ttop.1
 viewsdir = $(pkgdatadir)/views
 dist_views_DATA = data/views/mpi.sql data/views/php.sql
-EXTRA_DIST = bootstrap COPYING tests/data tests/support/causes.sh tests/support/tap.sh tests/support/tmux.sh $(SHELL_TESTS)
+EXTRA_DIST = bootstrap COPYING tests/data tests/support/causes.sh tests/support/tap.sh \
+	tests/support/tmux.sh tests/support/tracefs.sh $(SHELL_TESTS)
 CLEANFILES =
 
 samples: samples/fsync-behind-bulk
@@ -735,6 +736,7 @@ SHELL_TESTS = \
 	tests/cli/diff.test \
 	tests/cli/files.test \
 	tests/cli/findings.test \
+	tests/cli/ftrace.test \
 	tests/cli/functions.test \
 	tests/cli/hosts.test \
 	tests/cli/layers.test \
@@ -759,6 +761,7 @@ SHELL_TESTS = \
 	tests/cli/upgrade.test \
 	tests/cli/usage.test \
 	tests/cli/views.test \
+	tests/cli/watch.test \
 	tests/cli/why.test \
 	tests/screen/bookmarks.test \
 	tests/screen/follow.test \

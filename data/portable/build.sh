@@ -8,6 +8,8 @@ work=$PWD/portable/$architecture
 packages=(libglib2.0-dev libpcre2-dev libsqlite3-dev libzstd-dev zlib1g-dev libncurses-dev
 	libjson-c-dev libdw-dev libelf-dev libarchive-dev liblzma-dev libbz2-dev liblz4-dev nettle-dev
 	libacl1-dev libtraceevent-dev libtracefs-dev)
+# These hold the licence notices of two of the above.
+packages+=(libbz2-1.0 libtinfo6)
 
 case $architecture in
 amd64) triplet=x86_64-linux-gnu ;;

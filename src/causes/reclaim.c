@@ -118,7 +118,8 @@ static void on_completion(const struct current_event *ev)
 /*
  * A fault reads a page twice only if it was evicted between. A read may also bypass the cache, so
  * there memory must be seen to be short. A page's first read in the trace counts too if the
- * thread has just had to reclaim, unless that is a stream of a file that is read once.
+ * thread has just had to reclaim, unless that is a stream of a file that is read once. A page that
+ * is seen to come from swap has a cause of its own.
  */
 static bool is_refault(const struct wait_end *end)
 {
@@ -128,7 +129,7 @@ static bool is_refault(const struct wait_end *end)
 	bool is_short = memory_is_short_for(thread, end->ts);
 	bool is_cached = !(use && use->file && use->file->is_direct);
 
-	if (!done || done->op != DISK_READ)
+	if (!done || done->op != DISK_READ || sleeps_in(thread, "do_swap_page"))
 		return false;
 	if (!*(const bool *)cpu_state(end->ev->cpu, &tracker))
 		return is_short && (is_faulting(thread) ||

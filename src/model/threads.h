@@ -93,6 +93,7 @@ struct thread {
 	enum relay relay;
 	bool is_exiting, is_dirty, has_executed;
 	bool has_swapped_tid; /* a leader whose tid another thread took by exec */
+	bool has_sure_pid;    /* it is inferred, from flags that leave no doubt */
 
 	enum state left_as; /* how it last left a CPU, and when; or NONE */
 	int64_t last_out;

@@ -96,8 +96,7 @@ static bool start(struct tracers *tracers, const struct profile *profile, GError
 		request->wants_kernel && (!tracers->lttng || tracers->tracing.kernel_failure ||
 					  request->tracer == TRACER_FTRACE);
 
-	/* The trigger comes after the start, or it could use its one snapshot on an empty buffer.
-	 */
+	/* The trigger comes last, or it could use its one snapshot on an empty buffer. */
 	return (!lacks_kernel || start_ftrace(tracers, profile, no_lttng, error)) &&
 	       (!request->trigger || add_trigger(tracers, error));
 }

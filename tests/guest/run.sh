@@ -20,7 +20,7 @@ mkdir -p "$results"
 cp -r "$1" "$lab"
 chmod -R u+w "$lab"
 cp "$program" "$lab/guest/ttop"
-cp "$here/common.sh" "$lab/guest"
+cp "$here/common.sh" "$here/../support/tap.sh" "$lab/guest"
 cat "$here/kernel_scenarios.sh" >>"$lab/guest/incident-kernel.sh"
 cat "$here/service_scenarios.sh" >>"$lab/guest/incident-services.sh"
 # The scenarios name the PostgreSQL of one Debian release, and a newer guest has another.
@@ -30,14 +30,19 @@ sed -i -E 's,postgresql/15/,postgresql/$(ls /usr/lib/postgresql)/,' "$lab"/guest
 play() {
 	local tracer=dat folder=$results/$1/$2
 	if grep -q incident-services "$lab/scenarios/incidents/$2.sh"; then tracer=ftrace; fi
-	rm -rf "$folder" "$folder.tar.xz"
-	mkdir -p "$results/$1"
-	"$lab/record-incident" "$2" "$folder" TRACER=$tracer "RECORDER=$1" "${@:3}" </dev/null \
-		>"$folder.log" 2>&1 || { echo "$2 did not run to its end; see $folder.log" && false; }
+mkdir -p "$results/$1"
+	# The emulator now and then hangs the guest, so a scenario gets a second try.
+	for _ in 1 2; do
+		rm -rf "$folder" "$folder.tar.xz"
+		"$lab/record-incident" "$2" "$folder" TRACER=$tracer "RECORDER=$1" LIMIT=120 "${@:3}" \
+			</dev/null >"$folder.log" 2>&1 && return
+	done
+	echo "$2 did not run to its end; see $folder.log" && false
 }
 
 part_recorder() {
-	"$lab/run-guest" -t 400 -i "$lab/guest" "$here/recorder.sh" "$results/recorder"
+	"$lab/run-guest" -t 400 -i "$lab/guest" "$here/recorder.sh" "$results/recorder" |
+		tee "$results/recorder.log" && ! grep -q '^not ok' "$results/recorder.log"
 }
 
 part_overhead() {

@@ -30,7 +30,7 @@ bool futex_is_mutex_wait(const struct thread *thread);
 
 static inline bool knows_process(const struct thread *thread)
 {
-	return thread->row.pid_evidence == EVIDENCE_SEEN;
+	return thread->row.pid_evidence == EVIDENCE_SEEN || thread->has_sure_pid;
 }
 
 /* Whether two threads may share a process's memory, if one uses a private futex. */

@@ -53,6 +53,17 @@ static const struct field_spec dump_fields[] = {
 	[STATUS] = { "?status" }, { 0 },
 };
 
+struct lineage {
+	int64_t deepest; /* the deepest level of PID namespace that the dump has given */
+	int64_t clone_flags;
+	bool has_clone_flags; /* for the child that it is making now */
+};
+
+static struct lineage *lineage_of(const struct thread *thread)
+{
+	return thread_state(thread, &process_tracker);
+}
+
 static void end_unseen(struct model *model, struct thread *thread, int64_t ts)
 {
 	if (thread->cpu)
@@ -64,10 +75,15 @@ static void end_unseen(struct model *model, struct thread *thread, int64_t ts)
 /* Old tracers do not give a child's pid, but the call that makes it tells. */
 static void infer_pid(const struct thread *parent, struct thread *child)
 {
-	const struct call *call = parent->in_call ? &parent->call : NULL;
-	bool is_thread = call && call->kind == CALL_CLONE && call->flags != NONE &&
-			 (call->flags & CLONE_THREAD_FLAG);
+	struct lineage *lineage = lineage_of(parent);
+	int64_t flags = lineage->has_clone_flags          ? lineage->clone_flags
+			: call_kind(parent) == CALL_CLONE ? parent->call.flags
+							  : NONE;
+	bool is_thread = flags != NONE && flags & CLONE_THREAD_FLAG;
 
+	lineage->has_clone_flags = false;
+	child->has_sure_pid = flags != NONE && (!is_thread || parent->has_sure_pid ||
+						parent->row.pid_evidence == EVIDENCE_SEEN);
 	thread_set_pid(child, is_thread ? parent->row.pid : child->row.tid, EVIDENCE_INFERRED);
 }
 
@@ -121,10 +137,10 @@ static const struct field_spec new_task_fields[] = { { "clone_flags" }, { 0 } };
 /* clone3 has its flags in memory, where the call's own event does not reach. */
 static void on_new_task(const struct current_event *ev)
 {
-	if (!is_task(ev->thread) || call_kind(ev->thread) != CALL_FORK)
+	if (!is_task(ev->thread))
 		return;
-	ev->thread->call.kind = CALL_CLONE;
-	ev->thread->call.flags = get_int(ev, 0, NONE);
+	lineage_of(ev->thread)->clone_flags = get_int(ev, 0, NONE);
+	lineage_of(ev->thread)->has_clone_flags = true;
 }
 
 static void on_exec(const struct current_event *ev)
@@ -174,7 +190,7 @@ static void on_thread_exit(const struct current_event *ev)
 /* A thread has one row for each level of PID namespace, and the innermost counts. */
 static void note_namespace(const struct current_event *ev, struct thread *thread)
 {
-	int64_t level = get_int(ev, LEVEL, 0), *deepest = thread_state(thread, &process_tracker);
+	int64_t level = get_int(ev, LEVEL, 0), *deepest = &lineage_of(thread)->deepest;
 
 	if (level <= *deepest)
 		return;
@@ -228,5 +244,4 @@ static const struct handler handlers[] = {
 	{ 0 },
 };
 
-/* Its state in a thread is the deepest level of PID namespace that the dump has given. */
-struct tracker process_tracker = { handlers, { .thread = sizeof(int64_t) } };
+struct tracker process_tracker = { handlers, { .thread = sizeof(struct lineage) } };

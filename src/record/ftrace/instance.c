@@ -82,6 +82,24 @@ static int lock_folder(const char *path, int how)
 	return -1;
 }
 
+/*
+ * A histogram with a variable keeps its instance busy, and stays while another uses the variable.
+ * Opening a trigger file to truncate it takes the triggers away.
+ */
+static void remove_instance(const char *path)
+{
+	static const char *const with_histograms[] = { "sched_switch", "sched_waking" };
+
+	for (size_t i = 0; rmdir(path) != 0 && i < G_N_ELEMENTS(with_histograms); i++) {
+		g_autofree char *file =
+			g_strdup_printf("%s/events/sched/%s/trigger", path, with_histograms[i]);
+		int fd = open(file, O_WRONLY | O_TRUNC | O_CLOEXEC);
+
+		if (fd >= 0)
+			close(fd);
+	}
+}
+
 static void sweep_instances(const char *folder)
 {
 	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
@@ -94,13 +112,12 @@ static void sweep_instances(const char *folder)
 
 		if (lock >= 0) {
 			close(lock);
-			rmdir(path);
+			remove_instance(path);
 		}
 	}
 }
 
-/* Dynamic events are the whole machine's, so they outlive the instance that they are named after.
- */
+/* Dynamic events are the whole machine's, so they outlive the instance that names them. */
 static void sweep_dynamic_events(const struct instance *instance)
 {
 	g_autofree char *defined = instance_read_top(instance, "dynamic_events");
@@ -203,7 +220,7 @@ void instance_close(struct instance *instance)
 		print_command("rmdir ", instance->path);
 	if (instance->lock >= 0) {
 		close(instance->lock);
-		rmdir(instance->path);
+		remove_instance(instance->path);
 		sweep_dynamic_events(instance);
 	}
 	tracefs_instance_free(instance->own);

@@ -148,8 +148,7 @@ static bool start(struct ftrace *ftrace, const struct profile *profile, GError *
 	g_autofree char *available = instance_read_top(ftrace->instance, "available_events");
 
 	selection_init(&ftrace->selection, profile, available);
-	/* A buffer that overwrites marks the page after a loss, and one that drops events does not.
-	 */
+	/* Only a buffer that overwrites marks the page after a loss. */
 	if (!instance_set(ftrace->instance, "trace_clock", "mono", error) ||
 	    !instance_set(ftrace->instance, "options/overwrite", "1", error) ||
 	    !set_buffer(ftrace, error) || (!request->is_dry && !open_files(ftrace, error)) ||

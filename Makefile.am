@@ -73,6 +73,7 @@ libttop_a_SOURCES = \
 	src/analysis/findings/harm.h \
 	src/analysis/findings/kernel_log.c \
 	src/analysis/findings/lost_events.c \
+	src/analysis/findings/noise.c \
 	src/analysis/findings/polling.c \
 	src/analysis/findings/rate.c \
 	src/analysis/findings/rate.h \
@@ -141,15 +142,19 @@ libttop_a_SOURCES = \
 	src/base/ini.h \
 	src/base/intmap.c \
 	src/base/intmap.h \
+	src/base/json.h \
 	src/base/lines.c \
 	src/base/lines.h \
 	src/base/paths.c \
 	src/base/paths.h \
+	src/base/patterns.c \
+	src/base/patterns.h \
 	src/base/progress.h \
 	src/base/signals.c \
 	src/base/signals.h \
 	src/base/spelling.c \
 	src/base/spelling.h \
+	src/base/take.h \
 	src/base/text.c \
 	src/base/text.h \
 	src/base/tsan.c \
@@ -201,6 +206,8 @@ libttop_a_SOURCES = \
 	src/causes/swap_in.c \
 	src/dialect/abi.c \
 	src/dialect/abi.h \
+	src/dialect/abi_tables.c \
+	src/dialect/abi_tables.h \
 	src/dialect/arguments.c \
 	src/dialect/arguments.h \
 	src/dialect/console.c \
@@ -215,6 +222,8 @@ libttop_a_SOURCES = \
 	src/dialect/fields.h \
 	src/dialect/kernel_log.c \
 	src/dialect/kernel_log.h \
+	src/dialect/markers.c \
+	src/dialect/markers.h \
 	src/dialect/names.c \
 	src/dialect/names.h \
 	src/dialect/packets.c \
@@ -311,15 +320,21 @@ libttop_a_SOURCES = \
 	src/input/files/files.h \
 	src/input/files/format.c \
 	src/input/files/format.h \
+	src/input/files/gathering.c \
+	src/input/files/gathering.h \
 	src/input/files/initcalls.c \
 	src/input/files/initcalls.h \
 	src/input/files/log.c \
 	src/input/files/log.h \
 	src/input/files/log_align.c \
+	src/input/files/log_align.h \
 	src/input/files/mapping.c \
 	src/input/files/mapping.h \
+	src/input/files/place_logs.c \
+	src/input/files/place_logs.h \
 	src/input/files/recording.c \
 	src/input/files/recording.h \
+	src/input/files/recording_repeats.c \
 	src/input/files/recording_replay.c \
 	src/input/files/recording_state.h \
 	src/input/files/spool.c \
@@ -331,16 +346,50 @@ libttop_a_SOURCES = \
 	src/input/files/unpack.c \
 	src/input/files/unpack.h \
 	src/input/formats/archive.c \
-	src/input/formats/dat_header.c \
-	src/input/formats/dat_header.h \
-	src/input/formats/ftrace.c \
-	src/input/formats/ftrace_fields.c \
-	src/input/formats/ftrace_fields.h \
-	src/input/formats/function_graph.c \
-	src/input/formats/logs.c \
-	src/input/formats/perf_data.c \
+	src/input/formats/chrome.c \
+	src/input/formats/ftrace/bodies.c \
+	src/input/formats/ftrace/bodies.h \
+	src/input/formats/ftrace/dat_header.c \
+	src/input/formats/ftrace/dat_header.h \
+	src/input/formats/ftrace/fields.c \
+	src/input/formats/ftrace/fields.h \
+	src/input/formats/ftrace/function_graph.c \
+	src/input/formats/ftrace/head.c \
+	src/input/formats/ftrace/head.h \
+	src/input/formats/ftrace/templates.c \
+	src/input/formats/ftrace/templates.h \
+	src/input/formats/ftrace/text.c \
+	src/input/formats/ftrace/text.h \
+	src/input/formats/ftrace/trace_dat.c \
+	src/input/formats/ftrace/wrappers.c \
+	src/input/formats/logs/forms.c \
+	src/input/formats/logs/json.c \
+	src/input/formats/logs/timeless.c \
+	src/input/formats/perf/attrs.c \
+	src/input/formats/perf/attrs.h \
+	src/input/formats/perf/data.c \
+	src/input/formats/perf/features.c \
+	src/input/formats/perf/reader.h \
+	src/input/formats/perf/records.c \
+	src/input/formats/perf/script.c \
+	src/input/formats/perf/switches.c \
+	src/input/formats/perf/switches.h \
+	src/input/formats/perf/tasks.c \
+	src/input/formats/perf/tasks.h \
+	src/input/formats/perfetto/kernel.c \
+	src/input/formats/perfetto/kernel.h \
+	src/input/formats/perfetto/programs.c \
+	src/input/formats/perfetto/programs.h \
+	src/input/formats/perfetto/sequences.c \
+	src/input/formats/perfetto/sequences.h \
+	src/input/formats/perfetto/trace.c \
+	src/input/formats/perfetto/wire.h \
+	src/input/formats/slices.c \
+	src/input/formats/slices.h \
+	src/input/formats/strace/arguments.c \
+	src/input/formats/strace/arguments.h \
+	src/input/formats/strace/strace.c \
 	src/input/formats/sysak.c \
-	src/input/formats/trace_dat.c \
 	src/input/formats/trace_text.c \
 	src/input/formats/trace_text.h \
 	src/input/formats/tracepoints.c \
@@ -429,12 +478,18 @@ libttop_a_SOURCES = \
 	src/model/sched/delays.c \
 	src/model/sched/delays.h \
 	src/model/sched/episodes.h \
+	src/model/sched/filter.c \
+	src/model/sched/filter.h \
 	src/model/sched/identity.c \
 	src/model/sched/identity.h \
 	src/model/sched/irq.c \
 	src/model/sched/irq.h \
 	src/model/sched/kvm.c \
 	src/model/sched/kvm.h \
+	src/model/sched/noise.c \
+	src/model/sched/noise.h \
+	src/model/sched/own_switches.c \
+	src/model/sched/own_switches.h \
 	src/model/sched/polling.c \
 	src/model/sched/polling.h \
 	src/model/sched/process.c \
@@ -467,6 +522,8 @@ libttop_a_SOURCES = \
 	src/model/user/calls.h \
 	src/model/user/heap.c \
 	src/model/user/heap.h \
+	src/model/user/slices.c \
+	src/model/user/slices.h \
 	src/model/user/span_names.c \
 	src/model/user/span_names.h \
 	src/model/user/spans.c \
@@ -684,7 +741,7 @@ libttop_a_SOURCES = \
 dist_man_MANS = man/ttop.1
 viewsdir = $(pkgdatadir)/views
 dist_views_DATA = data/views/mpi.sql data/views/php.sql
-EXTRA_DIST = bootstrap COPYING tests/data tests/support/causes.sh tests/support/tap.sh \
+EXTRA_DIST = bootstrap COPYING src/dialect/abi_tables.sh tests/data tests/support/causes.sh tests/support/tap.sh \
 	tests/support/tmux.sh tests/support/tracefs.sh $(SHELL_TESTS)
 CLEANFILES =
 
@@ -735,6 +792,7 @@ SHELL_TESTS = \
 	tests/cli/damage.test \
 	tests/cli/diff.test \
 	tests/cli/files.test \
+	tests/cli/formats.test \
 	tests/cli/findings.test \
 	tests/cli/ftrace.test \
 	tests/cli/functions.test \

@@ -1,5 +1,6 @@
 #include "analysis/stacks.h"
 
+#include "base/intmap.h"
 #include "base/text.h"
 #include "query/table.h"
 #include "store/lane_reader.h"
@@ -75,6 +76,14 @@ static int64_t nearest(struct store *store, int64_t thread, enum stack_kind kind
 		}
 	cursor_close(cursor, NULL);
 	return frames;
+}
+
+void stack_of_runner(struct store *store, int64_t thread, int64_t ts, GArray *sites)
+{
+	stack_of_calls(store, thread, ts, sites);
+	if (!sites->len && store->catalog->trace.recorded & RECORDED_SAMPLES)
+		stack_unpack(store, nearest(store, thread, STACK_SAMPLED, ts, NEARBY, NEARBY),
+			     sites);
 }
 
 /* What the preload library reported of the call that a wait is in, or 0. */
@@ -237,6 +246,41 @@ bool stack_describe(GString *out, struct store *store, stack_finder find, int64_
 			g_string_append_printf(out, " (%s)", line);
 	}
 	return told > 0;
+}
+
+bool samples_describe(GString *out, struct store *store, int64_t thread, int64_t from, int64_t to,
+		      const char *lead)
+{
+	if (!(store->catalog->trace.recorded & RECORDED_SAMPLES))
+		return false;
+
+	g_autoptr(GArray) sites = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+	struct cursor *cursor = open_stacks(store, from, to);
+	struct intmap counts = { 0 };
+	uint64_t all = 0, most = 0;
+	int64_t hottest = 0;
+
+	for (const struct stack_record *stack; (stack = (const void *)cursor_next(cursor));) {
+		if (stack->head.thread != thread || stack->kind != STACK_SAMPLED)
+			continue;
+		stack_unpack(store, stack->frames, g_array_set_size(sites, 0));
+		all++;
+		if (!sites->len || !(site_at(store, sites, 0)->flags & SITE_NAMED))
+			continue;
+
+		int64_t name = site_at(store, sites, 0)->name;
+		uint64_t count = intmap_get(&counts, (uint64_t)name) + 1;
+
+		intmap_set(&counts, (uint64_t)name, count);
+		hottest = count > most ? name : hottest;
+		most = MAX(most, count);
+	}
+	cursor_close(cursor, NULL);
+	intmap_clear(&counts);
+	if (most)
+		g_string_append_printf(out, "%s%s (%" PRIu64 " of %" PRIu64 " samples)", lead,
+				       store_string_or(store, hottest, "?"), most, all);
+	return most > 0;
 }
 
 int64_t get_site_name(struct store *store, const int64_t *row, size_t slot)

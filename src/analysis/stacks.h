@@ -12,6 +12,9 @@ void stack_unpack(struct store *store, int64_t frames, GArray *sites);
 /* The traced calls that a thread is in. */
 void stack_of_calls(struct store *store, int64_t thread, int64_t ts, GArray *sites);
 
+/* The same, or else the sample nearest to `ts`. */
+void stack_of_runner(struct store *store, int64_t thread, int64_t ts, GArray *sites);
+
 /* Where a thread went to sleep, and where its waker woke it, for the wait that holds `ts`. */
 void stack_of_sleeper(struct store *store, int64_t thread, int64_t ts, GArray *sites);
 void stack_of_waker(struct store *store, int64_t thread, int64_t ts, GArray *sites);
@@ -27,6 +30,10 @@ typedef void (*stack_finder)(struct store *store, int64_t thread, int64_t ts, GA
 /* Appends `lead` and the few frames that say most, with the first one's line, if there are any. */
 bool stack_describe(GString *out, struct store *store, stack_finder find, int64_t thread,
 		    int64_t ts, const char *lead);
+
+/* Appends `lead` and the function that most of a thread's samples in [from, to) are in, if any. */
+bool samples_describe(GString *out, struct store *store, int64_t thread, int64_t from, int64_t to,
+		      const char *lead);
 
 const char *site_name(struct store *store, int64_t site);
 

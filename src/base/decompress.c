@@ -16,3 +16,22 @@ bool decompress(enum compression compression, struct scanner in, size_t size, st
 	out->len = made == size ? size : 0;
 	return made == size;
 }
+
+bool inflate_stream(struct scanner in,
+		    bool (*take_block)(void *data, const uint8_t *block, size_t len), void *data)
+{
+	uint8_t block[1 << 16];
+	z_stream stream = { .next_in = (Bytef *)in.at,
+			    .avail_in = (uInt)MIN(scanner_left(&in), UINT32_MAX) };
+	int status = inflateInit(&stream);
+
+	while (status == Z_OK) {
+		stream.next_out = block;
+		stream.avail_out = sizeof block;
+		status = inflate(&stream, Z_NO_FLUSH);
+		if (!take_block(data, block, sizeof block - stream.avail_out))
+			status = Z_ERRNO;
+	}
+	inflateEnd(&stream);
+	return status == Z_STREAM_END;
+}

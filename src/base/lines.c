@@ -1,66 +1,117 @@
 #include "base/lines.h"
 
+#include "base/bytes.h"
 #include "base/error.h"
 
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The rest of a longer line is dropped. */
-#define LONGEST_LINE 65536
+#define BLOCK_BYTES 65536
 #define ESCAPE 0x1b
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 enum encoding {
+	UNDECIDED,
 	BYTES,
 	UTF16_LITTLE,
 	UTF16_BIG
 };
 
 struct lines {
-	FILE *file;
+	int fd; /* -1 once all has been read */
 	enum encoding encoding;
-	GString *line;
-	bool is_cut;
+	gunichar surrogate; /* the first half of a character of UTF-16, or 0 */
+	GString *text;      /* as UTF-8, with no zero in it */
+	size_t at;
+	bool is_cut, is_skipping, needs_cleaning;
+	int64_t shortened;
 };
 
 /* UTF-16 without a byte-order mark is recognised by the zero bytes in its first two characters. */
-static enum encoding find_encoding(FILE *file)
+static enum encoding encoding_of(const uint8_t *head, size_t len)
 {
-	uint8_t head[4] = { 1, 1, 1, 1 };
-	size_t len = fread(head, 1, sizeof head, file);
-	bool is_little = head[0] == 0xff && head[1] == 0xfe,
-	     is_big = head[0] == 0xfe && head[1] == 0xff;
-
-	fseek(file,
-	      is_little || is_big                                ? 2
-	      : len >= 3 && memcmp(head, "\xef\xbb\xbf", 3) == 0 ? 3
-								 : 0,
-	      SEEK_SET);
-	if (is_little || (head[0] && !head[1] && head[2] && !head[3]))
+	if (len < 4)
+		return BYTES;
+	if ((head[0] == 0xff && head[1] == 0xfe) || (head[0] && !head[1] && head[2] && !head[3]))
 		return UTF16_LITTLE;
-	return is_big || (!head[0] && head[1] && !head[2] && head[3]) ? UTF16_BIG : BYTES;
+	return (head[0] == 0xfe && head[1] == 0xff) || (!head[0] && head[1] && !head[2] && head[3])
+		       ? UTF16_BIG
+		       : BYTES;
+}
+
+static void append_utf16(struct lines *lines, const uint8_t *block, size_t len)
+{
+	for (size_t i = 0; i + 1 < len; i += 2) {
+		gunichar unit = (gunichar)load_number(block + i, 2, lines->encoding == UTF16_BIG);
+
+		if (lines->surrogate)
+			unit = 0x10000 + ((lines->surrogate & 0x3ff) << 10 | (unit & 0x3ff));
+		lines->surrogate = unit >= 0xd800 && unit < 0xdc00 ? unit : 0;
+		if (unit && !lines->surrogate)
+			g_string_append_unichar(lines->text, unit);
+	}
+}
+
+/* A log that was emptied while it was written has a run of zeros, which is left out. */
+static void append_block(struct lines *lines, const uint8_t *block, size_t len)
+{
+	GString *text = lines->text;
+
+	if (!lines->encoding)
+		lines->encoding = encoding_of(block, len);
+	if (lines->encoding != BYTES)
+		append_utf16(lines, block, len);
+	for (size_t i = 0, run; lines->encoding == BYTES && i < len; i += run + 1) {
+		run = strnlen((const char *)block + i, len - i);
+		if (run)
+			g_string_append_len(text, (const char *)block + i, (gssize)run);
+	}
+	lines->needs_cleaning = memchr(text->str, ESCAPE, text->len) ||
+				memchr(text->str, NO_BREAK_SPACE[0], text->len) ||
+				memchr(text->str, BYTE_ORDER_MARK[0], text->len);
+}
+
+/* False at the end of the file. */
+static bool read_more(struct lines *lines)
+{
+	uint8_t block[BLOCK_BYTES];
+	ssize_t len = lines->fd >= 0 ? read(lines->fd, block, sizeof block) : 0;
+
+	if (len <= 0)
+		return false;
+	g_string_erase(lines->text, 0, (gssize)lines->at);
+	lines->at = 0;
+	append_block(lines, block, (size_t)len);
+	return true;
+}
+
+static struct lines *lines_new(int fd)
+{
+	return g_memdup2(&(struct lines){ fd, .text = g_string_new(NULL) }, sizeof(struct lines));
 }
 
 struct lines *lines_open(const char *path, GError **error)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	struct stat status;
-	FILE *file = fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode) ? fdopen(fd, "r")
-										   : NULL;
 
-	if (!file) {
-		if (fd < 0)
-			fail_errno(error, path);
-		else
-			close(fd);
-		fail(error, ERROR_FAILED, "%s: not a regular file", path);
-		return NULL;
-	}
+	if (fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
+		return lines_new(fd);
+	if (fd < 0)
+		fail_errno(error, path);
+	else
+		close(fd);
+	fail(error, ERROR_FAILED, "%s: not a regular file", path);
+	return NULL;
+}
 
-	struct lines *lines = g_new(struct lines, 1);
+struct lines *lines_over(const uint8_t *head, size_t len)
+{
+	struct lines *lines = lines_new(-1);
 
-	*lines = (struct lines){ file, find_encoding(file), g_string_new(NULL) };
+	append_block(lines, head, len);
 	return lines;
 }
 
@@ -68,79 +119,75 @@ void lines_close(struct lines *lines)
 {
 	if (!lines)
 		return;
-	fclose(lines->file);
-	g_string_free(lines->line, TRUE);
+	if (lines->fd >= 0)
+		close(lines->fd);
+	g_string_free(lines->text, TRUE);
 	g_free(lines);
 }
 
-static int next_unit(const struct lines *lines)
+/*
+ * Removes terminal escape sequences, with the window titles that prompts set, and the byte-order
+ * marks of files that were joined. Text pasted from a web page has no-break spaces. Returns the
+ * end.
+ */
+static char *clean(char *line)
 {
-	int first = getc_unlocked(lines->file);
+	char *out = line;
 
-	if (G_LIKELY(lines->encoding == BYTES))
-		return first;
-
-	int second = getc_unlocked(lines->file);
-
-	return second == EOF                     ? EOF
-	       : lines->encoding == UTF16_LITTLE ? second << 8 | first
-						 : first << 8 | second;
-}
-
-static void append_unit(struct lines *lines, int unit)
-{
-	if (lines->encoding == BYTES) {
-		g_string_append_c(lines->line, (char)unit);
-		return;
-	}
-	if (unit >= 0xd800 && unit < 0xdc00)
-		unit = 0x10000 + ((unit & 0x3ff) << 10 | (next_unit(lines) & 0x3ff));
-	g_string_append_unichar(lines->line, (gunichar)unit);
-}
-
-/* Removes terminal escape sequences, including the window titles that shell prompts set. */
-static void strip_escapes(GString *line)
-{
-	char *out = memchr(line->str, ESCAPE, line->len);
-
-	if (!out)
-		return;
-	for (const char *in = out; *in;) {
+	for (const char *in = line; *in;) {
 		if (in[0] == ESCAPE && in[1] == '[') {
 			in += 2 + strspn(in + 2, "0123456789;:?");
 			in += *in != '\0';
 		} else if (in[0] == ESCAPE && in[1] == ']' && strchr(in, '\a')) {
 			in = strchr(in, '\a') + 1;
-		} else if (in[0] == ESCAPE && in[1] == '(' && in[2]) {
+		} else if ((in[0] == ESCAPE && in[1] == '(' && in[2]) ||
+			   (out == line && strncmp(in, BYTE_ORDER_MARK, 3) == 0)) {
 			in += 3;
+		} else if (in[0] == NO_BREAK_SPACE[0] && in[1] == NO_BREAK_SPACE[1]) {
+			*out++ = ' ';
+			in += 2;
 		} else {
 			*out++ = *in++;
 		}
 	}
-	g_string_truncate(line, (size_t)(out - line->str));
+	return out;
+}
+
+/* The length of the next line, once it is all in `text` or has reached the limit. */
+static size_t measure_line(struct lines *lines)
+{
+	size_t len = 0;
+
+	do
+		len += strcspn(lines->text->str + lines->at + len, "\r\n");
+	while (lines->at + len == lines->text->len && len <= LONGEST_LINE && read_more(lines));
+	return len;
 }
 
 char *lines_next(struct lines *lines)
 {
-	GString *line = lines->line;
+	for (;;) {
+		size_t len = measure_line(lines);
+		char *line = lines->text->str + lines->at, *end = line + MIN(len, LONGEST_LINE);
+		bool is_rest = lines->is_skipping;
 
-	for (int unit = 0; unit != EOF;) {
-		g_string_truncate(line, 0);
-		while ((unit = next_unit(lines)) != EOF && unit != '\n')
-			if (unit && line->len < LONGEST_LINE)
-				append_unit(lines, unit);
-		lines->is_cut = unit == EOF;
-		strip_escapes(line);
-		/* Text pasted from a web page has no-break spaces. */
-		if (strstr(line->str, "\xc2\xa0"))
-			g_string_replace(line, "\xc2\xa0", " ", 0);
-		/* Concatenated files have a byte-order mark at the start of each part. */
-		if (g_str_has_prefix(line->str, "\xef\xbb\xbf"))
-			g_string_erase(line, 0, 3);
-		if (*g_strchomp(line->str))
-			return line->str;
+		if (!*line)
+			return NULL;
+		lines->is_cut = !line[len];
+		lines->is_skipping = lines->is_cut && len > LONGEST_LINE;
+		lines->at += len + !lines->is_cut;
+		if (is_rest)
+			continue;
+		lines->shortened += len > LONGEST_LINE;
+		*end = '\0';
+		if (lines->needs_cleaning)
+			end = clean(line);
+		while (end > line && g_ascii_isspace(end[-1]))
+			end--;
+		*end = '\0';
+		if (end > line)
+			return line;
 	}
-	return NULL;
 }
 
 char *lines_read_all(const char *path, GError **error)
@@ -149,10 +196,11 @@ char *lines_read_all(const char *path, GError **error)
 
 	if (!lines)
 		return NULL;
-	for (int unit; (unit = next_unit(lines)) != EOF;)
-		append_unit(lines, unit ? unit : ' ');
+	while (read_more(lines))
+		continue;
 
-	char *text = g_strdup(lines->line->str);
+	const char *all = lines->text->str;
+	char *text = g_strdup(all + (g_str_has_prefix(all, BYTE_ORDER_MARK) ? 3 : 0));
 
 	lines_close(lines);
 	return text;
@@ -163,7 +211,7 @@ bool lines_is_cut(const struct lines *lines)
 	return lines->is_cut;
 }
 
-int64_t lines_offset(const struct lines *lines)
+int64_t lines_shortened(const struct lines *lines)
 {
-	return ftello(lines->file);
+	return lines->shortened;
 }

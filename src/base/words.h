@@ -13,6 +13,45 @@ static inline struct slice slice_of(const char *text)
 	return (struct slice){ text, strlen(text) };
 }
 
+static inline struct slice slice_between(const char *start, const char *end)
+{
+	return (struct slice){ start, (size_t)(end - start) };
+}
+
+static inline bool slice_is(struct slice slice, const char *text)
+{
+	return slice.len == strlen(text) && memcmp(slice.text, text, slice.len) == 0;
+}
+
+static inline bool slice_starts(struct slice slice, const char *start)
+{
+	return slice.len >= strlen(start) && memcmp(slice.text, start, strlen(start)) == 0;
+}
+
+static inline bool slice_ends(struct slice slice, const char *end)
+{
+	return slice.len >= strlen(end) &&
+	       memcmp(slice.text + slice.len - strlen(end), end, strlen(end)) == 0;
+}
+
+/* Without white space at either end. */
+static inline struct slice slice_strip(struct slice slice)
+{
+	while (slice.len && g_ascii_isspace(*slice.text))
+		slice = (struct slice){ slice.text + 1, slice.len - 1 };
+	while (slice.len && g_ascii_isspace(slice.text[slice.len - 1]))
+		slice.len--;
+	return slice;
+}
+
+/* What follows a path's last slash. */
+static inline struct slice slice_basename(struct slice path)
+{
+	const char *slash = path.len ? memrchr(path.text, '/', path.len) : NULL;
+
+	return slash ? slice_between(slash + 1, path.text + path.len) : path;
+}
+
 /* The caller frees it. */
 static inline char *slice_dup(struct slice slice)
 {

@@ -32,7 +32,9 @@ enum {
 
 enum {
 	ADDRESS,
-	CALLER
+	CALLER,
+	FUNCTION,
+	PARENT
 };
 enum {
 	TID,
@@ -41,9 +43,11 @@ enum {
 	STACK
 };
 
-static const struct field_spec enable_fields[] = {
-	[ADDRESS] = { "?ip" }, [CALLER] = { "?parent_ip" }, { 0 }
-};
+static const struct field_spec enable_fields[] = { [ADDRESS] = { "?ip" },
+						   [CALLER] = { "?parent_ip" },
+						   [FUNCTION] = { "?caller", AS_TEXT },
+						   [PARENT] = { "?parent", AS_TEXT },
+						   { 0 } };
 static const struct field_spec report_fields[] = {
 	[TID] = { "tid" },
 	[NAME] = { "comm", AS_TEXT },
@@ -88,20 +92,29 @@ static void on_disable(const struct current_event *ev)
 	masking->gap_count = count_gaps(ev->cpu);
 }
 
+/* From an address, or from text such as "poll+0x1c/0x80". 0 if the event has neither. */
+static uint32_t site_in(const struct current_event *ev, size_t address, size_t text)
+{
+	struct slice name = get_text(ev, text);
+	const char *offset = name.len ? memchr(name.text, '+', name.len) : NULL;
+
+	if (get_int(ev, address, 0))
+		return site_in_kernel(ev, (uint64_t)get_int(ev, address, 0), SITE_OF_RETURN);
+	name.len = offset ? (size_t)(offset - name.text) : name.len;
+	return name.len ? site_by_name(ev->model, name, SITE_KERNEL) : 0;
+}
+
 /* With no stack, the event still names the function and its caller. */
 static uint32_t frames_of(const struct current_event *ev)
 {
 	uint32_t stack = stack_of_event(ev);
+	uint32_t inner = stack ? 0 : site_in(ev, ADDRESS, FUNCTION);
+	uint32_t outer = inner ? site_in(ev, CALLER, PARENT) : 0;
 
-	if (stack || !get_int(ev, ADDRESS, 0))
+	if (!inner)
 		return stack;
-
-	uint32_t inner = site_in_kernel(ev, (uint64_t)get_int(ev, ADDRESS, 0), SITE_OF_RETURN);
-
-	if (!get_int(ev, CALLER, 0))
-		return writer_printf(ev->model->writer, "%u", inner);
-	return writer_printf(ev->model->writer, "%u %u", inner,
-			     site_in_kernel(ev, (uint64_t)get_int(ev, CALLER, 0), SITE_OF_RETURN));
+	return outer ? writer_printf(ev->model->writer, "%u %u", inner, outer)
+		     : writer_printf(ev->model->writer, "%u", inner);
 }
 
 /* The idle task sleeps with interrupts off, and any of them wakes it. */

@@ -94,7 +94,9 @@ static void find(struct search *within, uint8_t cause)
 	search_keep(within, &folds, BY_TOTAL, judge);
 }
 
-#define WORK "{culprit} computed for {0:time} to answer one request[ of {1:thread}]"
+#define WORK                                                                                       \
+	"{culprit} computed for {0:time} to answer one request[ of {1:thread}][, most in "         \
+	"{hottest}]"
 
 const struct cause cause_own_cpu = {
 	.needs =

@@ -1,272 +1,122 @@
-/*
- * Numbers from the kernel's ABI. Each list names consecutive numbers from 0; "N:name" skips to N.
- * They are written out because a trace may come from another architecture than ttop's.
- */
 #include "dialect/abi.h"
 
-static const char syscalls_x86_64[] =
-	"read write open close stat fstat lstat poll lseek mmap mprotect munmap brk "
-	"rt_sigaction rt_sigprocmask rt_sigreturn ioctl pread64 pwrite64 readv writev access "
-	"pipe select sched_yield mremap msync mincore madvise shmget shmat shmctl dup dup2 "
-	"pause nanosleep getitimer alarm setitimer getpid sendfile socket connect accept sendto "
-	"recvfrom sendmsg recvmsg shutdown bind listen getsockname getpeername socketpair "
-	"setsockopt getsockopt clone fork vfork execve exit wait4 kill uname semget semop "
-	"semctl shmdt msgget msgsnd msgrcv msgctl fcntl flock fsync fdatasync truncate "
-	"ftruncate getdents getcwd chdir fchdir rename mkdir rmdir creat link unlink symlink "
-	"readlink chmod fchmod chown fchown lchown umask gettimeofday getrlimit getrusage "
-	"sysinfo times ptrace getuid syslog getgid setuid setgid geteuid getegid setpgid "
-	"getppid getpgrp setsid setreuid setregid getgroups setgroups setresuid getresuid "
-	"setresgid getresgid getpgid setfsuid setfsgid getsid capget capset rt_sigpending "
-	"rt_sigtimedwait rt_sigqueueinfo rt_sigsuspend sigaltstack utime mknod uselib "
-	"personality ustat statfs fstatfs sysfs getpriority setpriority sched_setparam "
-	"sched_getparam sched_setscheduler sched_getscheduler sched_get_priority_max "
-	"sched_get_priority_min sched_rr_get_interval mlock munlock mlockall munlockall vhangup "
-	"modify_ldt pivot_root _sysctl prctl arch_prctl adjtimex setrlimit chroot sync acct "
-	"settimeofday mount umount2 swapon swapoff reboot sethostname setdomainname iopl ioperm "
-	"create_module init_module delete_module get_kernel_syms query_module quotactl "
-	"nfsservctl getpmsg putpmsg afs_syscall tuxcall security gettid readahead setxattr "
-	"lsetxattr fsetxattr getxattr lgetxattr fgetxattr listxattr llistxattr flistxattr "
-	"removexattr lremovexattr fremovexattr tkill time futex sched_setaffinity "
-	"sched_getaffinity set_thread_area io_setup io_destroy io_getevents io_submit io_cancel "
-	"get_thread_area lookup_dcookie epoll_create epoll_ctl_old epoll_wait_old "
-	"remap_file_pages getdents64 set_tid_address restart_syscall semtimedop fadvise64 "
-	"timer_create timer_settime timer_gettime timer_getoverrun timer_delete clock_settime "
-	"clock_gettime clock_getres clock_nanosleep exit_group epoll_wait epoll_ctl tgkill "
-	"utimes vserver mbind set_mempolicy get_mempolicy mq_open mq_unlink mq_timedsend "
-	"mq_timedreceive mq_notify mq_getsetattr kexec_load waitid add_key request_key keyctl "
-	"ioprio_set ioprio_get inotify_init inotify_add_watch inotify_rm_watch migrate_pages "
-	"openat mkdirat mknodat fchownat futimesat newfstatat unlinkat renameat linkat "
-	"symlinkat readlinkat fchmodat faccessat pselect6 ppoll unshare set_robust_list "
-	"get_robust_list splice tee sync_file_range vmsplice move_pages utimensat epoll_pwait "
-	"signalfd timerfd_create eventfd fallocate timerfd_settime timerfd_gettime accept4 "
-	"signalfd4 eventfd2 epoll_create1 dup3 pipe2 inotify_init1 preadv pwritev "
-	"rt_tgsigqueueinfo perf_event_open recvmmsg fanotify_init fanotify_mark prlimit64 "
-	"name_to_handle_at open_by_handle_at clock_adjtime syncfs sendmmsg setns getcpu "
-	"process_vm_readv process_vm_writev kcmp finit_module sched_setattr sched_getattr "
-	"renameat2 seccomp getrandom memfd_create kexec_file_load bpf execveat userfaultfd "
-	"membarrier mlock2 copy_file_range preadv2 pwritev2 pkey_mprotect pkey_alloc pkey_free "
-	"statx io_pgetevents rseq 424:pidfd_send_signal io_uring_setup io_uring_enter "
-	"io_uring_register open_tree move_mount fsopen fsconfig fsmount fspick pidfd_open "
-	"clone3 close_range openat2 pidfd_getfd faccessat2 process_madvise epoll_pwait2 "
-	"mount_setattr quotactl_fd landlock_create_ruleset landlock_add_rule "
-	"landlock_restrict_self memfd_secret process_mrelease futex_waitv "
-	"set_mempolicy_home_node";
+#include "base/take.h"
+#include "dialect/abi_tables.h"
 
-static const char syscalls_i386[] =
-	"restart_syscall exit fork read write open close waitpid creat link unlink execve chdir "
-	"time mknod chmod lchown break oldstat lseek getpid mount umount setuid getuid stime "
-	"ptrace alarm oldfstat pause utime stty gtty access nice ftime sync kill rename mkdir "
-	"rmdir dup pipe times prof brk setgid getgid signal geteuid getegid acct umount2 lock "
-	"ioctl fcntl mpx setpgid ulimit oldolduname umask chroot ustat dup2 getppid getpgrp "
-	"setsid sigaction sgetmask ssetmask setreuid setregid sigsuspend sigpending sethostname "
-	"setrlimit getrlimit getrusage gettimeofday settimeofday getgroups setgroups select "
-	"symlink oldlstat readlink uselib swapon reboot readdir mmap munmap truncate ftruncate "
-	"fchmod fchown getpriority setpriority profil statfs fstatfs ioperm socketcall syslog "
-	"setitimer getitimer stat lstat fstat olduname iopl vhangup idle vm86old wait4 swapoff "
-	"sysinfo ipc fsync sigreturn clone setdomainname uname modify_ldt adjtimex mprotect "
-	"sigprocmask create_module init_module delete_module get_kernel_syms quotactl getpgid "
-	"fchdir bdflush sysfs personality afs_syscall setfsuid setfsgid _llseek getdents "
-	"_newselect flock msync readv writev getsid fdatasync _sysctl mlock munlock mlockall "
-	"munlockall sched_setparam sched_getparam sched_setscheduler sched_getscheduler "
-	"sched_yield sched_get_priority_max sched_get_priority_min sched_rr_get_interval "
-	"nanosleep mremap setresuid getresuid vm86 query_module poll nfsservctl setresgid "
-	"getresgid prctl rt_sigreturn rt_sigaction rt_sigprocmask rt_sigpending rt_sigtimedwait "
-	"rt_sigqueueinfo rt_sigsuspend pread64 pwrite64 chown getcwd capget capset sigaltstack "
-	"sendfile getpmsg putpmsg vfork ugetrlimit mmap2 truncate64 ftruncate64 stat64 lstat64 "
-	"fstat64 lchown32 getuid32 getgid32 geteuid32 getegid32 setreuid32 setregid32 "
-	"getgroups32 setgroups32 fchown32 setresuid32 getresuid32 setresgid32 getresgid32 "
-	"chown32 setuid32 setgid32 setfsuid32 setfsgid32 pivot_root mincore madvise getdents64 "
-	"fcntl64 224:gettid readahead setxattr lsetxattr fsetxattr getxattr lgetxattr fgetxattr "
-	"listxattr llistxattr flistxattr removexattr lremovexattr fremovexattr tkill sendfile64 "
-	"futex sched_setaffinity sched_getaffinity set_thread_area get_thread_area io_setup "
-	"io_destroy io_getevents io_submit io_cancel fadvise64 252:exit_group lookup_dcookie "
-	"epoll_create epoll_ctl epoll_wait remap_file_pages set_tid_address timer_create "
-	"timer_settime timer_gettime timer_getoverrun timer_delete clock_settime clock_gettime "
-	"clock_getres clock_nanosleep statfs64 fstatfs64 tgkill utimes fadvise64_64 vserver "
-	"mbind get_mempolicy set_mempolicy mq_open mq_unlink mq_timedsend mq_timedreceive "
-	"mq_notify mq_getsetattr kexec_load waitid 286:add_key request_key keyctl ioprio_set "
-	"ioprio_get inotify_init inotify_add_watch inotify_rm_watch migrate_pages openat "
-	"mkdirat mknodat fchownat futimesat fstatat64 unlinkat renameat linkat symlinkat "
-	"readlinkat fchmodat faccessat pselect6 ppoll unshare set_robust_list get_robust_list "
-	"splice sync_file_range tee vmsplice move_pages getcpu epoll_pwait utimensat signalfd "
-	"timerfd_create eventfd fallocate timerfd_settime timerfd_gettime signalfd4 eventfd2 "
-	"epoll_create1 dup3 pipe2 inotify_init1 preadv pwritev rt_tgsigqueueinfo "
-	"perf_event_open recvmmsg fanotify_init fanotify_mark prlimit64 name_to_handle_at "
-	"open_by_handle_at clock_adjtime syncfs sendmmsg setns process_vm_readv "
-	"process_vm_writev kcmp finit_module sched_setattr sched_getattr renameat2 seccomp "
-	"getrandom memfd_create bpf execveat socket socketpair bind connect listen accept4 "
-	"getsockopt setsockopt getsockname getpeername sendto sendmsg recvfrom recvmsg shutdown "
-	"userfaultfd membarrier mlock2 copy_file_range preadv2 pwritev2 pkey_mprotect "
-	"pkey_alloc pkey_free statx arch_prctl io_pgetevents rseq 393:semget semctl shmget "
-	"shmctl shmat shmdt msgget msgsnd msgrcv msgctl clock_gettime64 clock_settime64 "
-	"clock_adjtime64 clock_getres_time64 clock_nanosleep_time64 timer_gettime64 "
-	"timer_settime64 timerfd_gettime64 timerfd_settime64 utimensat_time64 pselect6_time64 "
-	"ppoll_time64 416:io_pgetevents_time64 recvmmsg_time64 mq_timedsend_time64 "
-	"mq_timedreceive_time64 semtimedop_time64 rt_sigtimedwait_time64 futex_time64 "
-	"sched_rr_get_interval_time64 pidfd_send_signal io_uring_setup io_uring_enter "
-	"io_uring_register open_tree move_mount fsopen fsconfig fsmount fspick pidfd_open "
-	"clone3 close_range openat2 pidfd_getfd faccessat2 process_madvise epoll_pwait2 "
-	"mount_setattr quotactl_fd landlock_create_ruleset landlock_add_rule "
-	"landlock_restrict_self memfd_secret process_mrelease futex_waitv "
-	"set_mempolicy_home_node";
+/* A tracer sees these, but no program does, so the headers for programs lack them. */
+static const char kernel_errors[] = "512:ERESTARTSYS ERESTARTNOINTR ERESTARTNOHAND ENOIOCTLCMD "
+				    "ERESTART_RESTARTBLOCK EPROBE_DEFER 524:ENOTSUPP";
 
-static const char syscalls_arm64[] =
-	"io_setup io_destroy io_submit io_cancel io_getevents setxattr lsetxattr fsetxattr "
-	"getxattr lgetxattr fgetxattr listxattr llistxattr flistxattr removexattr lremovexattr "
-	"fremovexattr getcwd lookup_dcookie eventfd2 epoll_create1 epoll_ctl epoll_pwait dup "
-	"dup3 fcntl inotify_init1 inotify_add_watch inotify_rm_watch ioctl ioprio_set "
-	"ioprio_get flock mknodat mkdirat unlinkat symlinkat linkat renameat umount2 mount "
-	"pivot_root nfsservctl statfs fstatfs truncate ftruncate fallocate faccessat chdir "
-	"fchdir chroot fchmod fchmodat fchownat fchown openat close vhangup pipe2 quotactl "
-	"getdents64 lseek read write readv writev pread64 pwrite64 preadv pwritev sendfile "
-	"pselect6 ppoll signalfd4 vmsplice splice tee readlinkat newfstatat fstat sync fsync "
-	"fdatasync sync_file_range timerfd_create timerfd_settime timerfd_gettime utimensat "
-	"acct capget capset personality exit exit_group waitid set_tid_address unshare futex "
-	"set_robust_list get_robust_list nanosleep getitimer setitimer kexec_load init_module "
-	"delete_module timer_create timer_gettime timer_getoverrun timer_settime timer_delete "
-	"clock_settime clock_gettime clock_getres clock_nanosleep syslog ptrace sched_setparam "
-	"sched_setscheduler sched_getscheduler sched_getparam sched_setaffinity "
-	"sched_getaffinity sched_yield sched_get_priority_max sched_get_priority_min "
-	"sched_rr_get_interval restart_syscall kill tkill tgkill sigaltstack rt_sigsuspend "
-	"rt_sigaction rt_sigprocmask rt_sigpending rt_sigtimedwait rt_sigqueueinfo rt_sigreturn "
-	"setpriority getpriority reboot setregid setgid setreuid setuid setresuid getresuid "
-	"setresgid getresgid setfsuid setfsgid times setpgid getpgid getsid setsid getgroups "
-	"setgroups uname sethostname setdomainname getrlimit setrlimit getrusage umask prctl "
-	"getcpu gettimeofday settimeofday adjtimex getpid getppid getuid geteuid getgid getegid "
-	"gettid sysinfo mq_open mq_unlink mq_timedsend mq_timedreceive mq_notify mq_getsetattr "
-	"msgget msgctl msgrcv msgsnd semget semctl semtimedop semop shmget shmctl shmat shmdt "
-	"socket socketpair bind listen accept connect getsockname getpeername sendto recvfrom "
-	"setsockopt getsockopt shutdown sendmsg recvmsg readahead brk munmap mremap add_key "
-	"request_key keyctl clone execve mmap fadvise64 swapon swapoff mprotect msync mlock "
-	"munlock mlockall munlockall mincore madvise remap_file_pages mbind get_mempolicy "
-	"set_mempolicy migrate_pages move_pages rt_tgsigqueueinfo perf_event_open accept4 "
-	"recvmmsg 260:wait4 prlimit64 fanotify_init fanotify_mark name_to_handle_at "
-	"open_by_handle_at clock_adjtime syncfs setns sendmmsg process_vm_readv "
-	"process_vm_writev kcmp finit_module sched_setattr sched_getattr renameat2 seccomp "
-	"getrandom memfd_create bpf execveat userfaultfd membarrier mlock2 copy_file_range "
-	"preadv2 pwritev2 pkey_mprotect pkey_alloc pkey_free statx io_pgetevents rseq "
-	"kexec_file_load 424:pidfd_send_signal io_uring_setup io_uring_enter io_uring_register "
-	"open_tree move_mount fsopen fsconfig fsmount fspick pidfd_open clone3 close_range "
-	"openat2 pidfd_getfd faccessat2 process_madvise epoll_pwait2 mount_setattr quotactl_fd "
-	"landlock_create_ruleset landlock_add_rule landlock_restrict_self memfd_secret "
-	"process_mrelease futex_waitv set_mempolicy_home_node";
+/* The first to match wins. LoongArch numbers its calls as RISC-V does. */
+static const struct abi {
+	const char *machines, *calls;
+	enum architecture compatible;
+} abis[] = {
+	[ARCH_X86_64] = { "x86_64 amd64", abi_x86_64, ARCH_I386 },
+	[ARCH_I386] = { "i386 i486 i586 i686", abi_i386, ARCH_I386 },
+	[ARCH_ARM64] = { "aarch64 arm64 armv8", abi_arm64, ARCH_ARM },
+	[ARCH_ARM] = { "arm", abi_arm, ARCH_ARM },
+	[ARCH_RISCV] = { "riscv loongarch", abi_riscv, ARCH_RISCV },
+	[ARCH_PPC64] = { "ppc64", abi_ppc64, ARCH_PPC },
+	[ARCH_PPC] = { "ppc", abi_ppc, ARCH_PPC },
+	[ARCH_S390] = { "s390", abi_s390, ARCH_S390 },
+	[ARCH_MIPS64] = { "mips64", abi_mips64, ARCH_MIPS },
+	[ARCH_MIPS] = { "mips", abi_mips, ARCH_MIPS },
+	[ARCH_OTHER] = { "", "", ARCH_OTHER },
+};
 
-static const char syscalls_arm[] =
-	"restart_syscall exit fork read write open close 8:creat link unlink execve chdir "
-	"14:mknod chmod lchown 19:lseek getpid mount 23:setuid getuid 26:ptrace 29:pause "
-	"33:access nice 36:sync kill rename mkdir rmdir dup pipe times 45:brk setgid getgid "
-	"49:geteuid getegid acct umount2 54:ioctl fcntl 57:setpgid 60:umask chroot ustat dup2 "
-	"getppid getpgrp setsid sigaction 70:setreuid setregid sigsuspend sigpending "
-	"sethostname setrlimit 77:getrusage gettimeofday settimeofday getgroups setgroups "
-	"83:symlink 85:readlink uselib swapon reboot 91:munmap truncate ftruncate fchmod fchown "
-	"getpriority setpriority 99:statfs fstatfs 103:syslog setitimer getitimer stat lstat "
-	"fstat 111:vhangup 114:wait4 swapoff sysinfo 118:fsync sigreturn clone setdomainname "
-	"uname 124:adjtimex mprotect sigprocmask 128:init_module delete_module 131:quotactl "
-	"getpgid fchdir bdflush sysfs personality 138:setfsuid setfsgid _llseek getdents "
-	"_newselect flock msync readv writev getsid fdatasync _sysctl mlock munlock mlockall "
-	"munlockall sched_setparam sched_getparam sched_setscheduler sched_getscheduler "
-	"sched_yield sched_get_priority_max sched_get_priority_min sched_rr_get_interval "
-	"nanosleep mremap setresuid getresuid 168:poll nfsservctl setresgid getresgid prctl "
-	"rt_sigreturn rt_sigaction rt_sigprocmask rt_sigpending rt_sigtimedwait rt_sigqueueinfo "
-	"rt_sigsuspend pread64 pwrite64 chown getcwd capget capset sigaltstack sendfile "
-	"190:vfork ugetrlimit mmap2 truncate64 ftruncate64 stat64 lstat64 fstat64 lchown32 "
-	"getuid32 getgid32 geteuid32 getegid32 setreuid32 setregid32 getgroups32 setgroups32 "
-	"fchown32 setresuid32 getresuid32 setresgid32 getresgid32 chown32 setuid32 setgid32 "
-	"setfsuid32 setfsgid32 getdents64 pivot_root mincore madvise fcntl64 224:gettid "
-	"readahead setxattr lsetxattr fsetxattr getxattr lgetxattr fgetxattr listxattr "
-	"llistxattr flistxattr removexattr lremovexattr fremovexattr tkill sendfile64 futex "
-	"sched_setaffinity sched_getaffinity io_setup io_destroy io_getevents io_submit "
-	"io_cancel exit_group lookup_dcookie epoll_create epoll_ctl epoll_wait remap_file_pages "
-	"256:set_tid_address timer_create timer_settime timer_gettime timer_getoverrun "
-	"timer_delete clock_settime clock_gettime clock_getres clock_nanosleep statfs64 "
-	"fstatfs64 tgkill utimes arm_fadvise64_64 pciconfig_iobase pciconfig_read "
-	"pciconfig_write mq_open mq_unlink mq_timedsend mq_timedreceive mq_notify mq_getsetattr "
-	"waitid socket bind connect listen accept getsockname getpeername socketpair send "
-	"sendto recv recvfrom shutdown setsockopt getsockopt sendmsg recvmsg semop semget "
-	"semctl msgsnd msgrcv msgget msgctl shmat shmdt shmget shmctl add_key request_key "
-	"keyctl semtimedop vserver ioprio_set ioprio_get inotify_init inotify_add_watch "
-	"inotify_rm_watch mbind get_mempolicy set_mempolicy openat mkdirat mknodat fchownat "
-	"futimesat fstatat64 unlinkat renameat linkat symlinkat readlinkat fchmodat faccessat "
-	"pselect6 ppoll unshare set_robust_list get_robust_list splice sync_file_range2 tee "
-	"vmsplice move_pages getcpu epoll_pwait kexec_load utimensat signalfd timerfd_create "
-	"eventfd fallocate timerfd_settime timerfd_gettime signalfd4 eventfd2 epoll_create1 "
-	"dup3 pipe2 inotify_init1 preadv pwritev rt_tgsigqueueinfo perf_event_open recvmmsg "
-	"accept4 fanotify_init fanotify_mark prlimit64 name_to_handle_at open_by_handle_at "
-	"clock_adjtime syncfs sendmmsg setns process_vm_readv process_vm_writev kcmp "
-	"finit_module sched_setattr sched_getattr renameat2 seccomp getrandom memfd_create bpf "
-	"execveat userfaultfd membarrier mlock2 copy_file_range preadv2 pwritev2 pkey_mprotect "
-	"pkey_alloc pkey_free statx rseq io_pgetevents migrate_pages kexec_file_load "
-	"403:clock_gettime64 clock_settime64 clock_adjtime64 clock_getres_time64 "
-	"clock_nanosleep_time64 timer_gettime64 timer_settime64 timerfd_gettime64 "
-	"timerfd_settime64 utimensat_time64 pselect6_time64 ppoll_time64 "
-	"416:io_pgetevents_time64 recvmmsg_time64 mq_timedsend_time64 mq_timedreceive_time64 "
-	"semtimedop_time64 rt_sigtimedwait_time64 futex_time64 sched_rr_get_interval_time64 "
-	"pidfd_send_signal io_uring_setup io_uring_enter io_uring_register open_tree move_mount "
-	"fsopen fsconfig fsmount fspick pidfd_open clone3 close_range openat2 pidfd_getfd "
-	"faccessat2 process_madvise epoll_pwait2 mount_setattr quotactl_fd "
-	"landlock_create_ruleset landlock_add_rule landlock_restrict_self 448:process_mrelease "
-	"futex_waitv set_mempolicy_home_node";
-
-static const char errors[] =
-	"1:EPERM ENOENT ESRCH EINTR EIO ENXIO E2BIG ENOEXEC EBADF ECHILD EAGAIN ENOMEM EACCES "
-	"EFAULT ENOTBLK EBUSY EEXIST EXDEV ENODEV ENOTDIR EISDIR EINVAL ENFILE EMFILE ENOTTY "
-	"ETXTBSY EFBIG ENOSPC ESPIPE EROFS EMLINK EPIPE EDOM ERANGE EDEADLK ENAMETOOLONG ENOLCK "
-	"ENOSYS ENOTEMPTY ELOOP 42:ENOMSG EIDRM ECHRNG EL2NSYNC EL3HLT EL3RST ELNRNG EUNATCH "
-	"ENOCSI EL2HLT EBADE EBADR EXFULL ENOANO EBADRQC EBADSLT 59:EBFONT ENOSTR ENODATA ETIME "
-	"ENOSR ENONET ENOPKG EREMOTE ENOLINK EADV ESRMNT ECOMM EPROTO EMULTIHOP EDOTDOT EBADMSG "
-	"EOVERFLOW ENOTUNIQ EBADFD EREMCHG ELIBACC ELIBBAD ELIBSCN ELIBMAX ELIBEXEC EILSEQ "
-	"ERESTART ESTRPIPE EUSERS ENOTSOCK EDESTADDRREQ EMSGSIZE EPROTOTYPE ENOPROTOOPT "
-	"EPROTONOSUPPORT ESOCKTNOSUPPORT EOPNOTSUPP EPFNOSUPPORT EAFNOSUPPORT EADDRINUSE "
-	"EADDRNOTAVAIL ENETDOWN ENETUNREACH ENETRESET ECONNABORTED ECONNRESET ENOBUFS EISCONN "
-	"ENOTCONN ESHUTDOWN ETOOMANYREFS ETIMEDOUT ECONNREFUSED EHOSTDOWN EHOSTUNREACH EALREADY "
-	"EINPROGRESS ESTALE EUCLEAN ENOTNAM ENAVAIL EISNAM EREMOTEIO EDQUOT ENOMEDIUM "
-	"EMEDIUMTYPE ECANCELED ENOKEY EKEYEXPIRED EKEYREVOKED EKEYREJECTED EOWNERDEAD "
-	"ENOTRECOVERABLE ERFKILL EHWPOISON 512:ERESTARTSYS ERESTARTNOINTR ERESTARTNOHAND "
-	"ENOIOCTLCMD ERESTART_RESTARTBLOCK EPROBE_DEFER 524:ENOTSUPP";
+/* Takes the next name off a list, and steps `number` to it. */
+static bool next_name(const char **list, int64_t *number, struct slice *name)
+{
+	++*number;
+	if (take_int(list, number))
+		++*list;
+	return next_word(list, name);
+}
 
 static struct slice find(const char *list, int64_t wanted)
 {
-	for (int64_t number = 0; *list && number <= wanted; number++) {
-		char *colon;
+	struct slice name;
 
-		if (g_ascii_isdigit(*list)) {
-			number = g_ascii_strtoll(list, &colon, 10);
-			list = colon + 1;
-		}
-		size_t len = strcspn(list, " ");
-
+	for (int64_t number = -1; next_name(&list, &number, &name) && number <= wanted;)
 		if (number == wanted)
-			return (struct slice){ list, len };
-		list += len + (list[len] == ' ');
-	}
-	return (struct slice){ "", 0 };
+			return name;
+	return slice_of("");
 }
 
+/* A 64-bit MIPS tells its 32-bit programs' calls apart by their numbers. */
 struct slice abi_syscall_name(enum architecture architecture, int64_t number)
 {
-	static const char *const lists[] = {
-		[ARCH_X86_64] = syscalls_x86_64,
-		[ARCH_I386] = syscalls_i386,
-		[ARCH_ARM64] = syscalls_arm64,
-		[ARCH_ARM] = syscalls_arm,
-		[ARCH_OTHER] = "",
-	};
+	struct slice name = find(abis[architecture].calls, number);
 
-	return find(lists[architecture], number);
+	return !name.len && architecture == ARCH_MIPS64 ? find(abi_mips, number) : name;
 }
 
-struct slice abi_error_name(int64_t number)
+/* LTTng does not record the machine. A number that is no error elsewhere is taken for MIPS's. */
+struct slice abi_error_name(enum architecture architecture, int64_t number)
 {
-	return find(errors, number);
+	bool is_mips = architecture == ARCH_MIPS || architecture == ARCH_MIPS64;
+	struct slice name = find(is_mips ? abi_mips_errors : abi_errors, number);
+
+	name = name.len ? name : find(kernel_errors, number);
+	return name.len ? name : find(abi_mips_errors, number);
+}
+
+static int64_t number_in(const char *list, struct slice wanted)
+{
+	struct slice name;
+
+	for (int64_t number = -1; next_name(&list, &number, &name);)
+		if (name.len == wanted.len && memcmp(name.text, wanted.text, name.len) == 0)
+			return number;
+	return 0;
+}
+
+int64_t abi_error_number(struct slice name)
+{
+	int64_t number = number_in(abi_errors, name);
+
+	return number ? number : number_in(kernel_errors, name);
 }
 
 enum architecture abi_architecture(const char *machine)
 {
-	if (!machine || strstr(machine, "x86_64") || strstr(machine, "amd64"))
-		return ARCH_X86_64;
-	if (strstr(machine, "aarch64") || strstr(machine, "arm64"))
-		return ARCH_ARM64;
-	if (g_str_has_prefix(machine, "arm"))
-		return ARCH_ARM;
-	return machine[0] == 'i' && g_str_has_suffix(machine, "86") ? ARCH_I386 : ARCH_OTHER;
+	enum architecture architecture = ARCH_X86_64;
+
+	while (machine && architecture < ARCH_OTHER &&
+	       !starts_with_word(machine, abis[architecture].machines))
+		architecture++;
+	return architecture;
+}
+
+enum architecture abi_compatible(enum architecture architecture)
+{
+	return abis[architecture].compatible;
+}
+
+/* i386, arm, ppc and s390 all use 11. RISC-V has the numbers of arm64, but for a few of its own. */
+const char *abi_machine_by_exec(int64_t number)
+{
+	return number == 59     ? "x86_64"
+	       : number == 221  ? "aarch64"
+	       : number == 4011 ? "mips"
+	       : number == 5057 ? "mips64"
+				: NULL;
+}
+
+const char *abi_machine_by_call(const char *name)
+{
+	static const char *const own_calls[][2] = {
+		{ "sysmips cachectl", "mips64" },
+		{ "riscv_", "riscv64" },
+		{ "s390_", "s390x" },
+		{ "ppc_ ppc64_ rtas swapcontext subpage_prot", "ppc64" },
+		{ "arm64_", "aarch64" },
+		{ "arm_", "arm" },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(own_calls); i++)
+		if (starts_with_word(name, own_calls[i][0]))
+			return own_calls[i][1];
+	return NULL;
 }

@@ -1,14 +1,28 @@
 #include "dialect/console.h"
 
-struct slice console_message(struct slice text, const char **level)
+const char *level_of_priority(int64_t priority)
 {
 	static const char *const levels[] = { "emerg",   "alert",  "crit", "err",
 					      "warning", "notice", "info", "debug" };
+
+	return levels[priority & 7];
+}
+
+const char *level_of_android(char letter)
+{
+	static const char letters[] = "  FEW IDV";
+	const char *found = g_ascii_isupper(letter) ? strchr(letters, letter) : NULL;
+
+	return found ? level_of_priority(MIN(found - letters, 7)) : "";
+}
+
+struct slice console_message(struct slice text, const char **level)
+{
 	size_t start = 0;
 
 	if (text.len >= 3 && text.text[0] == '<' && text.text[1] >= '0' && text.text[1] <= '7' &&
 	    text.text[2] == '>') {
-		*level = levels[text.text[1] - '0'];
+		*level = level_of_priority(text.text[1] - '0');
 		start = 3;
 	}
 	size_t end = start + 1;

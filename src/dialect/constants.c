@@ -93,7 +93,7 @@ bool constants_append(GString *out, struct slice kind, int64_t value,
 	uint32_t whole = (uint32_t)value, left = append_names(text, set, set->names, whole, whole);
 	bool is_arm = architecture == ARCH_ARM || architecture == ARCH_ARM64;
 
-	if (set == sets && (is_arm || architecture <= ARCH_I386))
+	if (set == sets && (is_arm || architecture == ARCH_X86_64 || architecture == ARCH_I386))
 		left = append_names(text, set, is_arm ? arm_open_flags : x86_open_flags, whole,
 				    left);
 	if (left || !text->len)
@@ -104,4 +104,44 @@ bool constants_append(GString *out, struct slice kind, int64_t value,
 				       left);
 	g_string_append(out, text->str);
 	return true;
+}
+
+static int64_t value_in(const char *names, const char *prefix, struct slice name)
+{
+	size_t start = strlen(prefix);
+
+	for (struct slice word; slice_starts(name, prefix) && next_word(&names, &word);)
+		if (word.len > name.len - start && word.text[name.len - start] == '=' &&
+		    memcmp(word.text, name.text + start, name.len - start) == 0)
+			return g_ascii_strtoll(word.text + name.len - start + 1, NULL, 16);
+	return 0;
+}
+
+static int64_t value_of(struct slice name)
+{
+	int64_t value = value_in(x86_open_flags, "O_", name);
+
+	if (g_ascii_isdigit(*name.text) || *name.text == '-')
+		return g_ascii_strtoll(name.text, NULL, 0);
+	if (slice_is(name, "AT_FDCWD"))
+		return -100;
+	/* strace joins this flag to the command's name. */
+	if (slice_starts(name, "FUTEX_") && slice_ends(name, "_PRIVATE"))
+		return value_of((struct slice){ name.text, name.len - strlen("_PRIVATE") }) |
+		       value_of(slice_of("FUTEX_PRIVATE_FLAG"));
+	for (size_t i = 0; !value && i < G_N_ELEMENTS(sets); i++)
+		value = value_in(sets[i].names, sets[i].prefix, name);
+	return value;
+}
+
+int64_t constants_parse(struct slice text)
+{
+	int64_t value = 0;
+
+	for (const char *at = text.text, *end = at + text.len, *bar; at < end; at = bar + 1) {
+		bar = memchr(at, '|', (size_t)(end - at));
+		bar = bar ? bar : end;
+		value |= value_of(slice_between(at, bar));
+	}
+	return value;
 }

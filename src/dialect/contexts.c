@@ -1,8 +1,5 @@
 #include "dialect/contexts.h"
 
-/* perf puts numbers from this up between the parts of a call chain. */
-#define FIRST_SEPARATOR (UINT64_MAX - 4095)
-
 typedef bool (*field_test)(const struct field *field);
 
 /* Converters put among the payload's fields, as `inlined`, what LTTng has as a `context`. */
@@ -31,6 +28,10 @@ struct contexts contexts_bind(const struct event_class *class, struct event_name
 		.vtid = find(class, field_is_int, "vtid", NULL),
 		.vpid = find(class, field_is_int, "vpid", NULL),
 		.ip = find(class, field_is_int, "ip", NULL),
+		.flags = find(class, field_is_int, "common_flags", "common_flags"),
+		.weight = find(class, field_is_int, NULL, "perf_period"),
+		.named_frames = find(class, field_is_text, NULL, "named_frames"),
+		.maps = find(class, field_is_text, "perf_maps", NULL),
 		.name = find(class, field_is_text, "procname", NULL),
 		.kernel_stack = find(class, field_is_int_array, "callstack_kernel", NULL),
 		.user_stack = is_stack ? find(class, field_is_int_array, NULL, "frames")
@@ -40,7 +41,7 @@ struct contexts contexts_bind(const struct event_class *class, struct event_name
 				       ? find(class, field_is_text, NULL, "functions")
 				       : NULL,
 		.span = is_stack || event_name_is(name, "perf:sample")
-				? find(class, field_is_int, NULL, "dur perf_period")
+				? find(class, field_is_int, NULL, "dur perf_span perf_period")
 				: NULL,
 	};
 }
@@ -48,6 +49,19 @@ struct contexts contexts_bind(const struct event_class *class, struct event_name
 bool is_stack_frame(const struct field *element, uint64_t value)
 {
 	return value && value < FIRST_SEPARATOR && !(element->size == 4 && value == UINT32_MAX);
+}
+
+void frames_append(GString *frames, struct slice name, struct slice module, uint64_t address)
+{
+	struct slice file = slice_is(module, KERNEL_MODULE) ? slice_of("") : slice_basename(module);
+	size_t start = frames->len + (frames->len > 0);
+
+	g_string_append_printf(frames, "%s%.*s", frames->len ? "\n" : "", (int)name.len, name.text);
+	if (!name.len)
+		g_string_append_printf(frames, "%.*s%s0x%" PRIx64, (int)file.len, file.text,
+				       file.len ? "+" : "", address);
+	g_string_append_printf(frames, "\t%.*s", (int)module.len, module.text);
+	g_strdelimit(frames->str + start, "\n", ' ');
 }
 
 GArray *perf_counters_bind(const struct event_class *class)

@@ -15,6 +15,7 @@ struct exception {
 
 /* The first match wins. */
 static const struct exception kernel_events[] = {
+	{ "perf:sample", "*", "perf_span" },
 	{ "state_dump:process", "lttng_statedump_process_state" },
 	{ "state_dump:pid_namespace", "lttng_statedump_process_pid_ns" },
 	{ "state_dump:cpu", "lttng_statedump_cpu_topology" },
@@ -37,8 +38,8 @@ static const struct exception kernel_events[] = {
 	{ "ftrace:funcgraph_entry", "funcgraph_entry" },
 	{ "ftrace:funcgraph_exit", "funcgraph_exit" },
 	/* Without an id, "sys_exit" is what LTTng 2.0 calls the entry of exit(2). */
-	{ "raw_syscalls:sys_enter", "sys_enter", "id" },
-	{ "raw_syscalls:sys_exit", "sys_exit", "id" },
+	{ "raw_syscalls:sys_enter", "sys_enter *syscall_entry_unknown", "id" },
+	{ "raw_syscalls:sys_exit", "sys_exit *syscall_exit_unknown", "id" },
 	{ "syscalls:sys_exit",
 	  "syscall_exit_* compat_syscall_exit_* exit_syscall syscalls:sys_exit_*" },
 	{ "syscalls:sys_enter",
@@ -116,6 +117,8 @@ static bool find_exception(const struct exception *exception, const char *record
 		/* So many names end as a probe's do that only the fields can tell. */
 		if (!class && g_str_has_prefix(exception->name, "probe:"))
 			break;
+		if (!class && g_str_equal(patterns, "*"))
+			continue;
 		for (struct slice pattern; next_word(&patterns, &pattern);)
 			if ((matches(pattern, recorded, &subject) ||
 			     (bare != recorded && matches(pattern, bare, &subject))) &&

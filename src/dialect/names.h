@@ -6,6 +6,10 @@
 
 #include "event/sources.h"
 
+/* No event has these names. A reader declares one to say that it holds for its whole file. */
+#define NO_TRUE_TIMES "ttop:no_true_times"
+#define OLD_TASK_STATES "ttop:old_task_states" /* they are numbered as before Linux 4.14 */
+
 /* An event's name with its tracer's spelling taken off. It borrows from the recorded name. */
 struct event_name {
 	const char *text;
@@ -32,9 +36,14 @@ char *lttng_event_name(const char *wanted);
 /* The same for any tracepoint: what LTTng would call it if it had it. */
 char *lttng_spelling(const char *tracepoint);
 
-/* The name to store for one of ftrace's events, most of which lose their system. The caller frees
- * it. */
+/* The name to store for an event of ftrace's, most of which lose their system. The caller frees it.
+ */
 char *ftrace_event_name(const char *system, const char *name);
+
+static inline bool is_lttng(const struct source *source)
+{
+	return source->tracer && g_str_has_prefix(source->tracer, "lttng");
+}
 
 static inline bool is_userspace(const struct source *source)
 {

@@ -185,6 +185,10 @@ char *socket_endpoint(const struct event *event, bool is_peer)
 
 char *syscall_peer(const struct event *event)
 {
+	const struct field *text = event_class_field(event->class, "peer");
+
+	if (text && field_is_text(text))
+		return slice_dup(event_text(event, text));
 	if (event_search(event, "sockaddr").field)
 		return sockaddr_text(event, event_search(event, "sockaddr"));
 

@@ -1,7 +1,5 @@
 #include "dialect/raw_syscalls.h"
 
-#include "dialect/abi.h"
-
 #define MAX_ARGUMENTS 6
 
 /* The arguments that trackers read, in order. "-" is one that none does. */
@@ -13,11 +11,13 @@ static const struct signature {
 	{ "poll ppoll", "- nfds" },
 	{ "kill tkill", "pid sig" },
 	{ "tgkill", "tgid pid sig" },
-	{ "read readv pread64 preadv preadv2 recv recvfrom recvmsg recvmmsg write writev pwrite64 "
+	{ "read readv pread64 preadv preadv2 recvmmsg write writev pwrite64 "
 	  "pwritev pwritev2 send sendto sendmsg sendmmsg vmsplice close dup fchdir connect accept "
 	  "lseek fsync fdatasync syncfs sync_file_range ftruncate fallocate fstat newfstat fstatfs "
 	  "fchmod fchown getdents getdents64 fadvise64 readahead bind listen shutdown",
 	  "fd" },
+	{ "recv recvfrom", "fd - - flags" },
+	{ "recvmsg", "fd - flags" },
 	{ "fcntl fcntl64 flock ioctl", "fd cmd arg" },
 	{ "exit exit_group", "error_code" },
 	{ "mmap mmap2", "addr len prot flags" },
@@ -35,14 +35,23 @@ static const struct signature {
 	{ "unshare", "unshare_flags" },
 };
 
+const char *syscall_argument_names(struct slice call)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(signatures); i++)
+		if (has_word(signatures[i].calls, call))
+			return signatures[i].arguments;
+	return NULL;
+}
+
 bool raw_syscalls_bind(const struct event_class *class, struct event_name name,
 		       struct raw_syscalls *raw)
 {
 	const struct field *arguments = event_class_field(class, "args");
 
 	*raw = (struct raw_syscalls){ event_class_field(class, "id"),
-				      arguments && field_is_int_array(arguments) ? arguments
-										 : NULL };
+				      arguments && field_is_int_array(arguments) ? arguments : NULL,
+				      event_name_is(name, "raw_syscalls:sys_exit"),
+				      g_str_has_prefix(class->name, "compat_") };
 	return (event_name_is(name, "raw_syscalls:sys_enter") ||
 		event_name_is(name, "raw_syscalls:sys_exit")) &&
 	       field_is_int(raw->number);
@@ -87,13 +96,13 @@ static void add_arguments(struct field *layout, const struct raw_syscalls *raw, 
 	}
 }
 
-struct event_class *raw_syscall_class(const struct raw_syscalls *raw, const struct source *source,
-				      const struct event *event)
+struct event_class *raw_syscall_class(const struct raw_syscalls *raw,
+				      enum architecture architecture, const struct event *event)
 {
 	int64_t number = event_int(event, raw->number, 0);
-	struct slice call = abi_syscall_name(abi_architecture(source->machine), number);
+	struct slice call = abi_syscall_name(architecture, number);
 	const struct field *result = event_class_field(event->class, "ret");
-	const char *side = g_str_has_suffix(event->class->name, "exit") ? "exit" : "entry";
+	const char *side = raw->is_exit ? "exit" : "entry";
 	g_autofree char *name =
 		call.len ? g_strdup_printf("syscall_%s_%.*s", side, (int)call.len, call.text)
 			 : g_strdup_printf("syscall_%s_syscall_%" PRId64, side, number);
@@ -101,9 +110,8 @@ struct event_class *raw_syscall_class(const struct raw_syscalls *raw, const stru
 
 	if (result && field_is_int(result))
 		add_alias(layout, "ret", result, result, 0);
-	for (size_t i = 0; i < G_N_ELEMENTS(signatures) && raw->arguments; i++)
-		if (has_word(signatures[i].calls, call))
-			add_arguments(layout, raw, count_arguments(raw, event),
-				      signatures[i].arguments);
+	if (raw->arguments)
+		add_arguments(layout, raw, count_arguments(raw, event),
+			      syscall_argument_names(call));
 	return event_class_new(name, layout, 0);
 }

@@ -5,6 +5,7 @@ enum {
 	UNINTERRUPTIBLE = 2,
 	STOPPED = 4 | 8,
 	EXITED = 16 | 32,
+	PREEMPTED = 256,
 	NOLOAD = 1024
 };
 
@@ -71,4 +72,26 @@ enum state task_state_decode(enum state_bits *bits, int64_t prev_state, struct o
 	    (g_str_has_prefix(task.name, "cpuhp/") || g_str_has_prefix(task.name, "watchdog/")))
 		return STATE_PARKED;
 	return STATE_READY;
+}
+
+/*
+ * Old kernels print x for a dead task, and D|N for an idle one. A plugin prints the last two bits
+ * as x and W, whatever they mean on that kernel.
+ */
+int64_t task_state_of_letters(struct slice letters, bool is_plugins)
+{
+	static const char bits[] = "SDTtXZPI";
+	int64_t state = 0;
+
+	for (size_t i = 0; i < letters.len; i++) {
+		char letter = letters.text[i];
+
+		if (letter == 'x' || (letter == 'W' && is_plugins))
+			letter = letter == 'W' ? 'I' : is_plugins ? 'P' : 'X';
+		if (letter == 'N' || letter == '+')
+			state |= letter == 'N' ? NOLOAD : PREEMPTED;
+		else if (letter && strchr(bits, letter))
+			state |= 1 << (strchr(bits, letter) - bits);
+	}
+	return state;
 }

@@ -1,6 +1,7 @@
 /* What sched_switch's prev_state means, which depends on the kernel and on the tracer. */
 #pragma once
 
+#include "base/words.h"
 #include "store/states.h"
 
 enum state_bits {
@@ -21,3 +22,7 @@ struct outgoing_task {
 
 /* The state that a thread leaves its CPU in. The values seen may settle *bits. */
 enum state task_state_decode(enum state_bits *bits, int64_t prev_state, struct outgoing_task task);
+
+/* Turns letters into bits, as Linux 4.14 and later number them. A plugin is trace-cmd's or perf's.
+ */
+int64_t task_state_of_letters(struct slice letters, bool is_plugins);

@@ -127,7 +127,8 @@ static int64_t key_of(const struct discovery *discovery, const struct session_op
 	/* This machine's zone stands in for one that is not given. */
 	const char *const texts[] = { options->files.timezone, options->files.boot_time,
 				      options->files.machine,
-				      discovery->files->len ? g_getenv("TZ") : NULL };
+				      discovery->files->len ? g_getenv("TZ") : NULL,
+				      options->files.clock_rate };
 	/* A build with more libraries can make more of the same trace. */
 	uint64_t key = hash_bytes(hash_step(discovery->fingerprint, options->reader),
 				  OPTIONAL_PARTS, sizeof OPTIONAL_PARTS);

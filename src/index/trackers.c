@@ -27,9 +27,12 @@
 #include "model/sched/boosts.h"
 #include "model/sched/coverage.h"
 #include "model/sched/delays.h"
+#include "model/sched/filter.h"
 #include "model/sched/identity.h"
 #include "model/sched/irq.h"
 #include "model/sched/kvm.h"
+#include "model/sched/noise.h"
+#include "model/sched/own_switches.h"
 #include "model/sched/polling.h"
 #include "model/sched/process.h"
 #include "model/sched/sched.h"
@@ -40,20 +43,22 @@
 #include "model/stacks.h"
 #include "model/user/calls.h"
 #include "model/user/heap.h"
+#include "model/user/slices.h"
 #include "model/user/span_names.h"
 #include "model/user/spans.h"
 
 /* A tracker sees what those before it have made of the same event. */
 struct tracker *const model_trackers[] = {
-	&counters_tracker,      &sites_tracker,      &stacks_tracker,      &duplicates_tracker,
-	&messages_tracker,      &kvm_tracker,        &coverage_tracker,    &identity_tracker,
-	&process_tracker,       &irq_tracker,        &timers_tracker,      &waits_tracker,
-	&syscall_tracker,       &polling_tracker,    &descriptors_tracker, &files_tracker,
-	&dirtiers_tracker,      &disk_tracker,       &wait_names_tracker,  &sockets_tracker,
-	&packets_tracker,       &links_tracker,      &listeners_tracker,   &connections_tracker,
-	&conversations_tracker, &polls_tracker,      &serving_tracker,     &requests_tracker,
-	&pipe_requests_tracker, &file_locks_tracker, &futexes_tracker,     &file_changes_tracker,
-	&cgroups_tracker,       &memory_tracker,     &deaths_tracker,      &kernel_log_tracker,
-	&calls_tracker,         &heap_tracker,       &span_names_tracker,  &spans_tracker,
-	&delays_tracker,        &boosts_tracker,     &sched_tracker,       NULL,
+	&counters_tracker,      &sites_tracker,        &stacks_tracker,      &duplicates_tracker,
+	&messages_tracker,      &kvm_tracker,          &coverage_tracker,    &identity_tracker,
+	&filter_tracker,        &own_switches_tracker, &noise_tracker,       &slices_tracker,
+	&process_tracker,       &irq_tracker,          &timers_tracker,      &waits_tracker,
+	&syscall_tracker,       &polling_tracker,      &descriptors_tracker, &files_tracker,
+	&dirtiers_tracker,      &disk_tracker,         &wait_names_tracker,  &sockets_tracker,
+	&packets_tracker,       &links_tracker,        &listeners_tracker,   &connections_tracker,
+	&conversations_tracker, &polls_tracker,        &serving_tracker,     &requests_tracker,
+	&pipe_requests_tracker, &file_locks_tracker,   &futexes_tracker,     &file_changes_tracker,
+	&cgroups_tracker,       &memory_tracker,       &deaths_tracker,      &kernel_log_tracker,
+	&calls_tracker,         &heap_tracker,         &span_names_tracker,  &spans_tracker,
+	&delays_tracker,        &boosts_tracker,       &sched_tracker,       NULL,
 };

@@ -7,6 +7,7 @@
 #include "base/paths.h"
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -22,6 +23,24 @@ struct search {
 	bool saw_file;
 	GError *obstacle; /* the first folder that could not be read */
 };
+
+struct file_head {
+	size_t len;
+	uint8_t bytes[HEAD_BYTES];
+};
+
+/* The caller frees it. It is empty if the file cannot be read. */
+static struct file_head *read_head(const char *path)
+{
+	struct file_head *head = g_new(struct file_head, 1);
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	ssize_t len = fd >= 0 ? read(fd, head->bytes, sizeof head->bytes) : 0;
+
+	head->len = (size_t)MAX(len, 0);
+	if (fd >= 0)
+		close(fd);
+	return head;
+}
 
 static void file_free(void *data)
 {
@@ -124,18 +143,18 @@ static bool first_visit(struct search *search, const struct stat *status)
  * Whether a file is nm's output, in which a symbol may have spaces for an address, and whose first
  * line may be a file's name.
  */
-static bool is_listing(const char *path)
+static bool is_listing(const struct file_head *head)
 {
-	struct lines *lines = lines_open(path, NULL);
+	struct lines *lines = lines_over(head->bytes, head->len);
 	const char *line = NULL;
 
-	for (int i = 0; lines && i < 1000 && (line = lines_next(lines)) &&
-			(line[0] == ' ' || i == 0) && !g_ascii_isxdigit(line[0]);)
+	for (int i = 0; i < 1000 && (line = lines_next(lines)) && (line[0] == ' ' || i == 0) &&
+			!g_ascii_isxdigit(line[0]);)
 		i++;
 
 	bool matches =
-		line && g_regex_match_simple("^[0-9a-f]{8,16} ([0-9a-f]{8,16} )?[a-zA-Z] [^ ]",
-					     line, G_REGEX_RAW, 0);
+		line && g_regex_match(compiled("^[0-9a-f]{8,16} ([0-9a-f]{8,16} )?[a-zA-Z] [^ ]"),
+				      line, 0, NULL);
 
 	lines_close(lines);
 	return matches;
@@ -150,9 +169,10 @@ static void add_path(struct discovery *discovery, GPtrArray *list, const char *p
 	fingerprint(discovery, list->pdata[list->len - 1], status);
 }
 
-static bool add_file(struct discovery *discovery, const char *path, const struct stat *status)
+static bool add_file(struct discovery *discovery, const char *path, const struct stat *status,
+		     const struct file_head *head)
 {
-	const struct file_format *format = format_of(path);
+	const struct file_format *format = format_of(head->bytes, head->len);
 
 	if (!format)
 		return false;
@@ -174,13 +194,17 @@ static bool is_own(const char *path)
 /* Classifies a file that does not belong to a CTF trace. */
 static void consider_file(struct search *search, const char *path, const struct stat *status)
 {
+	g_autofree struct file_head *head = read_head(path);
+
 	if (g_str_has_suffix(path, "/syms/kallsyms"))
 		fingerprint(search->discovery, "kallsyms", status);
-	else if (is_listing(path))
+	else if (is_listing(head))
 		add_path(search->discovery, search->discovery->listings, path, status);
-	else if (add_file(search->discovery, path, status))
+	else if (is_own(path))
+		return;
+	else if (add_file(search->discovery, path, status, head))
 		search->traces++;
-	else if (!search->enclosing && !is_own(path))
+	else if (!search->enclosing)
 		g_ptr_array_add(search->discovery->strangers, g_strdup(path));
 }
 
@@ -260,7 +284,10 @@ static bool search_path(struct search *search, const char *path, GError **error)
 
 	if (g_str_equal(name, "metadata"))
 		return search_folder(search, folder, error);
-	if (S_ISREG(status.st_mode) && add_file(search->discovery, path, &status))
+
+	g_autofree struct file_head *head = S_ISREG(status.st_mode) ? read_head(path) : NULL;
+
+	if (head && add_file(search->discovery, path, &status, head))
 		return true;
 	if (holds_metadata(folder))
 		return fail(error, ERROR_FAILED, "%s: one file of a trace; give its folder, %s",

@@ -130,10 +130,28 @@ struct binding *binding_new(struct model *model, const struct event_class *class
 	return binding;
 }
 
-const struct binding *binding_for_syscall(struct model *model, const struct binding *raw,
-					  const struct event *event)
+/* An ftrace recording of every event has each syscall twice: by number, and by name. */
+static bool has_named_twin(const struct binding *binding)
 {
-	uint64_t key = raw_syscall_key(&raw->raw, event);
+	static const char *const forms[][2] = { { "syscall_entry_", "syscall_exit_" },
+						{ "syscalls:sys_enter_", "syscalls:sys_exit_" } };
+
+	for (size_t i = 0; i < 2 * G_N_ELEMENTS(forms); i++) {
+		g_autofree char *name =
+			g_strconcat(forms[i / 2][binding->raw.is_exit], i % 2 ? "new" : "",
+				    binding->subject_text, NULL);
+
+		if (g_hash_table_contains(binding->channel->declared, name))
+			return !is_lttng(binding->channel->source);
+	}
+	return false;
+}
+
+const struct binding *binding_for_syscall(const struct current_event *ev, bool is_compat)
+{
+	const struct binding *raw = ev->binding;
+	enum architecture architecture = ev->machine->architecture;
+	uint64_t key = raw_syscall_key(&raw->raw, ev->event) * 2 + is_compat;
 	struct binding *binding = g_hash_table_lookup(raw->by_syscall, &key);
 	const struct source *source = raw->channel->source;
 
@@ -144,9 +162,15 @@ const struct binding *binding_for_syscall(struct model *model, const struct bind
 	binding = g_memdup2(raw, sizeof *raw);
 	binding->by_syscall = NULL;
 	binding->perf_counters = raw->perf_counters ? g_array_ref(raw->perf_counters) : NULL;
-	binding->alias = raw_syscall_class(&raw->raw, source, event);
-	bind_handlers(model, binding, binding->alias,
+	binding->alias = raw_syscall_class(
+		&raw->raw, is_compat ? abi_compatible(architecture) : architecture, ev->event);
+	bind_handlers(ev->model, binding, binding->alias,
 		      event_name_of(source, binding->alias->name, binding->alias));
+	if (!is_compat && has_named_twin(binding)) {
+		binding->handlers->run = NULL;
+		binding->role = ROLE_OTHER;
+		binding->has_stack = false;
+	}
 	g_hash_table_insert(raw->by_syscall, g_memdup2(&key, sizeof key), binding);
 	return binding;
 }

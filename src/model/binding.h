@@ -52,8 +52,7 @@ struct binding *binding_new(struct model *model, const struct event_class *class
 void binding_free(void *data);
 
 /* For an event of a class with `by_syscall`: the binding for the syscall that it is about. */
-const struct binding *binding_for_syscall(struct model *model, const struct binding *raw,
-					  const struct event *event);
+const struct binding *binding_for_syscall(const struct current_event *ev, bool is_compat);
 
 /* The event in hand. */
 struct current_event {

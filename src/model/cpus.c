@@ -101,6 +101,14 @@ void cpu_refresh(struct model *model, struct cpu *cpu, int64_t ts)
 					   .label = label, .object = object, .value = cpu->queued };
 }
 
+void cpu_disown(struct cpu *cpu, int64_t ts)
+{
+	if (cpu->now.state == STATE_IDLE && !cpu->now.value)
+		count_spare(cpu->machine, -1, ts);
+	cpu->now = (struct interval_info){ STATE_UNKNOWN, EVIDENCE_UNKNOWN, .cpu = cpu->id,
+					   .value = cpu->now.value };
+}
+
 /* While an interrupt, the hypervisor or the host has the thread's CPU. */
 static NEVER_INLINE void note_intruder(struct thread *thread)
 {

@@ -65,10 +65,17 @@ struct cpu {
 	GArray *blind_spots;
 };
 
+/* Which of FLAG_HARD_IRQ, FLAG_SOFT_IRQ and FLAG_NMI the tracer set on the event in hand. */
+static inline int64_t interrupt_flags(const struct current_event *ev)
+{
+	return event_int(ev->event, ev->binding->contexts.flags, 0) &
+	       (FLAG_HARD_IRQ | FLAG_SOFT_IRQ | FLAG_NMI);
+}
+
 /* Whether the event in hand happened in an interrupt, a softirq or a timer. */
 static inline bool in_interrupt(const struct current_event *ev)
 {
-	return ev->cpu && ev->cpu->depth;
+	return (ev->cpu && ev->cpu->depth) || interrupt_flags(ev);
 }
 
 /* The thread whose own code caused the event in hand, or NULL. */
@@ -113,6 +120,9 @@ void cpu_refresh(struct model *model, struct cpu *cpu, int64_t ts);
 /* The same for the lane of a thread that is on a CPU. */
 void running_refresh(struct model *model, struct thread *thread, int64_t ts,
 		     enum evidence evidence);
+
+/* The CPU's current interval turns out not to be known after all. */
+void cpu_disown(struct cpu *cpu, int64_t ts);
 
 /* The thread has begun to die, so what it does from now on is the kernel's work. */
 void running_dies(struct model *model, struct thread *thread, int64_t ts);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/intmap.h"
+#include "dialect/abi.h"
 #include "dialect/names.h"
 #include "event/feed.h"
 #include "model/setup.h"
@@ -23,6 +24,8 @@ struct machine {
 	GHashTable *events;             /* the names that it declares, without their spelling */
 	struct intmap answers;          /* what machine_declares() has found so far */
 	bool has_guests;
+	bool is_filtered; /* only the switches of some of its tasks were recorded */
+	enum architecture architecture;
 
 	int spare_cpus;                  /* those that are idle, with no thread ready for them */
 	int64_t spare_time, spare_since; /* see machine_spare_time() */

@@ -24,7 +24,7 @@ static void add(const struct current_event *ev, const char *source, uint32_t lev
 					 ev->machine->host->id,
 					 marks->row.name,
 					 level,
-					 writer_slice(ev->model->writer, text) };
+					 writer_prose(ev->model->writer, text) };
 
 	writer_record(ev->model->writer, SERIES_MESSAGES, &record.head);
 	counter_add(ev->model, marks, ev->ts, 1);

@@ -5,11 +5,36 @@
 #include "model/source_rows.h"
 #include "model/stacks.h"
 
+/* If no trace says what the machine is, a syscall that only one kind has may. */
+static enum architecture find_architecture(const struct sources *sources, const struct host *host)
+{
+	const char *guess = NULL;
+
+	for (guint i = 0; i < sources->channels->len; i++) {
+		const struct channel *channel = sources->channels->pdata[i];
+		GHashTableIter names;
+
+		if (channel->source->host != host)
+			continue;
+		if (channel->source->machine)
+			return abi_architecture(channel->source->machine);
+		g_hash_table_iter_init(&names, channel->declared);
+		for (void *name; !guess && g_hash_table_iter_next(&names, &name, NULL);) {
+			g_autofree char *call =
+				slice_dup(event_name_of(channel->source, name, NULL).subject);
+
+			guess = abi_machine_by_call(call);
+		}
+	}
+	return abi_architecture(guess);
+}
+
 static void add_machine(struct model *model, const struct host *host)
 {
 	struct machine *machine = machine_new(model, host);
 	const struct source *source = source_rows_main_source(model->sources, host);
 
+	machine->architecture = find_architecture(model->sources, host);
 	machine->row = (struct host_row){
 		.id = host->id,
 		.name = writer_string(model->writer, host->name),
@@ -119,20 +144,43 @@ static ALWAYS_INLINE uint32_t handle(struct current_event *ev)
 						       : thread;
 }
 
+/*
+ * Whether a raw syscall has a 32-bit program's number. On x86 the exit of an exec tells, since it
+ * has the number that the new program would have used.
+ */
+static bool is_compat_call(const struct current_event *ev)
+{
+	const struct raw_syscalls *raw = &ev->binding->raw;
+	int64_t tid = event_int(ev->event, ev->binding->contexts.tid, NONE);
+	struct thread *thread = tid > 0   ? thread_find(ev->machine, tid)
+				: ev->cpu ? ev->cpu->current
+					  : NULL;
+
+	if (G_UNLIKELY(thread && raw->is_exit && call_kind(thread) == CALL_EXEC)) {
+		enum architecture own = ev->machine->architecture;
+		int64_t number = event_int(ev->event, raw->number, 0);
+
+		if (slice_is(abi_syscall_name(own, number), "execve"))
+			thread->is_compat = false;
+		else if (slice_is(abi_syscall_name(abi_compatible(own), number), "execve"))
+			thread->is_compat = true;
+	}
+	return raw->is_compat || (thread && thread->is_compat);
+}
+
 static NEVER_INLINE uint32_t follow_any_event(struct current_event *ev, struct event *event)
 {
-	if (ev->binding->by_syscall)
-		ev->binding = binding_for_syscall(ev->model, ev->binding, event);
-
-	const struct binding *binding = ev->binding;
-
 	if (event->cpu == NO_CPU) {
-		int64_t number = event_int(event, binding->contexts.cpu, NO_CPU);
+		int64_t number = event_int(event, ev->binding->contexts.cpu, NO_CPU);
 
 		event->cpu = number >= 0 && number < MAX_CPUS ? (int32_t)number : NO_CPU;
 	}
 	ev->cpu = cpu_get(ev->model, ev->machine, event->cpu);
 	ev->thread = NULL;
+	if (ev->binding->by_syscall)
+		ev->binding = binding_for_syscall(ev, is_compat_call(ev));
+
+	const struct binding *binding = ev->binding;
 	bool is_repeat = binding->may_repeat && ev->cpu && duplicates_is_repeat(ev);
 
 	if (is_repeat && binding->role == ROLE_SWITCH)

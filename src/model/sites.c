@@ -256,6 +256,31 @@ uint32_t site_by_name(struct model *model, struct slice name, unsigned flags)
 	return id;
 }
 
+uint32_t site_of_frame(struct model *model, struct slice line, bool *is_kernel)
+{
+	struct sites *sites = sites_of(model);
+	const char *tab = memrchr(line.text, '\t', line.len);
+	size_t len = tab ? (size_t)(tab - line.text) : line.len;
+	struct slice module = { line.text + len + (tab != NULL), line.len - len - (tab != NULL) };
+	uint64_t key = hash_bytes(UINT32_MAX, line.text, line.len);
+	uint32_t id = (uint32_t)intmap_get(&sites->named, key);
+
+	*is_kernel = slice_is(module, KERNEL_MODULE);
+	if (id)
+		return id;
+
+	char *name = g_strndup(line.text, len);
+	bool is_named = !g_str_has_prefix(name, "0x") && !strstr(name, "+0x");
+
+	intmap_set(&sites->named, key, id = ++sites->count);
+	write_site(model, id,
+		   (struct found_symbol){ name, NULL, is_named,
+					  *is_kernel && is_tracing_function(name) },
+		   module.len && !*is_kernel ? slice_intern(module) : NULL,
+		   *is_kernel ? SITE_KERNEL : 0);
+	return id;
+}
+
 enum {
 	BASE,
 	SIZE,
@@ -314,14 +339,9 @@ static void on_build_id(const struct current_event *ev)
 }
 
 /* Sites that wait keep the old space, and the addresses are free to mean something else. */
-static void on_unload(const struct current_event *ev)
+static struct space *space_without(const struct current_event *ev, const struct mapping *gone)
 {
 	const struct space *old = space_of(ev);
-	const struct mapping *gone = mapping_at(old, (uint64_t)get_int(ev, BASE, 0));
-
-	if (!gone || !gone->module.size)
-		return;
-
 	struct space *space = space_new(ev);
 
 	space->has_dump = old->has_dump;
@@ -330,6 +350,52 @@ static void on_unload(const struct current_event *ev)
 		if (mapping != gone && mapping->module.size)
 			g_array_append_vals(space->mappings, mapping, 1);
 	g_hash_table_insert(*spaces_of(ev->machine), process_key(ev), space);
+	return space;
+}
+
+static void on_unload(const struct current_event *ev)
+{
+	const struct mapping *gone = mapping_at(space_of(ev), (uint64_t)get_int(ev, BASE, 0));
+
+	if (gone && gone->module.size)
+		space_without(ev, gone);
+}
+
+static void add_map(const struct current_event *ev, struct module module)
+{
+	struct space *space = space_of(ev);
+	const struct mapping *known = mapping_at(space, module.base);
+
+	if (known && known->module.size) {
+		if (known->module.base == module.base && known->module.size == module.size &&
+		    known->module.path == module.path)
+			return;
+		space = space_without(ev, known);
+	}
+	g_array_append_vals(space->mappings, &(struct mapping){ module }, 1);
+}
+
+void sites_on_maps(const struct current_event *ev)
+{
+	g_autofree char *text = slice_dup(event_text(ev->event, ev->binding->contexts.maps));
+	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+
+	for (char **line = lines; *line; line++) {
+		g_auto(GStrv) words = g_strsplit(*line, " ", 5);
+
+		if (g_strv_length(words) == 5 && g_ascii_strtoull(words[1], NULL, 16))
+			add_map(ev,
+				(struct module){ .path = g_intern_string(words[4]),
+						 .build_id = *words[3] == '-'
+								     ? NULL
+								     : g_intern_string(words[3]),
+						 .base = g_ascii_strtoull(words[0], NULL, 16),
+						 .size = g_ascii_strtoull(words[1], NULL, 16),
+						 .is_pic = true,
+						 .is_local = is_local(ev),
+						 .is_segment = true,
+						 .offset = g_ascii_strtoull(words[2], NULL, 16) });
+	}
 }
 
 /* A second dump of one process follows an exec, or a fork. */

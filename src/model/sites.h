@@ -20,6 +20,12 @@ uint32_t site_in_kernel(const struct current_event *ev, uint64_t address, enum s
 /* For a function that the trace names itself. */
 uint32_t site_by_name(struct model *model, struct slice name, unsigned flags);
 
+/* The same with its module, for a line that frames_append() wrote. */
+uint32_t site_of_frame(struct model *model, struct slice line, bool *is_kernel);
+
+/* For an event that has `maps`, before its stack is read. */
+void sites_on_maps(const struct current_event *ev);
+
 /* The interned name of the function of a site of the kernel's, or NULL if it has none. */
 const char *site_function(const struct model *model, uint32_t site);
 

@@ -52,18 +52,45 @@ static void add_addresses(const struct current_event *ev, const struct field *fi
 	const uint8_t *at = field ? event_at(ev->event, field) : NULL;
 	uint32_t count = field ? field_elements(field, &at) : 0;
 
+	bool is_first = side != FRAMES_KERNEL && !ev->binding->is_userspace;
+
 	for (uint32_t i = 0; i < MIN(count, MAX_FRAMES); i++) {
 		const struct field *element = field_child(field, 0);
 		uint64_t address = (uint64_t)field_int(element, at + (size_t)i * element->size);
-		bool is_kernel = side == FRAMES_KERNEL || (side == FRAMES_BOTH && address >> 63);
-		enum site_use use = i || side == FRAMES_KERNEL || ev->binding->is_userspace
-					    ? SITE_OF_RETURN
-					    : SITE_OF_FUNCTION;
 
-		if (is_stack_frame(element, address))
-			add_site(ev->model, frames,
-				 (is_kernel ? site_in_kernel : site_in_process)(ev, address, use),
-				 is_kernel);
+		if (field == ev->binding->contexts.mixed_stack &&
+		    (address == SEPARATOR_KERNEL || address == SEPARATOR_USER)) {
+			side = address == SEPARATOR_KERNEL ? FRAMES_KERNEL : FRAMES_USER;
+			is_first = true;
+		}
+		if (!is_stack_frame(element, address))
+			continue;
+
+		bool is_kernel = side == FRAMES_KERNEL || (side == FRAMES_BOTH && address >> 63);
+
+		add_site(ev->model, frames,
+			 (is_kernel ? site_in_kernel : site_in_process)(
+				 ev, address, is_first ? SITE_OF_FUNCTION : SITE_OF_RETURN),
+			 is_kernel);
+		is_first = false;
+	}
+}
+
+static void add_lines(const struct current_event *ev, const struct field *field,
+		      struct frames *frames)
+{
+	struct slice text = event_text(ev->event, field);
+
+	for (size_t at = 0, len; at < text.len; at += len + 1) {
+		const char *end = memchr(text.text + at, '\n', text.len - at);
+		bool is_kernel;
+
+		len = end ? (size_t)(end - text.text) - at : text.len - at;
+
+		uint32_t site =
+			site_of_frame(ev->model, (struct slice){ text.text + at, len }, &is_kernel);
+
+		add_site(ev->model, frames, site, is_kernel);
 	}
 }
 
@@ -86,6 +113,7 @@ static uint32_t read_stack(const struct current_event *ev, struct frames *frames
 	frames->count = 0;
 	add_addresses(ev, contexts->kernel_stack, FRAMES_KERNEL, frames);
 	add_names(ev, contexts->named_stack, frames);
+	add_lines(ev, contexts->named_frames, frames);
 	add_addresses(ev, contexts->user_stack, FRAMES_USER, frames);
 	add_addresses(ev, contexts->mixed_stack, FRAMES_BOTH, frames);
 	return writer_slice(ev->model->writer, (struct slice){ ids->str, ids->len });
@@ -129,18 +157,26 @@ void stacks_on_event(const struct current_event *ev)
 		[ROLE_SAMPLE] = STACK_SAMPLED,         [ROLE_STACK] = STACK_AT_EVENT
 	};
 	struct frames frames;
-	struct stack_record record = { { ev->ts, INSTANT, thread_id(ev->thread), 0 },
-				       MAX(event_int(ev->event, ev->binding->contexts.span, 0), 0),
-				       ev->binding->row.name,
-				       kinds[ev->binding->role],
-				       read_stack(ev, &frames) };
+	const struct contexts *contexts = &ev->binding->contexts;
 
+	if (contexts->maps)
+		sites_on_maps(ev);
+
+	struct stack_record record = { { ev->ts, INSTANT, thread_id(ev->thread), 0 },
+				       .span = MAX(event_int(ev->event, contexts->span, 0), 0),
+				       .weight = event_int(ev->event, contexts->weight, 1),
+				       .event = ev->binding->row.name,
+				       .kind = kinds[ev->binding->role],
+				       .cpu = ev->cpu ? ev->cpu->id : NO_CPU,
+				       .frames = read_stack(ev, &frames) };
+
+	ev->machine->recorded |= record.kind == STACK_SAMPLED ? RECORDED_SAMPLES : 0;
 	if (follows_switch(ev)) {
 		record.head.ts = ev->cpu->last_switch.head.ts;
 		record.kind = STACK_AT_SWITCH;
 		ev->machine->recorded |= RECORDED_SWITCH_STACKS;
 	}
-	if (record.frames)
+	if (record.frames || record.kind == STACK_SAMPLED)
 		writer_record(ev->model->writer, SERIES_STACKS, &record.head);
 	if (record.kind == STACK_AT_SWITCH && ev->thread && frames.count) {
 		ev->thread->stack = kernel_stack_of(ev->model, &frames);

@@ -93,6 +93,8 @@ struct thread {
 	enum relay relay;
 	bool is_exiting, is_dirty, has_executed;
 	bool has_swapped_tid; /* a leader whose tid another thread took by exec */
+	bool is_compat;       /* a 32-bit program on a 64-bit machine */
+	bool is_unfollowed;   /* it has come or gone without a switch */
 	bool has_sure_pid;    /* it is inferred, from flags that leave no doubt */
 
 	enum state left_as; /* how it last left a CPU, and when; or NONE */

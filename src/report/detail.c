@@ -175,7 +175,7 @@ void describe_thread_at(struct store *store, const struct thread_entry *thread, 
 	if (info->state == STATE_UNKNOWN)
 		describe_gap(store, thread->host, NO_CPU, ts, why);
 	if (info->state < STATE_READY) {
-		stack_describe(why, store, stack_of_calls, thread->id, ts,
+		stack_describe(why, store, stack_of_runner, thread->id, ts,
 			       why->len ? " · in " : "in ");
 		return;
 	}

@@ -12,6 +12,7 @@
 #define BECAUSE ", [{mostly} ]because {part}{repeats}"
 #define WAIT "{dur}[ in {call}][ ({object})][, from {stack}]"
 #define MEANWHILE "[; meanwhile {elsewhere}]{repeats}"
+#define NOISE "[: {culprit} ran for {0:time}][: {object} took {0:time}]"
 #define LOGGED ": \"{0:name}\"{reports}"
 #define CHILDREN "({such_as}{object|?}, {1:time|0 ns} each){repeats}"
 
@@ -46,10 +47,16 @@ static const char *const summaries[FINDING_KINDS] = {
 	[FINDING_RCU_STALL] = "The kernel found that a CPU had stalled RCU" LOGGED,
 	[FINDING_KERNEL_OOPS] = "The kernel crashed" LOGGED,
 	[FINDING_IO_ERROR] = "The disk {object|?} failed a request" LOGGED,
+	[FINDING_TIMER_LATENCY] = "{victim} woke {dur} late on CPU {cpu}" NOISE "{repeats}",
+	[FINDING_OS_NOISE] = "{victim} lost CPU {cpu} for {dur} at a stretch" NOISE "{repeats}",
+	[FINDING_HARDWARE_LATENCY] =
+		"The hardware, its firmware or a hypervisor stopped CPU {cpu} for {dur}{repeats}",
 };
 
 static const char blocked_summary[] =
 	"{victim} was blocked for " WAIT " behind the lower priority of {peer}{rivalry}" MEANWHILE;
+
+#define ISOLATE "Move other work and interrupts off CPU {cpu}"
 
 static const char *const advice[FINDING_KINDS] = {
 	[FINDING_LATE_WAKEUP] = "See what held it up with: ttop why --tid {tid} --at {middle}",
@@ -81,6 +88,10 @@ static const char *const advice[FINDING_KINDS] = {
 				"kernel may be unsound",
 	[FINDING_IO_ERROR] =
 		"Check the disk and its path (smartctl -a), and then the file system on it",
+	[FINDING_TIMER_LATENCY] = ISOLATE,
+	[FINDING_OS_NOISE] = ISOLATE,
+	[FINDING_HARDWARE_LATENCY] =
+		"Look for system management interrupts and power saving in the firmware's settings",
 };
 
 static void put_loss(GString *out, struct store *store, const struct finding *finding)

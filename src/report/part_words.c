@@ -220,8 +220,10 @@ void part_describe(GString *out, struct store *store, const struct part *part, i
 	if (row->state == PATH_RUNNING) {
 		g_string_append(out, " ran");
 		append_activity(out, store, row->head.thread, part);
-		stack_describe(out, store, stack_of_calls, row->head.thread,
-			       row->head.ts + row->head.dur / 2, ", at ");
+		if (!stack_describe(out, store, stack_of_calls, row->head.thread,
+				    row->head.ts + row->head.dur / 2, ", at "))
+			samples_describe(out, store, row->head.thread, row->head.ts,
+					 row->head.ts + row->head.dur, ", most in ");
 	} else if (row->state == PATH_INTERRUPTED) {
 		const char *name = store_name_or(store, row->object, "?");
 

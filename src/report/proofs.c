@@ -31,6 +31,10 @@ static const char *const symptom_proofs[FINDING_KINDS] = {
 	[FINDING_RCU_STALL] = LOGGED,
 	[FINDING_KERNEL_OOPS] = LOGGED,
 	[FINDING_IO_ERROR] = LOGGED,
+	[FINDING_TIMER_LATENCY] =
+		"timerlat measured {dur} on CPU {cpu}[, {0:time} of it from {peer}]",
+	[FINDING_OS_NOISE] = "osnoise measured {dur} on CPU {cpu}[, {0:time} of it from {peer}]",
+	[FINDING_HARDWARE_LATENCY] = "hwlat measured {dur} on CPU {cpu}, with interrupts off",
 };
 
 static const char *template_for(const struct finding *finding, const struct instance *instance)

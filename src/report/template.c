@@ -85,6 +85,9 @@ static bool put_of_instance(const struct filling *filling, const char *slot)
 		stack_describe(out, filling->store, stack_of_sleeper, head->thread, head->ts, "");
 	else if (g_str_equal(slot, "culprit_stack"))
 		stack_describe(out, filling->store, stack_of_sleeper, worst->culprit, head->ts, "");
+	else if (g_str_equal(slot, "hottest"))
+		samples_describe(out, filling->store, worst->culprit, head->ts,
+				 head->ts + head->dur, "");
 	else if (g_str_equal(slot, "frames"))
 		put_frames(filling);
 	else

@@ -140,6 +140,10 @@ enum episode_kind {
 	EPISODE_POLLING,    /* how many calls found nothing */
 	EPISODE_BOOST,      /* its own priority, while it had `prio` */
 	EPISODE_CONNECT,    /* a wait in connect(2) */
+	/* A latency tracer's sample: how much of it `peer`, or the interrupt `object`, took. */
+	EPISODE_TIMER_LATENCY,
+	EPISODE_OS_NOISE,
+	EPISODE_HARDWARE_LATENCY,
 	/* What the kernel logged: the text of the line. In these, `peer` is the host. */
 	EPISODE_HUNG_TASK,
 	EPISODE_LOCKUP,
@@ -193,8 +197,8 @@ enum stack_kind {
 
 struct stack_record {
 	struct head head;
-	int64_t span;
-	int64_t event, kind;
+	int64_t span, weight; /* `weight` is a sample's period, in its event's unit */
+	int64_t event, kind, cpu;
 	int64_t frames; /* a string: the ids of sites, innermost first, with spaces between */
 };
 

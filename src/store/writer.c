@@ -17,6 +17,9 @@ struct series_writer {
 	int64_t last_full_at, lengthy_before;
 };
 
+/* Beyond this many strings, a new message is not remembered, so that memory stays flat. */
+#define SHARED_PROSE 100000
+
 struct writer {
 	struct write_thread *thread;
 	struct bytes batch, sealed;
@@ -25,6 +28,7 @@ struct writer {
 	struct bytes staged;
 	struct chunk_row block_row;
 	struct series_writer series[SERIES_COUNT];
+	uint32_t string_count;
 };
 
 struct writer *writer_new(const char *path, commit_hook hook, void *hook_data, GError **error)
@@ -76,10 +80,18 @@ uint32_t writer_slice(struct writer *writer, struct slice text)
 
 	if (id || !text.len)
 		return (uint32_t)id;
-	id = writer->strings.count + 1;
-	intmap_set(&writer->strings, hash, id);
-	put_string(writer, id, text);
-	return (uint32_t)id;
+	intmap_set(&writer->strings, hash, ++writer->string_count);
+	put_string(writer, writer->string_count, text);
+	return writer->string_count;
+}
+
+uint32_t writer_prose(struct writer *writer, struct slice text)
+{
+	if (writer->strings.count < SHARED_PROSE || !text.len ||
+	    intmap_get(&writer->strings, hash_bytes(0, text.text, text.len)))
+		return writer_slice(writer, text);
+	put_string(writer, ++writer->string_count, text);
+	return writer->string_count;
 }
 
 uint32_t writer_string(struct writer *writer, const char *text)

@@ -14,7 +14,10 @@ uint32_t writer_slice(struct writer *writer, struct slice text);
 uint32_t writer_string(struct writer *writer, const char *text);
 uint32_t writer_printf(struct writer *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* For a copy of another store, which keeps its ids. It excludes the three above. */
+/* For text that is only ever shown, such as a message. Equal texts may get different ids. */
+uint32_t writer_prose(struct writer *writer, struct slice text);
+
+/* For a copy of another store, which keeps its ids. It excludes the four above. */
 void writer_copy_string(struct writer *writer, uint32_t id, const char *text);
 
 /* Adds a plain row, or replaces the one with its id. */

@@ -69,6 +69,18 @@ static void read_identity(struct binary *binary)
 	dwfl_module_info(module, NULL, &binary->start, &binary->end, NULL, NULL, NULL, NULL);
 }
 
+uint64_t binary_address_at(struct binary *binary, uint64_t offset)
+{
+	GElf_Addr unused;
+	GElf_Phdr segment;
+	Elf *elf = dwfl_module_getelf(binary->private->module, &unused);
+
+	for (int i = 0; elf && gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz)
+			return offset - segment.p_offset + segment.p_vaddr;
+	return binary->is_pic ? offset : offset + binary->start;
+}
+
 struct binary *binary_open(const char *path, const char *root)
 {
 	struct stat status;
@@ -143,6 +155,11 @@ char *binary_place(struct binary *binary, uint64_t address)
 }
 
 #else
+
+uint64_t binary_address_at(struct binary *binary G_GNUC_UNUSED, uint64_t offset)
+{
+	return offset;
+}
 
 struct binary *binary_open(const char *path G_GNUC_UNUSED, const char *root G_GNUC_UNUSED)
 {

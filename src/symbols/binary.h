@@ -14,6 +14,9 @@ struct binary {
 struct binary *binary_open(const char *path, const char *root);
 void binary_close(struct binary *binary);
 
+/* The address, as the file was linked, of the byte at `offset` in it. */
+uint64_t binary_address_at(struct binary *binary, uint64_t offset);
+
 /* Both take an address as the file was linked. The caller frees the results, which may be NULL. */
 char *binary_function(struct binary *binary, uint64_t address);
 char *binary_place(struct binary *binary, uint64_t address);

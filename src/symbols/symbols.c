@@ -145,7 +145,12 @@ struct found_symbol symbols_in_process(struct symbols *symbols, const struct mod
 	}
 
 	g_autofree char *file = module ? g_path_get_basename(module->path) : NULL;
-	uint64_t linked = address - is_return - (module && module->is_pic ? module->base : 0);
+	uint64_t linked = address - is_return -
+			  (module && module->is_pic ? module->base - module->offset : 0);
+
+	if (binary && module->is_segment)
+		linked = binary_address_at(binary, linked);
+
 	struct found_symbol found = { binary ? binary_function(binary, linked) : NULL,
 				      binary ? binary_place(binary, linked) : NULL };
 	const struct symbol *listed =
@@ -156,15 +161,15 @@ struct found_symbol symbols_in_process(struct symbols *symbols, const struct mod
 	found.name = listed ? demangle(listed->name) : found.name;
 	found.is_named = found.name != NULL;
 	if (!found.name && module)
-		found.name =
-			g_strdup_printf("%s+0x%" PRIx64, file,
-					address - (module->size ? module->base : binary->start));
+		found.name = g_strdup_printf(
+			"%s+0x%" PRIx64, file,
+			address - (module->size ? module->base - module->offset : binary->start));
 	else if (!found.name)
 		found.name = g_strdup_printf("0x%" PRIx64, address);
 	return found;
 }
 
-static bool is_tracing_code(const struct symbol *symbol)
+bool is_tracing_function(const char *name)
 {
 	static const char *const prefixes[] = { "__traceiter_",     "__event_probe__",
 						"lttng_",           "perf_trace_",
@@ -172,9 +177,15 @@ static bool is_tracing_code(const struct symbol *symbol)
 						"stack_trace_save", "trace_hardirqs_" };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
-		if (g_str_has_prefix(symbol->name, prefixes[i]))
+		if (g_str_has_prefix(name, prefixes[i]))
 			return true;
-	return symbol->module && g_str_has_prefix(symbol->module, "lttng_");
+	return false;
+}
+
+static bool is_tracing_code(const struct symbol *symbol)
+{
+	return is_tracing_function(symbol->name) ||
+	       (symbol->module && g_str_has_prefix(symbol->module, "lttng_"));
 }
 
 struct found_symbol symbols_in_kernel(struct symbols *symbols, const char *trace, uint64_t address,

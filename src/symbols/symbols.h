@@ -14,7 +14,9 @@ struct module {
 	const char *build_id; /* in hex; "" if it has none, and NULL if the trace does not say */
 	uint64_t base, size;  /* `size` is 0 for a program that is known only from an exec */
 	bool is_pic;
-	bool is_local; /* it was traced on this machine */
+	bool is_local;   /* it was traced on this machine */
+	bool is_segment; /* it is only the part of the file that starts at `offset` */
+	uint64_t offset;
 };
 
 /* The caller frees the texts. */
@@ -38,3 +40,6 @@ struct found_symbol symbols_in_process(struct symbols *symbols, const struct mod
 /* `trace` is the folder of the kernel's trace. */
 struct found_symbol symbols_in_kernel(struct symbols *symbols, const char *trace, uint64_t address,
 				      bool is_return);
+
+/* Whether a function of the kernel's is part of a tracer. */
+bool is_tracing_function(const char *name);

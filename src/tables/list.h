@@ -11,8 +11,8 @@ extern const struct table table_file_ops, table_sockets, table_disk_requests, ta
 	table_messages, table_top, table_top_processes, table_cpus;
 extern const struct table table_blocks, table_links, table_usage, table_findings, table_cycles,
 	table_requests, table_proof, table_pressure, table_episodes, table_clues, table_stalls;
-extern const struct table table_calls, table_stacks, table_allocations, table_spans, table_irq_off,
-	table_vm_exits;
+extern const struct table table_calls, table_stacks, table_samples, table_allocations, table_spans,
+	table_irq_off, table_vm_exits;
 
 /* For a column of a row whose id is an event's number. */
 bool render_event_fields(struct store *store, const int64_t *row, enum notation notation,

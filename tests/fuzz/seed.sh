@@ -11,7 +11,7 @@ script() {
 		"5000000000 0 -read $1 0"
 }
 
-mkdir -p "$corpus"/{metadata,packets,chunks} layouts
+mkdir -p "$corpus"/{metadata,packets,chunks,files} layouts
 for name in rpc lossy ctf2-fileio; do
 	sample "$name"
 done
@@ -21,3 +21,9 @@ cp "$source_dir/tests/fuzz/layouts.tsdl" layouts/metadata
 head -c 256 /dev/zero >layouts/stream
 "$build_dir/tests/fuzz/sow" "$corpus" rpc lossy ctf2-fileio little big layouts
 head -c 8192 rpc/kernel/metadata >"$corpus/metadata/seed-packets"
+sample formats
+find formats -type f ! -name '*.tsv' | while read -r file; do
+	head -c 40000 "$file" >"$corpus/files/seed-${file//\//-}"
+done
+cd "$corpus/files"
+"$build_dir/tests/bench/readers" --write 20

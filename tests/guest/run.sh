@@ -1,6 +1,6 @@
 #!/bin/bash
 # run.sh LAB PROGRAM FOLDER [PART...]: tries a portable ttop in the lab's guest, and leaves the
-# results in FOLDER. The parts are recorder, incidents, watch and overhead; by default, all.
+# results in FOLDER. The parts are recorder, incidents, watch, tracers and overhead; by default, all.
 # $SCENARIOS picks some of the lab's scenarios, and $LAB_CACHE the guest.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
@@ -12,6 +12,7 @@ checker=$(cd "$1/.." && pwd)/tools/try-incidents
 program=$(realpath "$2")
 results=$(realpath -m "$3")
 parts=("${@:4}")
+original=$1
 lab=$results/lab
 failed=0
 
@@ -23,8 +24,9 @@ cp "$program" "$lab/guest/ttop"
 cp "$here/common.sh" "$here/../support/tap.sh" "$lab/guest"
 cat "$here/kernel_scenarios.sh" >>"$lab/guest/incident-kernel.sh"
 cat "$here/service_scenarios.sh" >>"$lab/guest/incident-services.sh"
-# The scenarios name the PostgreSQL of one Debian release, and a newer guest has another.
+# The scenarios name the PostgreSQL and Python of one Debian release, and a newer guest has others.
 sed -i -E 's,postgresql/15/,postgresql/$(ls /usr/lib/postgresql)/,' "$lab"/guest/incident-*.sh
+sed -i -E 's/python3\.11/python3/' "$lab"/scenarios/incidents/*.sh
 
 # play RECORDER SCENARIO [NAME=VALUE...]: the results go to $results/RECORDER/SCENARIO.
 play() {
@@ -77,7 +79,18 @@ part_watch() {
 	return $status
 }
 
-[ ${#parts[@]} != 0 ] || parts=(recorder incidents watch overhead)
+# One incident, recorded by LTTng, trace-cmd and perf at once.
+part_tracers() {
+	local plain=$results/plain-lab folder=$results/tracers
+	rm -rf "$plain" "$folder" "$folder.tar.xz"
+	cp -r "$original" "$plain"
+	chmod -R u+w "$plain"
+	cat "$here/three_tracers.sh" >>"$plain/guest/incident-kernel.sh"
+	"$plain/record-incident" "${SCENARIOS:-sigstop}" "$folder" </dev/null >"$folder.log" 2>&1 &&
+		bash "$here/compare_tracers.sh" "$program" "$folder/kernel" "$folder"/others/{trace.dat,perf.data}
+}
+
+[ ${#parts[@]} != 0 ] || parts=(recorder incidents watch tracers overhead)
 for part in "${parts[@]}"; do
 	echo "== $part"
 	"part_$part" || { echo "FAILED: $part" && failed=1; }

@@ -29,6 +29,9 @@ enum finding_kind {
 	FINDING_RCU_STALL,
 	FINDING_KERNEL_OOPS,
 	FINDING_IO_ERROR,
+	FINDING_TIMER_LATENCY,
+	FINDING_OS_NOISE,
+	FINDING_HARDWARE_LATENCY,
 	FINDING_KINDS,
 };
 
@@ -37,7 +40,7 @@ enum finding_kind {
 		"long_disk_sleep", "slow_connect", "slow_span", "slow_request", "lock_convoy",     \
 		"slow_disk", "fixed_sleep", "serial_spawns", "thread_churn", "busy_polling",       \
 		"lost_events", "vcpu_preempted", "hung_task", "soft_lockup", "rcu_stall",          \
-		"kernel_oops", "io_error"
+		"kernel_oops", "io_error", "timer_latency", "os_noise", "hardware_latency"
 
 enum severity {
 	SEVERITY_PROBLEM, /* someone would want to be woken for it */

@@ -13,7 +13,7 @@ static const struct finder *const finders[] = {
 	&finder_real_time,      &finder_late_wakeups, &finder_idle_cpus,     &finder_inversions,
 	&finder_missed_periods, &finder_disk_sleeps,  &finder_spawns,        &finder_polling,
 	&finder_lost_events,    &finder_connects,     &finder_slow_requests, &finder_kernel_log,
-	&finder_slow_spans,
+	&finder_noise,          &finder_slow_spans,
 };
 
 /* From a few stretches spread over the trace. */
@@ -78,6 +78,15 @@ GArray *findings_of(struct store *store, const struct scan *scan)
 				 g_array_new(FALSE, FALSE, sizeof(struct finding)) };
 	struct folds folds[G_N_ELEMENTS(finders)] = { 0 };
 
+	/* Where the clock is a counter, nothing can be said to have taken long. */
+	if (store->catalog->trace.recorded & RECORDED_NO_TIMES &&
+	    store->catalog->trace.recorded &
+		    (RECORDED_SWITCHES | RECORDED_SYSCALLS | RECORDED_CALLS | RECORDED_DISK)) {
+		finder_lost_events.find(&search);
+		finder_kernel_log.find(&search);
+		findings_rank(&search);
+		return search.findings;
+	}
 	fold_episodes(&search, folds);
 	for (size_t i = 0; i < G_N_ELEMENTS(finders); i++)
 		if (finders[i]->find)

@@ -27,7 +27,7 @@ struct finder {
 extern const struct finder finder_real_time, finder_late_wakeups, finder_idle_cpus,
 	finder_inversions, finder_missed_periods, finder_disk_sleeps, finder_spawns, finder_polling,
 	finder_lost_events, finder_connects, finder_slow_requests, finder_slow_spans,
-	finder_kernel_log;
+	finder_kernel_log, finder_noise;
 
 /* A key for threads of one name on one host. */
 static inline uint64_t key_by_name(const struct thread_entry *thread)

@@ -23,27 +23,52 @@ static uint64_t read_bits(const uint8_t *at, unsigned skip, uint32_t bits, bool 
 	return word << (64 - bits) >> (64 - bits);
 }
 
+static inline void keep_number(struct decoder *decoder, const struct step *step, uint64_t value,
+			       uint32_t bits)
+{
+	if (step->is_signed) {
+		uint64_t sign = UINT64_C(1) << (bits - 1);
+
+		value = (value ^ sign) - sign;
+	}
+	decoder->registers[step->saves] = value;
+	if (step->role) {
+		decoder->roles[step->role] = value;
+		decoder->role_bits[step->role] = (uint8_t)bits;
+	}
+	if (step->role == ROLE_CLOCK)
+		decoder->clock = advance_clock(decoder->clock, value, bits);
+	bytes_little(&decoder->out, value, step->size);
+}
+
+/* LEB128. Bits beyond the first 64 are dropped. */
+static NEVER_INLINE enum decode_status decode_varint(struct decoder *decoder,
+						     const struct step *step)
+{
+	uint64_t value = 0;
+	uint32_t bits = 0;
+
+	for (uint8_t byte = 0x80; byte & 0x80; decoder->at += 8, bits = MIN(bits + 7, 64)) {
+		if (!has_bits(decoder, 8))
+			return DECODE_SHORT;
+		byte = *decoder_byte(decoder);
+		value |= bits < 64 ? (uint64_t)(byte & 0x7f) << bits : 0;
+	}
+	keep_number(decoder, step, value, bits);
+	return DECODE_OK;
+}
+
 static inline enum decode_status decode_number(struct decoder *decoder, const struct step *step)
 {
+	if (G_UNLIKELY(step->type->is_varint))
+		return decode_varint(decoder, step);
 	if (!has_bits(decoder, step->bits))
 		return DECODE_SHORT;
 	uint64_t value =
 		read_bits(decoder_byte(decoder), decoder->at % 8, step->bits, step->is_big);
 
-	if (step->is_signed) {
-		uint64_t sign = UINT64_C(1) << (step->bits - 1);
-
-		value = (value ^ sign) - sign;
-	}
 	decoder->at += step->bits;
-	decoder->registers[step->saves] = value;
-	if (step->role) {
-		decoder->roles[step->role] = value;
-		decoder->role_bits[step->role] = (uint8_t)step->bits;
-	}
-	if (step->role == ROLE_CLOCK)
-		decoder->clock = advance_clock(decoder->clock, value, step->bits);
-	bytes_little(&decoder->out, value, step->size);
+	keep_number(decoder, step, step->type->is_boolean ? value != 0 : value, step->bits);
 	return DECODE_OK;
 }
 
@@ -124,6 +149,17 @@ static enum decode_status decode_variant(struct decoder *decoder, const struct s
 	return DECODE_BAD;
 }
 
+static enum decode_status decode_optional(struct decoder *decoder, const struct step *step)
+{
+	bool is_there = false;
+
+	for (uint32_t i = 0; i < step->choice_count; i++)
+		is_there |= chooses(&step->choices[i], decoder->registers[step->needs],
+				    step->is_signed);
+	bytes_little(&decoder->out, is_there, sizeof(uint32_t));
+	return is_there ? decode_step(decoder, step->children[0]) : DECODE_OK;
+}
+
 static enum decode_status decode_step(struct decoder *decoder, const struct step *step)
 {
 	uint64_t padding = (0 - decoder->at) & (step->align - 1);
@@ -139,6 +175,8 @@ static enum decode_status decode_step(struct decoder *decoder, const struct step
 		return decode_number(decoder, step);
 	case STEP_STRING:
 		return decode_string(decoder);
+	case STEP_OPTIONAL:
+		return decode_optional(decoder, step);
 	case STEP_VARIANT:
 		return decode_variant(decoder, step);
 	case STEP_STRUCT:

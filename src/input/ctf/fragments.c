@@ -4,7 +4,8 @@
 
 #ifdef HAVE_JSON_C
 
-#include <json.h>
+#include "base/json.h"
+#include "base/words.h"
 
 #define SEPARATOR '\x1e'
 
@@ -19,14 +20,6 @@ struct reader {
 
 static const struct ctf_type *read_type(struct reader *reader, json_object *class);
 
-static json_object *member(json_object *object, const char *name)
-{
-	json_object *value = NULL;
-
-	json_object_object_get_ex(object, name, &value);
-	return value;
-}
-
 static const char *as_text(json_object *value)
 {
 	return json_object_is_type(value, json_type_string) ? json_object_get_string(value) : NULL;
@@ -34,7 +27,7 @@ static const char *as_text(json_object *value)
 
 static const char *kept_text(struct reader *reader, json_object *object, const char *name)
 {
-	return metadata_string(reader->metadata, as_text(member(object, name)));
+	return metadata_string(reader->metadata, as_text(json_member(object, name)));
 }
 
 /* The 64 bits of a JSON integer, whether it is signed or unsigned. */
@@ -47,7 +40,7 @@ static int64_t as_number(json_object *value)
 
 static uint64_t number(json_object *object, const char *name, uint64_t absent)
 {
-	json_object *value = member(object, name);
+	json_object *value = json_member(object, name);
 
 	return value ? (uint64_t)as_number(value) : absent;
 }
@@ -126,19 +119,19 @@ static struct ctf_type *read_scalar(struct reader *reader, json_object *class, e
 				    bool is_signed)
 {
 	struct ctf_type *type = metadata_type(reader->metadata, kind);
-	bool is_big = g_strcmp0(as_text(member(class, "byte-order")), "big-endian") == 0;
-	const char *bit_order = as_text(member(class, "bit-order"));
+	bool is_big = g_strcmp0(as_text(json_member(class, "byte-order")), "big-endian") == 0;
+	const char *bit_order = as_text(json_member(class, "bit-order"));
 
 	if (bit_order && !g_str_equal(bit_order, is_big ? "last-to-first" : "first-to-last"))
 		return unsupported(reader, "bit order", bit_order);
-	if (length_of(member(class, "roles")) > 1)
+	if (length_of(json_member(class, "roles")) > 1)
 		return unsupported(reader, "number of", "roles");
 	type->bits = (uint32_t)MIN(number(class, "length", 0), 1024);
 	type->order = is_big ? ORDER_BIG : ORDER_LITTLE;
 	type->is_signed = is_signed;
 	type->hex = number(class, "preferred-display-base", 10) == 16;
-	type->labels = read_mappings(reader, member(class, "mappings"));
-	type->role = read_role(member(class, "roles"));
+	type->labels = read_mappings(reader, json_member(class, "mappings"));
+	type->role = read_role(json_member(class, "roles"));
 	return read_alignment(reader, class, "alignment", type) ? type : NULL;
 }
 
@@ -152,8 +145,8 @@ static bool read_location(struct reader *reader, json_object *location, struct c
 		"event-record-specific-context",
 		"event-record-payload",
 	};
-	const char *origin = as_text(member(location, "origin"));
-	json_object *path = member(location, "path");
+	const char *origin = as_text(json_member(location, "origin"));
+	json_object *path = json_member(location, "path");
 	size_t len = length_of(path), kept = 0;
 
 	for (out->scope = 0; out->scope < SCOPE_COUNT; out->scope++)
@@ -179,13 +172,14 @@ static bool read_members(struct reader *reader, json_object *list, struct ctf_ty
 		json_object *item = json_object_array_get_idx(list, i);
 		const char *name = kept_text(reader, item, "name");
 		struct ctf_member added = { name ? name : "",
-					    read_type(reader, member(item, "field-class")), NULL };
+					    read_type(reader, json_member(item, "field-class")),
+					    NULL };
 
 		if (!added.type)
 			return false;
 		if (type->kind == CTF_VARIANT) {
 			added.ranges = metadata_array(reader->metadata, sizeof(struct field_label));
-			read_ranges(member(item, "selector-field-ranges"), NULL, added.ranges);
+			read_ranges(json_member(item, "selector-field-ranges"), NULL, added.ranges);
 		}
 		g_array_append_val(type->members, added);
 	}
@@ -197,9 +191,9 @@ static struct ctf_type *read_compound(struct reader *reader, json_object *class,
 	struct ctf_type *type = metadata_type(reader->metadata, kind);
 	bool good = kind == CTF_STRUCT
 			    ? read_alignment(reader, class, "minimum-alignment", type)
-			    : read_location(reader, member(class, "selector-field-location"),
+			    : read_location(reader, json_member(class, "selector-field-location"),
 					    &type->reference);
-	json_object *list = member(class, kind == CTF_STRUCT ? "member-classes" : "options");
+	json_object *list = json_member(class, kind == CTF_STRUCT ? "member-classes" : "options");
 
 	return good && read_members(reader, list, type) ? type : NULL;
 }
@@ -213,20 +207,58 @@ static struct ctf_type *read_repeated(struct reader *reader, json_object *class,
 
 	type->length = number(class, "length", 0);
 	if (g_str_has_suffix(name, "-array"))
-		type->element = read_type(reader, member(class, "element-field-class"));
+		type->element = read_type(reader, json_member(class, "element-field-class"));
 	if (!type->element || !read_alignment(reader, class, "minimum-alignment", type))
 		return NULL;
 	if (kind == CTF_SEQUENCE &&
-	    !read_location(reader, member(class, "length-field-location"), &type->reference))
+	    !read_location(reader, json_member(class, "length-field-location"), &type->reference))
 		return NULL;
 	return type;
+}
+
+static struct ctf_type *read_boolean(struct reader *reader, json_object *class)
+{
+	struct ctf_type *type = read_scalar(reader, class, CTF_INT, false);
+
+	if (type)
+		type->is_boolean = true;
+	return type;
+}
+
+static struct ctf_type *read_varint(struct reader *reader, json_object *class, bool is_signed)
+{
+	struct ctf_type *type = read_scalar(reader, class, CTF_INT, is_signed);
+
+	if (type) {
+		type->is_varint = true;
+		type->bits = 64;
+		type->align = 8;
+	}
+	return type;
+}
+
+static struct ctf_type *read_optional(struct reader *reader, json_object *class)
+{
+	struct ctf_type *type = metadata_type(reader->metadata, CTF_OPTIONAL);
+	json_object *ranges = json_member(class, "selector-field-ranges");
+
+	type->align = 1;
+	if (ranges) {
+		type->labels = metadata_array(reader->metadata, sizeof(struct field_label));
+		read_ranges(ranges, NULL, type->labels);
+	}
+	type->element = read_type(reader, json_member(class, "field-class"));
+	return type->element && read_location(reader, json_member(class, "selector-field-location"),
+					      &type->reference)
+		       ? type
+		       : NULL;
 }
 
 static const struct ctf_type *read_type(struct reader *reader, json_object *class)
 {
 	const char *alias = as_text(class);
-	const char *name = as_text(member(class, "type"));
-	const char *encoding = as_text(member(class, "encoding"));
+	const char *name = as_text(json_member(class, "type"));
+	const char *encoding = as_text(json_member(class, "encoding"));
 
 	if (alias && g_hash_table_contains(reader->aliases, alias))
 		return g_hash_table_lookup(reader->aliases, alias);
@@ -234,7 +266,15 @@ static const struct ctf_type *read_type(struct reader *reader, json_object *clas
 		return unsupported(reader, "field class", alias);
 	if (encoding && !g_str_equal(encoding, "utf-8"))
 		return unsupported(reader, "encoding", encoding);
-	if (g_str_equal(name, "fixed-length-unsigned-integer"))
+	if (g_str_equal(name, "fixed-length-boolean"))
+		return read_boolean(reader, class);
+	if (has_word("variable-length-unsigned-integer variable-length-signed-integer",
+		     slice_of(name)))
+		return read_varint(reader, class, !strstr(name, "unsigned"));
+	if (g_str_equal(name, "optional"))
+		return read_optional(reader, class);
+	if (has_word("fixed-length-unsigned-integer fixed-length-bit-array fixed-length-bit-map",
+		     slice_of(name)))
 		return read_scalar(reader, class, CTF_INT, false);
 	if (g_str_equal(name, "fixed-length-signed-integer"))
 		return read_scalar(reader, class, CTF_INT, true);
@@ -254,17 +294,17 @@ static const struct ctf_type *read_type(struct reader *reader, json_object *clas
 static const struct ctf_type *read_scope(struct reader *reader, json_object *fragment,
 					 const char *name)
 {
-	json_object *class = member(fragment, name);
+	json_object *class = json_member(fragment, name);
 
 	return class ? read_type(reader, class) : NULL;
 }
 
 static void add_preamble(struct reader *reader, json_object *fragment)
 {
-	json_object *bytes = member(fragment, "uuid");
+	json_object *bytes = json_member(fragment, "uuid");
 	uint8_t uuid[16];
 
-	if (member(fragment, "extensions"))
+	if (json_member(fragment, "extensions"))
 		unsupported(reader, "member", "extensions");
 	if (length_of(bytes) != 16)
 		return;
@@ -287,7 +327,7 @@ static void add_alias(struct reader *reader, json_object *fragment)
 static void add_trace(struct reader *reader, json_object *fragment)
 {
 	struct metadata *metadata = reader->metadata;
-	json_object *environment = member(fragment, "environment");
+	json_object *environment = json_member(fragment, "environment");
 	struct json_object_iter entry;
 
 	metadata->packet_header = read_scope(reader, fragment, "packet-header-field-class");
@@ -300,7 +340,7 @@ static void add_trace(struct reader *reader, json_object *fragment)
 
 static void add_clock(struct reader *reader, json_object *fragment)
 {
-	json_object *offset = member(fragment, "offset-from-origin");
+	json_object *offset = json_member(fragment, "offset-from-origin");
 	struct ctf_clock clock = {
 		.name = kept_text(reader, fragment, "id"),
 		.uuid = kept_text(reader, fragment, "uid"),
@@ -309,7 +349,7 @@ static void add_clock(struct reader *reader, json_object *fragment)
 		.offset_cycles = (int64_t)number(offset, "cycles", 0),
 	};
 
-	if (!clock.name || member(fragment, "offset"))
+	if (!clock.name || json_member(fragment, "offset"))
 		unsupported(reader, "form of", "clock-class");
 	g_array_append_val(reader->metadata->clocks, clock);
 }
@@ -352,7 +392,7 @@ static void add_fragment(struct reader *reader, json_object *fragment)
 		{ "field-class-alias", add_alias },  { "trace-class", add_trace },
 		{ "clock-class", add_clock },        { "data-stream-class", add_stream },
 	};
-	const char *type = as_text(member(fragment, "type"));
+	const char *type = as_text(json_member(fragment, "type"));
 
 	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
 		if (g_strcmp0(type, kinds[i].type) == 0) {

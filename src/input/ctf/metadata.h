@@ -12,7 +12,8 @@ enum ctf_kind {
 	CTF_STRUCT,
 	CTF_ARRAY,
 	CTF_SEQUENCE,
-	CTF_VARIANT
+	CTF_VARIANT,
+	CTF_OPTIONAL /* it has an `element` if its `reference` is true, or within its `labels` */
 };
 
 enum ctf_order {
@@ -71,6 +72,7 @@ struct ctf_type {
 	enum ctf_order order;
 	enum ctf_role role;
 	bool is_signed, is_char, hex;
+	bool is_boolean, is_varint;
 	const char *clock;
 	GArray *labels;  /* of struct field_label, or NULL */
 	GArray *members; /* of struct ctf_member */

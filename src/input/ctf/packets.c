@@ -8,7 +8,7 @@
 #define INDEX_MAGIC 0xc1f1dcc1U
 #define CRASH_BUFFER_MAGIC 0x77f17b17U
 
-#define HEAD_BYTES ((size_t)4096)
+#define HEADER_BYTES ((size_t)4096)
 #define SEARCH_BYTES ((size_t)1 << 20)
 
 /* How far into a file that does not start with a packet one is looked for. */
@@ -18,7 +18,7 @@ struct scan {
 	struct packet model; /* what the file's packets have in common */
 	int fd;
 	struct decoder decoder;
-	uint8_t head[HEAD_BYTES + DECODE_PADDING];
+	uint8_t head[HEADER_BYTES + DECODE_PADDING];
 	struct progress *progress;
 };
 
@@ -85,7 +85,7 @@ static bool read_packet(struct scan *scan, int64_t offset, struct packet *packet
 
 	*packet = scan->model;
 	decoder->data = scan->head;
-	decoder->end = read_fully(scan->fd, scan->head, HEAD_BYTES, offset) * 8;
+	decoder->end = read_fully(scan->fd, scan->head, HEADER_BYTES, offset) * 8;
 	decoder->clock = 0;
 	packet->stream = packet_decode_head(decoder, packet->plan, &status);
 	if (!packet->stream)

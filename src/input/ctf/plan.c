@@ -63,8 +63,8 @@ static bool compile_event(struct compiler *compiler, struct stream_plan *stream,
 
 static bool is_number(const struct step *step, enum ctf_role role, uint32_t bits)
 {
-	return step->role == role && step->bits == bits && !step->is_big && !step->is_signed &&
-	       step->align <= (bits % 8 ? 1 : 8);
+	return step->role == role && step->bits == bits && !step->type->is_varint &&
+	       !step->is_big && !step->is_signed && step->align <= (bits % 8 ? 1 : 8);
 }
 
 /* { id; variant <id> { { timestamp } for every id but the highest; ... } } */
@@ -249,7 +249,7 @@ static struct field *field_for(const struct plan *plan, const struct step *step,
 		return field_new(
 			name, step->kind == STEP_CHARS && !step->needs ? FIELD_CHARS : FIELD_STRING,
 			step->length);
-	if (step->kind == STEP_REPEAT)
+	if (step->kind == STEP_REPEAT || step->kind == STEP_OPTIONAL)
 		kind = step->needs ? FIELD_LIST : FIELD_ARRAY;
 	struct field *field = field_new(name, kind, step->length);
 

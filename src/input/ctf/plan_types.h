@@ -15,6 +15,7 @@ enum step_kind {
 	STEP_CHARS,
 	STEP_STRUCT,
 	STEP_REPEAT,
+	STEP_OPTIONAL, /* it becomes a list of no element or one */
 	STEP_VARIANT
 };
 

@@ -90,7 +90,8 @@ static bool compile_number(struct compiler *compiler, struct step *step)
 	step->is_big = (type->order ? type->order : compiler->plan->metadata->order) == ORDER_BIG;
 	assign_role(compiler, step);
 	step->is_verbatim = step->bits == step->size * 8 && (!step->is_big || step->size == 1) &&
-			    step->align <= 8 && !step->role;
+			    step->align <= 8 && !step->role && !type->is_boolean &&
+			    !type->is_varint;
 	return true;
 }
 
@@ -264,6 +265,26 @@ static bool compile_variant(struct compiler *compiler, struct step *step)
 	return true;
 }
 
+static bool compile_optional(struct compiler *compiler, struct step *step)
+{
+	const GArray *ranges = step->type->labels;
+	const struct step *tag = link_reference(compiler, step);
+
+	step->kind = STEP_OPTIONAL;
+	step->children = plan_allocate(compiler->plan, 1, sizeof(struct step *));
+	if (!tag || !add_child(compiler, step, "", step->type->element))
+		return false;
+	step->is_signed = tag->is_signed;
+	step->choice_count = ranges ? ranges->len : 1;
+	step->choices = plan_allocate(compiler->plan, step->choice_count, sizeof(struct choice));
+	step->choices[0] = (struct choice){ true, true };
+	for (guint i = 0; ranges && i < ranges->len; i++)
+		step->choices[i] =
+			(struct choice){ g_array_index(ranges, struct field_label, i).low,
+					 g_array_index(ranges, struct field_label, i).high };
+	return true;
+}
+
 static bool compile_kind(struct compiler *compiler, struct step *step)
 {
 	switch (step->type->kind) {
@@ -277,6 +298,8 @@ static bool compile_kind(struct compiler *compiler, struct step *step)
 		return compile_repeat(compiler, step);
 	case CTF_VARIANT:
 		return compile_variant(compiler, step);
+	case CTF_OPTIONAL:
+		return compile_optional(compiler, step);
 	default:
 		return compile_number(compiler, step);
 	}

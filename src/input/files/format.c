@@ -1,105 +1,78 @@
 #include "input/files/format.h"
 
 #include "base/lines.h"
+#include "base/take.h"
 
-#include <stdio.h>
-
-#define HEAD_BYTES 512
-/* Enough to get past a prompt, a header, or the tail of an entry that rotation cut. */
+/* Enough to get past a prompt, or the tail of an entry that rotation cut. */
 #define HEAD_LINES 100
+/* Any format's time comes this early in its line. */
+#define TIME_WITHIN 128
 
-/* The first to match wins. */
+/* The first to match wins. A log comes before the traces, whose lines it may quote. */
 static const struct file_format *const formats[] = {
-	&format_archive, &format_perf_data, &format_trace_dat,   &format_function_graph,
-	&format_ftrace,  &format_sysak,     &format_cloud_init,  &format_waagent,
-	&format_journal, &format_dmesg_iso, &format_dmesg_ctime, &format_dmesg,
+	&format_archive,  &format_perf_data,      &format_trace_dat, &format_atrace,
+	&format_perfetto, &format_systrace,       &format_log_json,  &format_chrome,
+	&format_log,      &format_function_graph, &format_ftrace,    &format_perf_script,
+	&format_strace,   &format_sysak,
 };
 
-const GRegex *compiled(const char *pattern)
+struct slice head_text(const uint8_t *head, size_t len)
 {
-	static GHashTable *known;
+	struct slice text = { (const char *)head, len };
 
-	if (!known)
-		known = g_hash_table_new(NULL, NULL);
-	GRegex *regex = g_hash_table_lookup(known, pattern);
-
-	if (!regex) {
-		/* By default 0x85 ends a line too, and UTF-8 is full of it. */
-		regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_NEWLINE_LF, 0, NULL);
-		g_assert(regex);
-		g_hash_table_insert(known, (char *)pattern, regex);
-	}
-	return regex;
+	if (slice_starts(text, "\xef\xbb\xbf"))
+		text = (struct slice){ text.text + 3, len - 3 };
+	return slice_strip(text);
 }
 
-GMatchInfo *match_line(const char *pattern, const char *line)
+/* This passes over most lines of unrelated files far faster than the patterns could. */
+static bool may_have_time(const char *line)
 {
-	GMatchInfo *match = NULL;
-
-	if (!g_regex_match(compiled(pattern), line, 0, &match))
-		g_clear_pointer(&match, g_match_info_free);
-	return match;
+	for (const char *at = line; *at && at < line + TIME_WITHIN; at++)
+		if (is_digit(*at) &&
+		    ((at[1] && strchr(".,:", at[1]) && is_digit(at[2])) || at[1] == ']' ||
+		     (at[1] == ')' && at[2] == ' ') || (at[1] == 'u' && at[2] == 's')))
+			return true;
+	return g_str_has_prefix(past_spaces(line), "TIME(") ||
+	       starts_with_word(line, "__REALTIME_TIMESTAMP= execve(") ||
+	       (is_digit(*line) && strchr(line, '('));
 }
 
-char *match_text(const GMatchInfo *match, const char *group)
+static const struct file_format *format_of_line(const char *line)
 {
-	char *text = g_match_info_fetch_named(match, group);
-
-	if (text && !*text)
-		g_clear_pointer(&text, g_free);
-	return text;
+	for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+		if (formats[i]->pattern
+			    ? g_regex_match(compiled(formats[i]->pattern), line, 0, NULL)
+			    : formats[i]->has_line && formats[i]->has_line(line))
+			return formats[i];
+	return NULL;
 }
 
-int64_t match_int(const GMatchInfo *match, const char *group, int64_t absent)
+static const struct file_format *format_of_text(const uint8_t *head, size_t len)
 {
-	g_autofree char *text = match_text(match, group);
-
-	return text ? g_ascii_strtoll(text, NULL, 10) : absent;
-}
-
-int64_t match_time(const GMatchInfo *match, const char *group, int64_t unit)
-{
-	g_autofree char *text = match_text(match, group);
-	char *at = NULL;
-	int64_t ns = text ? g_ascii_strtoll(text, &at, 10) : -1;
-
-	if (ns < 0 || ns >= FOREVER / unit)
-		return NONE;
-	ns *= unit;
-	for (at += *at != '\0'; g_ascii_isdigit(*at); at++)
-		ns += (*at - '0') * (unit /= 10);
-	return ns;
-}
-
-static const struct file_format *format_of_text(const char *path)
-{
-	struct lines *lines = lines_open(path, NULL);
+	struct lines *lines = lines_over(head, len);
 	const struct file_format *found = NULL;
 	const char *line;
 
-	for (int count = 0; lines && !found && count < HEAD_LINES && (line = lines_next(lines));
-	     count++)
-		for (size_t i = 0; !found && i < G_N_ELEMENTS(formats); i++)
-			if (formats[i]->pattern &&
-			    g_regex_match(compiled(formats[i]->pattern), line, 0, NULL))
-				found = formats[i];
+	/* A header may have a line for each CPU. */
+	for (int count = 0; !found && count < HEAD_LINES && (line = lines_next(lines));) {
+		count += *line != '#' && !g_str_has_prefix(line, "CPU ");
+		found = *line != '#' && may_have_time(line) ? format_of_line(line) : NULL;
+	}
 	lines_close(lines);
 	return found;
 }
 
-const struct file_format *format_of(const char *path)
+const struct file_format *format_of(const uint8_t *head, size_t len)
 {
-	uint8_t head[HEAD_BYTES];
-	FILE *file = fopen(path, "re");
-
-	if (!file)
-		return NULL;
-	size_t len = fread(head, 1, sizeof head, file);
-
-	fclose(file);
 	for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
 		if (formats[i]->has_magic && formats[i]->has_magic(head, len))
 			return formats[i];
-	/* Four zero bytes in a row mean a binary file: not even UTF-16 text has them. */
-	return memmem(head, len, "\0\0\0\0", 4) ? NULL : format_of_text(path);
+	if (is_binary(head, len))
+		return NULL;
+
+	const struct file_format *found = format_of_text(head, len);
+
+	return !found && format_log_without_times.has_magic(head, len) ? &format_log_without_times
+								       : found;
 }

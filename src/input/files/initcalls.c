@@ -17,28 +17,31 @@ struct initcalls {
 	int64_t lead;
 };
 
-struct initcalls *initcalls_new(void)
-{
-	return g_memdup2(&(struct initcalls){ g_array_new(FALSE, FALSE, sizeof(struct initcall)) },
-			 sizeof(struct initcalls));
-}
-
 void initcalls_free(struct initcalls *initcalls)
 {
 	g_array_unref(initcalls->calls);
 	g_free(initcalls);
 }
 
-void initcalls_learn(struct initcalls *initcalls, const struct log *log)
+GMatchInfo *initcall_in(const struct log_entry *entry)
+{
+	const char *text = log_kernel_text(entry);
+
+	return text && starts_with_word(text, "calling initcall")
+		       ? match_line("^(?:calling |initcall) (?<name>\\w+)\\+\\S+ "
+				    "(?<module>\\[\\w+\\] )?(?:@ "
+				    "(?<tid>\\d+)|returned)",
+				    text)
+		       : NULL;
+}
+
+static void learn(struct initcalls *initcalls, const struct log *log)
 {
 	GArray *calls = initcalls->calls;
+	struct log_cursor cursor = log_cursor_new(log);
 
-	for (guint i = 0; log->is_since_boot && i < log->entries->len; i++) {
-		const struct log_entry *entry = &g_array_index(log->entries, struct log_entry, i);
-		g_autoptr(GMatchInfo) match = match_line(
-			"^(?:calling |initcall) (?<name>\\w+)\\+\\S+ (?<module>\\[\\w+\\] )?(?:@ "
-			"(?<tid>\\d+)|returned)",
-			entry->text);
+	for (const struct log_entry *entry; log->is_since_boot && (entry = log_next(&cursor));) {
+		g_autoptr(GMatchInfo) match = initcall_in(entry);
 		g_autofree char *name = match ? match_text(match, "name") : NULL;
 
 		if (!name)
@@ -56,6 +59,16 @@ void initcalls_learn(struct initcalls *initcalls, const struct log *log)
 		else if (after)
 			g_array_index(calls, struct initcall, after - 1).finish = entry->ts;
 	}
+}
+
+struct initcalls *initcalls_from(const GPtrArray *logs)
+{
+	struct initcalls *initcalls = g_new0(struct initcalls, 1);
+
+	initcalls->calls = g_array_new(FALSE, FALSE, sizeof(struct initcall));
+	for (guint i = 0; i < logs->len; i++)
+		learn(initcalls, logs->pdata[i]);
+	return initcalls;
 }
 
 const char *initcalls_name(struct initcalls *initcalls, const char *traced, bool is_start,

@@ -7,11 +7,13 @@
 #include "base/base.h"
 
 struct initcalls;
-struct log;
+struct log_entry;
 
-struct initcalls *initcalls_new(void);
+/* NULL unless the entry is of an initcall. It has a `name`, and if the call begins a `tid`. */
+GMatchInfo *initcall_in(const struct log_entry *entry);
+
+struct initcalls *initcalls_from(const GPtrArray *logs);
 void initcalls_free(struct initcalls *initcalls);
-void initcalls_learn(struct initcalls *initcalls, const struct log *log);
 
 /*
  * The name of the initcall that `tid` started or finished at about `ts`, or else `traced`. A name

@@ -1,123 +1,121 @@
-/* Matches a log's kernel lines with a trace's, which shows how far apart their clocks are. */
-#include "input/files/log.h"
+#include "input/files/log_align.h"
+
 #include "input/files/survey.h"
 
 /* How far apart a text that occurs once may match. The log's clock drifts from the trace's. */
 #define FARTHEST_UNIQUE (600 * SECOND)
 /* How far apart any other text may match. dmesg -T has only whole seconds. */
 #define FARTHEST (2 * SECOND)
-
-static int by_time(const void *a, const void *b)
-{
-	return compare_ints((*(struct log_entry *const *)a)->ts,
-			    (*(struct log_entry *const *)b)->ts);
-}
+#define MOST_SHIFTS 65536
 
 static int by_value(const void *a, const void *b)
 {
 	return compare_ints(*(const int64_t *)a, *(const int64_t *)b);
 }
 
-static void sort_entries(void *text G_GNUC_UNUSED, void *entries, void *data G_GNUC_UNUSED)
+static void sort_times(void *text G_GNUC_UNUSED, void *times, void *data G_GNUC_UNUSED)
 {
-	g_ptr_array_sort(entries, by_time);
+	g_array_sort(times, by_value);
 }
 
-/* Maps the first line of a message to the entries that have it, in time order. */
-static GHashTable *index_texts(struct log *log)
+/* NULL unless the trace still has a line with the entry's text. */
+static GArray *times_for(const struct alignment *alignment, const struct log_entry *entry)
 {
-	GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-						  (GDestroyNotify)g_ptr_array_unref);
+	const char *text = g_hash_table_size(alignment->times) && entry->ts != NONE
+				   ? log_kernel_text(entry)
+				   : NULL;
+	g_autofree char *line = text ? g_strstrip(g_strndup(text, strcspn(text, "\n"))) : NULL;
+	GArray *times = line ? g_hash_table_lookup(alignment->times, line) : NULL;
 
-	for (guint i = 0; i < log->entries->len; i++) {
-		struct log_entry *entry = &g_array_index(log->entries, struct log_entry, i);
-
-		if (entry->kernel_text < 0)
-			continue;
-		const char *text = entry->text + entry->kernel_text;
-		g_autofree char *line = g_strstrip(g_strndup(text, strcspn(text, "\n")));
-
-		if (!g_hash_table_contains(index, line))
-			g_hash_table_insert(index, g_strdup(line), g_ptr_array_new());
-		g_ptr_array_add(g_hash_table_lookup(index, line), entry);
-	}
-	g_hash_table_foreach(index, sort_entries, NULL);
-	return index;
+	return times && times->len ? times : NULL;
 }
 
-static int64_t time_at(const GPtrArray *entries, guint index)
+static guint nearest(const GArray *times, int64_t ts)
 {
-	return ((const struct log_entry *)entries->pdata[index])->ts;
-}
-
-static guint nearest(const GPtrArray *entries, int64_t ts)
-{
+	const int64_t *all = (const void *)times->data;
 	guint low = 0;
 
-	for (guint high = entries->len - 1; low < high;) {
+	for (guint high = times->len - 1; low < high;) {
 		guint middle = low + (high - low) / 2;
 
-		if (time_at(entries, middle) < ts)
+		if (all[middle] < ts)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	return low && ts - time_at(entries, low - 1) < time_at(entries, low) - ts ? low - 1 : low;
+	return low && ts - all[low - 1] < all[low] - ts ? low - 1 : low;
 }
 
-static int64_t time_of(const struct printk *printk, int64_t offset)
+/* The median shift. A repeated text may pair wrongly, so such texts are a last resort. */
+static int64_t measure(const struct alignment *alignment, const struct log *log)
 {
-	return CLAMP(wrapping_add(printk->ts, offset), -FOREVER, FOREVER);
-}
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	g_autoptr(GArray) unique = g_array_new(FALSE, FALSE, sizeof(int64_t));
+	g_autoptr(GArray) close = g_array_new(FALSE, FALSE, sizeof(int64_t));
+	struct log_cursor cursor = log_cursor_new(log);
 
-/*
- * The median shift between the clocks. Repeated texts may pair wrongly, so they are a last resort.
- */
-static int64_t measure(GHashTable *index, const GArray *printks, int64_t offset, bool takes_repeats)
-{
-	g_autoptr(GArray) shifts = g_array_new(FALSE, FALSE, sizeof(int64_t));
+	for (const struct log_entry *entry; (entry = log_next(&cursor));) {
+		const GArray *times = times_for(alignment, entry);
+		int64_t shift =
+			times ? g_array_index(times, int64_t, nearest(times, entry->ts)) - entry->ts
+			      : FOREVER;
+		gsize place = GPOINTER_TO_SIZE(g_hash_table_lookup(seen, times));
 
-	for (guint i = 0; i < printks->len; i++) {
-		const struct printk *printk = &g_array_index(printks, struct printk, i);
-		const GPtrArray *entries = g_hash_table_lookup(index, printk->text);
-		int64_t ts = time_of(printk, offset);
-
-		if (!entries || (entries->len > 1 && !takes_repeats))
-			continue;
-		int64_t shift = ts - time_at(entries, nearest(entries, ts));
-
-		if (ABS(shift) <= (takes_repeats ? FARTHEST : FARTHEST_UNIQUE))
-			g_array_append_val(shifts, shift);
+		if (ABS(shift) <= FARTHEST && close->len < MOST_SHIFTS)
+			g_array_append_val(close, shift);
+		if (place) {
+			g_array_index(unique, int64_t, place - 1) = FOREVER;
+		} else if (times) {
+			shift = times->len == 1 && ABS(shift) <= FARTHEST_UNIQUE ? shift : FOREVER;
+			g_hash_table_insert(
+				seen, (void *)times,
+				GSIZE_TO_POINTER(g_array_append_val(unique, shift)->len));
+		}
 	}
-	g_array_sort(shifts, by_value);
-	if (shifts->len)
-		return g_array_index(shifts, int64_t, shifts->len / 2);
-	return takes_repeats ? 0 : measure(index, printks, offset, true);
+	g_array_sort(unique, by_value);
+	g_array_sort(close, by_value);
+	while (unique->len && g_array_index(unique, int64_t, unique->len - 1) == FOREVER)
+		g_array_set_size(unique, unique->len - 1);
+
+	const GArray *shifts = unique->len ? unique : close;
+
+	return shifts->len ? g_array_index(shifts, int64_t, shifts->len / 2) : 0;
 }
 
-int64_t log_align(struct log *log, const GArray *printks, int64_t offset)
+struct alignment log_align(const struct log *log, const GArray *printks, int64_t offset)
 {
-	if (!printks->len)
-		return 0;
-	g_autoptr(GHashTable) index = index_texts(log);
-	int64_t shift = measure(index, printks, offset, false);
+	struct alignment alignment = { g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+							     (GDestroyNotify)g_array_unref) };
 
-	for (guint i = 0; i < printks->len; i++) {
+	for (guint i = 0; printks && i < printks->len; i++) {
 		const struct printk *printk = &g_array_index(printks, struct printk, i);
-		GPtrArray *entries = g_hash_table_lookup(index, printk->text);
-		int64_t ts = time_of(printk, offset) - shift;
+		int64_t ts = CLAMP(wrapping_add(printk->ts, offset), -FOREVER, FOREVER);
 
-		if (!entries || !entries->len)
-			continue;
-		guint at = nearest(entries, ts);
-
-		if (ABS(time_at(entries, at) - ts) <= FARTHEST)
-			((struct log_entry *)g_ptr_array_remove_index(entries, at))->is_traced =
-				true;
+		if (!g_hash_table_contains(alignment.times, printk->text))
+			g_hash_table_insert(alignment.times, printk->text,
+					    g_array_new(FALSE, FALSE, sizeof ts));
+		g_array_append_val((GArray *)g_hash_table_lookup(alignment.times, printk->text),
+				   ts);
 	}
-	/*
-	 * Shift only a kernel log. Any other log has its own clock, and merely gets kernel lines
-	 * late.
-	 */
-	return log->format->is_kernel_log ? shift : 0;
+	g_hash_table_foreach(alignment.times, sort_times, NULL);
+	if (g_hash_table_size(alignment.times))
+		alignment.shift = measure(&alignment, log);
+	return alignment;
+}
+
+void alignment_clear(struct alignment *alignment)
+{
+	g_hash_table_unref(alignment->times);
+}
+
+bool alignment_take(struct alignment *alignment, const struct log_entry *entry)
+{
+	GArray *times = times_for(alignment, entry);
+	guint at = times ? nearest(times, entry->ts + alignment->shift) : 0;
+
+	if (!times ||
+	    ABS(g_array_index(times, int64_t, at) - entry->ts - alignment->shift) > FARTHEST)
+		return false;
+	g_array_remove_index(times, at);
+	return true;
 }

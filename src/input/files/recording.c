@@ -2,6 +2,7 @@
 
 #include "base/aliases.h"
 #include "base/error.h"
+#include "dialect/names.h"
 #include "input/files/recording_state.h"
 
 #include <sys/stat.h>
@@ -28,15 +29,9 @@ static void track_free(void *data)
 }
 
 struct recording *recording_new(const char *path, const struct file_format *format,
-				struct intake *intake, GError **error)
+				struct intake *intake, struct spool *spool)
 {
-	struct spool spool;
 	struct stat status;
-
-	if (!spool_open(&spool, intake->scratch)) {
-		fail_errno(error, intake->scratch);
-		return NULL;
-	}
 	struct recording *recording = g_new(struct recording, 1);
 
 	*recording = (struct recording){ path,
@@ -50,9 +45,7 @@ struct recording *recording_new(const char *path, const struct file_format *form
 		.spool = spool,
 		.tracks = g_ptr_array_new_with_free_func(track_free),
 		.classes = g_ptr_array_new_with_free_func((GDestroyNotify)event_class_free),
-		.by_shape = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
 		.widths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-		.shape = g_string_new(NULL),
 	};
 	return recording;
 }
@@ -65,51 +58,46 @@ void recording_free(void *data)
 		return;
 	struct recording_state *state = recording->state;
 
-	spool_close(&state->spool);
 	g_ptr_array_unref(state->tracks);
 	g_ptr_array_unref(state->classes);
-	g_hash_table_unref(state->by_shape);
+	intmap_clear(&state->by_shape);
 	g_hash_table_unref(state->widths);
-	g_string_free(state->shape, TRUE);
+	bytes_clear(&state->shape);
 	bytes_clear(&state->data);
 	g_free(state);
 	g_free(recording->about.path);
 	g_free(recording->about.hostname);
 	g_free(recording->about.kernel);
 	g_free(recording->about.machine);
+	g_free(recording->about.tracer);
 	g_free(recording);
 }
 
-static void append_name(GString *shape, const char *name)
-{
-	g_string_append_len(shape, name, (gssize)strcspn(name, "\n"));
-}
-
-void recording_begin(struct recording *recording, const char *name)
+void recording_start(struct recording *recording, struct slice name)
 {
 	struct recording_state *state = recording->state;
 
-	append_name(g_string_truncate(state->shape, 0), name);
-	state->data.len = 0;
+	state->shape.len = state->data.len = 0;
 	state->contexts = state->fields = 0;
+	bytes_append(&state->shape, name.text, name.len);
 }
 
-static struct bytes *add_field(struct recording_state *state, enum shape_kind kind,
-			       const char *name)
+/* A zero byte comes before each field, and so no name can pass for two. */
+static inline struct bytes *add_field(struct recording_state *state, enum shape_kind kind,
+				      struct slice name)
 {
-	g_string_append_c(state->shape, '\n');
-	g_string_append_c(state->shape, (char)kind);
-	append_name(state->shape, name);
+	bytes_little(&state->shape, (uint64_t)kind << CHAR_BIT, 2);
+	bytes_append(&state->shape, name.text, name.len);
 	state->fields++;
 	return &state->data;
 }
 
-void recording_int(struct recording *recording, const char *name, int64_t value)
+void recording_put_int(struct recording *recording, struct slice name, int64_t value)
 {
 	bytes_little(add_field(recording->state, SHAPE_INT, name), (uint64_t)value, sizeof value);
 }
 
-void recording_hex(struct recording *recording, const char *name, int64_t value)
+void recording_put_hex(struct recording *recording, struct slice name, int64_t value)
 {
 	bytes_little(add_field(recording->state, SHAPE_HEX, name), (uint64_t)value, sizeof value);
 }
@@ -117,30 +105,33 @@ void recording_hex(struct recording *recording, const char *name, int64_t value)
 void recording_ints(struct recording *recording, const char *name, const int64_t *values,
 		    size_t count)
 {
-	struct bytes *data = add_field(recording->state, SHAPE_LIST, name);
+	struct bytes *data = add_field(recording->state, SHAPE_LIST, slice_of(name));
 
 	bytes_little(data, count, sizeof(uint32_t));
 	for (size_t i = 0; i < count; i++)
 		bytes_little(data, (uint64_t)values[i], sizeof *values);
 }
 
-void recording_text(struct recording *recording, const char *name, const char *text)
+void recording_put_text(struct recording *recording, struct slice name, struct slice text)
 {
-	bytes_append(add_field(recording->state, SHAPE_TEXT, name), text, strlen(text) + 1);
+	struct bytes *data = add_field(recording->state, SHAPE_TEXT, name);
+
+	bytes_append(data, text.text, text.len ? strnlen(text.text, text.len) : 0);
+	bytes_little(data, 0, 1);
 }
 
-void recording_thread(struct recording *recording, int64_t tid, const char *name)
+void recording_context(struct recording *recording, const char *name, int64_t value)
 {
-	recording_int(recording, "tid", tid);
-	/* ftrace writes <...> for a name that it has forgotten, and <idle>. */
-	if (name && *name && !(name[0] == '<' && g_str_has_suffix(name, ">")))
-		recording_text(recording, "procname", name);
+	recording_int(recording, name, value);
 	recording->state->contexts = recording->state->fields;
 }
 
-void recording_stack(struct recording *recording, const int64_t *addresses, size_t count)
+void recording_thread(struct recording *recording, int64_t tid, struct slice name)
 {
-	recording_ints(recording, "callstack_kernel", addresses, count);
+	recording_int(recording, "tid", tid);
+	/* ftrace writes <...> for a name that it has forgotten, and <idle>. */
+	if (name.len && !(name.text[0] == '<' && slice_ends(name, ">")))
+		recording_slice(recording, "procname", name);
 	recording->state->contexts = recording->state->fields;
 }
 
@@ -181,29 +172,36 @@ void recording_declare(struct recording *recording, const char *name)
 		g_hash_table_insert(recording->state->widths, g_strdup(name), NULL);
 }
 
+static NEVER_INLINE uint32_t add_class(struct recording *recording)
+{
+	struct recording_state *state = recording->state;
+	struct field *layout = field_new("", FIELD_STRUCT, 0);
+
+	*bytes_reserve(&state->shape, 1) = '\0';
+
+	const char *name = (const char *)state->shape.data, *end = name + state->shape.len;
+
+	for (const char *part = name + strlen(name) + 1; part < end; part += strlen(part) + 1)
+		field_add(layout, field_of((enum shape_kind)part[0], part + 1));
+	return recording_class(recording, event_class_new(name, layout, state->contexts));
+}
+
 /* The number of the unfinished event's class, or 0 if there are too many. */
 static uint32_t class_of(struct recording *recording)
 {
 	struct recording_state *state = recording->state;
-	guint known = GPOINTER_TO_UINT(g_hash_table_lookup(state->by_shape, state->shape->str));
+	uint64_t key = hash_bytes(state->contexts, state->shape.data, state->shape.len);
+	uint32_t known = (uint32_t)intmap_get(&state->by_shape, key);
 
-	if (known || state->classes->len == MAX_CLASSES || !state->shape->len)
-		return known;
-
-	g_auto(GStrv) parts = g_strsplit(state->shape->str, "\n", 0);
-	struct field *layout = field_new("", FIELD_STRUCT, 0);
-
-	for (char **part = parts + 1; *part; part++)
-		field_add(layout, field_of((enum shape_kind)(*part)[0], *part + 1));
-	known = recording_class(recording, event_class_new(parts[0], layout, state->contexts));
-	g_hash_table_insert(state->by_shape, g_strdup(state->shape->str), GUINT_TO_POINTER(known));
+	if (!known && state->classes->len < MAX_CLASSES && state->shape.len)
+		intmap_set(&state->by_shape, key, known = add_class(recording));
 	return known;
 }
 
 bool recording_is_short(const struct recording *recording)
 {
 	const struct recording_state *state = recording->state;
-	g_autofree char *name = g_strndup(state->shape->str, strcspn(state->shape->str, "\n"));
+	g_autofree char *name = g_strndup((const char *)state->shape.data, state->shape.len);
 
 	return state->fields - state->contexts <
 	       GPOINTER_TO_UINT(g_hash_table_lookup(state->widths, name));
@@ -250,7 +248,7 @@ bool recording_add(struct recording *recording, uint32_t class, int64_t ts, int6
 		return false;
 	if (loss)
 		loss->to = ts;
-	spool_add(&recording->state->spool, &track->events,
+	spool_add(recording->state->spool, &track->events,
 		  (struct spooled){ ts, class - 1, (uint32_t)data->len }, data->data);
 	recording->first = MIN(recording->first, ts);
 	recording->last = MAX(recording->last, ts);
@@ -262,6 +260,34 @@ bool recording_end(struct recording *recording, int64_t ts, int64_t cpu)
 {
 	return is_time(ts) &&
 	       recording_add(recording, class_of(recording), ts, cpu, &recording->state->data);
+}
+
+void recording_lacks_times(struct recording *recording, const char *caveat)
+{
+	if (recording->caveat == caveat)
+		return;
+	recording->caveat = caveat;
+	recording_declare(recording, NO_TRUE_TIMES);
+}
+
+int64_t recording_ticks(struct recording *recording, int64_t ticks)
+{
+	if (recording->clock_rate > 0)
+		return (int64_t)MIN((long double)ticks * SECOND / recording->clock_rate,
+				    INT64_MAX / 2);
+	recording_lacks_times(
+		recording, "its clock counts ticks, which are shown as nanoseconds, so no duration "
+			   "is true and no delay is a finding; give their rate with --clock-rate, "
+			   "or record with the clock mono");
+	return ticks;
+}
+
+void recording_extend(struct recording *recording, int64_t ts)
+{
+	if (ts <= recording->last)
+		return;
+	recording_begin(recording, "ttop:end");
+	recording_end(recording, ts, NO_CPU);
 }
 
 static void add_loss(struct recording *recording, int64_t cpu, enum gap_kind kind, int64_t count)
@@ -326,9 +352,9 @@ bool recording_seal(struct recording *recording, GError **error)
 		return fail(error, ERROR_FAILED, "%s: no event can be read in it", recording->path);
 	for (guint i = 0; i < state->tracks->len; i++)
 		if (state->tracks->pdata[i])
-			spool_seal(&state->spool,
+			spool_seal(state->spool,
 				   &((struct track *)state->tracks->pdata[i])->events);
-	return !state->spool.error ||
+	return !state->spool->error ||
 	       fail(error, ERROR_FAILED, "%s: %s", recording->intake->scratch,
-		    g_strerror(state->spool.error));
+		    g_strerror(state->spool->error));
 }

@@ -1,8 +1,7 @@
-/* Reads a sealed recording: to compare it with another, and as streams for the merge. */
+/* Gives a sealed recording to the merge, as streams. */
 #include "input/files/recording.h"
 #include "input/files/recording_state.h"
 
-#define SAMPLES_PER_CPU 64
 #define REPLAY_BATCH 64
 
 struct replay {
@@ -14,70 +13,13 @@ struct replay {
 	struct event batch[REPLAY_BATCH];
 };
 
-static struct event event_of(const struct recording_state *state, const struct spooled *at)
-{
-	return (struct event){ state->classes->pdata[at->class], at->ts, 0, NO_CPU, at->size,
-			       (const uint8_t *)(at + 1) };
-}
-
-static bool has_event(const struct recording_state *state, guint slot, struct event wanted)
-{
-	const struct track *track = slot < state->tracks->len ? state->tracks->pdata[slot] : NULL;
-	bool is_found = false;
-
-	if (!track)
-		return false;
-
-	struct spool_cursor cursor =
-		spool_seek(&state->spool, &track->events, wanted.ts - MICROSECOND);
-
-	for (const struct spooled *at;
-	     !is_found && (at = spool_next(&cursor)) && at->ts <= wanted.ts + MICROSECOND;)
-		is_found = at->ts >= wanted.ts - MICROSECOND &&
-			   g_str_equal(event_of(state, at).class->name, wanted.class->name);
-	spool_cursor_clear(&cursor);
-	return is_found;
-}
-
-/* Counts how many of some events of `part`, from all over one of its tracks, are in `whole`. */
-static void sample_track(const struct recording_state *whole, const struct recording_state *part,
-			 guint slot, int64_t *tried, int64_t *found)
-{
-	const struct spool_track *events =
-		&((const struct track *)part->tracks->pdata[slot])->events;
-	struct spool_cursor cursor = spool_seek(&part->spool, events, 0);
-	int64_t count = 0;
-
-	for (const struct spooled *at; (at = spool_next(&cursor)); count++)
-		if (count % (events->count / SAMPLES_PER_CPU + 1) == 0) {
-			++*tried;
-			*found += has_event(whole, slot, event_of(part, at));
-		}
-	spool_cursor_clear(&cursor);
-}
-
-bool recording_includes(const struct recording *whole, const struct recording *part)
-{
-	int64_t tried = 0, found = 0;
-
-	if (whole->digest && whole->digest == part->digest)
-		return true;
-	if (part->first > whole->last + MICROSECOND || part->last < whole->first - MICROSECOND)
-		return false;
-	for (guint i = 0; i < part->state->tracks->len; i++)
-		if (part->state->tracks->pdata[i])
-			sample_track(whole->state, part->state, i, &tried, &found);
-	/* Nine in ten is enough, since the forms of a recording name a few events differently. */
-	return found * 10 >= tried * 9;
-}
-
 static void note_printks(const struct recording_state *state, const struct track *track,
 			 struct landmark *landmark)
 {
-	struct spool_cursor cursor = spool_seek(&state->spool, &track->events, 0);
+	struct spool_cursor cursor = spool_seek(state->spool, &track->events, 0);
 
 	for (const struct spooled *at; (at = spool_next(&cursor));) {
-		struct event event = event_of(state, at);
+		struct event event = spooled_event(state, at);
 
 		landmark_note(landmark, &event);
 	}
@@ -167,8 +109,10 @@ static struct source *add_source(const struct recording *recording, const struct
 	source->clock_uuid = g_strdup(host ? host->clock_uuid : NULL);
 	source->kernel = g_strdup(about->kernel || !host ? about->kernel : host->kernel);
 	source->machine = g_strdup(about->machine);
-	source->tracer = g_strdup(recording->format->name);
-	source->reader = recording->format->has_magic ? "direct" : "text";
+	source->tracer = g_strdup(about->tracer ? about->tracer : recording->format->name);
+	source->reader = about->reader                  ? about->reader
+			 : recording->format->has_magic ? "direct"
+							: "text";
 	source->is_kernel = about->is_kernel;
 	source->is_placed = true;
 	source->bytes = about->bytes;
@@ -211,7 +155,7 @@ void recording_submit(struct recording *recording, const struct landmark *host,
 					   recording,
 					   state->tracks->pdata[i],
 					   classes };
-		replay->cursor = spool_seek(&state->spool, &replay->track->events, 0);
+		replay->cursor = spool_seek(state->spool, &replay->track->events, 0);
 		intake_add(intake, &replay->stream, source);
 		if (i && source->is_kernel)
 			g_array_append_val(channel->cpus, replay->stream.cpu);

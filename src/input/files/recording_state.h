@@ -1,6 +1,7 @@
 /* The inside of a recording, shared by the code that fills it and the code that replays it. */
 #pragma once
 
+#include "base/intmap.h"
 #include "event/sources.h"
 #include "input/files/spool.h"
 
@@ -17,15 +18,26 @@ struct track {
 };
 
 struct recording_state {
-	struct spool spool;
-	GPtrArray *tracks;  /* by CPU + 1; some are NULL */
-	GPtrArray *classes; /* of struct event_class */
-	GHashTable *by_shape;
-	GHashTable *widths; /* by the name of each event: how many fields it has */
+	struct spool *spool;
+	GPtrArray *tracks;      /* by CPU + 1; some are NULL */
+	GPtrArray *classes;     /* of struct event_class */
+	struct intmap by_shape; /* class numbers, by a hash */
+	GHashTable *widths;     /* by the name of each event: how many fields it has */
 
-	/* The unfinished event. A shape is its name, then a line for each field: a kind and a name.
+	/* The unfinished event. Its shape is its name, then each field's kind and name on a line.
 	 */
-	GString *shape;
-	struct bytes data;
+	struct bytes shape, data;
 	uint32_t contexts, fields;
 };
+
+static inline struct track *track_at(const struct recording_state *state, guint slot)
+{
+	return slot < state->tracks->len ? state->tracks->pdata[slot] : NULL;
+}
+
+static inline struct event spooled_event(const struct recording_state *state,
+					 const struct spooled *at)
+{
+	return (struct event){ state->classes->pdata[at->class], at->ts, 0, NO_CPU, at->size,
+			       (const uint8_t *)(at + 1) };
+}

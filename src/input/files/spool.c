@@ -124,7 +124,7 @@ static const struct chunk *coming_chunk(const struct spool_cursor *cursor)
 {
 	const GArray *chunks = cursor->track->chunks;
 
-	return chunks && cursor->next_chunk < chunks->len
+	return chunks && !cursor->spool->error && cursor->next_chunk < chunks->len
 		       ? &g_array_index(chunks, struct chunk, cursor->next_chunk)
 		       : NULL;
 }

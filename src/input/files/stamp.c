@@ -1,35 +1,102 @@
 #include "input/files/stamp.h"
 
 #include "base/error.h"
+#include "base/take.h"
+#include "dialect/abi.h"
 
-static int month_of(const GMatchInfo *match)
+#define UNIX_EPOCH_DAY 719163
+#define LAST_YEAR 2042
+
+/* How each month's short name begins, in lower case. */
+static const char *const months[] = {
+	"jan jän ene gen sty led tammi oca янв січ",
+	"feb fév fev lut úno helmi şub фев лют",
+	"mar mär mrz mrt bře maalis márc мар бер",
+	"apr avr abr kwi dub huhti nis ápr апр кві",
+	"may mai mag mei maj kvě touko máj мая май тра",
+	"jun juin giu cze čen kesä haz jún июн чер",
+	"jul juil lug lip čec heinä tem júl июл лип",
+	"aug aoû ago sie srp elo ağu авг сер",
+	"sep set wrz zář syys eyl szep сен вер",
+	"oct okt ott out paź říj loka eki окт жов",
+	"nov lis marras kas ноя лис",
+	"dec dez déc dic des gru pro joulu ara дек гру",
+};
+
+/* The abbreviations that stand for one zone only. */
+static const struct {
+	const char *names;
+	int minutes;
+} zones[] = {
+	{ "Z UTC GMT WET", 0 }, { "CET WEST BST", 60 }, { "CEST EET SAST", 120 },
+	{ "EEST MSK", 180 },    { "HKT AWST", 480 },    { "JST KST", 540 },
+	{ "AEST", 600 },        { "AEDT", 660 },        { "NZST", 720 },
+	{ "NZDT", 780 },        { "EDT", -240 },        { "EST CDT", -300 },
+	{ "MDT", -360 },        { "MST PDT", -420 },    { "PST", -480 },
+};
+
+int stamp_month(const GMatchInfo *match)
 {
-	static const char names[] = "JanFebMarAprMayJunJulAugSepOctNovDec";
-	g_autofree char *text = match_text(match, "month");
-	const char *name = text ? strstr(names, text) : NULL;
+	struct slice text = match_slice(match, "month");
 
-	return name ? (int)(name - names) / 3 + 1 : (int)match_int(match, "month", 0);
+	if (is_digit(*text.text) || !g_utf8_validate_len(text.text, text.len, NULL))
+		return (int)CLAMP(match_int(match, "month", 0), 0, 13);
+
+	g_autofree char *name = g_utf8_strdown(text.text, (gssize)text.len);
+	int month = G_N_ELEMENTS(months);
+
+	/* From the end, since November in Finnish begins as March does. */
+	while (month && !starts_with_word(name, months[month - 1]))
+		month--;
+	return month;
+}
+
+int64_t stamp_time_of_day(const GMatchInfo *match)
+{
+	int64_t hour = match_int(match, "hour", 24), minute = match_int(match, "minute", 60);
+	int64_t ns = match_slice(match, "second").len ? match_time(match, "second", SECOND) : 0;
+
+	return hour < 24 && minute < 60 && ns >= 0 && ns < 61 * SECOND
+		       ? (hour * 60 + minute) * 60 * SECOND + ns
+		       : NONE;
+}
+
+int64_t stamp_of_day(int64_t year, int month, int64_t day)
+{
+	GDate date;
+
+	if (year < 1970 || year > LAST_YEAR || day < 1 || day > 31 ||
+	    !g_date_valid_dmy((GDateDay)day, (GDateMonth)month, (GDateYear)year))
+		return NONE;
+	g_date_clear(&date, 1);
+	g_date_set_dmy(&date, (GDateDay)day, (GDateMonth)month, (GDateYear)year);
+	return ((int64_t)g_date_get_julian(&date) - UNIX_EPOCH_DAY) * 86400 * SECOND;
 }
 
 int64_t stamp_read(const GMatchInfo *match)
 {
-	int64_t ns = match_time(match, "second", SECOND);
-	g_autoptr(GDateTime) minute = g_date_time_new_utc(
-		(int)match_int(match, "year", 0), month_of(match), (int)match_int(match, "day", 0),
-		(int)match_int(match, "hour", 0), (int)match_int(match, "minute", 0), 0);
-	int64_t seconds = minute ? g_date_time_to_unix(minute) : -1;
+	int64_t day = stamp_of_day(match_int(match, "year", 0), stamp_month(match),
+				   match_int(match, "day", 0));
 
-	return seconds < 0 || seconds >= FOREVER / SECOND || ns == NONE || ns >= 61 * SECOND
-		       ? NONE
-		       : seconds * SECOND + ns;
+	return day == NONE || stamp_time_of_day(match) == NONE ? NONE
+							       : day + stamp_time_of_day(match);
 }
 
 int64_t stamp_offset(const GMatchInfo *match)
 {
-	g_autofree char *text = match_text(match, "zone");
-	g_autoptr(GTimeZone) zone = text ? g_time_zone_new_identifier(text) : NULL;
+	struct slice text = match_slice(match, "zone");
+	const char *at = text.text;
+	int64_t minutes = 0;
 
-	return zone ? g_time_zone_get_offset(zone, 0) * SECOND : NONE;
+	for (size_t i = 0; text.len && i < G_N_ELEMENTS(zones); i++)
+		if (has_word(zones[i].names, text))
+			return zones[i].minutes * 60 * SECOND;
+	if (text.len < 3 || (*at != '+' && *at != '-') || !is_digit(at[1]) || !is_digit(at[2]))
+		return NONE;
+	if (text.len >= 5)
+		minutes = (at[text.len - 2] - '0') * 10 + at[text.len - 1] - '0';
+	return (*at == '-' ? -1 : 1) * (((at[1] - '0') * 10 + at[2] - '0') * 60 + minutes) * 60 *
+	       SECOND;
 }
 
 int64_t stamp_in_zone(int64_t stamp, GTimeZone *zone)
@@ -55,8 +122,6 @@ int64_t stamp_parse(const char *text, GTimeZone *zone)
 
 bool file_options_check(const struct file_options *options, GError **error)
 {
-	static const char *const machines[] = { "x86_64",  "i386", "i686", "arm64",
-						"aarch64", "arm",  NULL };
 	g_autoptr(GTimeZone) zone =
 		g_time_zone_new_identifier(options->timezone ? options->timezone : "UTC");
 
@@ -69,7 +134,11 @@ bool file_options_check(const struct file_options *options, GError **error)
 			    "--boot-time takes a time such as '2024-05-09 20:02:30', or epoch "
 			    "seconds, not '%s'",
 			    options->boot_time);
-	return !options->machine || g_strv_contains(machines, options->machine) ||
-	       fail(error, ERROR_USAGE, "--machine takes one of x86_64, i386, arm64, arm, not '%s'",
+	if (options->clock_rate && !(g_ascii_strtod(options->clock_rate, NULL) >= 1))
+		return fail(error, ERROR_USAGE,
+			    "--clock-rate takes ticks a second, such as 2.4e9, not '%s'",
+			    options->clock_rate);
+	return abi_architecture(options->machine) != ARCH_OTHER ||
+	       fail(error, ERROR_USAGE, "--machine takes one of " MACHINE_NAMES ", not '%s'",
 		    options->machine);
 }

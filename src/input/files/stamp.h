@@ -8,6 +8,15 @@
 #define STAMP_TIME "(?<hour>\\d\\d):(?<minute>\\d\\d):(?<second>\\d\\d(?:[.,]\\d+)?)"
 #define STAMP_ZONE "(?<zone>Z|[-+]\\d\\d:?\\d\\d)"
 
+/* Since midnight. NONE if the match has no such time. */
+int64_t stamp_time_of_day(const GMatchInfo *match);
+
+/* From 1, by its number or by its name in one of the usual languages. Or 0. */
+int stamp_month(const GMatchInfo *match);
+
+/* The start of a day as epoch ns, as if in UTC. NONE if there is no such day. */
+int64_t stamp_of_day(int64_t year, int month, int64_t day);
+
 /* The date and time in a match as epoch ns, as if in UTC. NONE if there is no such time. */
 int64_t stamp_read(const GMatchInfo *match);
 

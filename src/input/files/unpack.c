@@ -4,6 +4,37 @@
 
 #define MAX_NESTING 4
 
+bool unpacking_spend(struct unpacking *job, int64_t bytes, GError **error)
+{
+	job->bytes += bytes;
+	progress_beat(job->options->progress);
+	return job->bytes <= job->options->files.unpack_limit ||
+	       fail(error, ERROR_LIMIT,
+		    "%s: unpacks to more than %" PRId64 " MiB; --unpack-limit raises the limit",
+		    job->path, job->options->files.unpack_limit >> 20);
+}
+
+bool unpacked_write(struct unpacked *out, const void *data, size_t len)
+{
+	if (!out->file && !out->has_failed) {
+		g_autofree char *path =
+			g_strdup_printf("%s/trace-%d", out->job->folder, ++out->files);
+
+		out->file = fopen(path, "we");
+	}
+	out->has_failed = out->has_failed || !unpacking_spend(out->job, (int64_t)len, out->error) ||
+			  !((out->file && fwrite(data, 1, len, out->file) == len) ||
+			    fail_errno(out->error, out->job->path));
+	return !out->has_failed;
+}
+
+bool unpacked_close(struct unpacked *out)
+{
+	if (out->file && fclose(g_steal_pointer(&out->file)) != 0)
+		out->has_failed = !fail_errno(out->error, out->job->path);
+	return !out->has_failed;
+}
+
 static GPtrArray *take_packed(struct discovery *discovery)
 {
 	GPtrArray *packed = g_ptr_array_new_with_free_func(found_file_free);

@@ -55,16 +55,6 @@ static bool fail_damaged(const struct extraction *x, GError **error)
 		    cause ? cause : "it is cut short");
 }
 
-static bool spend(struct unpacking *job, int64_t bytes, GError **error)
-{
-	job->bytes += bytes;
-	progress_beat(job->options->progress);
-	return job->bytes <= job->options->files.unpack_limit ||
-	       fail(error, ERROR_LIMIT,
-		    "%s: unpacks to more than %" PRId64 " MiB; --unpack-limit raises the limit",
-		    job->path, job->options->files.unpack_limit >> 20);
-}
-
 /* With no file to write to, the data still counts against the limit. */
 static bool copy_data(struct extraction *x, FILE *out, GError **error)
 {
@@ -72,7 +62,7 @@ static bool copy_data(struct extraction *x, FILE *out, GError **error)
 	la_ssize_t len;
 
 	while ((len = archive_read_data(x->archive, block, sizeof block)) > 0) {
-		if (!spend(x->job, len, error))
+		if (!unpacking_spend(x->job, len, error))
 			return false;
 		if (out && fwrite(block, 1, (size_t)len, out) != (size_t)len)
 			return fail_errno(error, x->job->path);

@@ -13,6 +13,7 @@ enum step_kind {
 	STEP_TEXT,
 	STEP_INTS,
 	STEP_FUNCTION, /* an address in the kernel's code, which becomes its name */
+	STEP_OFFSET,   /* the same, counted from the start of that code */
 	STEP_CONSTANT, /* the address of a string that printk_formats has */
 	STEP_MESSAGE,  /* trace_printk's format and arguments, which become its text */
 };
@@ -36,7 +37,8 @@ struct tracepoints {
 	struct intmap functions; /* likewise */
 	GStringChunk *texts;
 	char *kallsyms;
-	bool has_parsed_kallsyms;
+	bool has_parsed_kallsyms, keeps_addresses;
+	uint64_t text_start; /* the address of _stext, or 0 */
 	initcall_namer rename;
 	void *rename_data;
 };
@@ -87,6 +89,11 @@ void tracepoints_set_machine(struct tracepoints *all, bool is_big_endian, size_t
 	tep_set_long_size(all->tep, (int)all->long_size);
 }
 
+void tracepoints_keep_addresses(struct tracepoints *all)
+{
+	all->keeps_addresses = true;
+}
+
 /* A file has thousands of formats, so each is parsed only when its first event comes. */
 void tracepoints_add_format(struct tracepoints *all, const char *system, struct slice format)
 {
@@ -108,6 +115,8 @@ void tracepoints_add_format(struct tracepoints *all, const char *system, struct 
 
 	tracepoint.is_stack =
 		g_str_equal(system, "ftrace") && g_str_equal(tracepoint.name, "kernel_stack");
+	tracepoint.has_old_states =
+		g_str_equal(tracepoint.name, "sched_switch") && strstr(printing, "\"x\"");
 	g_ptr_array_add(all->list, g_memdup2(&tracepoint, sizeof tracepoint));
 	intmap_set(&all->by_id, tracepoint.id, all->list->len);
 }
@@ -170,6 +179,11 @@ static struct tracepoint_step step_for(const struct tracepoints *all,
 		field->flags & TEP_FIELD_IS_RELATIVE,
 	};
 
+	if (all->keeps_addresses && (step.kind == STEP_FUNCTION || step.kind == STEP_CONSTANT))
+		step.kind = STEP_INT;
+	if (all->text_start && has_word("caller_offs parent_offs", slice_of(step.name)))
+		return (struct tracepoint_step){ *step.name == 'c' ? "caller" : "parent",
+						 STEP_OFFSET, step.offset, step.size };
 	if (step.kind == STEP_FUNCTION && g_str_equal(step.name, "func"))
 		step.name = "name";
 	/* The frames run to the end of the record, whatever size the field declares. */
@@ -246,6 +260,12 @@ void tracepoints_add_kallsyms(struct tracepoints *all, struct slice text)
 {
 	g_free(all->kallsyms);
 	all->kallsyms = text.len ? slice_dup(text) : NULL;
+
+	const char *line = all->kallsyms ? strstr(all->kallsyms, " _stext\n") : NULL;
+
+	while (line && line > all->kallsyms && line[-1] != '\n')
+		line--;
+	all->text_start = line ? g_ascii_strtoull(line, NULL, 16) : 0;
 }
 
 const char *tracepoints_kallsyms(const struct tracepoints *all)
@@ -373,6 +393,11 @@ void tracepoint_pack(struct tracepoints *all, const struct tracepoint *tracepoin
 			pack_ints(all, bytes, step->element, out);
 		else if (step->kind == STEP_MESSAGE)
 			pack_message(all, record, out);
+		else if (step->kind == STEP_OFFSET)
+			pack_name(all, tracepoint, STEP_FUNCTION,
+				  all->text_start + (uint64_t)(int32_t)load_number(
+							    at, bytes.len, all->is_big_endian),
+				  out);
 		else
 			pack_name(all, tracepoint, step->kind,
 				  load_number(at, bytes.len, all->is_big_endian), out);

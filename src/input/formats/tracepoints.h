@@ -17,6 +17,7 @@ struct tracepoint {
 	uint32_t id;
 	uint32_t classes[2]; /* for the reader's own use */
 	bool is_stack;       /* it is ftrace's kernel_stack */
+	bool has_old_states; /* it prints prev_state as Linux did before 4.14 */
 
 	/* The rest is private. */
 	char *format; /* until it is parsed */
@@ -36,6 +37,9 @@ struct tracepoints *tracepoints_new(void);
 void tracepoints_free(struct tracepoints *all);
 
 void tracepoints_set_machine(struct tracepoints *all, bool is_big_endian, size_t long_size);
+
+/* Leaves the addresses of functions and strings as numbers, as perf does. */
+void tracepoints_keep_addresses(struct tracepoints *all);
 
 /* These copy their texts, which are the files of tracefs and /proc that they are named after. */
 void tracepoints_add_format(struct tracepoints *all, const char *system, struct slice format);

@@ -54,6 +54,9 @@ struct request {
 	struct device *device;
 	struct disk_record record;
 	uint64_t number; /* in its device's traffic */
+	int64_t left;    /* bytes that no completion has covered yet */
+	bool is_requeued;
+	struct request *next; /* a later one for the same sectors */
 };
 
 struct disks {
@@ -101,11 +104,18 @@ static void on_dump(const struct current_event *ev)
 	name_lanes(device);
 }
 
-/* A flush has no sectors, and its two events disagree on where they would be. */
+static uint64_t key_at(const struct current_event *ev, int64_t sector)
+{
+	bool reads = read_disk_op(ev->event, get_field(ev, RWBS)) == DISK_READ;
+
+	/* A flush has no sectors, and its two events disagree on where they would be. */
+	return hash_step(hash_step(1, (uint64_t)get_int(ev, DEVICE, 0)),
+			 get_int(ev, SECTORS, 0) ? (uint64_t)sector * 2 + reads : UINT64_MAX);
+}
+
 static uint64_t key_of(const struct current_event *ev)
 {
-	return hash_step(hash_step(1, (uint64_t)get_int(ev, DEVICE, 0)),
-			 get_int(ev, SECTORS, 0) ? (uint64_t)get_int(ev, SECTOR, 0) : UINT64_MAX);
+	return key_at(ev, get_int(ev, SECTOR, 0));
 }
 
 /* A kernel worker writes back the pages that others have dirtied. */
@@ -214,12 +224,64 @@ static void retire(struct model *model, struct request *request, int64_t ts)
 	writer_record(model->writer, SERIES_DISK, &request->record.head);
 }
 
+/* Takes the oldest request for these sectors out of those in flight. */
+static void take_out(struct disks *disks, struct request *request)
+{
+	g_hash_table_remove(disks->in_flight, &request->key);
+	if (request->next)
+		g_hash_table_insert(disks->in_flight, &request->next->key, request->next);
+	request->next = NULL;
+}
+
+/*
+ * Two requests for the same sectors end in order. But where requeues are not recorded the second
+ * may be the first again, and then the first is given up.
+ */
+static void put_in(const struct current_event *ev, struct request *request)
+{
+	struct disks *disks = disks_of(ev->machine);
+	struct request *earlier = g_hash_table_lookup(disks->in_flight, &request->key);
+
+	if (earlier && (earlier->next || !request->left ||
+			!machine_declares(ev->machine, "block:block_rq_requeue"))) {
+		struct request *next = earlier->next;
+
+		take_out(disks, earlier);
+		retire(ev->model, earlier, ev->ts);
+		g_free(earlier);
+		earlier = next;
+	}
+	if (earlier)
+		earlier->next = request;
+	else
+		g_hash_table_insert(disks->in_flight, &request->key, request);
+}
+
+static struct request *in_flight(const struct current_event *ev)
+{
+	return g_hash_table_lookup(disks_of(ev->machine)->in_flight, &(uint64_t){ key_of(ev) });
+}
+
+/* The driver gave it back, to be issued again. Its time counts from its first issue. */
+static void on_requeue(const struct current_event *ev)
+{
+	struct request *request = in_flight(ev);
+
+	if (request)
+		request->is_requeued = true;
+}
+
 static void on_issue(const struct current_event *ev)
 {
 	struct origin *origin = origin_for(ev);
 	struct request request = { key_of(ev), device_of(ev) };
-	struct request *earlier =
-		g_hash_table_lookup(disks_of(ev->machine)->in_flight, &request.key);
+	struct request *earlier = in_flight(ev);
+
+	if (earlier && earlier->is_requeued) {
+		earlier->is_requeued = false;
+		return;
+	}
+
 	struct origin own =
 		origin->key == request.key ? *origin : origin_here(ev, EVIDENCE_INFERRED);
 
@@ -230,15 +292,12 @@ static void on_issue(const struct current_event *ev)
 		writer_record(ev->model->writer, SERIES_DISK, &request.record.head);
 		return;
 	}
-	if (earlier)
-		retire(ev->model, earlier, ev->ts);
+	request.left = request.record.bytes;
 	counter_add(ev->model, request.device->busy, ev->ts, 1);
 	request.number = traffic_issue(request.device->traffic, ev->ts,
 				       request.record.op == DISK_DISCARD ? 0 : request.record.bytes,
 				       own.owner);
-	struct request *kept = g_memdup2(&request, sizeof request);
-
-	g_hash_table_replace(disks_of(ev->machine)->in_flight, &kept->key, kept);
+	put_in(ev, g_memdup2(&request, sizeof request));
 }
 
 static struct completion completion_of(const struct device *device,
@@ -259,7 +318,7 @@ static void note_completion(const struct current_event *ev, const struct device 
 			    const struct disk_record *own, const struct request *request)
 {
 	struct completion *done = cpu_state(ev->cpu, &disk_tracker);
-	bool is_same = request && request->record.bytes == own->bytes;
+	bool is_same = request && request->left >= own->bytes;
 
 	*done = completion_of(device, is_same ? &request->record : own, ev->ts);
 	done->op = (enum disk_op)own->op;
@@ -269,9 +328,8 @@ static void note_completion(const struct current_event *ev, const struct device 
 
 static void on_complete(const struct current_event *ev)
 {
-	uint64_t key = key_of(ev);
 	struct device *device = device_of(ev);
-	struct request *request = g_hash_table_lookup(disks_of(ev->machine)->in_flight, &key);
+	struct request *request = in_flight(ev);
 	struct disk_record own = describe(
 		ev, device, (struct origin){ .insert_ts = NONE, .evidence = EVIDENCE_UNKNOWN });
 
@@ -280,17 +338,25 @@ static void on_complete(const struct current_event *ev)
 	if (ev->cpu)
 		note_completion(ev, device, &own, request);
 	counter_add(ev->model, device->bytes, ev->ts, own.op == DISK_DISCARD ? 0 : own.bytes);
-	if (request && request->record.bytes == own.bytes) {
+	if (request)
+		take_out(disks_of(ev->machine), request);
+	if (request && own.bytes && own.bytes < request->left) {
+		/* The rest of it is completed under the number of its first sector. */
+		request->left -= own.bytes;
+		request->key = key_at(ev, wrapping_add(own.sector, own.bytes / SECTOR_BYTES));
+		put_in(ev, request);
+		return;
+	}
+	if (request && request->left == own.bytes) {
 		request->record.head.dur = ev->ts - request->record.head.ts;
 		request->record.error = own.error;
 	} else if (own.bytes) {
 		/* An error with no duration marks a completion whose issue was not seen. */
 		writer_record(ev->model->writer, SERIES_DISK, &own.head);
 	}
-	if (request) {
+	if (request)
 		retire(ev->model, request, ev->ts);
-		g_hash_table_remove(disks_of(ev->machine)->in_flight, &key);
-	}
+	g_free(request);
 }
 
 const struct completion *disk_ending(const struct wait_end *end)
@@ -370,14 +436,14 @@ static void abandon(struct model *model, struct machine *machine, int64_t ts)
 {
 	g_autoptr(GList) requests = g_hash_table_get_values(disks_of(machine)->in_flight);
 
-	for (const GList *link = requests; link; link = link->next) {
-		struct request *request = link->data;
-
-		request->record.head.dur = open_dur(MAX(ts - request->record.head.ts, 0));
-		retire(model, request, ts);
-	}
-	if (requests)
-		g_hash_table_remove_all(disks_of(machine)->in_flight);
+	g_hash_table_remove_all(disks_of(machine)->in_flight);
+	for (const GList *link = requests; link; link = link->next)
+		for (struct request *request = link->data, *next; request; request = next) {
+			next = request->next;
+			request->record.head.dur = open_dur(MAX(ts - request->record.head.ts, 0));
+			retire(model, request, ts);
+			g_free(request);
+		}
 }
 
 static void start(struct model *model)
@@ -386,12 +452,19 @@ static void start(struct model *model)
 		struct disks *disks = disks_of(model->machines->pdata[i]);
 
 		disks->devices = g_hash_table_new_full(NULL, NULL, NULL, device_free);
-		disks->in_flight = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+		disks->in_flight = g_hash_table_new(g_int64_hash, g_int64_equal);
 	}
 }
 
 static void clear(struct model *model G_GNUC_UNUSED, struct machine *machine)
 {
+	GHashTableIter each;
+
+	g_hash_table_iter_init(&each, disks_of(machine)->in_flight);
+	for (void *request; g_hash_table_iter_next(&each, NULL, &request);) {
+		g_free(((struct request *)request)->next);
+		g_free(request);
+	}
 	g_hash_table_unref(disks_of(machine)->devices);
 	g_hash_table_unref(disks_of(machine)->in_flight);
 }
@@ -400,6 +473,7 @@ static const struct handler handlers[] = {
 	{ "block:block_bio_queue", request_fields, on_submit },
 	{ "block:block_rq_insert", request_fields, on_insert },
 	{ "block:block_rq_issue", request_fields, on_issue, .recorded = RECORDED_DISK },
+	{ "block:block_rq_requeue", request_fields, on_requeue },
 	{ "block:block_rq_complete", request_fields, on_complete },
 	{ "state_dump:block_device", dump_fields, on_dump },
 	{ 0 },

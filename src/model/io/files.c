@@ -4,6 +4,8 @@
 
 /* AT_FDCWD */
 #define CWD_FD (-100)
+/* MSG_PEEK */
+#define MESSAGE_PEEK 2
 
 enum {
 	FD,
@@ -113,6 +115,13 @@ static void note_path(const struct current_event *ev, struct file_use *use, stru
 					  get_text(ev, OTHER_PATH));
 }
 
+/* The data that recv(2) only peeks at is still there to be read. */
+static bool only_peeks(const struct current_event *ev)
+{
+	return ev->handler->tag == DOES_READ && get_int(ev, FLAGS, 0) & MESSAGE_PEEK &&
+	       g_str_has_prefix(ev->binding->subject_text, "recv");
+}
+
 static void on_entry(const struct current_event *ev)
 {
 	if (!is_task(ev->thread))
@@ -121,7 +130,7 @@ static void on_entry(const struct current_event *ev)
 	struct file_use *use = thread_state(ev->thread, &files_tracker);
 	struct slice path = get_text(ev, PATH);
 
-	use->effect = (enum file_effect)ev->handler->tag;
+	use->effect = only_peeks(ev) ? DOES_NOTHING : (enum file_effect)ev->handler->tag;
 	use->name = 0;
 	use->fd = get_field(ev, FD) ? (int32_t)get_int(ev, FD, 0) : NONE;
 	if (path.len)

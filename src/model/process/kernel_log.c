@@ -83,7 +83,7 @@ static void on_message(const struct current_event *ev)
 	};
 	struct kernel_report *report = &log_of(ev->machine)->report;
 	const char *level;
-	struct slice text = console_message(get_text(ev, TEXT), &level);
+	struct slice text = console_message(without_kernel_tag(get_text(ev, TEXT)), &level);
 
 	/* LTTng records each piece of a line as a message, and a cgroup's path is such a piece. */
 	if (report->kind == REPORT_OOM_CGROUP && !report->object && text.len &&

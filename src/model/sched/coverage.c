@@ -9,7 +9,6 @@ struct coverage {
 };
 
 struct machine_coverage {
-	int64_t named_cpus; /* one more than the highest number that an event gave */
 	bool has_cpu_streams;
 };
 
@@ -198,20 +197,22 @@ static void gap_closes(struct model *model, const struct gap *gap)
 		look_ahead(model, gap->channel, cpu, gap->to);
 }
 
-/* An event may name a CPU that has no stream. */
+/* An event may name a CPU that has no stream. Whatever is sent there is then out of sight. */
 static void on_cpu_named(const struct current_event *ev)
 {
-	int64_t number = get_int(ev, 0, NO_CPU);
+	struct cpu *cpu = machine_coverage(ev->machine)->has_cpu_streams
+				  ? cpu_get(ev->model, ev->machine, get_int(ev, 0, NO_CPU))
+				  : NULL;
 
-	if (number < MAX_CPUS)
-		machine_coverage(ev->machine)->named_cpus =
-			MAX(machine_coverage(ev->machine)->named_cpus, number + 1);
+	if (G_UNLIKELY(cpu && !cpu_coverage(cpu)->has_stream) && !cpu->is_blind &&
+	    is_recorded(ev->machine, RECORDED_SWITCHES))
+		go_blind(ev->model, cpu, 0);
 }
 
 /* Writes a gap for each CPU that should have had a stream. */
 static void finish(struct model *model, struct machine *machine, int64_t ts)
 {
-	int64_t count = MAX(machine_coverage(machine)->named_cpus, machine->cpus->len);
+	int64_t count = machine->cpus->len;
 
 	for (int32_t number = 0; number < count && machine_coverage(machine)->has_cpu_streams;
 	     number++) {
@@ -229,9 +230,9 @@ static void finish(struct model *model, struct machine *machine, int64_t ts)
 			.kind = GAP_UNRECORDED,
 			.events = NONE,
 			.packets = NONE,
-			.detail = writer_string(
-				model->writer,
-				"this CPU has no stream: its file is missing, or it was offline"),
+			.detail = writer_string(model->writer,
+						"this CPU has no stream: it was not recorded, its "
+						"file is missing, or it was offline"),
 			.hides_switches = true,
 		};
 
@@ -244,10 +245,13 @@ static void clear(struct model *model)
 	g_ptr_array_unref(coverage_of(model)->switch_names);
 }
 
-static const struct field_spec cpu_fields[] = { { "target_cpu cpu_id" }, { 0 } };
+static const struct field_spec cpu_fields[] = { { "target_cpu dest_cpu cpu_id" }, { 0 } };
 
 static const struct handler handlers[] = {
 	{ "sched:sched_wakeup", cpu_fields, on_cpu_named },
+	{ "sched:sched_waking", cpu_fields, on_cpu_named },
+	{ "sched:sched_wakeup_new", cpu_fields, on_cpu_named },
+	{ "sched:sched_migrate_task", cpu_fields, on_cpu_named },
 	{ "state_dump:cpu", cpu_fields, on_cpu_named },
 	{ 0 },
 };

@@ -1,5 +1,6 @@
 #include "model/sched/identity.h"
 
+#include "model/sched/filter.h"
 #include "model/sched/sched.h"
 
 /* A vtid is a tid, unless the thread is in a PID namespace, which the kernel's side may show. */
@@ -44,11 +45,10 @@ static struct thread *by_tid(const struct current_event *ev, int64_t tid)
 	    role != ROLE_SYSCALL_EXIT && cpu->current)
 		return thread;
 	thread = cpu_thread(ev->model, cpu, tid);
-	if (role == ROLE_EXEC || role == ROLE_SWITCH || cpu->is_blind ||
+	if (role == ROLE_EXEC || role == ROLE_SWITCH || cpu->is_blind || is_left_out(thread) ||
 	    !is_recorded(ev->machine, RECORDED_SWITCHES))
 		return thread;
-	ev->model->anomalies[ANOMALY_WRONG_PREVIOUS] += cpu->current != NULL;
-	sched_assume(ev->model, cpu, thread, ev->ts);
+	sched_correct(ev->model, cpu, thread, ev->ts);
 	return thread;
 }
 

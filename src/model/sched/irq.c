@@ -6,6 +6,9 @@
 /* Interrupts that were pending together follow each other at least this closely. */
 #define BACK_TO_BACK (500 * MICROSECOND)
 
+/* How long an interrupt that only flags show is taken to go on with the same work. */
+#define WORK_TAIL MILLISECOND
+
 #define SOFTIRQ_VECTORS 16
 
 struct irq_cpu {
@@ -15,6 +18,8 @@ struct irq_cpu {
 	int64_t last_exit;
 	struct irq_burst burst;
 	struct waker last_irq;
+	struct waker work; /* of an interrupt that only flags show, as of `work_ts` */
+	int64_t work_ts;
 	struct waker raised[SOFTIRQ_VECTORS];
 };
 
@@ -60,12 +65,26 @@ static unsigned vector_of(const struct current_event *ev)
 	return (unsigned)get_int(ev, NUMBER, 0) % SOFTIRQ_VECTORS;
 }
 
+/* The interrupt's own events were not recorded, so only what it did can say what it was. */
+static struct waker flagged_waker(const struct current_event *ev)
+{
+	const struct irq_cpu *state = ev->cpu ? state_of(ev->cpu) : NULL;
+
+	if (state && state->sender && interrupt_flags(ev) == FLAG_SOFT_IRQ)
+		return (struct waker){ WAKE_THREAD, EVIDENCE_INFERRED, state->sender, 0 };
+	if (state && state->work.source && ev->ts - state->work_ts < WORK_TAIL)
+		return state->work;
+	return (struct waker){ WAKE_IRQ, EVIDENCE_SEEN, 0, 0 };
+}
+
 struct waker irq_waker_now(const struct current_event *ev)
 {
 	const struct thread *thread = ev->thread;
 
 	if (ev->cpu && ev->cpu->depth)
 		return ev->cpu->stack[ev->cpu->depth - 1].waker;
+	if (interrupt_flags(ev) & ~(thread && thread->relay ? FLAG_SOFT_IRQ : 0))
+		return flagged_waker(ev);
 	if (!thread)
 		return (struct waker){ WAKE_UNKNOWN, EVIDENCE_UNKNOWN, 0, 0 };
 	/* The idle task wakes nobody, so this is an interrupt that was not traced. */
@@ -254,6 +273,11 @@ void irq_note_work(const struct current_event *ev, enum wake_source source, uint
 {
 	struct waker *waker = NULL;
 
+	if (ev->cpu && !ev->cpu->depth && interrupt_flags(ev)) {
+		state_of(ev->cpu)->work =
+			(struct waker){ (uint8_t)source, EVIDENCE_INFERRED, 0, object };
+		state_of(ev->cpu)->work_ts = ev->ts;
+	}
 	if (ev->cpu && ev->cpu->depth)
 		waker = &ev->cpu->stack[ev->cpu->depth - 1].waker;
 	else if (ev->thread && ev->thread->relay)

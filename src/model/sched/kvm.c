@@ -25,7 +25,7 @@ enum {
 static const struct field_spec exit_fields[] = {
 	[NUMBER] = { "?exit_reason" },
 	[ISA] = { "?isa" },
-	[VCPU] = { "?vcpu_id" },
+	[VCPU] = { "?vcpu_id vcpu" },
 	[REASON] = { "?reason", AS_TEXT },
 	{ 0 },
 };

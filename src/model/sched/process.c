@@ -97,6 +97,7 @@ static void inherit(const struct current_event *ev, struct thread *parent, struc
 	child->row.parent = parent->row.id;
 	child->row.program = parent->row.program;
 	child->program = parent->program;
+	child->is_compat = parent->is_compat;
 	child->row.prio = parent->row.prio;
 	child->row.flags |= THREAD_FORKED | (parent->row.tid == KTHREADD ? THREAD_KERNEL : 0);
 	if (get_element(ev, VTIDS, 1) != NONE) {
@@ -240,6 +241,7 @@ static const struct handler handlers[] = {
 	{ "sched:sched_process_exec", exec_fields, on_exec },
 	{ "sched:sched_process_exit", exit_fields, on_thread_exit, .recorded = RECORDED_EXITS },
 	{ "state_dump:process", dump_fields, on_dump, .recorded = RECORDED_DUMP },
+	{ "ttop:thread", dump_fields, on_dump },
 	{ "state_dump:pid_namespace", dump_fields, on_dump_namespace },
 	{ 0 },
 };

@@ -1,6 +1,7 @@
 #include "model/sched/sched.h"
 
 #include "dialect/task_state.h"
+#include "model/sched/filter.h"
 #include "model/sched/irq.h"
 #include "model/sched/queueing.h"
 #include "model/sched/syscall.h"
@@ -18,7 +19,7 @@ enum {
 };
 
 static const struct field_spec switch_fields[] = {
-	[OLD_TID] = { "prev_pid", AS_TID },     [OLD_NAME] = { "?prev_comm", AS_TEXT },
+	[OLD_TID] = { "?prev_pid", AS_TID },    [OLD_NAME] = { "?prev_comm", AS_TEXT },
 	[OLD_PRIO] = { "?prev_prio", AS_PRIO }, [OLD_STATE] = { "prev_state" },
 	[NEW_TID] = { "next_pid", AS_TID },     [NEW_NAME] = { "?next_comm", AS_TEXT },
 	[NEW_PRIO] = { "?next_prio", AS_PRIO }, { 0 },
@@ -74,6 +75,27 @@ void sched_assume(struct model *model, struct cpu *cpu, struct thread *thread, i
 	running_refresh(model, thread, ts, EVIDENCE_INFERRED);
 }
 
+void sched_correct(struct model *model, struct cpu *cpu, struct thread *thread, int64_t ts)
+{
+	static const struct interval_info unknown = { STATE_UNKNOWN, EVIDENCE_UNKNOWN,
+						      .cpu = NO_CPU };
+
+	model->anomalies[ANOMALY_WRONG_PREVIOUS] += cpu->current != NULL;
+	/* If a gap can explain it, the thread's wait is good up to that gap. */
+	if (is_task(thread) && !thread->cpu &&
+	    (cpu->current || (!cpu->is_blind && cpu->machine->seen_since <= thread->lane.end))) {
+		thread->now = unknown;
+		thread->mode = MODE_UNKNOWN;
+		waits_abandon(model, thread, ts);
+		syscall_abandon(model, thread, ts);
+	}
+	if (cpu->current && cpu->now.state != STATE_IRQ) {
+		cpu->current->now = unknown;
+		cpu_disown(cpu, ts);
+	}
+	sched_assume(model, cpu, thread, ts);
+}
+
 bool sched_is_current(struct cpu *cpu, int64_t tid, int64_t ts)
 {
 	struct thread *thread = cpu->current;
@@ -94,15 +116,13 @@ static struct thread *correct_previous(const struct current_event *ev, int64_t t
 	struct cpu *cpu = ev->cpu;
 	struct thread *thread = cpu_thread(ev->model, cpu, tid);
 	bool is_new = !cpu->current && !cpu->is_blind && !thread->cpu &&
-		      thread->now.state == STATE_UNKNOWN;
+		      thread->now.state == STATE_UNKNOWN && !ev->machine->is_filtered;
 
-	if (cpu->current) {
-		ev->model->anomalies[ANOMALY_WRONG_PREVIOUS]++;
-		cpu->current->now.evidence = cpu->now.evidence = EVIDENCE_UNKNOWN;
-	}
 	/* The look-ahead did not reach this far, so say now what it would have found. */
-	sched_assume(ev->model, cpu, thread,
-		     is_new ? MAX(cpu->unknown_since, thread->lane.end) : ev->ts);
+	if (is_new)
+		sched_assume(ev->model, cpu, thread, MAX(cpu->unknown_since, thread->lane.end));
+	else
+		sched_correct(ev->model, cpu, thread, ev->ts);
 	return thread;
 }
 
@@ -155,18 +175,37 @@ static void switch_in(const struct current_event *ev, struct thread *thread,
 	running_refresh(ev->model, thread, ev->ts, EVIDENCE_SEEN);
 }
 
+/* A tracer may leave it to the reader to know which thread leaves. NULL if that is not known. */
+static struct thread *find_previous(const struct current_event *ev)
+{
+	int64_t tid = get_int(ev, OLD_TID, NONE);
+
+	if (tid == NONE || sched_is_current(ev->cpu, tid, ev->ts))
+		return ev->cpu->current;
+	return correct_previous(ev, tid);
+}
+
+/* What a filter left out may happen at any time after this. */
+static NEVER_INLINE void forget_left_out(const struct current_event *ev, struct thread *previous)
+{
+	if (is_task(previous) && is_left_out(previous) && !(previous->row.flags & THREAD_DEAD))
+		waits_abandon(ev->model, previous, ev->ts);
+	if (is_left_out(ev->cpu->current))
+		sched_lose_track(ev->model, ev->cpu, ev->ts);
+}
+
 static void on_switch(const struct current_event *ev)
 {
 	struct cpu *cpu = ev->cpu;
-	int64_t old_tid = get_int(ev, OLD_TID, 0), new_tid = get_int(ev, NEW_TID, 0);
 
 	if (!cpu)
 		return;
-	struct thread *previous = sched_is_current(cpu, old_tid, ev->ts)
-					  ? cpu->current
-					  : correct_previous(ev, old_tid);
-	struct thread *next = cpu_thread(ev->model, cpu, new_tid);
 
+	struct thread *previous = find_previous(ev);
+	struct thread *next = cpu_thread(ev->model, cpu, get_int(ev, NEW_TID, 0));
+	bool is_known = previous != NULL;
+
+	previous = is_known ? previous : cpu->idle;
 	if (next != previous)
 		leave_other_cpu(ev->model, next, ev->ts);
 	close_switch(ev->model, cpu, ev->ts, true);
@@ -180,7 +219,7 @@ static void on_switch(const struct current_event *ev)
 		.ready = NONE,
 		.cpu = cpu->id,
 		.prio = get_prio(ev, NEW_PRIO),
-		.old_thread = previous->row.id,
+		.old_thread = is_known ? previous->row.id : 0,
 		.old_state = STATE_READY,
 		.prev_state = NONE,
 		.waker = 0,
@@ -194,15 +233,21 @@ static void on_switch(const struct current_event *ev)
 		queueing_note_turn(cpu, next, cpu->last_switch.prio, ev->ts);
 	}
 	cpu_refresh(ev->model, cpu, ev->ts);
+	if (G_UNLIKELY(ev->machine->is_filtered))
+		forget_left_out(ev, previous);
 }
 
 static void start(struct model *model)
 {
 	for (guint i = 0; i < model->machines->len; i++) {
-		const struct machine *machine = model->machines->pdata[i];
+		struct machine *machine = model->machines->pdata[i];
 
-		*state_bits_of(machine) = task_state_bits(
-			source_rows_main_source(model->sources, machine->host)->kernel);
+		*state_bits_of(machine) =
+			machine_declares(machine, OLD_TASK_STATES)
+				? BITS_OLD
+				: task_state_bits(
+					  source_rows_main_source(model->sources, machine->host)
+						  ->kernel);
 	}
 }
 

@@ -9,6 +9,9 @@ extern struct tracker sched_tracker;
 /* `thread` turns out to have been on the CPU since `ts`, with no switch to show for it. */
 void sched_assume(struct model *model, struct cpu *cpu, struct thread *thread, int64_t ts);
 
+/* The same where it contradicts the model: what the CPU and both threads last did is unknown. */
+void sched_correct(struct model *model, struct cpu *cpu, struct thread *thread, int64_t ts);
+
 /* From `ts`, nothing is known of what the CPU runs, nor of the thread that it ran. */
 void sched_lose_track(struct model *model, struct cpu *cpu, int64_t ts);
 

@@ -19,21 +19,23 @@ enum {
 
 struct syscalls {
 	struct syscall_record *just_ended; /* first, for syscall_just_ended() */
-	uint32_t error_names[ERROR_NUMBERS];
 };
 
 enum {
 	FLAGS,
 	ADDRESS,
 	VALUE,
-	RESULT = FLAGS
+	RESULT = FLAGS,
+	UNTIMED
 };
 
 static const struct field_spec clone_fields[] = { [FLAGS] = { "?clone_flags flags" }, { 0 } };
 static const struct field_spec futex_fields[] = {
 	[FLAGS] = { "?op" }, [ADDRESS] = { "?uaddr" }, [VALUE] = { "?val" }, { 0 }
 };
-static const struct field_spec exit_fields[] = { [RESULT] = { "?ret" }, { 0 } };
+static const struct field_spec exit_fields[] = {
+	[RESULT] = { "?ret" }, [UNTIMED] = { "?untimed" }, { 0 }
+};
 
 static inline void begin_call(const struct current_event *ev, int64_t entry, struct call *call)
 {
@@ -159,7 +161,7 @@ static void on_entry(const struct current_event *ev)
 static void note_result(const struct current_event *ev, struct syscall_record *record)
 {
 	struct syscalls *syscalls = model_state(ev->model, &syscall_tracker);
-	uint32_t *names = syscalls->error_names;
+	uint32_t *names = machine_state(ev->machine, &syscall_tracker);
 
 	record->exit = ev->model->event_count - MAX(record->entry, 0);
 	record->ret = read_result(ev->event, get_field(ev, RESULT));
@@ -167,7 +169,7 @@ static void note_result(const struct current_event *ev, struct syscall_record *r
 	if (record->ret >= 0 || record->ret <= -ERROR_NUMBERS)
 		return;
 	if (!names[-record->ret]) {
-		struct slice name = abi_error_name(-record->ret);
+		struct slice name = abi_error_name(ev->machine->architecture, -record->ret);
 
 		names[-record->ret] =
 			name.len ? writer_slice(ev->model->writer, name)
@@ -189,7 +191,7 @@ static struct syscall_record *complete(const struct current_event *ev, struct th
 	}
 	struct syscall_record *record = record_call(ev->model, thread, call);
 
-	record->head.dur = ev->ts - call->ts;
+	record->head.dur = get_field(ev, UNTIMED) ? INSTANT : ev->ts - call->ts;
 	if (is_doubtful) {
 		record->evidence = EVIDENCE_UNKNOWN;
 	} else if (thread->cpu) {
@@ -247,4 +249,6 @@ static const struct handler handlers[] = {
 	{ 0 },
 };
 
-struct tracker syscall_tracker = { handlers, { .model = sizeof(struct syscalls) } };
+struct tracker syscall_tracker = {
+	handlers, { .model = sizeof(struct syscalls), .machine = sizeof(uint32_t[ERROR_NUMBERS]) }
+};

@@ -1,5 +1,6 @@
 #include "model/sched/waits.h"
 
+#include "model/sched/filter.h"
 #include "model/sched/irq.h"
 #include "model/sched/queueing.h"
 
@@ -153,6 +154,8 @@ void waits_begin(struct model *model, struct thread *thread, struct cpu *cpu, en
 	describe_sleep(model, thread, cpu->id);
 	if (thread->wake.happened) {
 		thread->wake.ts = ts;
+		if (!machine_declares(thread->machine, "sched:sched_wakeup"))
+			thread->wake.reported_at = ts;
 		enter_ready(model, thread, thread->wake.waker, cpu, ts);
 	}
 }
@@ -161,7 +164,7 @@ void waits_infer(struct model *model, struct thread *thread, enum state state, i
 {
 	const struct machine *machine = thread->machine;
 	/* While every CPU is recorded, a thread that no event has named cannot have changed. */
-	bool reaches_back = !machine->blind_cpus && state != STATE_READY &&
+	bool reaches_back = !machine->blind_cpus && !machine->is_filtered && state != STATE_READY &&
 			    is_recorded(machine, RECORDED_WAKEUPS);
 
 	thread_become(model, thread, reaches_back ? machine->seen_since : ts,
@@ -186,7 +189,7 @@ static struct thread *subject_of(const struct current_event *ev)
 
 	if (thread && !thread->row.name)
 		thread_name(ev->model, thread, get_text(ev, NAME));
-	return thread;
+	return thread && is_left_out(thread) ? NULL : thread;
 }
 
 static struct waker waker_of(const struct current_event *ev, const struct thread *woken)

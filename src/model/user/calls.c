@@ -8,6 +8,7 @@
 struct frame {
 	int64_t ts, address, losses;
 	uint32_t site;
+	int64_t until; /* FOREVER, unless its entry said how long it lasts */
 };
 
 struct level {
@@ -23,6 +24,7 @@ struct calls {
 	struct thread *thread; /* or NULL, for the calls of no known thread */
 	GArray *frames;
 	int64_t since, outer, losses;
+	int64_t last_return;
 	bool has_lost_its_place;
 	struct level *levels[CALL_LANES];
 };
@@ -132,6 +134,21 @@ static void pop(struct model *model, struct calls *calls, int64_t ts, enum evide
 	record(model, calls, &frame, ts - frame.ts,
 	       frame.losses == calls->losses ? evidence : EVIDENCE_UNKNOWN);
 	draw(model, calls, next_depth(calls), ts, 0);
+	calls->last_return = ts;
+}
+
+static struct frame *frame_at(const struct calls *calls, guint index)
+{
+	return &g_array_index(calls->frames, struct frame, index);
+}
+
+/* Ends the calls whose time is up. One cannot end before those within it. */
+static void expire(struct model *model, struct calls *calls, int64_t ts)
+{
+	while (calls && calls->frames->len && frame_at(calls, calls->frames->len - 1)->until <= ts)
+		pop(model, calls,
+		    MAX(frame_at(calls, calls->frames->len - 1)->until, calls->last_return),
+		    EVIDENCE_SEEN);
 }
 
 /* The thread runs another program, or has ended, so none of its calls will return. */
@@ -162,8 +179,8 @@ static void enter(const struct current_event *ev, int64_t address, uint32_t site
 	if (calls->frames->len == MAX_DEPTH)
 		calls_unwind(ev->model, calls, ev->ts);
 	draw(ev->model, calls, next_depth(calls), ev->ts, site);
-	g_array_append_vals(calls->frames, &(struct frame){ ev->ts, address, calls->losses, site },
-			    1);
+	g_array_append_vals(calls->frames,
+			    &(struct frame){ ev->ts, address, calls->losses, site, FOREVER }, 1);
 }
 
 static void leave_unseen(const struct current_event *ev, struct calls *calls, int64_t address,
@@ -205,6 +222,33 @@ static void leave(const struct current_event *ev, int64_t address, uint32_t site
 	pop(ev->model, calls, ev->ts, EVIDENCE_SEEN);
 }
 
+void calls_enter(const struct current_event *ev, uint32_t site, int64_t until)
+{
+	struct calls *calls = catch_up(ev);
+
+	expire(ev->model, calls, ev->ts);
+	enter(ev, NONE, site);
+
+	guint at = calls->frames->len - 1;
+
+	/* Of those that begin together, the longest is the outermost, in whichever order they come.
+	 */
+	for (; at && until != FOREVER && frame_at(calls, at - 1)->ts == ev->ts &&
+	       frame_at(calls, at - 1)->until < until;
+	     at--) {
+		*frame_at(calls, at) = *frame_at(calls, at - 1);
+		draw(ev->model, calls, at - calls->outer, ev->ts, frame_at(calls, at)->site);
+	}
+	*frame_at(calls, at) = (struct frame){ ev->ts, NONE, calls->losses, site, until };
+	draw(ev->model, calls, at - calls->outer, ev->ts, site);
+}
+
+void calls_leave(const struct current_event *ev)
+{
+	expire(ev->model, catch_up(ev), ev->ts);
+	leave(ev, NONE, 0);
+}
+
 static uint32_t site_of(const struct current_event *ev, int64_t address)
 {
 	if (get_text(ev, NAME).len)
@@ -240,7 +284,7 @@ static bool skip_word(struct slice *text, const char *word)
 	return true;
 }
 
-static void on_mark(const struct current_event *ev)
+void calls_mark(const struct current_event *ev, uint32_t name)
 {
 	struct level *marks =
 		is_task(ev->thread) ? level_of(calls_of(ev), MARKS_DEPTH, ev->ts) : NULL;
@@ -249,8 +293,13 @@ static void on_mark(const struct current_event *ev)
 		return;
 	writer_interval(ev->model->writer, &marks->lane, &marks->now, ev->ts);
 	marks->now.value++;
-	marks->now.object = (uint32_t)ev->binding->row.name;
+	marks->now.object = name;
 	ev->thread->row.flags |= THREAD_MARKS;
+}
+
+static void on_mark(const struct current_event *ev)
+{
+	calls_mark(ev, (uint32_t)ev->binding->row.name);
 }
 
 /* A log record is a call or a return if it says so, and else a mark. */
@@ -303,6 +352,8 @@ static void on_life(struct model *model, struct thread *thread, enum life_event 
 
 	if (!*calls)
 		return;
+	if (event != LIFE_FREED)
+		expire(model, *calls, ts);
 	if (event == LIFE_EXEC || event == LIFE_EXIT)
 		calls_unwind(model, *calls, ts);
 	if (event != LIFE_EXEC && event != LIFE_FREED)
@@ -313,6 +364,7 @@ static void on_life(struct model *model, struct thread *thread, enum life_event 
 
 static void finish(struct model *model, struct machine *machine, int64_t ts)
 {
+	expire(model, *machine_calls(machine), ts);
 	calls_save(model, *machine_calls(machine), ts, true);
 	for (const struct cpu *cpu = NULL; (cpu = cpu_after(machine, cpu));)
 		calls_save(model, *thread_calls(cpu->idle), ts, true);

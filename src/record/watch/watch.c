@@ -7,7 +7,6 @@
 #include "record/tracers.h"
 #include "record/watch/triggers.h"
 
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,7 +14,6 @@
 /* A snapshot is taken when this share of its window lies after the trigger. */
 #define AFTER_PERCENT 30
 #define LONGEST_BACKOFF (600 * SECOND)
-#define REVIEW_NICENESS 10
 
 /* A catch from its trigger to the end of its review. */
 struct firing {
@@ -116,11 +114,13 @@ static void save(struct watch *watch)
 	firing_free(firing);
 }
 
-/* In a group of its own, the child gets no Ctrl-C, and so finishes the last report. */
+/*
+ * In a group of its own, the child gets no Ctrl-C, and so finishes the last report. It is not made
+ * nice, or it would never finish on a machine that is short of CPU.
+ */
 static G_NORETURN void review(const struct watch *watch, struct catch *catch)
 {
 	setpgid(0, 0);
-	setpriority(PRIO_PROCESS, 0, REVIEW_NICENESS);
 	sigprocmask(SIG_SETMASK, &watch->signals.old_mask, NULL);
 
 	enum verdict verdict = watch->request->review(catch, watch->request->data);

@@ -1,4 +1,4 @@
-#include "input/formats/dat_header.h"
+#include "input/formats/ftrace/dat_header.h"
 
 #ifdef HAVE_LIBTRACEEVENT
 

@@ -3,7 +3,7 @@
 #include "dialect/names.h"
 #include "input/files/initcalls.h"
 #include "input/files/recording.h"
-#include "input/formats/dat_header.h"
+#include "input/formats/ftrace/dat_header.h"
 
 static bool has_magic(const uint8_t *head, size_t len)
 {
@@ -20,7 +20,7 @@ struct reader {
 	struct dat_header header;
 	struct kbuffer *pages;
 	struct bytes page, chunk, packed;
-	bool has_stacks, has_switches;
+	bool has_stacks, has_switches, counts_ticks;
 
 	/* Of the stream and the event in hand. */
 	int64_t cpu, tid, ts;
@@ -56,6 +56,8 @@ static uint32_t make_class(struct reader *reader, const struct tracepoint *trace
 	tracepoint_lay_out(tracepoint, layout);
 	reader->has_stacks |= tracepoint->is_stack;
 	reader->has_switches |= g_str_equal(name, "sched_switch");
+	if (tracepoint->has_old_states)
+		recording_declare(reader->recording, OLD_TASK_STATES);
 	return recording_class(
 		reader->recording,
 		event_class_new(name, layout,
@@ -144,6 +146,8 @@ static bool read_events(struct reader *reader)
 		if (size < 0 || at < (const char *)reader->page.data || size > end - at)
 			return false;
 		reader->ts = dat_time(&reader->header, reader->cpu, ts);
+		if (G_UNLIKELY(reader->counts_ticks))
+			reader->ts = recording_ticks(reader->recording, reader->ts);
 		if (!add_record(reader, (struct slice){ at, (size_t)size }))
 			return false;
 	}
@@ -248,9 +252,6 @@ static void describe(struct recording *recording, const struct dat_header *heade
 	}
 	if (header->date > 0 && is_time(header->date))
 		recording->boot_time = recording->clock_offset = header->date;
-	if (header->clock && !header->tsc_multiplier &&
-	    has_word("counter x86-tsc ppc-tb uptime", slice_of(header->clock)))
-		recording->caveat = COUNTER_CLOCK_CAVEAT;
 	for (guint i = 0; header->is_own && i < formats->len; i++) {
 		g_autofree char *name = stored_name(formats->pdata[i]);
 
@@ -267,6 +268,9 @@ static void read_streams(struct reader *reader)
 		tracing->long_size == sizeof(uint32_t) ? KBUFFER_LSIZE_4 : KBUFFER_LSIZE_8,
 		tracing->is_big_endian ? KBUFFER_ENDIAN_BIG : KBUFFER_ENDIAN_LITTLE);
 	describe(reader->recording, &reader->header);
+	reader->counts_ticks =
+		reader->header.clock && !reader->header.tsc_multiplier &&
+		has_word("counter x86-tsc ppc-tb uptime", slice_of(reader->header.clock));
 	tracepoints_name_initcalls(tracing->tracepoints, name_initcall, reader);
 	for (guint i = 0; i < streams->len; i++)
 		read_stream(reader, &g_array_index(streams, struct dat_stream, i));

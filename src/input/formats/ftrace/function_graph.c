@@ -7,7 +7,7 @@
 
 #define HEAD                                                                                       \
 	"^ *(?:(?<ts>\\d+\\.\\d+) \\| +)?(?<cpu>\\d+)\\) +(?:(?<comm>\\S.{0,20}?)-(?<tid>\\d+) "   \
-	"*\\| )?(?: *[\\w.]{4,6} +\\| )?"
+	"*\\| )?(?: *[\\w.]{4,8} +\\| )?"
 #define LINE                                                                                       \
 	HEAD " *(?:[-+!#*@$] +)?(?:(?<dur>\\d+(?:\\.\\d*)?) us *)?\\|(?<indent> +)(?<call>\\S.*)"
 #define CALL                                                                                       \
@@ -16,9 +16,6 @@
 #define SWITCH                                                                                     \
 	"^ *(?<cpu>\\d+)\\) +(?<old_comm>\\S.*?)-(?<old_tid>\\d+) +=> "                            \
 	"+(?<comm>\\S.*?)-(?<tid>\\d+)$"
-
-/* Made-up tids for CPUs start here, past the greatest tid that Linux gives. */
-#define FIRST_STAND_IN 5000000
 
 struct call {
 	int64_t ts;
@@ -73,7 +70,7 @@ static struct task *current_task(struct reader *reader, int64_t cpu, const GMatc
 		reader->cpus[cpu].task = task_of(reader, cpu, match_int(match, "tid", 0), comm);
 	} else if (!reader->cpus[cpu].task) {
 		comm = g_strdup_printf("CPU %" PRId64, cpu);
-		reader->cpus[cpu].task = task_of(reader, cpu, FIRST_STAND_IN + cpu, comm);
+		reader->cpus[cpu].task = task_of(reader, cpu, FIRST_MADE_UP_TID + cpu, comm);
 		reader->lacks_threads = true;
 	}
 	return reader->cpus[cpu].task;
@@ -88,7 +85,7 @@ static bool emit(struct reader *reader, int64_t cpu, const char *event, const ch
 
 	ts = MAX(ts, MAX(task->now, reader->cpus[cpu].now));
 	recording_begin(recording, event);
-	recording_thread(recording, task->tid, task->comm);
+	recording_thread(recording, task->tid, slice_of(task->comm));
 	recording_text(recording, "name", name);
 	if (!recording_end(recording, ts, cpu))
 		return false;
@@ -147,7 +144,7 @@ static bool read_line(void *data, const char *text, bool is_cut G_GNUC_UNUSED)
 	line = line ? line : match_line(SWITCH, text);
 	/* Skip the lines of dashes around a switch, and the arrows around an interrupt. */
 	if (!line)
-		return strstr(text, "----------") || strstr(text, "==========");
+		return *text != '#' && (strstr(text, "----------") || strstr(text, "=========="));
 	int64_t cpu = match_int(line, "cpu", 0);
 
 	if (cpu >= MAX_CPUS)

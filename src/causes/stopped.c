@@ -4,6 +4,9 @@
 #include "model/cpus.h"
 #include "model/labels.h"
 
+/* How soon after the signal all of a process's threads have stopped. */
+#define GROUP_STOP (50 * MILLISECOND)
+
 struct stopping {
 	/* The last signal that could stop the process. Only its main thread has this. */
 	struct stop {
@@ -28,6 +31,11 @@ static const struct field_spec fields[] = { [TARGET] = { "pid" }, [SIGNAL] = { "
 
 static struct tracker tracker;
 
+/* The machine's last signal to stop. */
+struct last_stop {
+	int64_t ts, tid;
+};
+
 static struct stop *stop_of(const struct thread *thread)
 {
 	struct stopping *state = thread_state(thread_leader(thread), &tracker);
@@ -44,6 +52,8 @@ static void on_signal(const struct current_event *ev)
 
 	g_autofree char *name = signal_name(signal);
 
+	*(struct last_stop *)machine_state(ev->machine, &tracker) =
+		(struct last_stop){ ev->ts, tid };
 	*stop_of(thread_get(ev->model, ev->machine, tid)) =
 		(struct stop){ ev->ts, thread_id(acting_thread(ev)),
 			       writer_string(ev->model->writer, name) };
@@ -60,6 +70,22 @@ static void on_kill(const struct current_event *ev)
 static bool is_debugger(const struct wait_end *end)
 {
 	return end->by && end->by->in_call && g_str_equal(end->by->call.text, "ptrace");
+}
+
+/* A signal stops a whole process. So where pids are not recorded, it tells whose a thread is. */
+static void on_wait_begin(struct model *model, struct thread *thread)
+{
+	const struct last_stop *last = machine_state(thread->machine, &tracker);
+
+	if (G_LIKELY(thread->now.state != STATE_STOPPED) || thread->row.pid != NONE || !last->tid ||
+	    model->now - last->ts > GROUP_STOP)
+		return;
+
+	const struct thread *target = thread_find(thread->machine, last->tid);
+
+	if (target && (target == thread || !stop_of(thread)->signal))
+		thread_set_pid(thread, target->row.pid == NONE ? last->tid : target->row.pid,
+			       EVIDENCE_INFERRED);
 }
 
 /* A signal that came before the thread's last stop has had its effect already. */
@@ -87,7 +113,8 @@ static const struct handler handlers[] = {
 
 static struct tracker tracker = {
 	handlers,
-	{ .thread = sizeof(struct stopping) },
+	{ .machine = sizeof(struct last_stop), .thread = sizeof(struct stopping) },
+	.wait_begins = on_wait_begin,
 	.waits.states = 1U << STATE_STOPPED,
 	.wait_ends = on_wait_end,
 };

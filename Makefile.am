@@ -19,6 +19,8 @@ ttop_SOURCES = \
 	src/cli/flame.c \
 	src/cli/help.c \
 	src/cli/help.h \
+	src/cli/home.c \
+	src/cli/home.h \
 	src/cli/index.c \
 	src/cli/info.c \
 	src/cli/links.c \
@@ -26,6 +28,8 @@ ttop_SOURCES = \
 	src/cli/options.c \
 	src/cli/options.h \
 	src/cli/path.c \
+	src/cli/pipes.c \
+	src/cli/pipes.h \
 	src/cli/prose.c \
 	src/cli/prose.h \
 	src/cli/record.c \
@@ -253,6 +257,8 @@ libttop_a_SOURCES = \
 	src/event/render.h \
 	src/event/sources.c \
 	src/event/sources.h \
+	src/index/cache.c \
+	src/index/cache.h \
 	src/index/child.c \
 	src/index/child.h \
 	src/index/clock_events.c \
@@ -546,6 +552,8 @@ libttop_a_SOURCES = \
 	src/query/safe_file.c \
 	src/query/safe_file.h \
 	src/query/series.c \
+	src/query/sql/join_index.c \
+	src/query/sql/join_index.h \
 	src/query/sql/sql.c \
 	src/query/sql/sql.h \
 	src/query/sql/sql_functions.c \

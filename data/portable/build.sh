@@ -48,7 +48,7 @@ cd "$work/build"
 		--build="$(cc -dumpmachine)" --without-babeltrace2 --without-preload \
 		--with-{json-c,libdw,libarchive,libtraceevent,libtracefs} \
 		CFLAGS="-O2 -ffunction-sections" CPPFLAGS="-isystem $include -isystem $include/$triplet" \
-		LDFLAGS="-static -s -Wl,--gc-sections -L$libraries" \
+		LDFLAGS="-static -s -Wl,--gc-sections,--wrap=dlopen -L$libraries" \
 		LIBS="-lpcre2-8 -lelf -llzma -lbz2 -llz4 -lzstd -lz -lnettle -lacl -ltinfo -lm"
 make -s -j"$(nproc)" ttop
 cp ttop "$work/../../ttop-$architecture"

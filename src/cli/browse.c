@@ -7,6 +7,7 @@
 #include "record/watch/catches.h"
 #include "ui/browser.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define AWAIT_US 250000
@@ -52,11 +53,24 @@ static bool print_report(const struct invocation *call, struct workspace *space,
 	return print_info(call, space, error);
 }
 
-/* Waits for the first events, since a session that has just started has written none. */
-static void await_events(const char *const *sources)
+static bool may_gain_events(const char *source, bool has_shown)
+{
+	struct stat status;
+
+	if (stat(source, &status) != 0)
+		return has_shown;
+	return S_ISDIR(status.st_mode) ? access(source, R_OK | X_OK) == 0
+				       : S_ISREG(status.st_mode) && !status.st_size;
+}
+
+/*
+ * Waits for the first events, since a session that has just started has written none. A log that
+ * has just been rotated is missing or empty.
+ */
+static void await_events(const char *const *sources, bool has_shown)
 {
 	for (const char *const *source = sources; *source; source++)
-		if (!g_file_test(*source, G_FILE_TEST_IS_DIR) || access(*source, R_OK | X_OK) != 0)
+		if (!may_gain_events(*source, has_shown))
 			return;
 	if (!follower_sees_events(sources))
 		complain("waiting for events in %s", sources[0]);
@@ -83,7 +97,7 @@ static bool run(const struct invocation *call, GError **error)
 
 	for (bool rebuild = call->follow;; rebuild = true) {
 		if (call->follow)
-			await_events(call->operands);
+			await_events(call->operands, options.may_resume);
 
 		struct session *session = start_session(call, call->operands, true, rebuild, error);
 

@@ -1,3 +1,4 @@
+#include "index/cache.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -5,24 +6,6 @@
 
 #include <sys/stat.h>
 #include <unistd.h>
-
-static int compare_paths(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-/* Lists only files named as ttop names its stores, so that cleaning removes nothing else. */
-static GPtrArray *find_stores(const char *folder)
-{
-	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-
-	for (const char *name; entries && (name = g_dir_read_name(entries));)
-		if (strspn(name, "0123456789abcdef") == 16 && g_str_equal(name + 16, ".db"))
-			g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
-	g_ptr_array_sort(paths, compare_paths);
-	return paths;
-}
 
 static int64_t size_of(const char *path)
 {
@@ -80,7 +63,7 @@ static bool run(const struct invocation *call, GError **error)
 {
 	const char *action = call->operands[0] && !call->operands[1] ? call->operands[0] : "";
 	g_autofree char *folder = cache_folder();
-	g_autoptr(GPtrArray) paths = find_stores(folder);
+	g_autoptr(GPtrArray) paths = cache_stores(folder);
 
 	if (g_str_equal(action, "list"))
 		return list(call, paths);

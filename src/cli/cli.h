@@ -63,6 +63,7 @@ struct invocation {
 	enum reader_choice reader;
 	struct file_options files;
 	struct record_options record;
+	bool has_pipes; /* an operand is the temporary copy of one */
 };
 
 struct command {

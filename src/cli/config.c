@@ -3,6 +3,7 @@
 #include "analysis/thresholds.h"
 #include "base/lines.h"
 #include "base/units.h"
+#include "index/cache.h"
 #include "ui/term/appearance.h"
 
 bool choose(const char *what, const char *text, const char *const *names, unsigned *index,
@@ -90,14 +91,25 @@ bool config_set_threshold(const char *key, const char *value, GError **error)
 		    names, key);
 }
 
+static bool set_cache(const char *key, const char *value, GError **error)
+{
+	gint64 mib;
+
+	if (!g_str_equal(key, "limit"))
+		return fail(error, ERROR_USAGE, "[cache] takes limit, not '%s'", key);
+	if (!g_ascii_string_to_signed(value, 10, 0, INT64_MAX >> 20, &mib, NULL))
+		return fail(error, ERROR_USAGE, "limit takes a whole number of MiB, not '%s'",
+			    value);
+	cache_limit = mib << 20;
+	return true;
+}
+
 static const struct section {
 	const char *name;
 	bool (*set)(const char *key, const char *value, GError **error);
 } sections[] = {
-	{ "terminal", set_terminal },
-	{ "colours", set_colour },
-	{ "colors", set_colour },
-	{ "thresholds", config_set_threshold },
+	{ "terminal", set_terminal },           { "colours", set_colour }, { "colors", set_colour },
+	{ "thresholds", config_set_threshold }, { "cache", set_cache },
 };
 
 static const struct section *find_section(const char *name, GError **error)
@@ -106,7 +118,7 @@ static const struct section *find_section(const char *name, GError **error)
 		if (g_str_equal(name, sections[i].name))
 			return &sections[i];
 	fail(error, ERROR_USAGE,
-	     "the sections are [terminal], [colours] and [thresholds], not [%s]", name);
+	     "the sections are [terminal], [colours], [thresholds] and [cache], not [%s]", name);
 	return NULL;
 }
 

@@ -3,10 +3,11 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/help.h"
+#include "cli/home.h"
 #include "cli/options.h"
+#include "cli/pipes.h"
 
 #include <locale.h>
-#include <sqlite3.h>
 
 enum {
 	EXIT_DONE,
@@ -45,6 +46,22 @@ static void suggest_command(const char *operand, GError **error)
 		g_strconcat(message, g_file_test(operand, G_FILE_TEST_EXISTS) ? "" : hint, NULL);
 }
 
+static bool run_command(const struct command *command, char **operands, GError **error)
+{
+	struct pipes pipes = { 0 };
+	/* The operands of these are a command to run. */
+	bool has_sources = command != &command_record && command != &command_watch;
+	bool good = !has_sources || pipes_copy(&pipes, operands, call.files.unpack_limit, error);
+
+	call.has_pipes = pipes.draft != NULL;
+	if (good && call.has_pipes && call.follow)
+		good = fail(error, ERROR_USAGE,
+			    "--follow needs a file or a folder, and not a pipe");
+	good = good && with_baseline(&call, command->run, error);
+	pipes_clear(&pipes);
+	return good;
+}
+
 static bool run(int argc, char **argv, GError **error)
 {
 	if (!options_parse(&argc, &argv, error))
@@ -63,13 +80,17 @@ static bool run(int argc, char **argv, GError **error)
 	if (!operands->pdata[0])
 		return fail(error, ERROR_USAGE,
 			    "name a trace folder, as in 'ttop my-trace'; see 'ttop --help'");
+
+	const char *first = operands->pdata[0];
+
 	call.operands = (const char *const *)operands->pdata + (named != NULL);
 	call.arguments = options_quote(false);
 	call.sources = options_quote(true);
-	if (options_check(command, error) && with_baseline(&call, command->run, error))
+	if (options_check(command, error) &&
+	    run_command(command, (char **)operands->pdata + (named != NULL), error))
 		return true;
 	if (!named)
-		suggest_command(call.operands[0], error);
+		suggest_command(first, error);
 	return false;
 }
 
@@ -99,8 +120,7 @@ int main(int argc, char **argv)
 	choose_character_set();
 	units_use_unicode(g_get_charset(NULL));
 	signals_catch();
-	/* With memory statistics on, SQLite takes a lock for each allocation. */
-	sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+	home_choose_folders();
 	bool good = run(argc, argv, &error);
 
 	if ((fflush(stdout) != 0 || ferror(stdout)) && good)

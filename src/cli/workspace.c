@@ -49,7 +49,8 @@ struct session *start_session(const struct invocation *call, const char *const *
 					   call->symbols,
 					   .clocks = { call->offsets, call->vcpus },
 					   .files = call->files,
-					   .followed = call->follow ? sources : NULL };
+					   .followed = call->follow ? sources : NULL,
+					   .is_passing = call->has_pipes };
 
 	if (!sources[0]) {
 		fail(error, ERROR_USAGE, "name a trace folder or a store");

@@ -9,11 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-char *cache_folder(void)
-{
-	return g_build_filename(g_get_user_cache_dir(), "ttop", NULL);
-}
-
 static bool check_version(const char *path, uint32_t version, GError **error)
 {
 	return version <= STORE_VERSION ||
@@ -27,6 +22,7 @@ static bool open_saved_store(struct session *session, const char *path, uint32_t
 			     GError **error)
 {
 	session->path = g_strdup(path);
+	session->hold = cache_hold(path);
 	if (!check_version(path, version, error))
 		return false;
 	struct store *store = store_open(path, NULL, error);
@@ -149,14 +145,19 @@ static bool open_traces(struct session *session, const struct session_options *o
 	if (!session->destination ||
 	    (options->store && !check_chosen_place(session, options->store, error)))
 		return false;
-	session->was_reused = !options->rebuild && is_current(session->destination, key);
+	session->was_reused = !options->rebuild && !session->discovery->is_unbounded &&
+			      is_current(session->destination, key);
 	if (session->was_reused) {
 		session->path = g_strdup(session->destination);
+		session->hold = cache_hold(session->path);
 		return true;
 	}
 	if (options->store ? !(session->draft = draft_new(session->destination, error))
 			   : !draft_in_cache(session, error))
 		return false;
+	if (options->is_passing && !options->store)
+		g_clear_pointer(&session->destination, g_free);
+
 	struct index_order order = {
 		.discovery = session->discovery,
 		.input = { .reader = options->reader,
@@ -241,6 +242,7 @@ struct session *session_start(const char *const *sources, const struct session_o
 {
 	struct session *session = g_new0(struct session, 1);
 
+	session->hold = -1;
 	if (!open_sources(session, sources, options, error))
 		g_clear_pointer(&session, session_free);
 	return session;
@@ -256,6 +258,8 @@ bool session_publish(struct session *session, GError **error)
 	g_clear_pointer(&session->draft, draft_free);
 	g_free(session->path);
 	session->path = g_strdup(session->destination);
+	session->hold = cache_hold(session->path);
+	cache_trim();
 	return true;
 }
 
@@ -263,6 +267,8 @@ void session_free(struct session *session)
 {
 	if (!session)
 		return;
+	if (session->hold >= 0)
+		close(session->hold);
 	child_free(session->child);
 	draft_free(session->draft);
 	discovery_free(session->discovery);

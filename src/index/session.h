@@ -1,6 +1,7 @@
 /* Gets a store for what the user named: one that is there already, or a new one. */
 #pragma once
 
+#include "index/cache.h"
 #include "index/child.h"
 #include "index/clocks.h"
 #include "index/draft.h"
@@ -17,11 +18,14 @@ struct session_options {
 	struct clock_options clocks;
 	const char *const
 		*followed; /* the sources again, if the indexer is to wait for more; or NULL */
+	bool is_passing;   /* a source is a copy of a pipe, so its store is of no use to a later run
+			    */
 };
 
 struct session {
 	char *path;          /* of the store to read now */
 	struct child *child; /* while it is being built */
+	int hold;            /* see cache_hold() */
 	bool was_reused;     /* it was found, and can be built again */
 	char *warning;
 
@@ -40,6 +44,3 @@ bool session_publish(struct session *session, GError **error);
 
 /* Stops the indexer, and removes whatever is temporary. */
 void session_free(struct session *session);
-
-/* Where stores are kept. The caller frees it. */
-char *cache_folder(void);

@@ -14,6 +14,7 @@
 
 #define MAX_DEPTH 64
 #define NAMED_STRANGERS 5
+#define MAX_SYSROOT_FILES 20000
 
 struct search {
 	struct discovery *discovery;
@@ -160,6 +161,24 @@ static bool is_listing(const struct file_head *head)
 	return matches;
 }
 
+/* Any file in a sysroot may name functions. Returns how many more may be looked at. */
+static int64_t fingerprint_tree(struct discovery *discovery, const char *path, int64_t budget,
+				int depth)
+{
+	g_autoptr(GPtrArray) names = depth < MAX_DEPTH ? list_folder(path) : NULL;
+
+	for (guint i = 0; names && i < names->len && budget-- > 0; i++) {
+		g_autofree char *inner = g_build_filename(path, names->pdata[i], NULL);
+		struct stat status;
+
+		if (lstat(inner, &status) == 0 && S_ISDIR(status.st_mode))
+			budget = fingerprint_tree(discovery, inner, budget, depth + 1);
+		else if (stat(inner, &status) == 0)
+			fingerprint(discovery, inner, &status);
+	}
+	return budget;
+}
+
 static void add_path(struct discovery *discovery, GPtrArray *list, const char *path,
 		     const struct stat *status)
 {
@@ -167,6 +186,9 @@ static void add_path(struct discovery *discovery, GPtrArray *list, const char *p
 
 	g_ptr_array_add(list, g_strdup(real ? real : path));
 	fingerprint(discovery, list->pdata[list->len - 1], status);
+	if (S_ISDIR(status->st_mode))
+		discovery->is_unbounded |= fingerprint_tree(discovery, list->pdata[list->len - 1],
+							    MAX_SYSROOT_FILES, 0) < 0;
 }
 
 static bool add_file(struct discovery *discovery, const char *path, const struct stat *status,
@@ -294,8 +316,9 @@ static bool search_path(struct search *search, const char *path, GError **error)
 			    path, folder);
 	g_ptr_array_add(search->discovery->strangers, g_strdup(path));
 	return fail(error, ERROR_UNSUPPORTED, "%s: %s", path,
-		    status.st_size ? "neither a trace, a log, an archive nor a ttop store"
-				   : "the file is empty");
+		    !head            ? "not a regular file"
+		    : status.st_size ? "neither a trace, a log, an archive nor a ttop store"
+				     : "the file is empty");
 }
 
 static int compare_folders(const void *a, const void *b)

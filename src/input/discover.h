@@ -34,8 +34,9 @@ struct discovery {
 	GPtrArray *sysroots, *listings; /* paths: where binaries are, and nm's output for some */
 	uint64_t fingerprint;           /* changes with any path, size or time of change */
 	uint64_t files_fingerprint;     /* the same, of the sources alone, without any option */
-	int64_t written_at;             /* the latest change to any file, in epoch seconds */
-	uint64_t identity;              /* changes only with the paths that were given */
+	bool is_unbounded;  /* a sysroot has too many files for the fingerprint to cover */
+	int64_t written_at; /* the latest change to any file, in epoch seconds */
+	uint64_t identity;  /* changes only with the paths that were given */
 };
 
 /* Fails if one of the paths holds nothing that ttop reads. */

@@ -19,6 +19,9 @@ static bool fail_without_events(const struct input *input, const struct discover
 				return fail(error, ERROR_FAILED, "%s: no event can be read: %s",
 					    path, g_array_index(gaps, struct gap, j).detail);
 	}
+	if (discovery->warnings->len)
+		return fail(error, ERROR_FAILED, "no event can be read: %s",
+			    (const char *)discovery->warnings->pdata[0]);
 	return fail(error, ERROR_FAILED,
 		    "%s: the trace has no events; if it is still being recorded, 'lttng stop' "
 		    "writes them out",

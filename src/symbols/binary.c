@@ -52,6 +52,19 @@ void binary_close(struct binary *binary)
 	g_free(binary);
 }
 
+/*
+ * The portable program is linked with --wrap=dlopen. libdw loads libdebuginfod if the machine has
+ * it, and that crashes a static program.
+ */
+/* NOLINTBEGIN */
+void *__wrap_dlopen(const char *path, int flags);
+
+void *__wrap_dlopen(const char *path G_GNUC_UNUSED, int flags G_GNUC_UNUSED)
+{
+	return NULL;
+}
+/* NOLINTEND */
+
 static void read_identity(struct binary *binary)
 {
 	Dwfl_Module *module = binary->private->module;

@@ -19,7 +19,8 @@ static void read_events(const struct discovery *discovery)
 	const struct gap_listener listener = { check_gap, check_gap, NULL };
 	g_autoptr(GError) error = NULL;
 	g_autoptr(GString) text = g_string_new(NULL);
-	struct input *input = input_open(discovery, &(struct input_options){ 0 }, &error);
+	struct input *input =
+		input_open(discovery, &(struct input_options){ .scratch = "fuzz-scratch" }, &error);
 	struct event events[BATCH];
 	int64_t last = 0;
 

@@ -17,6 +17,8 @@
 
 /* Some tracers stamp a packet's end just before its last event. */
 #define END_SLACK MILLISECOND
+/* And its start just after its first. */
+#define BEGIN_SLACK (100 * MILLISECOND)
 
 /* The largest event, with its header, that the fast path read_usual_events() handles. */
 #define USUAL_SIZE 256
@@ -33,8 +35,9 @@ struct direct {
 	uint64_t frequency;
 	struct decoder decoder;
 	struct bytes window;
-	int64_t last;   /* the latest time known to be good, or SINCE_EVER */
-	int64_t latest; /* the latest time that an event of this packet may have */
+	int64_t last; /* the latest time known to be good, or SINCE_EVER */
+	int64_t earliest;
+	int64_t latest; /* with `earliest`, the times that an event of this packet may have */
 	bool watch_zeros, went_back;
 	const char *failure;  /* why the packet was not read to its end */
 	uint64_t usual_until; /* the bit up to which a usual event may start */
@@ -96,6 +99,8 @@ static const char *flaw_text(enum flaw flaw)
 		return "the file ends before the last packet in its index";
 	case FLAW_MAGIC:
 		return "a packet's magic number is wrong";
+	case FLAW_CPU:
+		return "a packet's CPU number is wrong";
 	case FLAW_TIME:
 		return "a packet's times are out of order";
 	default:
@@ -145,6 +150,9 @@ static void start_packet(struct direct *direct)
 	direct->frequency = stream_frequency(packet->stream);
 	direct->latest =
 		end == NONE || end > INT64_MAX - END_SLACK ? INT64_MAX - 2 : end + END_SLACK;
+	direct->earliest = packet->begin == NONE || packet->own
+				   ? INT64_MIN
+				   : to_ns(packet, packet->begin) - BEGIN_SLACK;
 	direct->watch_zeros = packet->begin > 0 && packet->stream->event_header;
 	direct->went_back = false;
 	direct->failure = NULL;
@@ -154,7 +162,7 @@ static void start_packet(struct direct *direct)
 		direct->failure = "the file changed or became unreadable";
 	if (packet->begin != NONE)
 		decoder->clock = (uint64_t)packet->begin;
-	if (packet->own == FLAW_MAGIC || packet->own == FLAW_TIME) {
+	if (packet->own >= FLAW_MAGIC) {
 		int64_t at = MAX(to_ns(packet, packet->begin), direct->last);
 
 		report_damage(direct, packet, at, at, flaw_text(packet->own));
@@ -323,6 +331,8 @@ static inline bool read_event(struct direct *direct, struct event *event)
 	event->cpu = direct->stream.cpu;
 	if (G_UNLIKELY(event->ts > direct->latest))
 		return give_up(direct, "an event's time is past the end of its packet");
+	if (G_UNLIKELY(event->ts < direct->earliest))
+		return give_up(direct, "an event's time is before the start of its packet");
 	if (G_UNLIKELY(event->ts < direct->last))
 		note_time_went_back(direct);
 	else

@@ -102,6 +102,7 @@ static bool read_packet(struct scan *scan, int64_t offset, struct packet *packet
 	packet->sequence = role_value(decoder, ROLE_SEQUENCE);
 	packet->discarded = role_value(decoder, ROLE_DISCARDED);
 	packet->discarded_bits = decoder->role_bits[ROLE_DISCARDED];
+	packet->has_cpu = decoder->role_bits[ROLE_CPU];
 	packet->cpu = cpu >= 0 && cpu < MAX_CPUS ? (int32_t)cpu : NO_CPU;
 	if (decoder->role_bits[ROLE_MAGIC] && (uint32_t)decoder->roles[ROLE_MAGIC] != PACKET_MAGIC)
 		packet->own = FLAW_MAGIC;
@@ -277,6 +278,28 @@ static bool is_crash_buffer(int fd)
 	       load_le32(word) == CRASH_BUFFER_MAGIC;
 }
 
+static bool is_named_for(const struct trace_file *file, int64_t cpu)
+{
+	g_autofree char *pattern = g_strdup_printf("_%" PRId64 "(_[0-9]+)?$", cpu);
+
+	return g_regex_match_simple(pattern, file->name, G_REGEX_RAW, 0);
+}
+
+/* LTTng has the CPU's number in a packet twice, and in its file's name, so two outvote the third.
+ */
+static void repair_cpu(struct packet *all, guint count)
+{
+	const char *tracer = g_hash_table_lookup(all->plan->metadata->environment, "tracer_name");
+
+	if (all->instance == all->cpu || all->instance < 0 || all->instance >= MAX_CPUS ||
+	    !tracer || !g_str_has_prefix(tracer, "lttng") || !all->has_cpu ||
+	    !is_named_for(all->file, all->instance) || is_named_for(all->file, all->cpu))
+		return;
+	all->own = all->own ? all->own : FLAW_CPU;
+	for (guint i = 0; i < count; i++)
+		all[i].cpu = (int32_t)all->instance;
+}
+
 static enum file_verdict scan_file(struct scan *scan, GArray *packets)
 {
 	const struct trace_file *file = scan->model.file;
@@ -289,6 +312,8 @@ static enum file_verdict scan_file(struct scan *scan, GArray *packets)
 		return FILE_STRAY;
 	g_array_set_size(packets, first + reconcile(&g_array_index(packets, struct packet, first),
 						    packets->len - first));
+	repair_cpu(&g_array_index(packets, struct packet, first), packets->len - first);
+
 	struct packet *last = last_packet(packets, first);
 
 	if (!last->after && index_lists_packet(scan->model.folder->path, file->name, file->size))

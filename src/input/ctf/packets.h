@@ -13,6 +13,7 @@ enum flaw {
 	FLAW_GARBAGE, /* bytes that are no packet */
 	FLAW_MAGIC,   /* the magic number is wrong, but the rest holds */
 	FLAW_TIME,    /* its start or end made no sense, and was replaced */
+	FLAW_CPU,     /* so did its CPU */
 };
 
 /* Values that the trace does not record are NONE. */
@@ -27,6 +28,7 @@ struct packet {
 	int64_t instance, sequence, discarded;
 	int32_t cpu;
 	uint8_t discarded_bits;
+	bool has_cpu; /* the field is there, though its value may be no CPU's */
 	enum flaw own, before, after;
 };
 

@@ -25,15 +25,17 @@ static bool has_magic(const uint8_t *head, size_t len)
 #include <stdio.h>
 #include <unistd.h>
 
-#define BLOCK_BYTES 65536
+#define BLOCK_BYTES HEAD_BYTES
 #define MAX_MEMBERS 1000000
 #define LINK_PASSES 4
+#define TAR_BLOCK 512
 
 struct extraction {
 	struct unpacking *job;
 	struct archive *archive;
 	GPtrArray *links; /* each target, then its link */
 	int64_t refused;
+	bool has_hole;
 };
 
 /* The path of `name` relative to `base`. NULL if it lies outside the unpacking folder. */
@@ -55,17 +57,31 @@ static bool fail_damaged(const struct extraction *x, GError **error)
 		    cause ? cause : "it is cut short");
 }
 
+/* Whether a compressed file that begins so is of any use. nm's output begins with an address. */
+static bool is_wanted(const char *head, size_t len)
+{
+	return format_of((const uint8_t *)head, len) ||
+	       (len > 1 && g_ascii_isxdigit(head[0]) &&
+		g_regex_match_full(compiled("^[0-9a-f]{8,16} "), head, (gssize)len, 0, 0, NULL,
+				   NULL));
+}
+
 /* With no file to write to, the data still counts against the limit. */
 static bool copy_data(struct extraction *x, FILE *out, GError **error)
 {
 	char block[BLOCK_BYTES];
 	la_ssize_t len;
 
-	while ((len = archive_read_data(x->archive, block, sizeof block)) > 0) {
+	for (bool is_first = true; (len = archive_read_data(x->archive, block, sizeof block)) > 0;
+	     is_first = false) {
 		if (!unpacking_spend(x->job, len, error))
 			return false;
 		if (out && fwrite(block, 1, (size_t)len, out) != (size_t)len)
 			return fail_errno(error, x->job->path);
+		if (is_first && len == BLOCK_BYTES &&
+		    archive_format(x->archive) == ARCHIVE_FORMAT_RAW &&
+		    !is_wanted(block, BLOCK_BYTES))
+			return true;
 	}
 	return len == 0 || fail_damaged(x, error);
 }
@@ -101,6 +117,13 @@ static bool extract_all(struct extraction *x, GError **error)
 	struct archive_entry *entry;
 
 	for (int status; (status = archive_read_next_header(x->archive, &entry)) != ARCHIVE_EOF;) {
+		/* That block is no header, and the next may be. */
+		if (status == ARCHIVE_RETRY) {
+			x->has_hole = true;
+			if (!unpacking_spend(x->job, TAR_BLOCK, error))
+				return false;
+			continue;
+		}
 		if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
 			return fail_damaged(x, error);
 		if (++x->job->members > MAX_MEMBERS)
@@ -110,7 +133,8 @@ static bool extract_all(struct extraction *x, GError **error)
 		if (!extract(x, entry, error))
 			return false;
 	}
-	return true;
+	return !x->has_hole ||
+	       fail(error, ERROR_FAILED, "a member of %s, whose header is damaged", x->job->path);
 }
 
 /* A link may name another, so this takes several passes. Those that lead nowhere are dropped. */
@@ -138,6 +162,8 @@ static bool unpack(struct unpacking *job, GError **error)
 	archive_read_support_format_tar(x.archive);
 	archive_read_support_format_zip(x.archive);
 	archive_read_support_format_raw(x.archive);
+	/* Or else a block of zeros would pass for the end. */
+	archive_read_set_format_option(x.archive, "tar", "read_concatenated_archives", "1");
 	bool good = archive_read_open_filename(x.archive, job->path, BLOCK_BYTES) == ARCHIVE_OK
 			    ? extract_all(&x, error)
 			    : fail_damaged(&x, error);

@@ -212,14 +212,15 @@ static void on_cpu_named(const struct current_event *ev)
 /* Writes a gap for each CPU that should have had a stream. */
 static void finish(struct model *model, struct machine *machine, int64_t ts)
 {
-	int64_t count = machine->cpus->len;
+	int64_t count = machine->cpus->len, most = MAX(8 * machine->row.cpus, 256);
 
 	for (int32_t number = 0; number < count && machine_coverage(machine)->has_cpu_streams;
 	     number++) {
 		const struct cpu *cpu =
 			(guint)number < machine->cpus->len ? machine->cpus->pdata[number] : NULL;
 
-		if (cpu && cpu_coverage(cpu)->has_stream)
+		/* One damaged number is not to make thousands of CPUs. */
+		if (cpu ? cpu_coverage(cpu)->has_stream : count > most)
 			continue;
 		struct gap_row row = {
 			.id = coverage_of(model)->gap_count++,

@@ -6,6 +6,8 @@
 #include "query/sql/vtab.h"
 
 #define STEPS_PER_CHECK 10000
+#define MAX_MEMORY_MIB 512
+#define MAX_VALUE_MIB 128
 
 struct statement {
 	sqlite3 *db;
@@ -59,6 +61,8 @@ static bool connect(struct statement *statement, const struct table *extra)
 	sql_add_functions(db);
 	views_define(db);
 	sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0);
+	sqlite3_limit(db, SQLITE_LIMIT_LENGTH, MAX_VALUE_MIB << 20);
+	sqlite3_hard_heap_limit64((int64_t)MAX_MEMORY_MIB << 20);
 	sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
 	sqlite3_db_config(db, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 0, NULL);
 	/* Otherwise a misspelt column in double quotes would silently be a string. */
@@ -155,6 +159,13 @@ bool sql_finish(struct statement *statement, GError **error)
 
 	if (good && progress_cancelled(statement->scan.progress))
 		good = fail(error, ERROR_CANCELLED, "cancelled");
+	if (good && statement->status == SQLITE_NOMEM)
+		good = fail(error, ERROR_LIMIT,
+			    "SQL: the query needs more than the limit of %d MiB of memory",
+			    MAX_MEMORY_MIB);
+	if (good && statement->status == SQLITE_TOOBIG)
+		good = fail(error, ERROR_LIMIT, "SQL: a value is longer than the limit of %d MiB",
+			    MAX_VALUE_MIB);
 	if (good && statement->status != SQLITE_ROW && statement->status != SQLITE_DONE)
 		good = fail(error, ERROR_FAILED, "SQL: %s", sqlite3_errmsg(statement->db));
 	statement_free(statement);

@@ -1,5 +1,10 @@
 #include "query/sql/vtab.h"
 
+#include "query/sql/join_index.h"
+
+/* A plan that is used this often is taken for the inner side of a join. */
+#define LOOKUPS_BEFORE_INDEX 16
+
 struct shown_table {
 	struct store *store;
 	const struct table *table;
@@ -10,12 +15,20 @@ struct shown_table {
 struct vtab {
 	sqlite3_vtab base;
 	struct shown_table source;
+	GHashTable *lookups; /* a struct lookups for each plan */
+};
+
+struct lookups {
+	int64_t count;
+	struct join_index *index; /* or NULL */
 };
 
 struct vtab_cursor {
 	sqlite3_vtab_cursor base;
 	struct cursor *cursor;
 	const int64_t *row;
+	const struct join_index *index; /* if the rows come from `range`, and not from `cursor` */
+	struct join_range range;
 
 	struct thread_set *threads;
 	GString *scratch;
@@ -42,6 +55,12 @@ static const char *sql_type(const struct column *column)
 	return "TEXT";
 }
 
+static void lookups_free(void *lookups)
+{
+	join_index_free(((struct lookups *)lookups)->index);
+	g_free(lookups);
+}
+
 static int vtab_connect(sqlite3 *db, void *data, int argc G_GNUC_UNUSED,
 			const char *const *argv G_GNUC_UNUSED, sqlite3_vtab **out,
 			char **message G_GNUC_UNUSED)
@@ -63,12 +82,14 @@ static int vtab_connect(sqlite3 *db, void *data, int argc G_GNUC_UNUSED,
 	struct vtab *vtab = g_new0(struct vtab, 1);
 
 	vtab->source = *source;
+	vtab->lookups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, lookups_free);
 	*out = &vtab->base;
 	return sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS);
 }
 
 static int vtab_disconnect(sqlite3_vtab *vtab)
 {
+	g_hash_table_unref(((struct vtab *)vtab)->lookups);
 	g_free(vtab);
 	return SQLITE_OK;
 }
@@ -197,6 +218,7 @@ static void reset(struct vtab_cursor *own)
 	for (size_t i = 0; i < MAX_ARGUMENTS; i++)
 		g_clear_pointer(&own->arguments[i], sqlite3_value_free);
 	own->row = NULL;
+	own->index = NULL;
 }
 
 static int vtab_close(sqlite3_vtab_cursor *base)
@@ -214,9 +236,8 @@ static int vtab_next(sqlite3_vtab_cursor *base)
 	struct vtab_cursor *own = (struct vtab_cursor *)base;
 	GError *error = NULL;
 
-	own->row = cursor_next(own->cursor);
-
-	if (!own->row)
+	own->row = own->index ? join_index_next(own->index, &own->range) : cursor_next(own->cursor);
+	if (!own->row && own->cursor)
 		cursor_close(g_steal_pointer(&own->cursor), &error);
 	return report(own, error);
 }
@@ -289,6 +310,83 @@ static struct scan base_scan(const struct shown_table *source, int argc, sqlite3
 	return *source->scan;
 }
 
+/* What a plan asks for, as an index can answer it. */
+struct lookup {
+	struct join_keys keys;
+	uint64_t key;
+	struct scan times;
+};
+
+/* False if the plan has an argument, or a value that SQLite would convert before comparing. */
+static bool read_lookup(const struct shown_table *source, char *plan, int argc,
+			sqlite3_value **argv, struct lookup *lookup)
+{
+	for (int i = 0; i < argc; i++) {
+		int number = (int)strtol(plan, &plan, 10), op = (int)strtol(plan, &plan, 10);
+		const struct column *column =
+			number < source->column_count ? &source->table->columns[number] : NULL;
+		bool is_text = column && column->kind == CELL_STRING;
+
+		if (!column ||
+		    sqlite3_value_type(argv[i]) != (is_text ? SQLITE_TEXT : SQLITE_INTEGER))
+			return false;
+		if (op != SQLITE_INDEX_CONSTRAINT_EQ) {
+			if (is_ts(source->table, column))
+				narrow_times(&lookup->times, op, sqlite3_value_int64(argv[i]));
+		} else if (lookup->keys.count < MAX_JOIN_KEYS) {
+			lookup->keys.columns[lookup->keys.count++] = column;
+			lookup->key = join_key_step(
+				lookup->key,
+				is_text ? (struct value){ VALUE_TEXT,
+							  .text = (const char *)sqlite3_value_text(
+								  argv[i]) }
+					: (struct value){ VALUE_INT, .integer = sqlite3_value_int64(
+									     argv[i]) });
+		}
+	}
+	return true;
+}
+
+static bool has_null(int argc, sqlite3_value **argv)
+{
+	for (int i = 0; i < argc; i++)
+		if (sqlite3_value_type(argv[i]) == SQLITE_NULL)
+			return true;
+	return false;
+}
+
+/* Answers from an index, which it builds once the plan has been used often. False if it cannot. */
+static bool look_up(struct vtab_cursor *own, const char *plan, int argc, sqlite3_value **argv)
+{
+	struct vtab *vtab = (struct vtab *)own->base.pVtab;
+	const struct shown_table *source = &vtab->source;
+	struct lookups *lookups = g_hash_table_lookup(vtab->lookups, plan);
+	struct lookup lookup = { .times = { .ts_from = INT64_MIN, .ts_to = INT64_MAX } };
+	struct scan scan = *source->scan;
+	char *rest;
+
+	if (!argc || source->table->flags & TABLE_RANKED)
+		return false;
+	if (!lookups)
+		g_hash_table_insert(vtab->lookups, g_strdup(plan),
+				    lookups = g_new0(struct lookups, 1));
+	if (lookups->index && has_null(argc, argv)) {
+		own->index = lookups->index;
+		own->range = (struct join_range){ 0 };
+		return true;
+	}
+	scan.slots |= g_ascii_strtoull(plan, &rest, 10) | slot_bit(SLOT_TS);
+	if (!read_lookup(source, rest, argc, argv, &lookup))
+		return false;
+	if (++lookups->count == LOOKUPS_BEFORE_INDEX)
+		lookups->index = join_index_new(source->store, source->table, &scan, &lookup.keys);
+	own->index = lookups->index;
+	if (own->index)
+		own->range = join_index_find(own->index, lookup.key, lookup.times.ts_from,
+					     lookup.times.ts_to);
+	return own->index != NULL;
+}
+
 static int vtab_filter(sqlite3_vtab_cursor *base, int number G_GNUC_UNUSED, const char *plan,
 		       int argc, sqlite3_value **argv)
 {
@@ -299,7 +397,8 @@ static int vtab_filter(sqlite3_vtab_cursor *base, int number G_GNUC_UNUSED, cons
 	char *rest;
 
 	reset(own);
-
+	if (look_up(own, plan, argc, argv))
+		return vtab_next(base);
 	scan.slots |= g_ascii_strtoull(plan, &rest, 10);
 	for (int i = 0; i < argc && !error; i++) {
 		int column = (int)strtol(rest, &rest, 10), op = (int)strtol(rest, &rest, 10);

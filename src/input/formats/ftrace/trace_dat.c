@@ -14,6 +14,10 @@ static bool has_magic(const uint8_t *head, size_t len)
 
 #include <kbuffer.h>
 
+#define ORDER_SLACK ((uint64_t)(10 * MILLISECOND))
+/* The first page and the last have one neighbour, from which they are no further than this. */
+#define LONGEST_QUIET ((uint64_t)(24 * 3600 * SECOND))
+
 struct reader {
 	struct recording *recording;
 	struct mapped_file file;
@@ -154,6 +158,22 @@ static bool read_events(struct reader *reader)
 	return true;
 }
 
+/* A CPU's pages are in order of time, so one that its neighbours contradict is damaged. */
+static bool is_out_of_order(const struct reader *reader, uint64_t ts, struct scanner rest)
+{
+	uint64_t next = scan_sized(&rest, sizeof(uint64_t), reader->header.tracing.is_big_endian);
+	bool has_next = !rest.bad && next && next >= reader->page_ts;
+
+	if (!ts || reader->is_cpu_guessed)
+		return false;
+	if (ts < reader->page_ts)
+		return reader->page_ts - ts > ORDER_SLACK;
+	if (has_next && ts > next)
+		return ts - next > ORDER_SLACK;
+	return reader->page_ts ? !has_next && ts - reader->page_ts > LONGEST_QUIET
+			       : has_next && next - ts > LONGEST_QUIET;
+}
+
 static void read_pages(struct reader *reader, struct scanner in, size_t page_size)
 {
 	bool is_big_endian = reader->header.tracing.is_big_endian;
@@ -168,7 +188,7 @@ static void read_pages(struct reader *reader, struct scanner in, size_t page_siz
 			reader->cpu++;
 			reader->page_ts = 0;
 		}
-		if (!load_page(reader, page)) {
+		if (is_out_of_order(reader, ts, in) || !load_page(reader, page)) {
 			recording_damage(reader->recording, reader->cpu);
 			continue;
 		}

@@ -343,6 +343,7 @@ libttop_a_SOURCES = \
 	src/input/files/recording_repeats.c \
 	src/input/files/recording_replay.c \
 	src/input/files/recording_state.h \
+	src/input/files/spikes.h \
 	src/input/files/spool.c \
 	src/input/files/spool.h \
 	src/input/files/stamp.c \
@@ -817,7 +818,9 @@ SHELL_TESTS = \
 	tests/cli/record.test \
 	tests/cli/release.test \
 	tests/cli/reports.test \
+	tests/cli/salvage.test \
 	tests/cli/saving.test \
+	tests/cli/server.test \
 	tests/cli/scenarios.test \
 	tests/cli/scheduling.test \
 	tests/cli/spans.test \

@@ -33,7 +33,7 @@ struct lane_totals thread_totals(struct store *store, const struct thread_entry 
 		return totals;
 	if (!lies_within(store->catalog, thread, from, to))
 		return lane_totals_over(store, lane_id(LANE_THREAD, thread->id), from, to);
-	thread_list_times(&store->catalog->threads, thread, totals.time);
+	thread_list_times(catalog_threads(store->catalog), thread, totals.time);
 	return totals;
 }
 
@@ -190,7 +190,7 @@ static void add_lane(struct store *store, int64_t lane, struct grid grid, const 
 	if (thread && lies_within(store->catalog, thread, edges[first], edges[first + 1])) {
 		int64_t time[STATE_COUNT];
 
-		thread_list_times(&store->catalog->threads, thread, time);
+		thread_list_times(catalog_threads(store->catalog), thread, time);
 		add_totals(&sums[first], time, 0);
 		return;
 	}
@@ -247,7 +247,7 @@ static ALWAYS_INLINE void prefetch_members(const struct catalog *catalog, const 
 		__builtin_prefetch(&far->flags); /* an entry may span two cache lines */
 	}
 	if (near)
-		__builtin_prefetch(catalog->threads.packed.data + near->packed);
+		__builtin_prefetch(catalog_threads(catalog)->packed.data + near->packed);
 }
 
 static enum state greatest(const int64_t *time, enum state first, enum state last)

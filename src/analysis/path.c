@@ -11,6 +11,8 @@
 
 #define MAX_OPEN_LANES 2048
 #define REMEMBERED_LOOPS 32
+#define MAX_SUMS 100000
+#define STEPS_WORTH_A_SUM 16
 
 /* How far back to look for the start of a relay's run: it may have been preempted meanwhile. */
 #define MAX_RELAY_STEPS 256
@@ -345,11 +347,113 @@ static bool is_same_process(const struct thread_entry *a, const struct thread_en
 	return a == b || (a->pid == b->pid && a->pid != NO_PID && a->host == b->host);
 }
 
+/* What ran on the path of one wait. */
+struct wait_sum {
+	uint64_t key;
+	int64_t thread, ts, end;
+	int64_t running, steps;
+	int64_t least_pid, most_pid;
+};
+
+struct path_sums {
+	GMutex lock;
+	GHashTable *waits;
+};
+
+struct path_sums *path_sums_new(void)
+{
+	struct path_sums *sums = g_new0(struct path_sums, 1);
+
+	g_mutex_init(&sums->lock);
+	sums->waits = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+	return sums;
+}
+
+void path_sums_free(struct path_sums *sums)
+{
+	g_hash_table_unref(sums->waits);
+	g_mutex_clear(&sums->lock);
+	g_free(sums);
+}
+
+static int64_t process_number(const struct thread_entry *thread)
+{
+	return thread->pid == NO_PID ? thread->tid : thread->pid;
+}
+
+/* The sum of a wait that the frame's thread begins now, if none of it is the process `own`'s. */
+static const struct wait_sum *find_sum(struct path_sums *sums, struct frame frame, int64_t now,
+				       int64_t own)
+{
+	uint64_t key = hash_step((uint64_t)frame.thread, (uint64_t)now);
+
+	g_mutex_lock(&sums->lock);
+
+	const struct wait_sum *sum = g_hash_table_lookup(sums->waits, &key);
+
+	g_mutex_unlock(&sums->lock);
+	return sum && sum->thread == frame.thread && sum->ts == now && sum->end <= frame.until &&
+			       sum->end < frame.woke_at &&
+			       (own < sum->least_pid || own > sum->most_pid)
+		       ? sum
+		       : NULL;
+}
+
+static void keep_sum(struct path_sums *sums, struct wait_sum sum)
+{
+	sum.key = hash_step((uint64_t)sum.thread, (uint64_t)sum.ts);
+	g_mutex_lock(&sums->lock);
+	if (g_hash_table_size(sums->waits) < MAX_SUMS &&
+	    !g_hash_table_contains(sums->waits, &sum.key))
+		g_hash_table_add(sums->waits, g_memdup2(&sum, sizeof sum));
+	g_mutex_unlock(&sums->lock);
+}
+
+static void add_sum(struct wait_sum *sum, struct wait_sum part)
+{
+	sum->running += part.running;
+	sum->steps += part.steps;
+	sum->least_pid = MIN(sum->least_pid, part.least_pid);
+	sum->most_pid = MAX(sum->most_pid, part.most_pid);
+}
+
+/* Follows the wait on the stack. Returns how much of what ran was of other processes. */
+static int64_t sum_wait(struct path *path, const struct thread_entry *thread,
+			struct path_sums *sums, struct wait_sum *sum)
+{
+	struct path_row row;
+	int64_t own = 0;
+
+	while (path->stack->len && !path->store->error) {
+		struct frame top = g_array_index(path->stack, struct frame, path->stack->len - 1);
+		const struct wait_sum *known =
+			path->now < top.until
+				? find_sum(sums, top, path->now, process_number(thread))
+				: NULL;
+
+		if (known) {
+			add_sum(sum, *known);
+			path->now = known->end;
+		} else if (path->now >= top.until) {
+			g_array_set_size(path->stack, path->stack->len - 1);
+		} else if (step(path, top, &row) && row.state == PATH_RUNNING) {
+			const struct thread_entry *runner =
+				catalog_thread(path->store->catalog, row.head.thread);
+
+			own += is_same_process(runner, thread) ? row.head.dur : 0;
+			add_sum(sum, (struct wait_sum){ .running = row.head.dur,
+							.steps = 1,
+							.least_pid = process_number(runner),
+							.most_pid = process_number(runner) });
+		}
+	}
+	return sum->running - own;
+}
+
 int64_t path_delegated(struct store *store, const struct thread_entry *thread, int64_t from,
-		       int64_t to)
+		       int64_t to, struct path_sums *sums)
 {
 	struct path *path = path_open(store, 0, from, to);
-	struct path_row row;
 	int64_t total = 0;
 
 	path->is_rough = true;
@@ -364,17 +468,21 @@ int64_t path_delegated(struct store *store, const struct thread_entry *thread, i
 			state_is_wait(wait->info.state)
 				? catalog_thread(store->catalog, wait->info.peer)
 				: NULL;
+		bool is_whole = wait->end <= to;
 
 		path->now = MAX(wait->ts, ts);
 		ts = MIN(wait->end, to);
 		if (!waker || is_same_process(waker, thread))
 			continue;
+
+		struct wait_sum sum = {
+			0, thread->id, path->now, ts, .least_pid = INT64_MAX, .most_pid = INT64_MIN
+		};
+
 		push(path, (struct frame){ thread->id, ts, INT64_MAX });
-		while (next_stretch(path, &row))
-			if (row.state == PATH_RUNNING &&
-			    !is_same_process(catalog_thread(store->catalog, row.head.thread),
-					     thread))
-				total += row.head.dur;
+		total += sum_wait(path, thread, sums, &sum);
+		if (is_whole && sum.steps >= STEPS_WORTH_A_SUM)
+			keep_sum(sums, sum);
 	}
 	path_free(path);
 	return total;

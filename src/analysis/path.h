@@ -41,9 +41,19 @@ const struct path_row *path_next(struct path *path);
 
 void path_free(struct path *path);
 
-/* The CPU time of other processes on a thread's path, but for waits that its own process ends. */
+/* Sums of long waits that have been followed once, which a chain of processes would follow again.
+ */
+struct path_sums;
+
+struct path_sums *path_sums_new(void);
+void path_sums_free(struct path_sums *sums);
+
+/*
+ * The CPU time of other processes on a thread's path, but for waits that its own process ends.
+ * Threads may share `sums`, which helps most if children come before their parents.
+ */
 int64_t path_delegated(struct store *store, const struct thread_entry *thread, int64_t from,
-		       int64_t to);
+		       int64_t to, struct path_sums *sums);
 
 /* The arguments of the critical_path table.  */
 enum {

@@ -87,7 +87,7 @@ int64_t task_state_of_letters(struct slice letters, bool is_plugins)
 		char letter = letters.text[i];
 
 		if (letter == 'x' || (letter == 'W' && is_plugins))
-			letter = letter == 'W' ? 'I' : is_plugins ? 'P' : 'X';
+			letter = (char)(letter == 'W' ? 'I' : is_plugins ? 'P' : 'X');
 		if (letter == 'N' || letter == '+')
 			state |= letter == 'N' ? NOLOAD : PREEMPTED;
 		else if (letter && strchr(bits, letter))

@@ -17,13 +17,20 @@ static GHashTable **sightings_of(const struct cpu *cpu)
 
 bool duplicates_possible(const struct model *model, const struct channel *channel, const char *name)
 {
-	for (guint i = 0; i < model->sources->channels->len; i++) {
-		const struct channel *other = model->sources->channels->pdata[i];
+	const GPtrArray *channels = model->sources->channels;
+	bool is_own = is_userspace(channel->source);
+	guint first = is_own ? channel->id : 0;
 
-		if (other != channel &&
-		    (is_userspace(channel->source)
-			     ? other->source == channel->source
-			     : other->source->host == channel->source->host) &&
+	/* A source's channels are next to each other. */
+	while (first &&
+	       ((const struct channel *)channels->pdata[first - 1])->source == channel->source)
+		first--;
+	for (guint i = first; i < channels->len; i++) {
+		const struct channel *other = channels->pdata[i];
+
+		if (is_own && other->source != channel->source)
+			break;
+		if (other != channel && other->source->host == channel->source->host &&
 		    g_hash_table_contains(other->declared, name))
 			return true;
 	}

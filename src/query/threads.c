@@ -37,7 +37,7 @@ struct thread_set *thread_set_with_tid(const struct catalog *catalog, int64_t ti
 {
 	struct thread_set *set = thread_set_new(catalog);
 	size_t count;
-	const struct tid_use *uses = thread_list_find(&catalog->threads, tid, &count);
+	const struct tid_use *uses = thread_list_find(catalog_threads(catalog), tid, &count);
 
 	for (size_t i = 0; i < count; i++)
 		thread_set_add(set, uses[i].thread);
@@ -58,7 +58,7 @@ const struct thread_entry *find_thread(const struct catalog *catalog, int64_t ho
 				       int64_t ts)
 {
 	size_t count;
-	const struct tid_use *uses = thread_list_find(&catalog->threads, tid, &count);
+	const struct tid_use *uses = thread_list_find(catalog_threads(catalog), tid, &count);
 	const struct thread_entry *first = NULL;
 
 	for (size_t i = 0; i < count; i++) {

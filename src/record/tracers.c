@@ -62,7 +62,8 @@ static bool start_ftrace(struct tracers *tracers, const struct profile *profile,
 	}
 	if (no_lttng)
 		complain("cannot record with LTTng: %s", no_lttng->message);
-	return fail(error, ERROR_FAILED, "cannot record with ftrace: %s", cause->message);
+	return fail(error, ERROR_FAILED, "cannot record with ftrace: %s",
+		    cause ? cause->message : "--tracer lttng rules it out");
 }
 
 /* A name with a colon may be the kernel's or a program's. */

@@ -90,6 +90,7 @@ void document_paragraph(struct document doc, const char *lead, const char *text)
 
 void document_table(struct document doc, const GPtrArray *cells, guint columns, unsigned numbers)
 {
+	g_assert(columns);
 	put(doc, "\n", "<table>\n");
 	for (guint i = 0; i < cells->len; i++) {
 		bool is_title = i < columns;

@@ -80,10 +80,10 @@ static const char *const advice[FINDING_KINDS] = {
 	[FINDING_SLOW_CONNECT] =
 		"Keep the connection open, or connect side by side; check how far the peer is",
 	[FINDING_HUNG_TASK] = "Its call trace follows in the log: ttop table messages",
-	[FINDING_SOFT_LOCKUP] = "The call trace that follows in the log says where it spins; in a "
-				"guest, check its host too",
-	[FINDING_RCU_STALL] = "The lines that follow in the log name the CPU and what it ran: ttop "
-			      "table messages",
+	[FINDING_SOFT_LOCKUP] =
+		"The log's next lines say where it spins; in a guest, check its host too",
+	[FINDING_RCU_STALL] =
+		"The log's next lines name the CPU and what it ran: ttop table messages",
 	[FINDING_KERNEL_OOPS] = "Save the whole report from ttop table messages, and reboot: the "
 				"kernel may be unsound",
 	[FINDING_IO_ERROR] =

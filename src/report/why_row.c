@@ -38,6 +38,7 @@ static void *find_record(struct store *store, const struct table *table, const s
 	struct scan scan = scan_all();
 	void *found = NULL;
 
+	g_assert(table);
 	scan.ts_from = head->ts;
 	scan.ts_to = head->ts + 1;
 

@@ -4,6 +4,8 @@
 #include "event/block.h"
 #include "store/legacy.h"
 
+#define MANY_THREADS 20000
+
 static void cache_clear(struct catalog_cache *cache)
 {
 	if (cache->data)
@@ -19,7 +21,9 @@ static void catalog_clear(void *data)
 		g_array_unref(catalog->rows[i]);
 	for (size_t i = 0; i < SERIES_COUNT; i++)
 		g_ptr_array_unref(catalog->chunks[i]);
-	thread_list_clear(&catalog->threads);
+	thread_list_clear(&catalog->threads.list);
+	sqlite3_close(catalog->threads.db);
+	g_mutex_clear(&catalog->threads.lock);
 	cache_clear(&catalog->stored_clues);
 	cache_clear(&catalog->all_clues);
 }
@@ -46,7 +50,8 @@ static struct catalog *catalog_new(void)
 						 : row_schemas[i].width * sizeof(int64_t)));
 	for (size_t i = 0; i < SERIES_COUNT; i++)
 		catalog->chunks[i] = g_ptr_array_new();
-	thread_list_init(&catalog->threads);
+	thread_list_init(&catalog->threads.list);
+	g_mutex_init(&catalog->threads.lock);
 	g_mutex_init(&catalog->stored_clues.lock);
 	g_mutex_init(&catalog->all_clues.lock);
 	return catalog;
@@ -89,11 +94,80 @@ static bool take_row(void *data, enum row_kind kind, const int64_t *row)
 	struct catalog *catalog = data;
 
 	if (kind == ROWS_THREADS)
-		return thread_list_add(&catalog->threads, (const struct thread_row *)row);
+		return thread_list_add(&catalog->threads.list, (const struct thread_row *)row);
 	if (kind == ROWS_CHUNKS)
 		return take_chunk(catalog->rows[kind], (const struct chunk_row *)row);
 	g_array_append_vals(catalog->rows[kind], row, 1);
 	return true;
+}
+
+/* The digest of a finished store's threads, if there are many. Else NONE. */
+static int64_t digest_of_many(sqlite3 *db)
+{
+	g_autofree char *sql =
+		g_strdup_printf("SELECT threads FROM seal WHERE (SELECT max(id) FROM %s) >= %d",
+				row_schemas[ROWS_THREADS].table, MANY_THREADS);
+	sqlite3_stmt *select;
+	int64_t digest = sqlite3_prepare_v2(db, sql, -1, &select, NULL) == SQLITE_OK &&
+					 sqlite3_step(select) == SQLITE_ROW
+				 ? sqlite3_column_int64(select, 0)
+				 : NONE;
+
+	sqlite3_finalize(select);
+	return digest;
+}
+
+/* The catalog gets a connection of its own, since the file may be gone or replaced by then. */
+static bool put_off_threads(sqlite3 *db, struct late_threads *threads)
+{
+	threads->digest = digest_of_many(db);
+	if (threads->digest == NONE ||
+	    sqlite3_open_v2(sqlite3_db_filename(db, "main"), &threads->db, SQLITE_OPEN_READONLY,
+			    NULL) != SQLITE_OK)
+		return false;
+	sqlite3_db_config(threads->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+	sqlite3_db_config(threads->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+	threads->is_pending = digest_of_many(threads->db) == threads->digest;
+	if (!threads->is_pending)
+		g_clear_pointer(&threads->db, sqlite3_close);
+	return threads->is_pending;
+}
+
+void catalog_read_threads(const struct catalog *catalog)
+{
+	struct late_threads *threads = (struct late_threads *)&catalog->threads;
+	uint64_t digest = 0;
+
+	g_mutex_lock(&threads->lock);
+	if (threads->is_pending) {
+		if (schema_read_rows(threads->db, ROWS_THREADS, take_row, (void *)catalog,
+				     &digest) != SQLITE_OK ||
+		    (int64_t)(digest >> 1) != threads->digest) {
+			thread_list_clear(&threads->list);
+			thread_list_init(&threads->list);
+			g_atomic_int_set(&threads->is_damaged, true);
+		}
+		thread_list_seal(&threads->list);
+		g_clear_pointer(&threads->db, sqlite3_close);
+		g_atomic_int_set(&threads->is_pending, false);
+	}
+	g_mutex_unlock(&threads->lock);
+}
+
+static int read_current_rows(sqlite3 *db, struct catalog *catalog)
+{
+	bool is_put_off = put_off_threads(db, &catalog->threads);
+	uint64_t threads = 0;
+	int status = SQLITE_OK;
+
+	for (enum row_kind kind = 0; kind < ROW_KINDS && status == SQLITE_OK; kind++)
+		if (kind != ROWS_THREADS || !is_put_off)
+			status = schema_read_rows(db, kind, take_row, catalog,
+						  kind == ROWS_THREADS ? &threads
+								       : &catalog->digest);
+	catalog->digest = hash_step(catalog->digest,
+				    is_put_off ? (uint64_t)catalog->threads.digest : threads >> 1);
+	return status;
 }
 
 /* One transaction, so that all rows are of the same commit. */
@@ -104,9 +178,10 @@ static int read_rows(sqlite3 *db, struct catalog *catalog)
 
 	if (is_older && !legacy_is_sealed(db, &catalog->digest))
 		status = SQLITE_CORRUPT;
-	for (enum row_kind kind = 0; kind < ROW_KINDS && status == SQLITE_OK; kind++)
-		status = is_older ? legacy_read_rows(db, kind, take_row, catalog)
-				  : schema_read_rows(db, kind, take_row, catalog, &catalog->digest);
+	for (enum row_kind kind = 0; is_older && kind < ROW_KINDS && status == SQLITE_OK; kind++)
+		status = legacy_read_rows(db, kind, take_row, catalog);
+	if (!is_older && status == SQLITE_OK)
+		status = read_current_rows(db, catalog);
 	if (status == SQLITE_OK && catalog_count(catalog, ROWS_TRACE) != 1)
 		status = SQLITE_CORRUPT;
 	if (status == SQLITE_OK) {
@@ -146,7 +221,7 @@ struct catalog *catalog_load(sqlite3 *db, const char *path, GError **error)
 	int status = read_rows(db, catalog);
 
 	if (status == SQLITE_OK) {
-		thread_list_seal(&catalog->threads);
+		thread_list_seal(&catalog->threads.list);
 		index_chunks(catalog);
 		return catalog;
 	}

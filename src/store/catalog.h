@@ -23,7 +23,16 @@ struct catalog {
 	struct trace_row trace;
 	uint64_t digest;
 	GArray *rows[ROW_KINDS]; /* but for the threads; chunks are struct chunk */
-	struct thread_list threads;
+
+	/* Many threads take long to read, so that waits for the first use: see catalog_threads().
+	 */
+	struct late_threads {
+		struct thread_list list;
+		int is_pending, is_damaged; /* atomic */
+		GMutex lock;
+		sqlite3 *db;
+		int64_t digest;
+	} threads;
 	GPtrArray *chunks[SERIES_COUNT]; /* each series' struct chunk, by `first_ts` */
 
 	/* What the analysis works out once for the catalog. Only this part changes, under `lock`.
@@ -43,9 +52,19 @@ bool catalog_belongs_to(const struct catalog *catalog, sqlite3 *db);
 struct catalog *catalog_ref(struct catalog *catalog);
 void catalog_unref(struct catalog *catalog);
 
+void catalog_read_threads(const struct catalog *catalog);
+
+static inline const struct thread_list *catalog_threads(const struct catalog *catalog)
+{
+	if (G_UNLIKELY(__atomic_load_n(&catalog->threads.is_pending, __ATOMIC_ACQUIRE)))
+		catalog_read_threads(catalog);
+	return &catalog->threads.list;
+}
+
 static inline size_t catalog_count(const struct catalog *catalog, enum row_kind kind)
 {
-	return kind == ROWS_THREADS ? catalog->threads.entries->len : catalog->rows[kind]->len;
+	return kind == ROWS_THREADS ? catalog_threads(catalog)->entries->len
+				    : catalog->rows[kind]->len;
 }
 
 /* The row at `index` in id order, or NULL. Only CPUs have ids that differ from it. Not for threads
@@ -78,7 +97,7 @@ static inline const struct site_row *catalog_site(const struct catalog *catalog,
 /* NULL for thread 0, and for threads that a later commit brought. */
 static inline const struct thread_entry *catalog_thread(const struct catalog *catalog, int64_t id)
 {
-	const GArray *rows = catalog->threads.entries;
+	const GArray *rows = catalog_threads(catalog)->entries;
 
 	return id < 1 || id > rows->len ? NULL : &g_array_index(rows, struct thread_entry, id - 1);
 }
@@ -86,7 +105,7 @@ static inline const struct thread_entry *catalog_thread(const struct catalog *ca
 static inline struct thread_row thread_details(const struct catalog *catalog,
 					       const struct thread_entry *thread)
 {
-	return thread_list_row(&catalog->threads, thread);
+	return thread_list_row(catalog_threads(catalog), thread);
 }
 
 static inline int64_t thread_tid_at(const struct catalog *catalog,

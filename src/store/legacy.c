@@ -23,8 +23,19 @@ bool legacy_is_older(sqlite3 *db)
 }
 
 /* The seal covers the tables from `trace` on, in the order in which they were made. */
+static bool has_column(sqlite3 *db, const char *table, const char *column)
+{
+	g_autofree char *sql = g_strdup_printf(
+		"SELECT count(*) FROM pragma_table_info('%s') WHERE name = '%s'", table, column);
+
+	return ask_number(db, sql) > 0;
+}
+
 bool legacy_is_sealed(sqlite3 *db, uint64_t *digest)
 {
+	/* From format 7 on, the threads have a digest of their own. */
+	bool is_split = has_column(db, "seal", "threads");
+	uint64_t threads = 0;
 	sqlite3_stmt *names;
 	int status = sqlite3_prepare_v2(db,
 					"SELECT name FROM sqlite_schema WHERE type = 'table' AND "
@@ -36,20 +47,18 @@ bool legacy_is_sealed(sqlite3 *db, uint64_t *digest)
 		char *sql = sqlite3_mprintf("SELECT * FROM \"%w\" ORDER BY id",
 					    sqlite3_column_text(names, 0));
 
-		status = schema_select_rows(db, sql, ROW_KINDS, NULL, NULL, digest);
+		bool is_apart = is_split && g_strcmp0((const char *)sqlite3_column_text(names, 0),
+						      row_schemas[ROWS_THREADS].table) == 0;
+
+		status = schema_select_rows(db, sql, ROW_KINDS, NULL, NULL,
+					    is_apart ? &threads : digest);
 		sqlite3_free(sql);
 	}
 	sqlite3_finalize(names);
+	if (is_split)
+		*digest = hash_step(*digest, threads >> 1);
 	return status == SQLITE_OK &&
 	       ask_number(db, "SELECT digest FROM seal") == (int64_t)(*digest >> 1);
-}
-
-static bool has_column(sqlite3 *db, const char *table, const char *column)
-{
-	g_autofree char *sql = g_strdup_printf(
-		"SELECT count(*) FROM pragma_table_info('%s') WHERE name = '%s'", table, column);
-
-	return ask_number(db, sql) > 0;
 }
 
 int legacy_read_rows(sqlite3 *db, enum row_kind kind, row_taker take, void *data)

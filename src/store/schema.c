@@ -16,7 +16,7 @@ bool schema_create(sqlite3 *db)
 
 	g_string_printf(sql,
 			"PRAGMA application_id = %d; PRAGMA user_version = %d;"
-			"CREATE TABLE seal(digest INTEGER);"
+			"CREATE TABLE seal(digest INTEGER, threads INTEGER);"
 			"CREATE TABLE strings(id INTEGER PRIMARY KEY, checksum INTEGER, text BLOB);"
 			"CREATE TABLE blobs(id INTEGER PRIMARY KEY, data BLOB);"
 			"CREATE TABLE lanes(lane INTEGER, start INTEGER, data BLOB);"

@@ -55,6 +55,12 @@ void store_damaged(struct store *store, const char *part)
 
 bool store_check(const struct store *store, GError **error)
 {
+	if (!store->error && g_atomic_int_get(&store->catalog->threads.is_damaged)) {
+		if (error)
+			g_clear_error(error);
+		return fail(error, ERROR_CORRUPT, "%s: the store is damaged: its threads",
+			    store->path);
+	}
 	if (!store->error)
 		return true;
 	if (error) {

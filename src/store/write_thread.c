@@ -132,12 +132,16 @@ static void write_batch(struct write_thread *thread, struct scanner in)
 
 static void seal(struct write_thread *thread)
 {
-	uint64_t digest = 0;
+	uint64_t digest = 0, threads = 0;
 
+	/* The threads have a digest of their own, since a reader may leave them for later. */
 	for (enum row_kind kind = 0; kind < ROW_KINDS; kind++)
-		check(thread, schema_read_rows(thread->db, kind, NULL, NULL, &digest) == SQLITE_OK);
-	g_autofree char *sql = g_strdup_printf("INSERT INTO seal VALUES(%" PRId64 "); COMMIT",
-					       (int64_t)(digest >> 1));
+		check(thread,
+		      schema_read_rows(thread->db, kind, NULL, NULL,
+				       kind == ROWS_THREADS ? &threads : &digest) == SQLITE_OK);
+	g_autofree char *sql = g_strdup_printf(
+		"INSERT INTO seal VALUES(%" PRId64 ", %" PRId64 "); COMMIT",
+		(int64_t)(hash_step(digest, threads >> 1) >> 1), (int64_t)(threads >> 1));
 
 	if (!thread->failed && execute(thread, sql) && thread->hook)
 		execute(thread, "PRAGMA wal_checkpoint(PASSIVE)");

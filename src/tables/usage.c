@@ -48,20 +48,30 @@ static struct row *row_of(GArray *rows, const struct thread_entry *thread)
 	return &g_array_index(rows, struct row, thread->id - 1);
 }
 
-static void add_to_ancestors(const struct catalog *catalog, GArray *rows,
-			     const struct thread_entry *process)
+/* Each process passes its totals up once all its children have. A loop of damaged ids never does.
+ */
+static void add_to_ancestors(const struct catalog *catalog, GArray *rows)
 {
-	const int64_t *own = row_of(rows, process)->self;
-	const struct thread_entry *above = process;
+	g_autofree int64_t *waiting = g_new0(int64_t, rows->len + 1);
+	const struct thread_entry *thread, *above;
 
-	/* The depth is bounded, since damaged ids could make a loop of parents. */
-	for (guint depth = 0;
-	     depth < rows->len && (above = thread_above(catalog, above)) && above != process;
-	     depth++)
-		for (size_t i = 0; i < AMOUNTS; i++)
-			if (own[i] != NONE)
-				row_of(rows, above)->children[i] =
-					wrapping_add(row_of(rows, above)->children[i], own[i]);
+	for (int64_t id = 1; (thread = catalog_thread(catalog, id)); id++)
+		if ((above = thread_above(catalog, thread)))
+			waiting[above->id]++;
+	for (int64_t id = 1; (thread = catalog_thread(catalog, id)); id++)
+		for (; !waiting[thread->id] && (above = thread_above(catalog, thread));
+		     thread = above) {
+			const struct row *row = row_of(rows, thread);
+			int64_t *sums = row_of(rows, above)->children;
+
+			for (size_t i = 0; i < AMOUNTS; i++)
+				if (row->self[i] != NONE && sums[i] != NONE)
+					sums[i] = wrapping_add(
+						sums[i],
+						wrapping_add(row->self[i], row->children[i]));
+			waiting[thread->id] = -1;
+			waiting[above->id]--;
+		}
 }
 
 static void add_own_use(struct store *store, const struct scan *scan, GArray *rows)
@@ -79,21 +89,24 @@ static void add_own_use(struct store *store, const struct scan *scan, GArray *ro
 
 		for (size_t i = 0; i < AMOUNTS; i++)
 			row_of(rows, process)->self[i] = use[slots[i]];
-		add_to_ancestors(store->catalog, rows, process);
 	}
 	cursor_close(cursor, NULL);
+	add_to_ancestors(store->catalog, rows);
 }
 
 struct measuring {
 	const struct scan *scan;
 	GArray *rows;
 	int64_t *delegated; /* by thread */
+	struct path_sums *sums;
 };
 
-/* Task 0 fills in each process's own use. Every other task follows the path of the thread `id`. */
-static void measure_part(struct store *store, int64_t id, void *data)
+/* Task 0 fills in each process's own use. Every other follows a thread's path, the youngest first.
+ */
+static void measure_part(struct store *store, int64_t task, void *data)
 {
 	const struct measuring *measuring = data;
+	int64_t id = task ? measuring->rows->len + 1 - task : 0;
 	const struct scan *scan = measuring->scan;
 	const struct thread_entry *thread = catalog_thread(store->catalog, id);
 
@@ -104,12 +117,12 @@ static void measure_part(struct store *store, int64_t id, void *data)
 
 	const struct thread_entry *leader = leader_of(store->catalog, thread);
 
-	progress_set(scan->progress, id, measuring->rows->len);
+	progress_set(scan->progress, task, measuring->rows->len);
 	if (!(leader->flags & THREAD_KERNEL) &&
 	    (!scan->threads || thread_set_has(scan->threads, leader->id)))
-		measuring->delegated[id] =
-			path_delegated(store, thread, MAX(scan->from, thread->ts),
-				       MIN(scan->to, thread_end(store->catalog, thread)));
+		measuring->delegated[id] = path_delegated(
+			store, thread, MAX(scan->from, thread->ts),
+			MIN(scan->to, thread_end(store->catalog, thread)), measuring->sums);
 }
 
 static void add_all_use(struct store *store, const struct scan *scan, GArray *rows)
@@ -117,8 +130,10 @@ static void add_all_use(struct store *store, const struct scan *scan, GArray *ro
 	g_autofree int64_t *delegated = g_new0(int64_t, rows->len + 1);
 	const struct thread_entry *thread;
 
-	parallel_for(store, rows->len + 1, measure_part,
-		     &(struct measuring){ scan, rows, delegated });
+	struct measuring measuring = { scan, rows, delegated, path_sums_new() };
+
+	parallel_for(store, rows->len + 1, measure_part, &measuring);
+	path_sums_free(measuring.sums);
 	for (int64_t id = 1; (thread = catalog_thread(store->catalog, id)); id++)
 		row_of(rows, leader_of(store->catalog, thread))->delegated += delegated[id];
 }

@@ -5,6 +5,21 @@
 
 static enum decode_status decode_step(struct decoder *decoder, const struct step *step);
 
+void decoder_prepare(struct decoder *decoder, const struct plan *plan)
+{
+	if (decoder->register_count > plan->registers)
+		return;
+	g_free(decoder->registers);
+	decoder->register_count = plan->registers + 1U;
+	decoder->registers = g_new0(uint64_t, decoder->register_count);
+}
+
+void decoder_clear(struct decoder *decoder)
+{
+	g_free(decoder->registers);
+	bytes_clear(&decoder->out);
+}
+
 static bool has_bits(const struct decoder *decoder, uint64_t bits)
 {
 	return bits <= decoder->end - decoder->at;

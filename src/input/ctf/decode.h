@@ -20,10 +20,15 @@ struct decoder {
 	uint64_t clock;                /* in cycles */
 	uint64_t roles[ROLE_COUNT];    /* the last value of each */
 	uint8_t role_bits[ROLE_COUNT]; /* its width, or 0 if there was none */
-	uint64_t registers[PLAN_REGISTERS];
+	uint64_t *registers;
+	size_t register_count;
 	struct bytes out; /* what was decoded, packed as event/field.h says */
 	size_t work;
 };
+
+/* A decoder starts as zeros. This gives it the registers for a plan. */
+void decoder_prepare(struct decoder *decoder, const struct plan *plan);
+void decoder_clear(struct decoder *decoder);
 
 /* Decodes one scope, which may be NULL, and appends it to `out`. */
 enum decode_status decode_scope(struct decoder *decoder, const struct step *scope);

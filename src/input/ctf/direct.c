@@ -3,6 +3,7 @@
  * a file that shrinks is a short read instead of a signal. Damage costs the rest of one packet.
  */
 #include "input/ctf/direct.h"
+#include "input/ctf/steps.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -41,7 +42,7 @@ struct direct {
 	bool watch_zeros, went_back;
 	const char *failure;  /* why the packet was not read to its end */
 	uint64_t usual_until; /* the bit up to which a usual event may start */
-	struct event batch[BATCH];
+	struct event *batch;  /* BATCH of them, once the fast path is used */
 };
 
 static const struct packet *packet_at(const struct direct *direct, guint index)
@@ -227,13 +228,12 @@ static bool register_class(struct direct *direct, struct event_plan *plan)
 static inline enum decode_status decode_event(struct direct *direct, struct event *event)
 {
 	struct decoder *decoder = &direct->decoder;
-	const GPtrArray *plans = direct->plan->events;
 	enum decode_status status = decode_header(decoder, direct->plan);
 
 	if (status != DECODE_OK)
 		return status;
 	uint64_t id = decoder->roles[ROLE_EVENT_CLASS];
-	struct event_plan *plan = id < plans->len ? plans->pdata[id] : NULL;
+	struct event_plan *plan = plan_of_event(direct->plan, id);
 
 	if (G_UNLIKELY(!plan))
 		return DECODE_BAD;
@@ -344,11 +344,18 @@ static void allow_usual_events(struct direct *direct)
 {
 	const uint64_t margin = (uint64_t)(USUAL_SIZE + ZERO_RUN) * 8;
 
-	if (direct->plan->shape != HEADER_OTHER && direct->frequency == SECOND &&
-	    direct->decoder.at % 8 == 0 && direct->decoder.end > margin &&
-	    (uint64_t)direct->last == direct->decoder.clock &&
-	    load_le64(decoder_byte(&direct->decoder)))
-		direct->usual_until = direct->decoder.end - margin;
+	if (direct->plan->shape == HEADER_OTHER || direct->frequency != SECOND ||
+	    direct->decoder.at % 8 || direct->decoder.end <= margin ||
+	    (uint64_t)direct->last != direct->decoder.clock ||
+	    !load_le64(decoder_byte(&direct->decoder)))
+		return;
+	direct->usual_until = direct->decoder.end - margin;
+	/* A session may have thousands of streams that are too short to come here. */
+	if (!direct->batch)
+		direct->batch = g_new(struct event, BATCH);
+	if (!direct->plan->shortcuts)
+		direct->packet->stream->shortcuts =
+			plan_allocate(direct->packet->plan, SHORTCUTS, sizeof(struct shortcut));
 }
 
 /*
@@ -358,7 +365,7 @@ static void allow_usual_events(struct direct *direct)
 static NEVER_INLINE struct shortcut measure(const struct stream_plan *stream, uint32_t id,
 					    const uint8_t *fields, size_t most)
 {
-	const struct event_plan *plan = id < stream->events->len ? stream->events->pdata[id] : NULL;
+	const struct event_plan *plan = plan_of_event(stream, id);
 
 	if (!plan || !plan->is_verbatim)
 		return (struct shortcut){ 0 };
@@ -454,8 +461,9 @@ static void direct_free(struct stream *stream)
 	struct direct *direct = (struct direct *)stream;
 
 	g_array_unref(direct->packets);
-	bytes_clear(&direct->decoder.out);
+	decoder_clear(&direct->decoder);
 	bytes_clear(&direct->window);
+	g_free(direct->batch);
 	g_free(direct);
 }
 

@@ -24,25 +24,35 @@ struct metadata *metadata_new(int version)
 
 	metadata->version = version;
 	metadata->environment = g_hash_table_new(g_str_hash, g_str_equal);
-	metadata->strings = g_string_chunk_new(4096);
+	metadata->strings = g_string_chunk_new(512);
 	metadata->types = g_ptr_array_new_with_free_func(g_free);
 	metadata->arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
 	metadata->paths = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
 	metadata->clocks = metadata_array(metadata, sizeof(struct ctf_clock));
-	metadata->streams = metadata_array(metadata, sizeof(struct ctf_stream));
-	metadata->events = metadata_array(metadata, sizeof(struct ctf_event));
+	metadata->streams = g_array_new(FALSE, FALSE, sizeof(struct ctf_stream));
+	metadata->events = g_array_new(FALSE, FALSE, sizeof(struct ctf_event));
 	return metadata;
+}
+
+void metadata_drop_declarations(struct metadata *metadata)
+{
+	for (guint i = 0; i < metadata->types->len; i++)
+		g_clear_pointer(&((struct ctf_type *)metadata->types->pdata[i])->members,
+				g_array_unref);
+	g_clear_pointer(&metadata->streams, g_array_unref);
+	g_clear_pointer(&metadata->events, g_array_unref);
+	g_clear_pointer(&metadata->paths, g_ptr_array_unref);
 }
 
 void metadata_free(struct metadata *metadata)
 {
 	if (!metadata)
 		return;
+	metadata_drop_declarations(metadata);
 	g_hash_table_unref(metadata->environment);
 	g_string_chunk_free(metadata->strings);
 	g_ptr_array_unref(metadata->types);
 	g_ptr_array_unref(metadata->arrays);
-	g_ptr_array_unref(metadata->paths);
 	g_free(metadata);
 }
 
@@ -53,7 +63,7 @@ struct ctf_type *metadata_type(struct metadata *metadata, enum ctf_kind kind)
 	type->kind = kind;
 	type->align = kind == CTF_STRING ? 8 : 1;
 	if (kind == CTF_STRUCT || kind == CTF_VARIANT)
-		type->members = metadata_array(metadata, sizeof(struct ctf_member));
+		type->members = g_array_new(FALSE, FALSE, sizeof(struct ctf_member));
 	g_ptr_array_add(metadata->types, type);
 	return type;
 }
@@ -68,7 +78,7 @@ GArray *metadata_array(struct metadata *metadata, size_t element_size)
 
 char *metadata_string(struct metadata *metadata, const char *text)
 {
-	return text ? g_string_chunk_insert_const(metadata->strings, text) : NULL;
+	return text ? g_string_chunk_insert(metadata->strings, text) : NULL;
 }
 
 char **metadata_take_path(struct metadata *metadata, char **path)

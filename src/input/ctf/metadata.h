@@ -117,6 +117,9 @@ struct metadata {
 struct metadata *metadata_new(int version);
 void metadata_free(struct metadata *metadata);
 
+/* Frees what only compiling a plan needs: streams, events, and types' members and references. */
+void metadata_drop_declarations(struct metadata *metadata);
+
 /* For the parsers: things that live as long as the metadata. */
 struct ctf_type *metadata_type(struct metadata *metadata, enum ctf_kind kind);
 GArray *metadata_array(struct metadata *metadata, size_t element_size);

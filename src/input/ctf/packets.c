@@ -39,6 +39,7 @@ size_t read_fully(int fd, void *buffer, size_t len, int64_t offset)
 struct stream_plan *packet_decode_head(struct decoder *decoder, const struct plan *plan,
 				       enum decode_status *status)
 {
+	decoder_prepare(decoder, plan);
 	memset(decoder->role_bits, 0, sizeof decoder->role_bits);
 	memset(decoder->roles, 0, sizeof decoder->roles);
 	decoder->at = decoder->out.len = decoder->work = 0;
@@ -333,7 +334,7 @@ enum file_verdict packets_scan(const struct trace_folder *folder, const struct t
 	struct scan scan = { .model = { file, folder, plan }, .fd = fd, .progress = progress };
 	enum file_verdict verdict = scan_file(&scan, packets);
 
-	bytes_clear(&scan.decoder.out);
+	decoder_clear(&scan.decoder);
 	close(fd);
 	return verdict;
 }

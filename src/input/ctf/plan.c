@@ -55,9 +55,12 @@ static bool compile_event(struct compiler *compiler, struct stream_plan *stream,
 	for (size_t i = 0; i < G_N_ELEMENTS(event->scopes); i++)
 		event->scopes[i] = compiler->roots[SCOPE_COMMON_CONTEXT + i];
 	find_runs(compiler->plan, event);
-	if (declared->id >= stream->events->len)
-		g_ptr_array_set_size(stream->events, (int)declared->id + 1);
-	stream->events->pdata[declared->id] = event;
+
+	guint place = (guint)(declared->id - stream->first_id);
+
+	if (place >= stream->events->len)
+		g_ptr_array_set_size(stream->events, (int)place + 1);
+	stream->events->pdata[place] = event;
 	return true;
 }
 
@@ -93,6 +96,15 @@ static enum header_shape shape_of(const struct step *header)
 	return has_shape(header, 16, 32) ? HEADER_LARGE : HEADER_OTHER;
 }
 
+static uint64_t lowest_id(const struct metadata *metadata)
+{
+	uint64_t lowest = UINT64_MAX;
+
+	for (guint i = 0; i < metadata->events->len; i++)
+		lowest = MIN(lowest, g_array_index(metadata->events, struct ctf_event, i).id);
+	return lowest;
+}
+
 static bool choose_clock(struct compiler *compiler, struct stream_plan *stream)
 {
 	const GArray *clocks = compiler->plan->metadata->clocks;
@@ -118,7 +130,7 @@ static bool compile_stream(struct compiler *compiler, const struct ctf_stream *d
 
 	stream->id = declared->id;
 	stream->events = g_ptr_array_new();
-	stream->shortcuts = plan_allocate(compiler->plan, SHORTCUTS, sizeof *stream->shortcuts);
+	stream->first_id = lowest_id(metadata);
 	g_ptr_array_add(compiler->plan->streams, stream);
 	compiler->clock = declared->clock;
 	compiler->has_clock = compiler->header_is_used = false;

@@ -74,8 +74,9 @@ struct stream_plan {
 	enum header_shape shape;
 	bool has_clock;
 	const struct ctf_clock *clock; /* NULL if the metadata declares none */
-	GPtrArray *events;             /* of struct event_plan, by id, with holes */
-	struct shortcut *shortcuts;    /* by the low bits of ids; for the reader to fill */
+	GPtrArray *events;             /* of struct event_plan, by id less `first_id`, with holes */
+	uint64_t first_id;
+	struct shortcut *shortcuts; /* by the low bits of ids; for the reader to make */
 };
 
 struct plan {
@@ -83,4 +84,12 @@ struct plan {
 	const struct step *packet_header;
 	GPtrArray *streams;
 	GPtrArray *memory;
+	uint16_t registers; /* the highest that a step saves to */
 };
+
+static inline struct event_plan *plan_of_event(const struct stream_plan *stream, uint64_t id)
+{
+	return id - stream->first_id < stream->events->len
+		       ? stream->events->pdata[id - stream->first_id]
+		       : NULL;
+}

@@ -156,8 +156,9 @@ static const struct step *link_reference(struct compiler *compiler, struct step 
 	}
 	if (!target->saves)
 		target->saves = scope < SCOPE_EVENT_CONTEXT
-					? (uint16_t)(PLAN_REGISTERS - ++compiler->stream_registers)
-					: ++compiler->event_registers;
+					? (uint16_t)(2 * ++compiler->stream_registers - 1)
+					: (uint16_t)(2 * ++compiler->event_registers);
+	compiler->plan->registers = MAX(compiler->plan->registers, target->saves);
 	if (MAX(compiler->stream_registers, compiler->event_registers) >= PLAN_REGISTERS / 2) {
 		unsupported(compiler, step, "is one of too many that depend on others");
 		return NULL;

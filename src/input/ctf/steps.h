@@ -12,8 +12,8 @@ struct compiler {
 	size_t depth, field_count;
 
 	/*
-	 * A stream's fields get registers from the top down, and these stay valid for all its
-	 * events. Each event class reuses the registers below them.
+	 * A stream's fields get the odd registers, and these stay valid for all its events. Each
+	 * event class reuses the even ones.
 	 */
 	uint16_t event_registers, stream_registers;
 

@@ -2,11 +2,14 @@
 #include "input/ctf/trace.h"
 
 #include "base/error.h"
+#include "base/patterns.h"
 
 /* One metadata file, which the streams need until the end. */
 struct description {
 	const struct trace_folder *folder;
-	GString *text;
+	GString *text; /* NULL once nothing more needs it */
+	char *uuid;    /* as the text has it, or NULL */
+	size_t len;
 	struct plan *plan;
 	GError *error;
 	bool is_cut;
@@ -20,6 +23,7 @@ static void description_free(void *data)
 
 	if (description->text)
 		g_string_free(description->text, TRUE);
+	g_free(description->uuid);
 	plan_free(description->plan);
 	g_clear_error(&description->error);
 	g_free(description);
@@ -30,6 +34,8 @@ static void compile(struct description *description)
 	struct metadata *metadata = metadata_parse(description->text, &description->error);
 
 	description->plan = metadata ? plan_compile(metadata, &description->error) : NULL;
+	if (description->plan)
+		metadata_drop_declarations(metadata);
 	if (description->plan && metadata->cut_short) {
 		description->is_cut = true;
 		g_string_truncate(description->text, metadata->whole_len);
@@ -38,37 +44,89 @@ static void compile(struct description *description)
 		       description->is_cut ? "the file is cut short: " : "");
 }
 
+static void drop_text(struct description *description)
+{
+	if (description->text)
+		g_string_free(g_steal_pointer(&description->text), TRUE);
+}
+
+static bool read_text(struct description *description)
+{
+	description->text = metadata_read(description->folder->metadata, &description->is_cut,
+					  &description->error);
+	return description->text != NULL;
+}
+
 /*
  * Rotated chunks share the plan of the longest metadata, since a session only ever appends to it.
+ * `earlier` are the descriptions with the same UUID that have plans of their own.
  */
-static void share_or_compile(GPtrArray *all, guint index)
+static void share_or_compile(GPtrArray *earlier, struct description *own)
 {
-	struct description *own = all->pdata[index];
+	for (guint i = 0; own->uuid && i < earlier->len; i++) {
+		const struct description *other = earlier->pdata[i];
 
-	for (guint i = 0; i < index; i++) {
-		const struct description *other = all->pdata[i];
-
-		if (other->text && other->plan && other->plan->metadata->uuid &&
-		    strstr(own->text->str, "uuid") &&
+		if (other->plan && other->plan->metadata->uuid &&
 		    g_str_has_prefix(other->text->str, own->text->str)) {
 			own->fuller = other;
 			own->is_cut = own->is_cut && other->is_cut;
-			g_string_free(g_steal_pointer(&own->text), TRUE);
+			drop_text(own);
 			return;
 		}
 	}
 	compile(own);
+	g_ptr_array_add(earlier, own);
 }
 
-static int longest_first(const void *a, const void *b)
+static int by_uuid_longest_first(const void *a, const void *b)
 {
-	const GString *left = (*(struct description *const *)a)->text;
-	const GString *right = (*(struct description *const *)b)->text;
+	const struct description *left = *(struct description *const *)a,
+				 *right = *(struct description *const *)b;
+	int order = g_strcmp0(left->uuid, right->uuid);
 
-	return compare_ints(right ? (int64_t)right->len : 0, left ? (int64_t)left->len : 0);
+	return order ? order : compare_ints((int64_t)right->len, (int64_t)left->len);
 }
 
-static GPtrArray *describe(const GPtrArray *folders, struct intake *intake)
+static char *uuid_in(const GString *text)
+{
+	g_autoptr(GMatchInfo) match = NULL;
+
+	return g_regex_match(compiled("(?s)(?:\\btrace\\s*\\{|^\\x1e)[^{}]*\\{?[^{}]*?uuid\"?\\s*[="
+				      ":]\\s*[\"\\[]([^\"\\]]+)"),
+			     text->str, 0, &match)
+		       ? g_match_info_fetch(match, 1)
+		       : NULL;
+}
+
+/* A session may have thousands of traces, so only the texts of one are in memory at a time. */
+static void compile_all(const GPtrArray *all, bool keeps_texts, struct progress *progress)
+{
+	g_autoptr(GPtrArray) sorted = g_ptr_array_copy((GPtrArray *)all, NULL, NULL);
+	g_autoptr(GPtrArray) earlier = g_ptr_array_new();
+
+	g_ptr_array_sort(sorted, by_uuid_longest_first);
+	for (guint i = 0; i < sorted->len; i++) {
+		struct description *own = sorted->pdata[i];
+		const struct description *next = i + 1 < sorted->len ? sorted->pdata[i + 1] : NULL;
+
+		if (!own->error && read_text(own))
+			share_or_compile(earlier, own);
+		progress_beat(progress);
+		if (next && own->uuid && g_strcmp0(own->uuid, next->uuid) == 0)
+			continue;
+		/* The other reader needs the texts of a trace that has any part without a plan. */
+		bool is_needed = keeps_texts;
+
+		for (guint j = 0; j < earlier->len; j++)
+			is_needed |= !((const struct description *)earlier->pdata[j])->plan;
+		for (guint j = 0; j < earlier->len && !is_needed; j++)
+			drop_text(earlier->pdata[j]);
+		g_ptr_array_set_size(earlier, 0);
+	}
+}
+
+static GPtrArray *describe(const GPtrArray *folders, enum reader_choice reader,
+			   struct intake *intake)
 {
 	GPtrArray *all = g_ptr_array_new();
 
@@ -77,20 +135,16 @@ static GPtrArray *describe(const GPtrArray *folders, struct intake *intake)
 
 		description->folder = folders->pdata[i];
 		description->fuller = description;
-		description->text = metadata_read(description->folder->metadata,
-						  &description->is_cut, &description->error);
+		if (folders->len > 1 && read_text(description)) {
+			description->uuid = uuid_in(description->text);
+			description->len = description->text->len;
+			drop_text(description);
+		}
 		intake_keep(intake, description, description_free);
 		g_ptr_array_add(all, description);
 		progress_beat(intake->progress);
 	}
-	g_autoptr(GPtrArray) by_length = g_ptr_array_copy(all, NULL, NULL);
-
-	g_ptr_array_sort(by_length, longest_first);
-	for (guint i = 0; i < by_length->len; i++) {
-		if (((struct description *)by_length->pdata[i])->text)
-			share_or_compile(by_length, i);
-		progress_beat(intake->progress);
-	}
+	compile_all(all, reader == READER_BABELTRACE, intake->progress);
 	return all;
 }
 
@@ -98,19 +152,12 @@ static GPtrArray *describe(const GPtrArray *folders, struct intake *intake)
 static char *trace_key(const struct description *description)
 {
 	const struct description *fuller = description->fuller;
-	g_autoptr(GMatchInfo) match = NULL;
 
 	if (fuller->plan && fuller->plan->metadata->uuid)
 		return g_strdup(fuller->plan->metadata->uuid);
-	if (fuller->text && error_is(fuller->error, ERROR_UNSUPPORTED)) {
-		g_autoptr(GRegex) uuid = g_regex_new("(?s)(?:\\btrace\\s*\\{|^\\x1e)[^{}]*\\{?[^{}]"
-						     "*?uuid\"?\\s*[=:]\\s*[\"\\[]([^\"\\]]+)",
-						     G_REGEX_RAW, 0, NULL);
-
-		if (g_regex_match(uuid, fuller->text->str, 0, &match))
-			return g_match_info_fetch(match, 1);
-	}
-	return g_strdup(description->folder->path);
+	return g_strdup(fuller->uuid && error_is(fuller->error, ERROR_UNSUPPORTED)
+				? fuller->uuid
+				: description->folder->path);
 }
 
 /* An array of parts for each trace, in the order of their first folders. */
@@ -187,7 +234,7 @@ static bool open_trace(const GArray *parts, enum reader_choice reader, struct in
 bool ctf_open(const GPtrArray *folders, enum reader_choice reader, struct intake *intake,
 	      GError **error)
 {
-	g_autoptr(GPtrArray) descriptions = describe(folders, intake);
+	g_autoptr(GPtrArray) descriptions = describe(folders, reader, intake);
 	g_autoptr(GPtrArray) traces = group(descriptions);
 	g_autoptr(GError) first_failure = NULL;
 

@@ -7,8 +7,9 @@
 
 struct trace_part {
 	const struct trace_folder *folder;
-	const GString *text; /* its metadata, or a later form of that from another part */
-	struct plan *plan;   /* NULL if the direct reader does not understand it */
+	const GString
+		*text;     /* for libbabeltrace2: its metadata, or a later form from another part */
+	struct plan *plan; /* NULL if the direct reader does not understand it */
 	const GError *why_not;
 	bool is_cut; /* its metadata file is damaged */
 };

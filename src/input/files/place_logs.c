@@ -112,7 +112,7 @@ static void add_initcall(struct recording *recording, const struct log_entry *en
 
 	if (tid)
 		g_hash_table_insert(callers, (void *)name, GINT_TO_POINTER(tid));
-	if (!g_hash_table_contains(callers, name))
+	if (!name || !g_hash_table_contains(callers, name))
 		return;
 	recording_begin(recording, tid ? "funcgraph_entry" : "funcgraph_exit");
 	recording_context(recording, "tid", GPOINTER_TO_INT(g_hash_table_lookup(callers, name)));

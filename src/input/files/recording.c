@@ -64,6 +64,7 @@ void recording_free(void *data)
 	g_hash_table_unref(state->widths);
 	bytes_clear(&state->shape);
 	bytes_clear(&state->data);
+	bytes_clear(&state->held.data);
 	g_free(state);
 	g_free(recording->about.path);
 	g_free(recording->about.hostname);
@@ -235,24 +236,52 @@ static struct loss *open_loss(const struct track *track)
 	return loss && loss->to == FOR_EVER ? loss : NULL;
 }
 
+static inline void keep(struct recording *recording, struct track *track, struct spooled event,
+			const void *data)
+{
+	struct loss *loss = open_loss(track);
+
+	if (loss)
+		loss->to = event.ts;
+	spool_add(recording->state->spool, &track->events, event, data);
+	good_times_add(&recording->state->times, event.ts);
+	recording->first = MIN(recording->first, event.ts);
+	recording->last = MAX(recording->last, event.ts);
+	recording->events++;
+}
+
+/* `next` is the time of the event after it, or NONE. */
+static void judge_held(struct recording *recording, int64_t next)
+{
+	struct held_event *held = &recording->state->held;
+	struct track *track = g_steal_pointer(&held->track);
+
+	if (was_spike(&recording->state->times, next))
+		recording_damage(recording, held->cpu);
+	else
+		keep(recording, track, held->event, held->data.data);
+}
+
 bool recording_add(struct recording *recording, uint32_t class, int64_t ts, int64_t cpu,
 		   const struct bytes *data)
 {
-	struct track *track = class && is_time(ts) && data->len <= EVENT_MAX_SIZE
-				      ? track_of(recording->state, cpu)
-				      : NULL;
-	struct loss *loss = track ? open_loss(track) : NULL;
+	struct recording_state *state = recording->state;
+	struct track *track =
+		class && is_time(ts) && data->len <= EVENT_MAX_SIZE ? track_of(state, cpu) : NULL;
+	struct spooled event = { ts, class - 1, (uint32_t)data->len };
 
 	progress_beat(recording->intake->progress);
 	if (!track)
 		return false;
-	if (loss)
-		loss->to = ts;
-	spool_add(recording->state->spool, &track->events,
-		  (struct spooled){ ts, class - 1, (uint32_t)data->len }, data->data);
-	recording->first = MIN(recording->first, ts);
-	recording->last = MAX(recording->last, ts);
-	recording->events++;
+	if (G_UNLIKELY(state->held.track))
+		judge_held(recording, ts);
+	if (!is_far_out(&state->times, ts) || !recording->is_in_order) {
+		keep(recording, track, event, data->data);
+		return true;
+	}
+	state->held = (struct held_event){ track, cpu, event, state->held.data };
+	state->held.data.len = 0;
+	bytes_append(&state->held.data, data->data, data->len);
 	return true;
 }
 
@@ -294,6 +323,8 @@ static void add_loss(struct recording *recording, int64_t cpu, enum gap_kind kin
 {
 	struct track *track = track_of(recording->state, cpu);
 
+	if (recording->state->held.track)
+		judge_held(recording, NONE);
 	if (!track)
 		return;
 
@@ -348,6 +379,8 @@ bool recording_seal(struct recording *recording, GError **error)
 {
 	struct recording_state *state = recording->state;
 
+	if (state->held.track)
+		judge_held(recording, NONE);
 	if (!recording->events)
 		return fail(error, ERROR_FAILED, "%s: no event can be read in it", recording->path);
 	for (guint i = 0; i < state->tracks->len; i++)

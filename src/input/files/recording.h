@@ -26,7 +26,8 @@ struct recording {
 	struct source about; /* its `path` is set only if that has syms/kallsyms */
 	bool is_wall_clock;  /* else times count from boot */
 	bool used_zone;
-	bool was_overwritten;                /* each CPU's oldest events are gone */
+	bool is_in_order;     /* so a time that its neighbours contradict is damaged */
+	bool was_overwritten; /* each CPU's oldest events are gone */
 	const char *likely_machine, *caveat; /* constants, or NULL */
 	int64_t boot_time;                   /* or NONE */
 	int64_t clock_offset; /* epoch time less its own, if it states that exactly; else 0 */

@@ -3,6 +3,7 @@
 
 #include "base/intmap.h"
 #include "event/sources.h"
+#include "input/files/spikes.h"
 #include "input/files/spool.h"
 
 struct loss {
@@ -28,6 +29,14 @@ struct recording_state {
 	 */
 	struct bytes shape, data;
 	uint32_t contexts, fields;
+
+	struct good_times times;
+	struct held_event {
+		struct track *track; /* NULL unless an event waits to be judged */
+		int64_t cpu;
+		struct spooled event;
+		struct bytes data;
+	} held;
 };
 
 static inline struct track *track_at(const struct recording_state *state, guint slot)

@@ -57,6 +57,7 @@ bool trace_text_read(struct recording *recording, line_reader read, void *data, 
 
 	if (!lines)
 		return false;
+	recording->is_in_order = true;
 	for (const char *line; (line = lines_next(lines));)
 		trace_text_line(&text, line, lines_is_cut(lines));
 	recording->shortened = lines_shortened(lines);

@@ -219,6 +219,7 @@ void instance_close(struct instance *instance)
 	if (instance->is_dry && instance->path)
 		print_command("rmdir ", instance->path);
 	if (instance->lock >= 0) {
+		g_assert(instance->path);
 		close(instance->lock);
 		remove_instance(instance->path);
 		sweep_dynamic_events(instance);

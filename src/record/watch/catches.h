@@ -20,7 +20,7 @@ struct catch *catch_create(const char *parent, int64_t time, const char *trigger
 /* NULL if the folder is not a catch. */
 struct catch *catch_read(const char *folder);
 bool catch_write(const struct catch *catch, GError **error);
-void catch_free(void *catch);
+void catch_free(void *data);
 
 /* Those directly below `parent`, the oldest first. The caller unrefs the array. */
 GPtrArray *catches_list(const char *parent);

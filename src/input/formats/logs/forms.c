@@ -149,7 +149,11 @@ static void end_members(struct reader *reader)
 static void read_member(struct reader *reader, const char *line)
 {
 	const char *equals = strchr(line, '=');
-	struct slice name = slice_strip(slice_between(line, equals ? equals : line));
+
+	if (!equals)
+		return;
+
+	struct slice name = slice_strip(slice_between(line, equals));
 
 	if (slice_is(name, "MESSAGE"))
 		g_string_assign(reader->text, equals + 1);

@@ -35,7 +35,7 @@ struct perf_attrs perf_attrs_new(void);
 void perf_attrs_clear(struct perf_attrs *attrs);
 
 /* `attr` is a struct perf_event_attr of any size, and `ids` the ids that its records carry. */
-void perf_attrs_add(struct perf_attrs *attrs, struct scanner attr, struct scanner ids);
+void perf_attrs_add(struct perf_attrs *attrs, struct scanner in, struct scanner ids);
 
 /* NULL if no event has this id. */
 struct perf_attr *perf_attrs_find(const struct perf_attrs *attrs, uint64_t id);

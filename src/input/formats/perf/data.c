@@ -4,6 +4,7 @@
  */
 #include "base/error.h"
 #include "input/files/mapping.h"
+#include "input/files/spikes.h"
 #include "input/formats/perf/reader.h"
 
 #include <zstd.h>
@@ -31,6 +32,8 @@ struct file_reader {
 	bool is_unsorted;
 	int64_t latest, round_end, cpu; /* `cpu` is that of the last record */
 	ZSTD_DStream *zstd;
+	struct good_times times;
+	bool is_doubting; /* the time of the last record in the queue */
 };
 
 static bool has_magic(const uint8_t *head, size_t len)
@@ -71,8 +74,23 @@ static void flush(struct file_reader *reader, int64_t until)
 	reader->spare = old;
 }
 
-/* perf makes up records with no time for what was there before it began, and for its last counts.
- */
+/* Keeps or drops the last record in the queue. `next` is the time of the one after it, or NONE. */
+static void judge_last(struct file_reader *reader, int64_t next)
+{
+	int64_t time = g_array_index(reader->queue, struct queued, reader->queue->len - 1).time;
+
+	reader->is_doubting = false;
+	if (was_spike(&reader->times, next)) {
+		g_array_set_size(reader->queue, reader->queue->len - 1);
+		flush(reader, reader->times.previous);
+		recording_damage(reader->perf.recording, reader->cpu);
+		return;
+	}
+	good_times_add(&reader->times, time);
+	reader->latest = MAX(reader->latest, time);
+}
+
+/* perf makes up records with no time: for what was there before, and for its last counts. */
 static void enqueue(struct file_reader *reader, struct perf_record record, const uint8_t *start)
 {
 	struct perf_sample sample = { .time = NONE, .cpu = NONE };
@@ -82,16 +100,30 @@ static void enqueue(struct file_reader *reader, struct perf_record record, const
 	else
 		perf_read_trailer(&reader->perf.attrs, record.body, &sample);
 
-	struct queued queued = { sample.time > 0 && is_time(sample.time) ? sample.time
-									 : reader->latest,
+	bool has_time = sample.time > 0 && is_time(sample.time);
+
+	if (G_UNLIKELY(reader->is_doubting))
+		judge_last(reader, sample.time);
+	if (G_UNLIKELY(!has_time) && record.type == RECORD_SAMPLE && sample.time != NONE &&
+	    sample.time && reader->times.count) {
+		recording_damage(reader->perf.recording, reader->cpu);
+		return;
+	}
+
+	struct queued queued = { has_time ? sample.time : reader->latest,
 				 (uint32_t)reader->records.len,
 				 (uint32_t)(record.body.end - start) };
 
 	reader->cpu = MAX(sample.cpu, NO_CPU);
 	reader->is_unsorted |= queued.time < reader->latest;
-	reader->latest = MAX(reader->latest, queued.time);
 	bytes_append(&reader->records, start, queued.size);
 	g_array_append_val(reader->queue, queued);
+	reader->is_doubting = has_time && is_far_out(&reader->times, queued.time);
+	if (reader->is_doubting)
+		return;
+	if (has_time)
+		good_times_add(&reader->times, queued.time);
+	reader->latest = MAX(reader->latest, queued.time);
 	if (reader->records.len < MOST_QUEUED)
 		return;
 	g_array_sort(reader->queue, by_time);
@@ -105,6 +137,8 @@ static void take_record(struct file_reader *reader, struct perf_record record, c
 	if (record.type < RECORD_ATTR) {
 		enqueue(reader, record, start);
 	} else if (record.type == RECORD_FINISHED_ROUND) {
+		if (reader->is_doubting)
+			judge_last(reader, NONE);
 		flush(reader, reader->round_end);
 		reader->round_end = reader->latest;
 	} else {
@@ -142,6 +176,7 @@ static bool decompress_records(struct file_reader *reader, struct scanner packed
 
 static void note_damage(struct file_reader *reader)
 {
+	reader->is_doubting = false;
 	flush(reader, FOREVER);
 	recording_damage(reader->perf.recording, reader->cpu);
 }

@@ -134,7 +134,7 @@ static void add_track_event(struct perfetto_programs *programs, struct sequence 
 	int64_t real = wire_int(in, REAL, 0);
 	const struct track *track = track_for(programs, uuid);
 	struct slice name = wire_text(in, NAME);
-	char phase = type >= 1 && type <= 4 ? "BEiC"[type - 1] : (char)wire_int(legacy, PHASE, 0);
+	char phase = (char)(type >= 1 && type <= 4 ? "BEiC"[type - 1] : wire_int(legacy, PHASE, 0));
 	double value;
 
 	if (ts == NONE)

@@ -308,11 +308,27 @@ static bool place_next(struct fitting *fitting)
 	return true;
 }
 
+static void warn_of_clock(const struct fitting *fitting, uint32_t host)
+{
+	g_ptr_array_add(
+		fitting->warnings,
+		g_strdup_printf("the clocks of %s and %s are not synchronised, for want of packets "
+				"both ways between them; if you know the difference, give --offset "
+				"%s=TIME",
+				name_of(fitting, 0), name_of(fitting, host),
+				name_of(fitting, host)));
+}
+
 /*
  * Those with an offset from the user are where they say. Each other group keeps its first's clock.
  */
 static void place_hosts(struct fitting *fitting)
 {
+	enum {
+		NAMED_HOSTS = 3
+	};
+	int apart = 0;
+
 	for (uint32_t host = 0; host < fitting->clocks->len; host++) {
 		const char *option = option_for(fitting->options->offsets, name_of(fitting, host));
 		int64_t offset = 0;
@@ -324,17 +340,15 @@ static void place_hosts(struct fitting *fitting)
 		if (!fitting->sites[host].is_placed) {
 			fitting->sites[host].is_placed = true;
 			clock_of(fitting, host)->group = host;
-			g_ptr_array_add(
-				fitting->warnings,
-				g_strdup_printf("the clocks of %s and %s are not synchronised, for "
-						"want of packets both ways between them; if you "
-						"know the difference, give --offset %s=TIME",
-						name_of(fitting, 0), name_of(fitting, host),
-						name_of(fitting, host)));
+			if (++apart <= NAMED_HOSTS)
+				warn_of_clock(fitting, host);
 		}
 		while (place_next(fitting))
 			;
 	}
+	if (apart > NAMED_HOSTS)
+		g_ptr_array_add(fitting->warnings, g_strdup_printf("nor are those of %d more hosts",
+								   apart - NAMED_HOSTS));
 }
 
 static void conclude(const struct fitting *fitting, int64_t start, const GArray *pairs)

@@ -81,7 +81,8 @@ static void add_lines(const struct current_event *ev, const struct field *field,
 {
 	struct slice text = event_text(ev->event, field);
 
-	for (size_t at = 0, len; at < text.len; at += len + 1) {
+	for (size_t at = 0, count = 0, len; at < text.len && count < MAX_FRAMES;
+	     at += len + 1, count++) {
 		const char *end = memchr(text.text + at, '\n', text.len - at);
 		bool is_kernel;
 

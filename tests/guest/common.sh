@@ -15,8 +15,8 @@ start_ttop() {
 }
 
 stop_ttop() {
-	kill $ttop_pid
-	wait $ttop_pid || true
+	kill "$ttop_pid"
+	wait "$ttop_pid" || true
 }
 
 # The scenarios call these. $RECORDER is record or watch.

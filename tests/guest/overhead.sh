@@ -26,6 +26,7 @@ nginx
 # trace-cmd gets the events, the probes, the stacks and the buffer of a real recording.
 start_ttop record --no-open -o model
 peer=(-b "$(cat $tracing/instances/ttop_*/buffer_size_kb)" -C mono)
+# shellcheck disable=SC2013 # no name has a space
 for event in $(sed -E 's/^ttop_[0-9_]+/peer/' $tracing/instances/ttop_*/set_event); do
 	peer+=(-e "$event")
 	[ "$event" != sched:sched_switch ] || peer+=(-R 'stacktrace if prev_state & 15')

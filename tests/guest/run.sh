@@ -2,6 +2,7 @@
 # run.sh LAB PROGRAM FOLDER [PART...]: tries a portable ttop in the lab's guest, and leaves the
 # results in FOLDER. The parts are recorder, incidents, watch, tracers and overhead; by default, all.
 # $SCENARIOS picks some of the lab's scenarios, and $LAB_CACHE the guest.
+# shellcheck disable=SC2317 # the parts are called by name
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 if [ ! -x "$1/run-guest" ]; then
@@ -25,6 +26,7 @@ cp "$here/common.sh" "$here/../support/tap.sh" "$lab/guest"
 cat "$here/kernel_scenarios.sh" >>"$lab/guest/incident-kernel.sh"
 cat "$here/service_scenarios.sh" >>"$lab/guest/incident-services.sh"
 # The scenarios name the PostgreSQL and Python of one Debian release, and a newer guest has others.
+# shellcheck disable=SC2016 # the guest expands it
 sed -i -E 's,postgresql/15/,postgresql/$(ls /usr/lib/postgresql)/,' "$lab"/guest/incident-*.sh
 sed -i -E 's/python3\.11/python3/' "$lab"/scenarios/incidents/*.sh
 
@@ -36,7 +38,7 @@ mkdir -p "$results/$1"
 	# The emulator now and then hangs the guest, so a scenario gets a second try.
 	for _ in 1 2; do
 		rm -rf "$folder" "$folder.tar.xz"
-		"$lab/record-incident" "$2" "$folder" TRACER=$tracer "RECORDER=$1" LIMIT=120 "${@:3}" \
+		"$lab/record-incident" "$2" "$folder" "TRACER=$tracer" "RECORDER=$1" LIMIT=120 "${@:3}" \
 			</dev/null >"$folder.log" 2>&1 && return
 	done
 	echo "$2 did not run to its end; see $folder.log" && false
@@ -56,7 +58,7 @@ part_incidents() {
 	for scenario in ${SCENARIOS:-$(basename -s .sh "$lab"/scenarios/incidents/*.sh)}; do
 		play record "$scenario" || status=1
 	done
-	"$checker" --ttop "$program" --incidents "$results/record" && return $status
+	"$checker" --ttop "$program" --incidents "$results/record" && return "$status"
 }
 
 # watch_for SCENARIO CAUSES: a catch has one of the causes; or, given none, there is no catch.
@@ -76,7 +78,7 @@ part_watch() {
 	watch_for crash-loop crash_loop || status=1
 	watch_for healthy-kernel '' LENGTH=20 || status=1
 	watch_for healthy-services '' LENGTH=20 || status=1
-	return $status
+	return "$status"
 }
 
 # One incident, recorded by LTTng, trace-cmd and perf at once.

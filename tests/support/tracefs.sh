@@ -92,8 +92,8 @@ start_ttop() {
 }
 
 stop_ttop() {
-	kill "-${1:-TERM}" $ttop_pid
-	wait $ttop_pid 2>/dev/null
+	kill "-${1:-TERM}" "$ttop_pid"
+	wait "$ttop_pid" 2>/dev/null
 }
 
 describe_kernel

@@ -103,9 +103,12 @@ static void follow_hosts(struct log *log, struct log_entry *entry)
 
 	if (entry->host && g_str_has_prefix(entry->host, "localhost"))
 		entry->host = NULL;
-	if (!entry->host || g_ptr_array_find(log->hosts, entry->host, NULL) ||
-	    log->hosts->len == MOST_HOSTS)
+	if (!entry->host || g_ptr_array_find(log->hosts, entry->host, NULL))
 		return;
+	if (log->hosts->len == MOST_HOSTS) {
+		log->unread++;
+		return;
+	}
 	if (earlier &&
 	    g_regex_match(compiled("(?i)hostname (set|changed)|(set|changed) hostname|hostnamed"),
 			  entry->text, 0, NULL))

@@ -27,6 +27,7 @@ struct metadata *metadata_new(int version)
 	metadata->strings = g_string_chunk_new(512);
 	metadata->types = g_ptr_array_new_with_free_func(g_free);
 	metadata->arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+	metadata->member_lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
 	metadata->paths = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
 	metadata->clocks = metadata_array(metadata, sizeof(struct ctf_clock));
 	metadata->streams = g_array_new(FALSE, FALSE, sizeof(struct ctf_stream));
@@ -36,9 +37,7 @@ struct metadata *metadata_new(int version)
 
 void metadata_drop_declarations(struct metadata *metadata)
 {
-	for (guint i = 0; i < metadata->types->len; i++)
-		g_clear_pointer(&((struct ctf_type *)metadata->types->pdata[i])->members,
-				g_array_unref);
+	g_clear_pointer(&metadata->member_lists, g_ptr_array_unref);
 	g_clear_pointer(&metadata->streams, g_array_unref);
 	g_clear_pointer(&metadata->events, g_array_unref);
 	g_clear_pointer(&metadata->paths, g_ptr_array_unref);
@@ -62,8 +61,10 @@ struct ctf_type *metadata_type(struct metadata *metadata, enum ctf_kind kind)
 
 	type->kind = kind;
 	type->align = kind == CTF_STRING ? 8 : 1;
-	if (kind == CTF_STRUCT || kind == CTF_VARIANT)
+	if (kind == CTF_STRUCT || kind == CTF_VARIANT) {
 		type->members = g_array_new(FALSE, FALSE, sizeof(struct ctf_member));
+		g_ptr_array_add(metadata->member_lists, type->members);
+	}
 	g_ptr_array_add(metadata->types, type);
 	return type;
 }

@@ -112,6 +112,7 @@ struct metadata {
 
 	GStringChunk *strings;
 	GPtrArray *types, *arrays, *paths;
+	GPtrArray *member_lists; /* a copy of a type shares its list */
 };
 
 struct metadata *metadata_new(int version);

@@ -84,8 +84,8 @@ static const char *const advice[FINDING_KINDS] = {
 		"The log's next lines say where it spins; in a guest, check its host too",
 	[FINDING_RCU_STALL] =
 		"The log's next lines name the CPU and what it ran: ttop table messages",
-	[FINDING_KERNEL_OOPS] = "Save the whole report from ttop table messages, and reboot: the "
-				"kernel may be unsound",
+	[FINDING_KERNEL_OOPS] =
+		"Save the report from ttop table messages, and reboot: the kernel may be unsound",
 	[FINDING_IO_ERROR] =
 		"Check the disk and its path (smartctl -a), and then the file system on it",
 	[FINDING_TIMER_LATENCY] = ISOLATE,

@@ -107,12 +107,15 @@ static void compile_all(const GPtrArray *all, bool keeps_texts, struct progress 
 	g_ptr_array_sort(sorted, by_uuid_longest_first);
 	for (guint i = 0; i < sorted->len; i++) {
 		struct description *own = sorted->pdata[i];
-		const struct description *next = i + 1 < sorted->len ? sorted->pdata[i + 1] : NULL;
+		bool is_last =
+			i + 1 == sorted->len || !own->uuid ||
+			g_strcmp0(own->uuid,
+				  ((const struct description *)sorted->pdata[i + 1])->uuid) != 0;
 
 		if (!own->error && read_text(own))
 			share_or_compile(earlier, own);
 		progress_beat(progress);
-		if (next && own->uuid && g_strcmp0(own->uuid, next->uuid) == 0)
+		if (!is_last)
 			continue;
 		/* The other reader needs the texts of a trace that has any part without a plan. */
 		bool is_needed = keeps_texts;

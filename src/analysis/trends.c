@@ -43,9 +43,12 @@ static void add_load(GArray *trends, struct store *store, const struct scan *sca
 	struct trend trend = { TREND_LOAD };
 	const struct cpu_row *cpu;
 
-	for (int64_t i = 0; (cpu = catalog_row(store->catalog, ROWS_CPUS, i)); i++)
+	for (int64_t i = 0; (cpu = catalog_row(store->catalog, ROWS_CPUS, i)); i++) {
+		int64_t lane = lane_id(LANE_CPU, cpu->id);
+
 		if (scan->host == ANY_HOST || scan->host == cpu_host(cpu->id))
-			g_array_append_vals(lanes, &(int64_t){ lane_id(LANE_CPU, cpu->id) }, 1);
+			g_array_append_val(lanes, lane);
+	}
 	if (!lanes->len)
 		return;
 	cells_of_lanes(store, (const void *)lanes->data, lanes->len, grid, cells, scan->progress);

@@ -69,8 +69,8 @@ static void append_block(struct lines *lines, const uint8_t *block, size_t len)
 			g_string_append_len(text, (const char *)block + i, (gssize)run);
 	}
 	lines->needs_cleaning = memchr(text->str, ESCAPE, text->len) ||
-				memchr(text->str, NO_BREAK_SPACE[0], text->len) ||
-				memchr(text->str, BYTE_ORDER_MARK[0], text->len);
+				memchr(text->str, (uint8_t)NO_BREAK_SPACE[0], text->len) ||
+				memchr(text->str, (uint8_t)BYTE_ORDER_MARK[0], text->len);
 }
 
 /* False at the end of the file. */

@@ -33,8 +33,8 @@ static struct tracker tracker;
 static bool is_stuck(const struct model *model, const struct thread *thread, int64_t ts)
 {
 	return !thread->cpu && state_is_wait(thread->now.state) &&
-	       waits_known_until(thread, ts) == ts &&
-	       ts - thread->last_out >= tracker_floor(model, &tracker) && thread->last_out != NONE;
+	       waits_known_until(thread, ts) == ts && thread->last_out != NONE &&
+	       ts - thread->last_out >= tracker_floor(model, &tracker);
 }
 
 static bool is_mutex_waiter(const struct thread *thread)

@@ -20,8 +20,9 @@ static void append_thread(GString *out, struct store *store, const struct thread
 {
 	g_string_append_printf(out, " --tid %d", thread->tid);
 	if (catalog_count(store->catalog, ROWS_HOSTS) > 1) {
-		g_autofree char *quoted = g_shell_quote(
-			store_string_or(store, get_host(store, &(int64_t){ thread->host }, 0), ""));
+		const int64_t host = thread->host;
+		g_autofree char *quoted =
+			g_shell_quote(store_string_or(store, get_host(store, &host, 0), ""));
 
 		g_string_append_printf(out, " --host %s", g_strdelimit(quoted, "\n", '?'));
 	}

@@ -259,7 +259,8 @@ bool instance_set(struct instance *instance, const char *file, const char *value
 	       explain_refusal(path, error);
 }
 
-static bool append(struct tracefs_instance *handle, const char *file, const char *line)
+static bool append(struct tracefs_instance *handle, const char *file G_GNUC_UNUSED,
+		   const char *line)
 {
 	g_autofree char *text = g_strconcat(line, "\n", NULL);
 

@@ -28,7 +28,7 @@ static int64_t number_in(struct slice part, int64_t absent)
 
 struct marker marker_read(struct slice text)
 {
-	if (text.len >= strlen(WRITER) && memcmp(text.text, WRITER, strlen(WRITER)) == 0)
+	if (slice_starts(text, WRITER))
 		text = after(text, strlen(WRITER));
 	while (text.len && g_ascii_isspace(text.text[text.len - 1]))
 		text.len--;

@@ -56,6 +56,8 @@ libttop_a_SOURCES = \
 	src/analysis/clues.h \
 	src/analysis/cycles.c \
 	src/analysis/cycles.h \
+	src/analysis/delegated.c \
+	src/analysis/delegated.h \
 	src/analysis/diff/diff.c \
 	src/analysis/diff/diff.h \
 	src/analysis/diff/diff_row.h \
@@ -149,11 +151,16 @@ libttop_a_SOURCES = \
 	src/base/json.h \
 	src/base/lines.c \
 	src/base/lines.h \
+	src/base/numbers.c \
+	src/base/numbers.h \
+	src/base/parts.h \
 	src/base/paths.c \
 	src/base/paths.h \
 	src/base/patterns.c \
 	src/base/patterns.h \
 	src/base/progress.h \
+	src/base/quantiles.c \
+	src/base/quantiles.h \
 	src/base/signals.c \
 	src/base/signals.h \
 	src/base/spelling.c \
@@ -420,6 +427,8 @@ libttop_a_SOURCES = \
 	src/model/counters.h \
 	src/model/cpus.c \
 	src/model/cpus.h \
+	src/model/delegation.c \
+	src/model/delegation.h \
 	src/model/duplicates.c \
 	src/model/duplicates.h \
 	src/model/io/descriptors.c \
@@ -544,8 +553,6 @@ libttop_a_SOURCES = \
 	src/query/page.c \
 	src/query/parallel.c \
 	src/query/parallel.h \
-	src/query/quantiles.c \
-	src/query/quantiles.h \
 	src/query/query.c \
 	src/query/query.h \
 	src/query/rowset.c \
@@ -563,6 +570,8 @@ libttop_a_SOURCES = \
 	src/query/sql/views.h \
 	src/query/sql/vtab.c \
 	src/query/sql/vtab.h \
+	src/query/summaries.c \
+	src/query/summaries.h \
 	src/query/table.c \
 	src/query/table.h \
 	src/query/threads.c \
@@ -686,7 +695,8 @@ libttop_a_SOURCES = \
 	src/store/legacy.h \
 	src/store/packer.c \
 	src/store/packer.h \
-	src/store/records.c \
+	src/store/record_codec.c \
+	src/store/record_codec.h \
 	src/store/records.h \
 	src/store/rows.c \
 	src/store/rows.h \
@@ -696,7 +706,12 @@ libttop_a_SOURCES = \
 	src/store/states.h \
 	src/store/store.c \
 	src/store/store.h \
+	src/store/summariser.c \
+	src/store/summariser.h \
+	src/store/summary_kinds.h \
 	src/store/task.h \
+	src/store/task_queue.c \
+	src/store/task_queue.h \
 	src/store/thread_list.c \
 	src/store/thread_list.h \
 	src/store/write_thread.c \

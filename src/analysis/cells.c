@@ -104,9 +104,8 @@ static void note_longest(const struct walk *walk, const struct interval *longest
 	if (!walk->thread || state_is_on_cpu(longest->info.state))
 		return;
 
-	struct blame blame =
-		cause_of(clues_of(walk->reader->store), walk->thread, longest, MAX(ts, longest->ts))
-			.blame;
+	struct blame blame = blame_at(clues_of(walk->reader->store), walk->thread, longest,
+				      MAX(ts, longest->ts));
 
 	cell->cause = blame.cause;
 	cell->peer = blame.cause ? (blame.culprit == (uint32_t)walk->thread->id ? 0 : blame.culprit)

@@ -156,36 +156,41 @@ const GArray *clues_list(const struct clues *clues)
 	return clues->list;
 }
 
-/* Walks the clues of one owner that overlap a range, latest first. */
+/* Walks the clues of one owner that end after a time, in the order in which they begin. */
 struct overlap {
-	const struct entry *first, *at;
+	const struct entry *at, *end;
 	int64_t from;
 };
 
 static struct overlap overlap_of(const struct clues *clues, unsigned scope, int64_t owner,
-				 int64_t from, int64_t to)
+				 int64_t from)
 {
 	const GArray *entries =
 		clues->by_owner[scope] ? g_hash_table_lookup(clues->by_owner[scope], &owner) : NULL;
-	const struct entry *first = entries ? (const void *)entries->data : NULL;
+
+	if (!entries)
+		return (struct overlap){ 0 };
+
+	const struct entry *first = (const void *)entries->data;
 	guint low = 0;
 
-	for (guint high = entries ? entries->len : 0; low < high;) {
+	for (guint high = entries->len; low < high;) {
 		guint middle = (low + high) / 2;
 
-		if (first[middle].clue->head.ts < to)
+		if (first[middle].reach <= from)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	return (struct overlap){ first, first ? first + low : NULL, from };
+	return (struct overlap){ first + low, first + entries->len, from };
 }
 
-static const struct clue_record *overlap_next(struct overlap *overlap)
+/* The next that begins before `to`. */
+static const struct clue_record *overlap_next(struct overlap *overlap, int64_t to)
 {
-	while (overlap->at != overlap->first && overlap->at[-1].reach > overlap->from)
-		if (end_of((--overlap->at)->clue) > overlap->from)
-			return overlap->at->clue;
+	while (overlap->at != overlap->end && overlap->at->clue->head.ts < to)
+		if (end_of(overlap->at++->clue) > overlap->from)
+			return overlap->at[-1].clue;
 	return NULL;
 }
 
@@ -224,18 +229,19 @@ static struct blame blame_of(const struct clue_record *clue, struct blame label)
 }
 
 struct claim cause_of(const struct clues *clues, const struct thread_entry *thread,
-		      const struct interval *interval, int64_t ts)
+		      const struct interval *interval, int64_t ts, int64_t to)
 {
 	const int64_t owners[SCOPES] = { thread->id, process_of(thread), interval->info.cpu,
 					 thread->host };
 	struct blame label = cause_by_id(interval->info.blame.cause) ? interval->info.blame
 								     : (struct blame){ 0 };
-	struct claim claim = { label, NULL, interval->end };
+	struct claim claim = { label, NULL, MIN(to, interval->end) };
 
 	for (enum clue_scope scope = 0; scope < SCOPES; scope++) {
-		struct overlap overlap = overlap_of(clues, scope, owners[scope], ts, interval->end);
+		struct overlap overlap = overlap_of(clues, scope, owners[scope], ts);
 
-		for (const struct clue_record *clue; (clue = overlap_next(&overlap));) {
+		for (const struct clue_record *clue;
+		     (clue = overlap_next(&overlap, claim.until));) {
 			int64_t from = MAX(covered_from(interval, causes[clue->cause]->covers),
 					   clue->head.ts);
 
@@ -255,7 +261,7 @@ struct claim cause_of(const struct clues *clues, const struct thread_entry *thre
 struct claim cause_of_most(const struct clues *clues, const struct thread_entry *thread,
 			   const struct interval *interval)
 {
-	struct claim best = cause_of(clues, thread, interval, interval->ts);
+	struct claim best = cause_of(clues, thread, interval, interval->ts, FOREVER);
 
 	if (best.until >= interval->end)
 		return best;
@@ -263,7 +269,7 @@ struct claim cause_of_most(const struct clues *clues, const struct thread_entry 
 	int64_t times[MAX_CAUSES + 1] = { 0 };
 
 	for (int64_t ts = interval->ts; ts < interval->end;) {
-		struct claim claim = cause_of(clues, thread, interval, ts);
+		struct claim claim = cause_of(clues, thread, interval, ts, FOREVER);
 
 		times[claim.blame.cause] += claim.until - ts;
 		if (times[claim.blame.cause] > times[best.blame.cause])
@@ -280,9 +286,9 @@ bool clues_overlap(const struct clues *clues, const struct thread_entry *thread,
 				   thread->host };
 
 	for (unsigned scope = 0; scope <= ANY_CPU; scope++) {
-		struct overlap overlap = overlap_of(clues, scope, owners[scope], from, to);
+		struct overlap overlap = overlap_of(clues, scope, owners[scope], from);
 
-		for (const struct clue_record *clue; (clue = overlap_next(&overlap));)
+		for (const struct clue_record *clue; (clue = overlap_next(&overlap, to));)
 			if (clue->cause <= cause)
 				return true;
 	}

@@ -25,10 +25,17 @@ struct claim {
 
 /*
  * Of the interval's label and the clues that cover it at `ts`, the cause that is earliest in the
- * list wins. A clue lends its culprit to a label of its own cause.
+ * list wins. A clue lends its culprit to a label of its own cause. The claim ends by `to`, and
+ * costs less the sooner that is.
  */
 struct claim cause_of(const struct clues *clues, const struct thread_entry *thread,
-		      const struct interval *interval, int64_t ts);
+		      const struct interval *interval, int64_t ts, int64_t to);
+
+static inline struct blame blame_at(const struct clues *clues, const struct thread_entry *thread,
+				    const struct interval *interval, int64_t ts)
+{
+	return cause_of(clues, thread, interval, ts, ts + 1).blame;
+}
 
 /* The claim that has most of the interval. */
 struct claim cause_of_most(const struct clues *clues, const struct thread_entry *thread,

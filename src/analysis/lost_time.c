@@ -90,9 +90,9 @@ static void read_lane(const struct walk *walk, const struct thread_entry *thread
 	lane_reader_init(&reader, walk->store, lane_id(LANE_THREAD, thread->id));
 	for (int64_t ts = range->ts; ts < to && (at = lane_seek(&reader, ts)) && at->ts < to;) {
 		int64_t from = MAX(ts, at->ts);
-		struct claim claim = cause_of(walk->clues, thread, at, from);
+		struct claim claim = cause_of(walk->clues, thread, at, from, to);
 
-		ts = MIN(claim.until, to);
+		ts = claim.until;
 		if (!is_wanted(&wanted, &claim, &at->info.blame))
 			continue;
 		if (!open.head.thread || open.head.ts + open.head.dur != from) {

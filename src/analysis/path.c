@@ -221,7 +221,7 @@ static int64_t weigh_cause(const struct path *path, const struct thread_entry *t
 	if (path->is_rough)
 		return interval->end;
 
-	struct claim claim = cause_of(path->clues, thread, interval, path->now);
+	struct claim claim = cause_of(path->clues, thread, interval, path->now, frame->until);
 
 	if (claim.blame.cause && (!frame->blame.cause || claim.blame.cause <= frame->blame.cause)) {
 		frame->blame = claim.blame;

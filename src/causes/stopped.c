@@ -84,7 +84,7 @@ static void on_wait_begin(struct model *model, struct thread *thread)
 	const struct thread *target = thread_find(thread->machine, last->tid);
 
 	if (target && (target == thread || !stop_of(thread)->signal))
-		thread_set_pid(thread, target->row.pid == NONE ? last->tid : target->row.pid,
+		thread_set_pid(model, thread, target->row.pid == NONE ? last->tid : target->row.pid,
 			       EVIDENCE_INFERRED);
 }
 

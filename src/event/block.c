@@ -1,179 +1,333 @@
 #include "event/block.h"
 
-#define RECENT_BITS 11
+#include "base/numbers.h"
 
-/* How an event waits to be encoded: this, and then its bytes, padded with zeros to 8. */
-struct staged_event {
-	int64_t ts;
+#define HEADS_BYTES ((size_t)384 << 10)
+#define GUESSED_CPUS 16
+
+/* What is staged begins with this. The heads follow. */
+struct staged_block {
+	uint32_t count, heads;
+	int64_t times[BLOCK_EVENTS];
+	uint16_t picks[BLOCK_EVENTS];
+};
+
+/* An event that repeats no earlier one. Its bytes follow, padded to 8. */
+struct staged_head {
 	int64_t skew;
 	uint32_t class, thread;
-	int32_t cpu;
 	uint32_t size;
+	int16_t cpu;
+	uint16_t pick;
+};
+
+enum head_column {
+	HEAD_CLASS,
+	HEAD_CPU,
+	HEAD_THREAD,
+	HEAD_SIZE,
+	HEAD_SKEW,
+	HEAD_COLUMNS
 };
 
 static size_t staged_size(uint32_t size)
 {
-	return sizeof(struct staged_event) + (((size_t)size + 7) & ~(size_t)7);
+	return sizeof(struct staged_head) + (((size_t)size + 7) & ~(size_t)7);
 }
-
-NEVER_INLINE void block_stage(struct bytes *staged, const struct event *events,
-			      const uint32_t *threads, size_t count)
-{
-	size_t room = 0;
-
-	for (size_t i = 0; i < count; i++)
-		room += staged_size(events[i].size);
-
-	uint8_t *at = bytes_reserve(staged, room);
-
-	staged->len += room;
-	for (const struct event *event = events; count--; event++, threads++) {
-		struct staged_event *head = (struct staged_event *)(void *)at;
-
-		__builtin_prefetch(at + STAGING_LEAD, 1);
-		at += staged_size(event->size);
-		store_le64(at - sizeof(uint64_t), 0);
-		*head = (struct staged_event){ event->ts, event->skew, event->class->id,
-					       *threads,  event->cpu,  event->size };
-		memcpy(head + 1, event->data, event->size);
-	}
-}
-
-/* The last event with some hash: where it is staged, and which of the block's heads it is. */
-struct recent {
-	uint32_t offset, pick;
-};
 
 /* Of its head and three words of its bytes, which tell most events apart at a fixed cost. */
-static size_t hash_event(const struct staged_event *event)
+static inline size_t hash_event(const struct event *event, uint32_t thread)
 {
-	const uint8_t *last = (const uint8_t *)event + staged_size(event->size) - sizeof(uint64_t);
-	const uint8_t *first = MIN((const uint8_t *)(event + 1), last);
-	uint64_t hash = ((uint64_t)event->thread << 32 | event->class) * 9 + (uint32_t)event->cpu;
+	uint64_t hash = ((uint64_t)thread << 32 | event->class->id) * 9 + (uint32_t)event->cpu;
 
-	hash = hash * 513 + load_le64(first);
-	hash = hash * 33 + load_le64(first + (size_t)(last - first) / 2);
-	return (size_t)((hash * 129 + load_le64(last)) * HASH_FACTOR >> (64 - RECENT_BITS));
-}
+	if (G_LIKELY(event->size >= sizeof(uint64_t))) {
+		size_t last = event->size - sizeof(uint64_t);
 
-/* Events are a few words long, for which a call to memcmp() costs more than this loop. */
-static bool repeats(const struct staged_event *event, const struct staged_event *earlier)
-{
-	const uint8_t *own = (const uint8_t *)event, *other = (const uint8_t *)earlier;
-	size_t at = staged_size(event->size) - sizeof(uint64_t);
-
-	if (event->size != earlier->size)
-		return false;
-	while (at && load_le64(own + at) == load_le64(other + at))
-		at -= sizeof(uint64_t);
-	return !at;
-}
-
-static void put_head(struct block_encoder *encoder, const struct staged_event *event)
-{
-	uint8_t *head = bytes_reserve(&encoder->heads, 5 * VARINT_MAX);
-
-	head = put_varint(head, (uint64_t)event->class * 2 + (event->skew != 0));
-	head = put_varint(head, (uint32_t)(event->cpu + 1));
-	head = put_varint(head, event->thread);
-	head = put_varint(head, event->size);
-	if (event->skew)
-		head = put_varint(head, zigzag(event->skew));
-	bytes_commit(&encoder->heads, head);
-	bytes_append(&encoder->bodies, event + 1, event->size);
-}
-
-static const struct staged_event *staged_at(const struct bytes *staged, size_t offset)
-{
-	return (const struct staged_event *)(const void *)(staged->data + offset);
-}
-
-void block_encode(struct block_encoder *encoder, const struct bytes *staged, struct bytes *out)
-{
-	struct recent recent[1 << RECENT_BITS] = { 0 };
-	size_t room = staged->len / sizeof(struct staged_event) * VARINT_MAX;
-	uint32_t count = 0, heads = 0;
-	int64_t ts = 0;
-
-	encoder->times.len = encoder->picks.len = encoder->heads.len = encoder->bodies.len = 0;
-	uint8_t *times = bytes_reserve(&encoder->times, room),
-		*picks = bytes_reserve(&encoder->picks, room);
-
-	for (size_t offset = 0; offset < staged->len; count++) {
-		const struct staged_event *event = staged_at(staged, offset);
-		struct recent *last = &recent[hash_event(event)];
-
-		__builtin_prefetch((const uint8_t *)event + STAGING_LEAD);
-		times = put_long_varint(times, (uint64_t)(event->ts - ts));
-		if (last->pick && repeats(event, staged_at(staged, last->offset))) {
-			picks = put_long_varint(picks, last->pick);
-		} else {
-			*picks++ = 0;
-			*last = (struct recent){ (uint32_t)offset, ++heads };
-			put_head(encoder, event);
-		}
-		ts = event->ts;
-		offset += staged_size(event->size);
+		hash = hash * 513 + load_le64(event->data);
+		hash = hash * 33 + load_le64(event->data + last / 2);
+		hash = hash * 129 + load_le64(event->data + last);
+	} else if (event->size) {
+		hash = hash * 513 + event->data[0];
 	}
-	bytes_varint(out, count);
-	bytes_counted(out, encoder->times.data, (size_t)(times - encoder->times.data));
-	bytes_counted(out, encoder->picks.data, (size_t)(picks - encoder->picks.data));
-	bytes_counted(out, encoder->heads.data, encoder->heads.len);
-	bytes_append(out, encoder->bodies.data, encoder->bodies.len);
+	return (size_t)((hash ^ hash >> 32) * HASH_FACTOR >> (64 - BLOCK_RECENT_BITS));
 }
 
-void block_encoder_clear(struct block_encoder *encoder)
+static inline bool repeats(const struct event *event, uint32_t thread,
+			   const struct staged_head *head)
 {
-	bytes_clear(&encoder->times);
-	bytes_clear(&encoder->picks);
-	bytes_clear(&encoder->heads);
-	bytes_clear(&encoder->bodies);
+	return !((head->class ^ event->class->id) | (head->thread ^ thread) |
+		 (head->size ^ event->size) | (uint32_t)(head->cpu ^ event->cpu) |
+		 (uint64_t)(head->skew ^ event->skew)) &&
+	       memcmp(head + 1, event->data, event->size) == 0;
 }
 
-static bool decode_head(struct scanner *heads, struct scanner *bodies, struct block_entry *entry)
+/* Returns where it is. */
+static uint32_t add_head(struct block_builder *builder, const struct event *event, uint32_t thread)
 {
-	uint64_t class = scan_varint(heads);
-	uint64_t cpu = scan_varint(heads);
-	uint64_t thread = scan_varint(heads);
-	uint64_t size = scan_varint(heads);
+	size_t offset = builder->staged.len, size = staged_size(event->size);
+	struct staged_head *head = (void *)bytes_reserve(&builder->staged, size);
 
-	entry->class = (uint32_t)(class / 2);
-	entry->thread = (uint32_t)thread;
-	entry->event = (struct event){
-		.skew = class % 2 ? unzigzag(scan_varint(heads)) : 0,
-		.cpu = (int32_t)MIN(cpu, MAX_CPUS) - 1,
-		.size = (uint32_t)size,
-		.data = scan_bytes(bodies, size),
+	*head = (struct staged_head){
+		event->skew, event->class->id,    thread,
+		event->size, (int16_t)event->cpu, (uint16_t)++builder->heads
 	};
-	return !heads->bad && !bodies->bad;
+	memcpy(head + 1, event->data, event->size);
+	builder->staged.len += size;
+	builder->threads |= UINT64_C(1) << thread % 64;
+	return (uint32_t)offset;
 }
 
-bool block_decode(const uint8_t *data, size_t len, GArray *entries)
+NEVER_INLINE size_t block_add(struct block_builder *builder, const struct event *events,
+			      const uint32_t *threads, size_t count)
+{
+	if (!builder->staged.len)
+		bytes_commit(&builder->staged,
+			     bytes_reserve(&builder->staged, sizeof(struct staged_block)) +
+				     sizeof(struct staged_block));
+	if (builder->staged.len >= sizeof(struct staged_block) + HEADS_BYTES)
+		return 0;
+	count = MIN(count, BLOCK_EVENTS - builder->count);
+	for (size_t i = 0, at = builder->count; i < count; i++, at++) {
+		uint32_t *last = &builder->recent[hash_event(&events[i], threads[i])];
+		const struct staged_head *head = (const void *)(builder->staged.data + *last);
+		uint16_t pick = *last && repeats(&events[i], threads[i], head) ? head->pick : 0;
+
+		if (!pick)
+			*last = add_head(builder, &events[i], threads[i]);
+
+		struct staged_block *block = (void *)builder->staged.data;
+
+		block->times[at] = events[i].ts;
+		block->picks[at] = pick;
+	}
+	builder->count += (uint32_t)count;
+	return count;
+}
+
+struct bytes block_take(struct block_builder *builder, struct bytes spare)
+{
+	struct bytes staged = builder->staged;
+	struct staged_block *block = (void *)staged.data;
+
+	block->count = builder->count;
+	block->heads = builder->heads;
+	memset(builder, 0, sizeof *builder);
+	builder->staged = spare;
+	return staged;
+}
+
+static const struct staged_head *head_after(const struct staged_head *head)
+{
+	return (const void *)((const uint8_t *)head + staged_size(head->size));
+}
+
+/* A CPU's events come in cycles, such as a syscall's entry and its exit. Heads count from 1. */
+struct guesser {
+	uint32_t latest[GUESSED_CPUS];
+	uint32_t followers[]; /* by head */
+};
+
+static struct guesser *guesser_new(size_t heads)
+{
+	return g_malloc0(sizeof(struct guesser) + (heads + 1) * sizeof(uint32_t));
+}
+
+static inline uint32_t guess(const struct guesser *guesser, size_t cpu)
+{
+	return guesser->followers[guesser->latest[cpu]];
+}
+
+static inline void learn(struct guesser *guesser, size_t cpu, uint32_t head)
+{
+	guesser->followers[guesser->latest[cpu]] = head;
+	guesser->latest[cpu] = head;
+}
+
+static void encode_picks(const struct staged_block *block, const uint64_t *cpus, uint64_t *picks,
+			 struct parts *out)
+{
+	g_autofree struct guesser *guesser = guesser_new(block->heads);
+
+	for (uint32_t i = 0, used = 0; i < block->count; i++) {
+		/* These are hard to predict, so no branch depends on them. */
+		uint32_t is_new = !block->picks[i],
+			 head = block->picks[i] + is_new * (used += is_new);
+		uint32_t cpu = cpus[head - 1] % GUESSED_CPUS;
+		uint32_t pick = guess(guesser, cpu) == head ? 1 + cpu : GUESSED_CPUS + head;
+
+		picks[i] = pick & (is_new - 1);
+		learn(guesser, cpu, head);
+	}
+	numbers_encode(out, picks, block->count);
+}
+
+static void list_heads(const struct staged_block *block, uint64_t *columns)
+{
+	const struct staged_head *head = (const void *)(block + 1);
+	const size_t count = block->heads;
+
+	for (size_t i = 0; i < count; i++, head = head_after(head)) {
+		columns[HEAD_CLASS * count + i] = head->class;
+		columns[HEAD_CPU * count + i] = (uint32_t)(head->cpu + 1);
+		columns[HEAD_THREAD * count + i] = head->thread;
+		columns[HEAD_SIZE * count + i] = head->size;
+		columns[HEAD_SKEW * count + i] = zigzag(head->skew);
+	}
+}
+
+void block_encode(const struct bytes *staged, struct parts *out)
+{
+	const struct staged_block *block = (const void *)staged->data;
+	const struct staged_head *head = (const void *)(block + 1);
+	const size_t heads = block->heads;
+	g_autofree uint64_t *numbers = g_new(uint64_t, block->count);
+	g_autofree uint64_t *columns = g_new(uint64_t, heads * HEAD_COLUMNS);
+
+	bytes_varint(&out->data, 0);
+	bytes_varint(&out->data, block->count);
+	bytes_varint(&out->data, heads);
+	numbers[0] = (uint64_t)block->times[0];
+	for (size_t i = 1; i < block->count; i++)
+		numbers[i] = (uint64_t)(block->times[i] - block->times[i - 1]);
+	numbers_encode(out, numbers, block->count);
+	list_heads(block, columns);
+	encode_picks(block, columns + HEAD_CPU * heads, numbers, out);
+	for (size_t column = 0; column < HEAD_COLUMNS; column++)
+		numbers_encode(out, columns + column * heads, heads);
+	for (size_t i = 0; i < heads; i++, head = head_after(head))
+		bytes_append(&out->data, head + 1, head->size);
+}
+
+static bool make_room(struct block *block, uint64_t count, uint64_t heads)
+{
+	if (count > BLOCK_MAX_EVENTS || heads > count || !heads)
+		return false;
+	block->count = (size_t)count;
+	block->times = g_renew(uint64_t, block->times, block->count);
+	block->picks = g_renew(uint64_t, block->picks, block->count);
+	block->heads = g_renew(struct block_entry, block->heads, (size_t)heads);
+	return true;
+}
+
+static bool add_up_times(struct block *block)
+{
+	uint64_t ts = 0;
+
+	for (size_t i = 0; i < block->count; i++) {
+		if (block->times[i] > FOREVER - ts)
+			return false;
+		block->times[i] = ts += block->times[i];
+	}
+	return true;
+}
+
+/* Turns picks into places among the heads. */
+static bool resolve_picks(struct block *block, const uint64_t *cpus, size_t heads)
+{
+	g_autofree struct guesser *guesser = guesser_new(heads);
+	uint64_t used = 0;
+
+	for (size_t i = 0; i < block->count; i++) {
+		uint64_t pick = block->picks[i];
+		uint64_t head = pick > GUESSED_CPUS ? pick - GUESSED_CPUS
+				: pick              ? guess(guesser, pick - 1)
+						    : ++used;
+
+		if (!head || head > MIN(used, heads))
+			return false;
+		learn(guesser, cpus[head - 1] % GUESSED_CPUS, (uint32_t)head);
+		block->picks[i] = head - 1;
+	}
+	return used == heads;
+}
+
+/* `columns` has one value of each head_column, `stride` apart. */
+static struct block_entry entry_of(const uint64_t *columns, size_t stride, struct scanner *bodies)
+{
+	uint64_t size = columns[HEAD_SIZE * stride];
+
+	return (struct block_entry){ { .skew = unzigzag(columns[HEAD_SKEW * stride]),
+				       .cpu = (int32_t)MIN(columns[HEAD_CPU * stride], MAX_CPUS) -
+					      1,
+				       .size = (uint32_t)size,
+				       .data = scan_bytes(bodies, size) },
+				     (uint32_t)columns[HEAD_CLASS * stride],
+				     (uint32_t)columns[HEAD_THREAD * stride] };
+}
+
+/* Gives the count of heads, or 0. */
+static size_t decode_times(struct scanner *in, struct block *block)
+{
+	uint64_t count = scan_varint(in), heads = scan_varint(in);
+
+	return make_room(block, count, heads) && numbers_decode(in, block->times, block->count) &&
+			       add_up_times(block)
+		       ? (size_t)heads
+		       : 0;
+}
+
+static bool decode_columns(struct scanner *in, struct block *block)
+{
+	size_t heads = decode_times(in, block);
+
+	if (!heads || !numbers_decode(in, block->picks, block->count))
+		return false;
+
+	g_autofree uint64_t *columns = g_new(uint64_t, heads * HEAD_COLUMNS);
+
+	for (size_t column = 0; column < HEAD_COLUMNS; column++)
+		if (!numbers_decode(in, columns + column * heads, heads))
+			return false;
+	for (size_t i = 0; i < heads; i++)
+		block->heads[i] = entry_of(columns + i, heads, in);
+	return !in->bad && resolve_picks(block, columns + HEAD_CPU * heads, heads);
+}
+
+static bool decode_varints(struct scanner *in, uint64_t count, struct block *block)
+{
+	struct scanner times = scan_counted(in), picks = scan_counted(in), heads = scan_counted(in);
+	uint64_t used = 0;
+
+	if (!make_room(block, count, count))
+		return false;
+	for (size_t i = 0; i < block->count; i++) {
+		uint64_t pick = scan_varint(&picks);
+
+		if (pick > used)
+			return false;
+		block->times[i] = scan_varint(&times);
+		block->picks[i] = pick ? pick - 1 : used;
+		if (pick)
+			continue;
+
+		uint64_t class = scan_varint(&heads), columns[HEAD_COLUMNS] = { class / 2 };
+
+		for (size_t column = HEAD_CPU; column < HEAD_SKEW + class % 2; column++)
+			columns[column] = scan_varint(&heads);
+		block->heads[used++] = entry_of(columns, 1, in);
+	}
+	return !in->bad && !times.bad && !picks.bad && !heads.bad && add_up_times(block);
+}
+
+bool block_decode(const uint8_t *data, size_t len, struct block *block)
 {
 	struct scanner in = scanner_over(data, len);
 	uint64_t count = scan_varint(&in);
-	struct scanner times = scan_counted(&in), picks = scan_counted(&in),
-		       heads = scan_counted(&in);
-	size_t first_count = 0;
-	int64_t ts = 0;
 
-	if (in.bad || count > MIN((uint64_t)(times.end - times.at), BLOCK_MAX_EVENTS))
-		return false;
-	g_autofree guint *firsts = g_new(guint, count + 1);
-	struct block_entry *all = (void *)g_array_set_size(entries, (guint)count)->data;
+	return count ? decode_varints(&in, count, block) : decode_columns(&in, block);
+}
 
-	for (guint i = 0; i < count; i++) {
-		uint64_t step = scan_varint(&times), pick = scan_varint(&picks);
+bool block_decode_times(const uint8_t *data, size_t len, struct block *block)
+{
+	struct scanner in = scanner_over(data, len);
 
-		if (pick > first_count || step > (uint64_t)(FOREVER - ts) ||
-		    (!pick && !decode_head(&heads, &in, &all[i])))
-			return false;
-		if (pick)
-			all[i] = all[firsts[pick - 1]];
-		else
-			firsts[first_count++] = i;
-		ts += (int64_t)step;
-		all[i].event.ts = ts;
-	}
-	return !times.bad && !picks.bad;
+	return !scan_varint(&in) && decode_times(&in, block);
+}
+
+void block_clear(struct block *block)
+{
+	g_free(block->times);
+	g_free(block->picks);
+	g_free(block->heads);
+	*block = (struct block){ 0 };
 }

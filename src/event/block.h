@@ -1,36 +1,48 @@
 /*
  * The codec for a run of events in time order. Everything else in a store derives from these
- * blocks, so this format must stay readable by every later version:
+ * blocks, so each format must stay readable by every later version:
+ *
+ *   block = 0, count, head count, times, picks, classes, cpus, threads, sizes, skews, bodies
+ *   time  = ns since the previous event of the block, or since the trace's start
+ *   pick  = 0 for the next head and body; 1 + c for the one that followed the last time that CPU
+ *           c, modulo 16, had its latest; or 16 + n to repeat the block's n-th
+ *
+ * The counts are varints, and the rest up to the bodies are columns (see base/numbers.h). Most
+ * events repeat a recent one but for their time, and finding that out here costs far less than
+ * leaving it to zstd. Up to format 7, every number was a varint, and a pick was 0 or n:
  *
  *   block = count, counted(times), counted(picks), counted(heads), bodies
- *   time  = ns since the previous event of the block, or since the trace's start
- *   pick  = 0 for the next head and body, or n to repeat the block's n-th
  *   head  = class * 2 + has_skew, cpu + 1, thread, size [, zigzag(skew)]
- *
- * Every number is a varint. Most events repeat a recent one but for their time, and finding that
- * out here costs far less than leaving it to zstd.
  */
 #pragma once
 
+#include "base/parts.h"
 #include "event/event.h"
 
 #define BLOCK_MAX_EVENTS 65536
+#define BLOCK_EVENTS 16384
+#define BLOCK_RECENT_BITS 13
 
-/* Staging buffers pass between two cores, so each asks for their lines this far ahead. */
-#define STAGING_LEAD 512
-
-/* `threads` has the model's id for the thread of each event, or 0. */
-void block_stage(struct bytes *staged, const struct event *events, const uint32_t *threads,
-		 size_t count);
-
-/* Working space, which is worth keeping between blocks. All zeros is valid. */
-struct block_encoder {
-	struct bytes times, picks, heads, bodies;
+/* Gathers the events of one block. All zeros is a valid empty one. */
+struct block_builder {
+	struct bytes staged; /* for block_encode() */
+	uint32_t count, heads;
+	uint64_t threads;                        /* a bit for each thread, by its id modulo 64 */
+	uint32_t recent[1 << BLOCK_RECENT_BITS]; /* where the last head with each hash is, or 0 */
 };
 
-/* Appends the block for what block_stage() has gathered. */
-void block_encode(struct block_encoder *encoder, const struct bytes *staged, struct bytes *out);
-void block_encoder_clear(struct block_encoder *encoder);
+/*
+ * Adds as many of the events as the block has room for, and returns that count. It is 0 only if the
+ * block is full. `threads` has the model's id for the thread of each event, or 0.
+ */
+size_t block_add(struct block_builder *builder, const struct event *events, const uint32_t *threads,
+		 size_t count);
+
+/* Gives away what was gathered, and starts the next block in `spare`. */
+struct bytes block_take(struct block_builder *builder, struct bytes spare);
+
+/* Appends the block for what block_take() gave. */
+void block_encode(const struct bytes *staged, struct parts *out);
 
 /* An event as a block holds it. `event.class` is left NULL, for the caller to look up. */
 struct block_entry {
@@ -38,5 +50,24 @@ struct block_entry {
 	uint32_t class, thread;
 };
 
-/* Fills `entries` with block_entry values that point into `data`. False if it is malformed. */
-bool block_decode(const uint8_t *data, size_t len, GArray *entries);
+/* A decoded block. All zeros is a valid empty one. */
+struct block {
+	size_t count;
+	uint64_t *times, *picks;
+	struct block_entry *heads;
+};
+
+/* The block points into `data`. False if that is malformed. */
+bool block_decode(const uint8_t *data, size_t len, struct block *block);
+void block_clear(struct block *block);
+
+/* Decodes only `count` and `times`, for which the start of the data may be enough. */
+bool block_decode_times(const uint8_t *data, size_t len, struct block *block);
+
+static inline struct block_entry block_at(const struct block *block, size_t index)
+{
+	struct block_entry entry = block->heads[block->picks[index]];
+
+	entry.event.ts = (int64_t)block->times[index];
+	return entry;
+}

@@ -21,11 +21,11 @@ void cut_events(struct cut *cut)
 
 	for (guint i = 0; i < blocks->len; i++) {
 		const struct chunk *block = blocks->pdata[i];
-		const GArray *entries =
+		const struct block *events =
 			overlaps(cut, block) ? store_block(cut->store, block) : NULL;
 
-		for (guint j = 0; entries && j < entries->len; j++) {
-			struct block_entry entry = g_array_index(entries, struct block_entry, j);
+		for (guint j = 0; events && j < events->count; j++) {
+			struct block_entry entry = block_at(events, j);
 
 			entry.event.class = store_class(cut->store, entry.class);
 			if (entry.event.ts < cut->from || entry.event.ts > cut->to ||

@@ -76,6 +76,7 @@ struct model {
 	struct sizes sizes;
 	struct thread *(*identify)(const struct current_event *ev); /* that hook */
 
+	struct delegation *delegation;
 	GPtrArray *machines, *bindings;
 	GHashTable *live; /* the threads that have not ended */
 	struct thread *dead[REMEMBERED_DEAD];

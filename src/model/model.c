@@ -59,6 +59,7 @@ struct model *model_new(struct sources *sources, struct writer *writer, struct l
 	*model = core;
 	model->machines = g_ptr_array_new_with_free_func((GDestroyNotify)machine_free);
 	model->bindings = g_ptr_array_new_with_free_func(binding_free);
+	model->delegation = delegation_new();
 	model->live = g_hash_table_new(NULL, NULL);
 	for (guint i = 0; i < sources->hosts->len; i++)
 		add_machine(model, sources->hosts->pdata[i]);
@@ -90,6 +91,7 @@ void model_free(struct model *model)
 	g_hash_table_unref(model->live);
 	g_ptr_array_unref(model->bindings);
 	g_ptr_array_unref(model->machines);
+	g_free(model->delegation);
 	g_free(model);
 }
 
@@ -271,6 +273,8 @@ void model_save(struct model *model, struct trace_row *trace)
 	for (guint i = 0; i < model->machines->len; i++)
 		save_machine(model, model->machines->pdata[i], trace);
 	save_threads(model, trace->until, trace->complete);
+	if (trace->complete)
+		delegation_finish(model);
 	CALL_HOOKS(model, save, model, trace);
 	source_rows_write_counts(model);
 	trace->events = model->event_count;

@@ -120,7 +120,7 @@ struct thread *thread_new_idle(struct model *model, struct machine *machine, int
 
 	thread->row.flags = THREAD_IDLE | THREAD_KERNEL;
 	thread->row.name = writer_printf(model->writer, "swapper/%d", cpu);
-	thread_set_pid(thread, 0, EVIDENCE_SEEN);
+	thread_set_pid(model, thread, 0, EVIDENCE_SEEN);
 	return thread;
 }
 
@@ -144,14 +144,16 @@ void thread_rename(struct model *model, struct thread *thread, struct slice name
 		thread->relay = g_str_has_prefix(thread->comm, "irq/") ? RELAY_IRQ : RELAY_NONE;
 	if (thread->relay || starts_with_word(thread->comm, kernel_threads)) {
 		thread->row.flags |= THREAD_KERNEL;
-		thread_set_pid(thread, thread->row.tid, EVIDENCE_INFERRED);
+		thread_set_pid(model, thread, thread->row.tid, EVIDENCE_INFERRED);
 	}
 }
 
-void thread_set_pid(struct thread *thread, int64_t pid, enum evidence evidence)
+void thread_set_pid(struct model *model, struct thread *thread, int64_t pid, enum evidence evidence)
 {
 	if (pid < 0 || evidence >= thread->row.pid_evidence)
 		return;
+	if (pid != thread->row.pid && !is_kernel_thread(thread))
+		delegation_doubt(model, thread);
 	thread->row.pid = pid;
 	thread->row.pid_evidence = evidence;
 	thread->is_dirty = true;
@@ -194,6 +196,7 @@ void thread_save(struct model *model, struct thread *thread, int64_t ts, bool is
 		if (is_final) {
 			thread_put(model, thread, &thread->now, ts);
 			stalls_flush(model->writer, &thread->stalls);
+			delegation_flush(model, thread);
 		} else {
 			CALL_HOOKS(model, life, model, thread, LIFE_SAVED, ts);
 		}
@@ -245,6 +248,7 @@ void thread_free(struct model *model, struct thread *thread)
 		return;
 	CALL_HOOKS(model, life, model, thread, LIFE_FREED, model->now);
 	bytes_clear(&thread->lane.chunk);
+	delegation_forget(model, thread);
 	g_free(thread->stalls);
 	g_free(thread);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/binding.h"
+#include "model/delegation.h"
 #include "model/stalls.h"
 
 #define COMM_SIZE 16
@@ -110,6 +111,7 @@ struct thread {
 
 	struct blame stretch; /* see label_begin() */
 	struct stall_sums *stalls;
+	struct thread_history history;
 };
 
 static inline uint32_t thread_id(const struct thread *thread)
@@ -204,7 +206,8 @@ static inline void thread_name(struct model *model, struct thread *thread, struc
 }
 
 /* What was seen replaces what was inferred, never the reverse. */
-void thread_set_pid(struct thread *thread, int64_t pid, enum evidence evidence);
+void thread_set_pid(struct model *model, struct thread *thread, int64_t pid,
+		    enum evidence evidence);
 
 /* Exec from a thread that does not lead its process: it takes the leader's tid. */
 void thread_take_tid(struct thread *thread, int64_t tid, int64_t ts);
@@ -218,6 +221,8 @@ static inline void thread_put(struct model *model, struct thread *thread,
 {
 	if (G_UNLIKELY(info->blame.cause))
 		thread_sum_stall(model, thread, info, until);
+	if (!info_is_running(info) && until > thread->lane.end)
+		delegation_pause(model, thread, info, until);
 	writer_interval(model->writer, &thread->lane, info, until);
 }
 

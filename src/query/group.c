@@ -2,7 +2,8 @@
 
 #include "base/error.h"
 #include "base/intmap.h"
-#include "query/quantiles.h"
+#include "base/quantiles.h"
+#include "query/summaries.h"
 
 #include <math.h>
 
@@ -34,6 +35,7 @@ struct grouper {
 	GArray *quantiles;
 	GString *scratch;
 	int64_t cells[MAX_MEASURES]; /* of the row in hand */
+	size_t summed[MAX_MEASURES]; /* the place of each measure in a summary */
 };
 
 bool grouping_parse(const struct table *table, const char *text, struct grouping *grouping,
@@ -202,11 +204,35 @@ static inline int64_t find_group(struct grouper *grouper, int64_t parent, int64_
 	}
 }
 
+static inline struct quantiles *quantiles_of(const struct grouper *grouper, int64_t index,
+					     const struct measured *measured)
+{
+	return &g_array_index(grouper->quantiles, struct quantiles,
+			      (size_t)index * grouper->full_count + measured->index);
+}
+
+/* Call it before the member's `value` of the first measure, which may be NONE, is added. */
+static inline void choose_head(const struct grouper *grouper, int64_t index, const int64_t *member,
+			       int64_t value)
+{
+	int64_t *row = rowset_row(grouper->result, (size_t)index);
+
+	if (!grouper->measure_count || !grouper->measures->in_full)
+		return;
+
+	const struct quantiles *so_far = quantiles_of(grouper, index, grouper->measures);
+
+	if (outranks_member(value, member[SLOT_TS], so_far->count ? so_far->max : NONE,
+			    row[SLOT_TS]))
+		memcpy(row, member, SLOT_ID * sizeof *row);
+}
+
 static inline void add_member(struct grouper *grouper, int64_t index, const int64_t *member)
 {
 	int64_t *row = rowset_row(grouper->result, (size_t)index);
 
 	row[SLOT(group_row, count)]++;
+	choose_head(grouper, index, member, grouper->cells[0]);
 	for (size_t i = 0; i < grouper->measure_count; i++) {
 		const struct measured *measured = &grouper->measures[i];
 		int64_t *sum = &row[measured->slot];
@@ -214,15 +240,28 @@ static inline void add_member(struct grouper *grouper, int64_t index, const int6
 		if (grouper->cells[i] == NONE)
 			continue;
 		*sum = wrapping_add(*sum == NONE ? 0 : *sum, grouper->cells[i]);
-		if (!measured->in_full)
-			continue;
-		struct quantiles *quantiles =
-			&g_array_index(grouper->quantiles, struct quantiles,
-				       (size_t)index * grouper->full_count + measured->index);
+		if (measured->in_full)
+			quantiles_add(quantiles_of(grouper, index, measured), grouper->cells[i]);
+	}
+}
 
-		if (i == 0 && (!quantiles->count || grouper->cells[i] > quantiles->max))
-			memcpy(row, member, SLOT_ID * sizeof *row);
-		quantiles_add(quantiles, grouper->cells[i]);
+static void add_members(struct grouper *grouper, int64_t index, const struct summary_group *members)
+{
+	int64_t *row = rowset_row(grouper->result, (size_t)index);
+
+	row[SLOT(group_row, count)] += members->count;
+	choose_head(grouper, index, members->member,
+		    get_known_dur(grouper->store, members->member, SLOT_DUR));
+	for (size_t i = 0; i < grouper->measure_count; i++) {
+		const struct measured *measured = &grouper->measures[i];
+		struct scanner values = members->quantiles[grouper->summed[i]];
+		int64_t *sum = &row[measured->slot];
+
+		if (!quantiles_count(values))
+			continue;
+		*sum = wrapping_add(*sum == NONE ? 0 : *sum, members->sums[grouper->summed[i]]);
+		if (measured->in_full)
+			quantiles_merge(quantiles_of(grouper, index, measured), &values);
 	}
 }
 
@@ -248,6 +287,53 @@ static void add_row(struct grouper *grouper, const int64_t *row)
 		if (grouping->is_pivot || i + 1 == grouping->key_count)
 			add_member(grouper, group, row);
 	}
+}
+
+static void add_summary(void *data, const struct summary_group *members)
+{
+	struct grouper *grouper = data;
+	const struct grouping *grouping = grouper->grouping;
+	int64_t group = NONE;
+
+	for (size_t i = 0; i < grouping->key_count; i++) {
+		group = find_group(grouper, group,
+				   column_cell(grouper->store, grouping->keys[i], members->member),
+				   members->member);
+		if (grouping->is_pivot || i + 1 == grouping->key_count)
+			add_members(grouper, group, members);
+	}
+}
+
+/* Whether the summary has all the keys and measures. If so, notes where the measures are. */
+static bool fits_summary(struct grouper *grouper, const struct summary_kind *kind)
+{
+	if (!kind->columns[0] || grouper->measures->column->slot != SLOT_DUR)
+		return false;
+	for (size_t i = 0; i < grouper->grouping->key_count; i++)
+		if (!summary_has_key(kind, grouper->grouping->keys[i]))
+			return false;
+	for (size_t i = 0; i < grouper->measure_count; i++) {
+		grouper->summed[i] = summary_find_measure(kind, grouper->measures[i].column);
+		if (grouper->summed[i] == kind->measure_count)
+			return false;
+	}
+	return true;
+}
+
+/* Returns the stretches that need no scan, or NULL. */
+static GByteArray *add_summaries(struct grouper *grouper, const struct query *query)
+{
+	const struct scan *scan = &query->scan;
+
+	if (query->where || query->texts[0] || query->texts[1] || scan->threads ||
+	    scan->match_count || scan->host != ANY_HOST || scan->min_dur != NONE ||
+	    query->table->open != open_series || query->table->keeps || !grouper->measure_count)
+		return NULL;
+	for (enum summary_id kind = 0; kind < SUMMARY_KINDS; kind++)
+		if (summary_kinds[kind].series == query->table->series &&
+		    fits_summary(grouper, &summary_kinds[kind]))
+			return summaries_visit(grouper->store, kind, scan, add_summary, grouper);
+	return NULL;
 }
 
 static void put_statistics(int64_t *out, struct quantiles *quantiles, enum unit unit)
@@ -325,19 +411,22 @@ struct rowset *query_group(struct store *store, const struct query *query,
 
 	own.scan.ordered = false;
 	own.scan.slots = slots_needed(&grouper);
-	struct cursor *cursor = query_open(store, &own, error);
-
-	if (!cursor)
-		return NULL;
 	grouper.result = rowset_new(query->table->name, width, TABLE_TIMELESS | TABLE_THREADLESS);
 	grouper.result->base = rowset_ref(rowset_of(query->table));
 	add_columns(&grouper);
-	for (const int64_t *row; (row = cursor_next(cursor));)
+
+	g_autoptr(GByteArray) summarised = add_summaries(&grouper, &own);
+
+	own.scan.summarised = summarised;
+
+	struct cursor *cursor = query_open(store, &own, error);
+
+	for (const int64_t *row; cursor && (row = cursor_next(cursor));)
 		add_row(&grouper, row);
 	finish(&grouper);
 	add_shares(&grouper);
 	intmap_clear(&grouper.index);
-	if (!cursor_close(cursor, error))
+	if (!cursor || !cursor_close(cursor, error))
 		g_clear_pointer(&grouper.result, rowset_unref);
 	return grouper.result;
 }

@@ -29,6 +29,9 @@ struct scan scan_within(const struct scan *scan)
 
 bool scan_wants(const struct scan *scan, const struct chunk *chunk)
 {
+	if (scan->summarised && chunk->stretch < scan->summarised->len &&
+	    scan->summarised->data[chunk->stretch])
+		return false;
 	return chunk->end >= scan->from && chunk->last_ts >= scan->ts_from &&
 	       chunk->first_ts < scan_ts_to(scan) &&
 	       (chunk->series == SERIES_EVENTS ? 0 : chunk->longest) >=

@@ -38,6 +38,7 @@ struct scan {
 	uint64_t slots; /* a bit for each slot that will be read; the others may be left unset */
 	bool ordered;   /* by `ts` */
 	const struct cutoff *cutoff;
+	const GByteArray *summarised; /* borrowed: the stretches to leave out, or NULL */
 	struct progress *progress;
 	int64_t arguments[MAX_ARGUMENTS]; /* of a table function; NONE where left out */
 	int64_t subject;   /* the thread that such a function is about, in place of a tid; or 0 */

@@ -128,7 +128,7 @@ static const char *describe_cause(struct store *store, const struct thread_entry
 	if (!lane_interval_at(store, lane_id(LANE_THREAD, thread->id), ts, &here))
 		return NULL;
 
-	struct blame blame = cause_of(clues_of(store), thread, &here, ts).blame;
+	struct blame blame = blame_at(clues_of(store), thread, &here, ts);
 	struct instance instance = { { here.ts, here.end - here.ts, thread->id, 0 },
 				     blame.cause,
 				     blame.evidence,

@@ -82,7 +82,8 @@ static bool take_chunk(GArray *chunks, const struct chunk_row *row)
 			       { is_block ? row->first_id : row->longest },
 			       (uint32_t)row->id,
 			       (unsigned)row->count & 0xffffff,
-			       (uint8_t)row->series };
+			       (uint8_t)row->series,
+			       (uint32_t)row->stretch };
 
 	g_array_append_val(chunks, chunk);
 	return row->series >= 0 && row->series < SERIES_COUNT && row->count >= 1 &&
@@ -213,6 +214,25 @@ static void index_chunks(struct catalog *catalog)
 	}
 	for (size_t i = 0; i < SERIES_COUNT; i++)
 		g_ptr_array_sort(catalog->chunks[i], compare_chunks);
+}
+
+static int compare_number(const void *key, const void *member)
+{
+	const struct chunk *chunk = *(void *const *)member;
+	int64_t number = *(const int64_t *)key;
+
+	return number < chunk->first_id ? -1
+					: wrapping_sub(number, chunk->first_id) >= chunk->count;
+}
+
+const struct chunk *catalog_block_of(const struct catalog *catalog, int64_t number)
+{
+	const GPtrArray *chunks = catalog->chunks[SERIES_EVENTS];
+	void *const *found = chunks->len ? bsearch(&number, chunks->pdata, chunks->len,
+						   sizeof *found, compare_number)
+					 : NULL;
+
+	return found ? *found : NULL;
 }
 
 struct catalog *catalog_load(sqlite3 *db, const char *path, GError **error)

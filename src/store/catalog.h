@@ -17,6 +17,7 @@ struct chunk {
 	};
 	uint32_t id;
 	unsigned count : 24, series : 8;
+	uint32_t stretch;
 };
 
 struct catalog {
@@ -51,6 +52,9 @@ struct catalog *catalog_load(sqlite3 *db, const char *path, GError **error);
 bool catalog_belongs_to(const struct catalog *catalog, sqlite3 *db);
 struct catalog *catalog_ref(struct catalog *catalog);
 void catalog_unref(struct catalog *catalog);
+
+/* The block that holds the event with this number, or NULL. */
+const struct chunk *catalog_block_of(const struct catalog *catalog, int64_t number);
 
 void catalog_read_threads(const struct catalog *catalog);
 

@@ -1,15 +1,28 @@
 /*
  *   chunk    = time[STATE_COUNT], relabels, label, area (8 bytes), interval..., checksum (4 bytes)
- *   interval = state | evidence << 4 | flags, duration [, mask, the members that changed]
+ *   interval = (state * 3 + width) * 8 + change, duration [, label | mask, the members that
+ * changed]
  */
 #include "store/lane.h"
 
-enum {
-	STATE_BITS = 0x0f,
-	EVIDENCE_SHIFT = 4,
-	HAS_CHANGES = 1 << 6,
-	IS_OPEN = 1 << 7
+/* How a duration is stored. */
+enum width {
+	TWO_BYTES,
+	THREE_BYTES,
+	VARINT,
+	WIDTHS
 };
+
+/* The commonest changes from the last interval of the same state need no mask. */
+enum change {
+	HAS_LABEL = 1,
+	VALUE_UP = 2, /* by one */
+	VALUE_DOWN = 4,
+	HAS_MASK = 6,
+	IS_OPEN = 7, /* it has a mask too */
+	CHANGES = 8
+};
+
 enum {
 	NEW_SOURCE = 1,
 	NEW_CPU = 2,
@@ -17,10 +30,11 @@ enum {
 	NEW_PEER = 8,
 	NEW_OBJECT = 16,
 	NEW_VALUE = 32,
-	NEW_BLAME = 64
+	NEW_BLAME = 64,
+	NEW_EVIDENCE = 128
 };
 
-#define INTERVAL_MAX (11 * VARINT_MAX)
+#define INTERVAL_MAX (12 * VARINT_MAX)
 
 union real_bits {
 	double real;
@@ -62,8 +76,8 @@ static NEVER_INLINE uint8_t *put_blame(uint8_t *out, struct blame blame)
 }
 
 /* Writes the mask and the members that differ from `last`, which it brings up to date. */
-static ALWAYS_INLINE uint8_t *put_changes(uint8_t *out, const struct interval_info *info,
-					  struct interval_info *last)
+static NEVER_INLINE uint8_t *put_changes(uint8_t *out, const struct interval_info *info,
+					 struct interval_info *last)
 {
 	uint8_t *mask = out++;
 	unsigned changes = 0;
@@ -98,20 +112,54 @@ static ALWAYS_INLINE uint8_t *put_changes(uint8_t *out, const struct interval_in
 		changes |= NEW_BLAME;
 		out = put_blame(out, last->blame = info->blame);
 	}
+	if (info->evidence != last->evidence) {
+		changes |= NEW_EVIDENCE;
+		*out++ = last->evidence = info->evidence;
+	}
 	*mask = (uint8_t)changes;
-	return changes ? out : mask;
+	return out;
+}
+
+static ALWAYS_INLINE bool needs_mask(const struct interval_info *info,
+				     const struct interval_info *last)
+{
+	return ((unsigned)(info->evidence ^ last->evidence) |
+		(unsigned)(info->source ^ last->source) | (unsigned)(info->cpu ^ last->cpu) |
+		(info->peer ^ last->peer) | (info->object ^ last->object) |
+		((uint64_t)info->value - (uint64_t)last->value + 1 > 2)) ||
+	       (G_UNLIKELY(info->blame.cause | last->blame.cause) &&
+		!blame_equals(&info->blame, &last->blame));
 }
 
 /* `head` has room for INTERVAL_MAX bytes. */
 static ALWAYS_INLINE uint8_t *put_interval(uint8_t *head, const struct interval_info *info,
-					   struct interval_info *last, int64_t dur, unsigned flags)
+					   struct interval_info *last, int64_t dur, bool is_open)
 {
-	uint8_t *changes = put_long_varint(head + 1, (uint64_t)dur);
-	uint8_t *end = put_changes(changes, info, last);
+	unsigned width = dur >= 1 << 16;
+	uint8_t *out = head + 3 + width;
 
-	*head = (uint8_t)(info->state | (unsigned)info->evidence << EVIDENCE_SHIFT | flags |
-			  (end > changes ? HAS_CHANGES : 0));
-	return end;
+	store_le64(head + 1, (uint64_t)dur);
+	if (G_UNLIKELY(dur >= 1 << 24)) {
+		width = VARINT;
+		out = put_long_varint(head + 1, (uint64_t)dur);
+	}
+
+	unsigned kind = (info->state * WIDTHS + width) * CHANGES;
+
+	if (is_open || needs_mask(info, last)) {
+		*head = (uint8_t)(kind + (is_open ? IS_OPEN : HAS_MASK));
+		return put_changes(out, info, last);
+	}
+
+	/* Whether these change is hard to predict, so no branch depends on it. */
+	int64_t rise = wrapping_sub(info->value, last->value);
+	bool has_label = info->label != last->label;
+	uint8_t *after_label = put_long_varint(out, info->label);
+
+	*head = (uint8_t)((int)kind + has_label + (rise > 0) * VALUE_UP + (rise < 0) * VALUE_DOWN);
+	last->label = info->label;
+	last->value = info->value;
+	return has_label ? after_label : out;
 }
 
 static void begin_chunk(struct lane_builder *lane)
@@ -134,7 +182,7 @@ static ALWAYS_INLINE void append(struct lane_builder *restrict lane,
 	note_label(&lane->codec, info->label);
 	add_time(&lane->codec.totals, info, dur);
 	bytes_commit(&lane->chunk, put_interval(lane->chunk.data + lane->chunk.len, info,
-						&lane->codec.last[info->state], dur, 0));
+						&lane->codec.last[info->state], dur, false));
 }
 
 static NEVER_INLINE void make_room_and_append(struct lane_builder *lane,
@@ -172,8 +220,8 @@ void lane_seal(const struct lane_builder *lane, const struct interval_info *open
 	else
 		bytes_append(out, lane->chunk.data, lane->chunk.len);
 	if (open)
-		bytes_commit(out, put_interval(bytes_reserve(out, INTERVAL_MAX), open, &last, 0,
-					       IS_OPEN));
+		bytes_commit(out,
+			     put_interval(bytes_reserve(out, INTERVAL_MAX), open, &last, 0, true));
 	bytes_little(out,
 		     checksum(lane->id, is_new ? lane->end : lane->start, out->data + from,
 			      out->len - from),
@@ -250,6 +298,8 @@ static ALWAYS_INLINE void scan_changes(struct scanner *in, struct interval_info 
 		info->value = wrapping_add(info->value, unzigzag(scan_number(in, is_safe)));
 	if (G_UNLIKELY(mask & NEW_BLAME))
 		info->blame = scan_blame(in);
+	if (G_UNLIKELY(mask & NEW_EVIDENCE))
+		info->evidence = (uint8_t)(scan_byte(in) % (EVIDENCE_UNKNOWN + 1));
 }
 
 /* A decoder's place, where the compiler can keep it in registers. */
@@ -259,26 +309,43 @@ struct place {
 	const struct interval_info *info;
 };
 
+static ALWAYS_INLINE uint64_t scan_duration(struct scanner *in, unsigned width, bool is_safe)
+{
+	if (G_UNLIKELY(width == VARINT))
+		return scan_varint(in);
+	if (!is_safe)
+		return scan_sized(in, 2 + width, false);
+
+	uint32_t word = load_le32(in->at);
+
+	in->at += 2 + width;
+	return word & (UINT32_MAX >> (16 - 8 * width));
+}
+
 static ALWAYS_INLINE bool step(struct lane_decoder *decoder, struct place *place, bool is_safe)
 {
 	struct lane_codec *codec = &decoder->codec;
-	unsigned head = *place->in.at++;
-	uint64_t dur = scan_number(&place->in, is_safe);
+	unsigned head = *place->in.at++, state = head / (WIDTHS * CHANGES), change = head % CHANGES;
+	uint64_t dur = scan_duration(&place->in, head / CHANGES - state * WIDTHS, is_safe);
 
-	if (G_UNLIKELY(head & IS_OPEN))
+	if (G_UNLIKELY(change == IS_OPEN))
 		dur = (uint64_t)MAX(decoder->open_until - place->end, 0);
-	if (G_UNLIKELY((head & STATE_BITS) >= STATE_COUNT ||
-		       dur > (uint64_t)(FOREVER - place->end))) {
+	if (G_UNLIKELY(state >= STATE_COUNT || dur > (uint64_t)(FOREVER - place->end))) {
 		place->in.bad = true;
 		return false;
 	}
-	struct interval_info *next = &codec->last[head & STATE_BITS];
+	struct interval_info *next = &codec->last[state];
 
 	add_time(&codec->totals, place->info, place->end - place->start);
-	next->state = (uint8_t)(head & STATE_BITS);
-	next->evidence = (uint8_t)MIN(head >> EVIDENCE_SHIFT & 3, EVIDENCE_UNKNOWN);
-	if (head & HAS_CHANGES)
+	next->state = (uint8_t)state;
+	if (change >= HAS_MASK) {
 		scan_changes(&place->in, next, is_safe);
+	} else {
+		if (change & HAS_LABEL)
+			next->label = (uint32_t)scan_number(&place->in, is_safe);
+		next->value = wrapping_add(next->value, (int64_t)(change / VALUE_UP % 2) -
+								(int64_t)(change / VALUE_DOWN));
+	}
 	note_label(codec, next->label);
 	place->info = next;
 	place->start = place->end;

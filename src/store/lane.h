@@ -49,6 +49,13 @@ struct interval_info {
 	int64_t value; /* a counter's; the number of threads ready for a CPU; see info_detail() */
 };
 
+/* Whether a thread does its own work. */
+static inline bool info_is_running(const struct interval_info *info)
+{
+	return info->state == STATE_USER || info->state == STATE_SYSCALL ||
+	       (info->state == STATE_IRQ && info->source == WAKE_THREAD);
+}
+
 /* A string, or a late name. */
 static inline int64_t info_object(const struct interval_info *info)
 {
@@ -91,7 +98,8 @@ struct lane_builder {
 	struct lane_codec codec;
 };
 
-#define LANE_CHUNK_BYTES 900
+/* Six such chunks fill a page of the store. */
+#define LANE_CHUNK_BYTES 1322
 
 /* Adds the interval from the lane's end to `until`, which must be later. */
 void lane_append(struct lane_builder *lane, const struct interval_info *info, int64_t until);

@@ -68,7 +68,7 @@ int legacy_read_rows(sqlite3 *db, enum row_kind kind, row_taker take, void *data
 	g_autoptr(GString) sql = g_string_new("SELECT id");
 	uint64_t unused = 0;
 
-	if (!has_column(db, schema->table, "id"))
+	if (kind == ROWS_SUMMARIES || !has_column(db, schema->table, "id"))
 		return SQLITE_OK;
 	for (char **column = columns; *column; column++)
 		g_string_append_printf(sql, ", %s",

@@ -10,6 +10,6 @@ bool legacy_is_sealed(sqlite3 *db, uint64_t *digest);
 
 /*
  * Gives rows in today's layout, going by the columns' names: one that is new is 0. Of chunks there
- * are only the blocks of events, whose format never changes.
+ * are only the blocks of events, whose formats all stay readable, and there are no summaries.
  */
 int legacy_read_rows(sqlite3 *db, enum row_kind kind, row_taker take, void *data);

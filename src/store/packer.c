@@ -1,30 +1,40 @@
 #include "store/packer.h"
+#include "store/record_codec.h"
 
-/* Negative levels skip entropy coding: stores are 7% larger, and quicker to write and to scan. */
-#define COMPRESSION_LEVEL (-1)
-
+static int E(const char *n, int d)
+{
+	const char *v = getenv(n);
+	return v ? atoi(v) : d;
+}
 void packer_init(struct packer *packer)
 {
-	packer->zstd = ZSTD_createCCtx();
-	ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
-	ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_checksumFlag, 1);
-	/* Varints are full of short matches that cost more time than they save space. */
-	ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_minMatch, 7);
-	/* A small table finds nearly as many of the rest, and stays in the nearest cache. */
-	ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_hashLog, 10);
+	const int settings[PART_KINDS][3] = { { E("TL", 1), E("TM", 6), E("TH", 12) },
+					      { E("SL", 1), E("SM", 7), E("SH", 6) },
+					      { -10000, 7, 6 } };
+	for (size_t kind = 0; kind < PART_KINDS; kind++) {
+		ZSTD_CCtx *zstd = packer->zstd[kind] = ZSTD_createCCtx();
+
+		ZSTD_CCtx_setParameter(zstd, ZSTD_c_checksumFlag, 1);
+		ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, settings[kind][0]);
+		ZSTD_CCtx_setParameter(zstd, ZSTD_c_minMatch, settings[kind][1]);
+		ZSTD_CCtx_setParameter(zstd, ZSTD_c_hashLog, settings[kind][2]);
+	}
 }
 
 void packer_clear(struct packer *packer)
 {
-	ZSTD_freeCCtx(packer->zstd);
-	block_encoder_clear(&packer->blocks);
-	bytes_clear(&packer->encoded);
+	for (size_t kind = 0; kind < PART_KINDS; kind++)
+		ZSTD_freeCCtx(packer->zstd[kind]);
+	bytes_clear(&packer->encoded.data);
 	bytes_clear(&packer->packed);
 }
 
-static struct chunk_row summarise(const struct task *task)
+static struct chunk_row describe(const struct task *task)
 {
-	struct chunk_row row = { .id = task->blob, .series = task->series, .first_ts = INT64_MAX };
+	struct chunk_row row = { .id = task->blob,
+				 .series = task->series,
+				 .first_ts = INT64_MAX,
+				 .stretch = task->row.stretch };
 
 	for (size_t at = 0; at < task->data.len; at += series_size(task->series), row.count++) {
 		const struct head *head = (const void *)(task->data.data + at);
@@ -38,27 +48,50 @@ static struct chunk_row summarise(const struct task *task)
 	return row;
 }
 
-void packer_pack(struct packer *packer, struct task *task)
+/* Appends one frame. */
+static void compress(struct packer *packer, enum part_kind kind, size_t from, size_t to)
 {
-	const struct bytes *plain = task->kind == TASK_BLOB ? &task->data : &packer->encoded;
-
-	packer->encoded.len = 0;
-	if (task->kind == TASK_EVENTS) {
-		block_encode(&packer->blocks, &task->data, &packer->encoded);
-	} else if (task->kind == TASK_RECORDS) {
-		records_encode(task->series, (const int64_t *)(const void *)task->data.data,
-			       task->data.len / series_size(task->series), &packer->encoded);
-		task->row = summarise(task);
-	} else if (task->kind != TASK_BLOB) {
-		return;
-	}
-	size_t room = ZSTD_compressBound(plain->len);
-	size_t len = ZSTD_compress2(packer->zstd, bytes_reserve(&packer->packed, room), room,
-				    plain->data, plain->len);
+	size_t room = ZSTD_compressBound(to - from);
+	size_t len = ZSTD_compress2(packer->zstd[kind], bytes_reserve(&packer->packed, room), room,
+				    packer->encoded.data.data + from, to - from);
 
 	if (ZSTD_isError(len))
 		g_error("zstd: %s", ZSTD_getErrorName(len));
+	packer->packed.len += len;
+}
+
+static void compress_parts(struct packer *packer)
+{
+	const struct parts *parts = &packer->encoded;
+	size_t from = 0;
+
+	packer->packed.len = 0;
+	for (size_t i = 0; i < parts->count; from = parts->ends[i++].offset)
+		compress(packer, parts->ends[i].kind, from, parts->ends[i].offset);
+	if (!from || from < parts->data.len)
+		compress(packer, PART_TEXT, from, parts->data.len);
+}
+
+void packer_pack(struct packer *packer, struct task *task)
+{
+	parts_empty(&packer->encoded);
+	if (task->kind == TASK_EVENTS) {
+		block_encode(&task->data, &packer->encoded);
+	} else if (task->kind == TASK_RECORDS) {
+		const int64_t *records = (const void *)task->data.data;
+
+		records_encode(task->series, records, task->data.len / series_size(task->series),
+			       &packer->encoded);
+		task->row = describe(task);
+		if (task->summariser)
+			summariser_add(task->summariser, records, &task->row);
+	} else if (task->kind == TASK_BLOB) {
+		bytes_append(&packer->encoded.data, task->data.data, task->data.len);
+	} else {
+		return;
+	}
+	compress_parts(packer);
 	task->kind = TASK_PACKED;
 	task->data.len = 0;
-	bytes_append(&task->data, packer->packed.data, len);
+	bytes_append(&task->data, packer->packed.data, packer->packed.len);
 }

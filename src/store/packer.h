@@ -7,13 +7,18 @@
 #include <zstd.h>
 
 struct packer {
-	ZSTD_CCtx *zstd;
-	struct block_encoder blocks;
-	struct bytes encoded, packed;
+	ZSTD_CCtx *zstd[PART_KINDS];
+	struct parts encoded;
+	struct bytes packed;
 };
 
 void packer_init(struct packer *packer);
 void packer_clear(struct packer *packer);
 
-/* Turns a task that needs compressing into a TASK_PACKED, and leaves any other alone. */
+static inline bool packer_wants(const struct task *task)
+{
+	return task->kind == TASK_BLOB || task->kind == TASK_EVENTS || task->kind == TASK_RECORDS;
+}
+
+/* Turns a task that it wants into a TASK_PACKED, and leaves any other alone. */
 void packer_pack(struct packer *packer, struct task *task);

@@ -28,6 +28,7 @@ enum series {
 	SERIES_STALLS,
 	SERIES_REQUESTS,
 	SERIES_SPANS,
+	SERIES_DELEGATIONS,
 	SERIES_COUNT,
 };
 
@@ -59,6 +60,7 @@ enum file_op {
 	OP_OTHER
 };
 
+/* If a call has both events and a known `dur`, it lasts exactly from the one to the other. */
 struct syscall_record {
 	struct head head;
 	int64_t entry, exit; /* its entry's event number, and how many later the exit is */
@@ -236,6 +238,16 @@ struct stall_record {
 	int64_t call, cpu, prio; /* of the worst */
 };
 
+/*
+ * Waits of one thread, in a row, that other processes ended. With no thread it says that the
+ * records before its end are of no use.
+ */
+struct delegation_record {
+	struct head head;
+	int64_t running; /* of other processes on those waits' paths; NONE if it is not worked out
+			  */
+};
+
 struct vm_exit_record {
 	struct head head;
 	int64_t ready, blocked;
@@ -243,7 +255,7 @@ struct vm_exit_record {
 };
 
 #define MAX_RECORD_WIDTH 20
-#define CHUNK_RECORDS 2048
+#define CHUNK_RECORDS 4096
 
 /* The index of a member, when its struct is seen as an array of int64_t. */
 #define SLOT(type, member) (offsetof(struct type, member) / sizeof(int64_t))
@@ -285,6 +297,7 @@ static inline size_t series_size(enum series series)
 		[SERIES_REQUESTS] = sizeof(struct request_record),
 		[SERIES_SPANS] = sizeof(struct span_record),
 		[SERIES_VM_EXITS] = sizeof(struct vm_exit_record),
+		[SERIES_DELEGATIONS] = sizeof(struct delegation_record),
 	};
 
 	return sizes[series];
@@ -294,10 +307,3 @@ static inline size_t series_width(enum series series)
 {
 	return series_size(series) / sizeof(int64_t);
 }
-
-/* Appends `count` records, one column after another, so that readers can skip columns. */
-void records_encode(enum series series, const int64_t *records, size_t count, struct bytes *out);
-
-/* Decodes the columns in `slots` and leaves the others alone. False if `in` is malformed. */
-bool records_decode(enum series series, struct scanner *in, uint64_t slots, int64_t *records,
-		    size_t count);

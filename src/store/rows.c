@@ -37,6 +37,8 @@ const struct row_schema row_schemas[ROW_KINDS] = {
 	[ROWS_LATE_NAMES] = { "late_names", "name", WIDTH(late_name_row) },
 	[ROWS_SITES] = { "sites", "name, place, module, flags", WIDTH(site_row) },
 	[ROWS_CHUNKS] = { "chunks",
-			  "series, count, first_id, first_ts, last_ts, end_ts, longest, threads",
+			  "series, count, first_id, first_ts, last_ts, end_ts, longest, threads, "
+			  "stretch",
 			  WIDTH(chunk_row) },
+	[ROWS_SUMMARIES] = { "summaries", "kind, stretch, first_ts, end_ts", WIDTH(summary_row) },
 };

@@ -21,6 +21,7 @@ enum row_kind {
 	ROWS_LATE_NAMES,
 	ROWS_SITES,
 	ROWS_CHUNKS,
+	ROWS_SUMMARIES,
 	ROW_KINDS,
 };
 
@@ -148,6 +149,14 @@ struct chunk_row {
 	int64_t series, count, first_id;
 	int64_t first_ts, last_ts, end, longest;
 	int64_t threads; /* thread_bit() of each thread in it */
+	int64_t stretch; /* the run of chunks with which it is summed up, or 0 */
+};
+
+/* Sums up the chunks of one stretch: see store/summariser.h. */
+struct summary_row {
+	int64_t id; /* also its blob's */
+	int64_t kind, stretch;
+	int64_t first_ts, end;
 };
 
 static inline int64_t thread_bit(int64_t thread)

@@ -8,7 +8,7 @@
 #define STORE_APPLICATION_ID 0x74746f70 /* "ttop" */
 
 /* Raise this whenever a store's layout or the model's answers change. */
-#define STORE_VERSION 7
+#define STORE_VERSION 8
 
 bool schema_create(sqlite3 *db);
 

@@ -1,11 +1,13 @@
 #include "store/store.h"
 
 #include "base/error.h"
+#include "store/record_codec.h"
 #include "store/schema.h"
 
 #include <zstd.h>
 
 #define CACHED_BLOCKS 4
+#define CACHED_EVENTS 8
 #define MAX_BLOB_SIZE ((size_t)EVENT_MAX_SIZE * 4)
 
 enum query {
@@ -33,7 +35,13 @@ struct cached_block {
 	int64_t id;
 	uint64_t used;
 	struct bytes data;
-	GArray *entries;
+	struct block events;
+};
+
+/* Only the times of a block's events. */
+struct cached_times {
+	int64_t first; /* the number of the first */
+	struct block events;
 };
 
 struct store_private {
@@ -44,7 +52,10 @@ struct store_private {
 	GHashTable *strings, *string_ids, *classes;
 	GStringChunk *texts;
 	struct cached_block blocks[CACHED_BLOCKS];
-	uint64_t block_reads;
+	struct event events[CACHED_EVENTS];
+	struct cached_times times[CACHED_BLOCKS]; /* the latest to be read first */
+	struct bytes times_data;
+	uint64_t block_reads, event_reads;
 };
 
 void store_damaged(struct store *store, const char *part)
@@ -115,8 +126,6 @@ struct store *store_open(const char *path, struct catalog *catalog, GError **err
 	own->string_ids = g_hash_table_new(g_str_hash, g_str_equal);
 	own->classes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)event_class_free);
 	own->texts = g_string_chunk_new(4096);
-	for (size_t i = 0; i < CACHED_BLOCKS; i++)
-		own->blocks[i].entries = g_array_new(FALSE, FALSE, sizeof(struct block_entry));
 	if (open_database(store, error))
 		store->catalog = catalog ? catalog_ref(catalog) : store_load_catalog(store, error);
 	if (!store->catalog || (catalog && !catalog_belongs_to(catalog, own->db))) {
@@ -140,10 +149,12 @@ void store_close(struct store *store)
 	sqlite3_close(own->db);
 	for (size_t i = 0; i < CACHED_BLOCKS; i++) {
 		bytes_clear(&own->blocks[i].data);
-		g_array_unref(own->blocks[i].entries);
+		block_clear(&own->blocks[i].events);
+		block_clear(&own->times[i].events);
 	}
 	ZSTD_freeDCtx(own->zstd);
 	bytes_clear(&own->blob);
+	bytes_clear(&own->times_data);
 	g_hash_table_unref(own->strings);
 	g_hash_table_unref(own->string_ids);
 	g_hash_table_unref(own->classes);
@@ -252,22 +263,29 @@ int64_t store_last_string(struct store *store)
 	return CLAMP(id, 0, INT32_MAX);
 }
 
-static bool unpack(struct store *store, const void *packed, size_t len, struct bytes *out)
+/* A blob is one frame or more. With `times`, it is a block, and is unpacked only as far as those.
+ */
+static bool unpack(struct store *store, struct scanner packed, struct bytes *out,
+		   struct block *times)
 {
-	unsigned long long size = packed ? ZSTD_getFrameContentSize(packed, len) : ULLONG_MAX;
-
-	if (size > MAX_BLOB_SIZE)
-		return false;
 	out->len = 0;
-	uint8_t *room = bytes_reserve(out, (size_t)size);
+	do {
+		size_t len = ZSTD_findFrameCompressedSize(packed.at, scanner_left(&packed));
+		const uint8_t *frame = scan_bytes(&packed, len);
+		unsigned long long size = frame ? ZSTD_getFrameContentSize(frame, len) : ULLONG_MAX;
 
-	if (ZSTD_decompressDCtx(store->private->zstd, room, (size_t)size, packed, len) != size)
-		return false;
-	out->len = (size_t)size;
-	return true;
+		if (size > MAX_BLOB_SIZE - out->len ||
+		    ZSTD_decompressDCtx(store->private->zstd, bytes_reserve(out, (size_t)size),
+					(size_t)size, frame, len) != size)
+			return false;
+		out->len += (size_t)size;
+		if (times && block_decode_times(out->data, out->len, times))
+			return true;
+	} while (scanner_left(&packed));
+	return !times;
 }
 
-static bool read_blob(struct store *store, int64_t id, struct bytes *out)
+static bool read_blob(struct store *store, int64_t id, struct bytes *out, struct block *times)
 {
 	sqlite3_stmt *select = store->private->statements[GET_BLOB];
 
@@ -277,7 +295,8 @@ static bool read_blob(struct store *store, int64_t id, struct bytes *out)
 	if (good) {
 		const void *packed = sqlite3_column_blob(select, 0);
 
-		good = unpack(store, packed, (size_t)sqlite3_column_bytes(select, 0), out);
+		good = unpack(store, scanner_over(packed, (size_t)sqlite3_column_bytes(select, 0)),
+			      out, times);
 	}
 	sqlite3_reset(select);
 	if (!good)
@@ -288,10 +307,46 @@ static bool read_blob(struct store *store, int64_t id, struct bytes *out)
 bool store_blob(struct store *store, int64_t id, struct scanner *data)
 {
 	struct bytes *blob = &store->private->blob;
-	bool good = read_blob(store, id, blob);
+	bool good = read_blob(store, id, blob, NULL);
 
 	*data = scanner_over(blob->data, blob->len);
 	return good;
+}
+
+static inline bool has_time(const struct cached_times *times, int64_t number)
+{
+	return (uint64_t)wrapping_sub(number, times->first) < times->events.count;
+}
+
+static NEVER_INLINE int64_t find_time(struct store *store, int64_t number)
+{
+	struct cached_times *all = store->private->times;
+
+	for (size_t i = 1; i < CACHED_BLOCKS; i++)
+		if (has_time(&all[i], number))
+			return (int64_t)all[i].events.times[number - all[i].first];
+
+	const struct chunk *chunk = store->error ? NULL : catalog_block_of(store->catalog, number);
+	struct block oldest = all[CACHED_BLOCKS - 1].events;
+
+	if (!chunk)
+		return NONE;
+	memmove(all + 1, all, (CACHED_BLOCKS - 1) * sizeof *all);
+	*all = (struct cached_times){ chunk->first_id, oldest };
+	if (read_blob(store, chunk->id, &store->private->times_data, &all->events) &&
+	    has_time(all, number))
+		return (int64_t)all->events.times[number - all->first];
+	all->events.count = 0;
+	store_damaged(store, "a block of events");
+	return NONE;
+}
+
+static int64_t time_of_event(void *data, int64_t number)
+{
+	const struct cached_times *latest = ((struct store *)data)->private->times;
+
+	return has_time(latest, number) ? (int64_t)latest->events.times[number - latest->first]
+					: find_time(data, number);
 }
 
 bool store_records(struct store *store, const struct chunk *chunk, uint64_t slots, int64_t *records)
@@ -299,7 +354,8 @@ bool store_records(struct store *store, const struct chunk *chunk, uint64_t slot
 	struct scanner data;
 
 	if (store_blob(store, chunk->id, &data) &&
-	    records_decode((enum series)chunk->series, &data, slots, records, (size_t)chunk->count))
+	    records_decode((enum series)chunk->series, &data, slots, records, (size_t)chunk->count,
+			   (struct event_times){ time_of_event, store }))
 		return true;
 	store_damaged(store, "a chunk of records");
 	return false;
@@ -323,7 +379,7 @@ const struct event_class *store_class(struct store *store, uint32_t id)
 	return class;
 }
 
-const GArray *store_block(struct store *store, const struct chunk *chunk)
+const struct block *store_block(struct store *store, const struct chunk *chunk)
 {
 	struct store_private *own = store->private;
 	struct cached_block *block = own->blocks;
@@ -333,44 +389,34 @@ const GArray *store_block(struct store *store, const struct chunk *chunk)
 			block = &own->blocks[i];
 	block->used = ++own->block_reads;
 	if (block->id == chunk->id)
-		return block->entries;
+		return &block->events;
 	block->id = 0;
-	if (!read_blob(store, chunk->id, &block->data) ||
-	    !block_decode(block->data.data, block->data.len, block->entries) ||
-	    block->entries->len != chunk->count) {
+	if (!read_blob(store, chunk->id, &block->data, NULL) ||
+	    !block_decode(block->data.data, block->data.len, &block->events) ||
+	    block->events.count != chunk->count) {
 		store_damaged(store, "a block of events");
 		return NULL;
 	}
 	block->id = chunk->id;
-	return block->entries;
-}
-
-static int compare_number(const void *key, const void *member)
-{
-	const struct chunk *chunk = *(void *const *)member;
-	int64_t number = *(const int64_t *)key;
-
-	return number < chunk->first_id ? -1
-					: wrapping_sub(number, chunk->first_id) >= chunk->count;
+	return &block->events;
 }
 
 const struct event *store_event(struct store *store, int64_t number)
 {
-	const GPtrArray *chunks = store->catalog->chunks[SERIES_EVENTS];
-	void *const *found = chunks->len ? bsearch(&number, chunks->pdata, chunks->len,
-						   sizeof *found, compare_number)
-					 : NULL;
-	const struct chunk *chunk = found ? *found : NULL;
-	const GArray *entries = chunk ? store_block(store, chunk) : NULL;
+	const struct chunk *chunk = catalog_block_of(store->catalog, number);
+	const struct block *block = chunk ? store_block(store, chunk) : NULL;
 
-	if (!entries)
+	if (!block)
 		return NULL;
-	struct block_entry *entry =
-		&g_array_index(entries, struct block_entry, number - chunk->first_id);
 
-	entry->event.class = store_class(store, entry->class);
-	if (entry->event.class && event_is_valid(&entry->event))
-		return &entry->event;
+	struct block_entry entry = block_at(block, (size_t)(number - chunk->first_id));
+	struct event *event =
+		&store->private->events[store->private->event_reads++ % CACHED_EVENTS];
+
+	*event = entry.event;
+	event->class = store_class(store, entry.class);
+	if (event->class && event_is_valid(event))
+		return event;
 	store_damaged(store, "an event");
 	return NULL;
 }

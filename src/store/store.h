@@ -55,13 +55,13 @@ bool store_blob(struct store *store, int64_t id, struct scanner *data);
 bool store_records(struct store *store, const struct chunk *chunk, uint64_t slots,
 		   int64_t *records);
 
-/* A block's block_entry values, with their classes. Valid until a few more blocks are read. */
-const GArray *store_block(struct store *store, const struct chunk *chunk);
+/* A block of events, or NULL. It is valid until a few more blocks are read. */
+const struct block *store_block(struct store *store, const struct chunk *chunk);
 
 /* NULL if there is no such class. It lives as long as the store. */
 const struct event_class *store_class(struct store *store, uint32_t id);
 
-/* An event by its number, checked against its class, or NULL. Valid as for store_block(). */
+/* An event by its number, checked against its class, or NULL. Valid until a few more are read. */
 const struct event *store_event(struct store *store, int64_t number);
 
 /* Copies the lane's last chunk that starts at or before `ts`, or else its first. */

@@ -1,15 +1,16 @@
 /* What the writer hands to its second thread. */
 #pragma once
 
-#include "store/records.h"
-#include "store/rows.h"
+#include "store/summariser.h"
 
 enum task_kind {
 	TASK_BATCH,   /* `data` is a run of entries: see enum entry_kind */
 	TASK_BLOB,    /* `data` is to be compressed */
-	TASK_EVENTS,  /* `data` is what block_stage() has gathered */
+	TASK_EVENTS,  /* `data` is what block_take() gave */
 	TASK_RECORDS, /* `data` is an array of records */
 	TASK_PACKED,  /* `data` is ready to be stored as a blob */
+	TASK_SUMMARY, /* `summariser` has had all its chunks; there is a blob for each kind from
+			 `blob` on */
 	TASK_COMMIT,
 	TASK_FINISH,
 };
@@ -25,5 +26,6 @@ struct task {
 	enum series series;
 	int64_t blob;
 	struct bytes data;
-	struct chunk_row row; /* of records, once they are packed */
+	struct summariser *summariser; /* for records, if they are summed up */
+	struct chunk_row row; /* of records: `stretch`, and the rest once they are packed */
 };

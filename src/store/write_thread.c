@@ -2,15 +2,10 @@
 
 #include "base/error.h"
 #include "store/lane_sorter.h"
-#include "store/packer.h"
 #include "store/schema.h"
+#include "store/task_queue.h"
 
 #include <stdatomic.h>
-
-#define QUEUE_SIZE 16
-
-/* Waking the thread costs the sender as much as a small task does, so tasks gather first. */
-#define WAKE_AT 3
 
 enum {
 	INSERT_BLOB = ENTRY_LANE + 1,
@@ -24,17 +19,11 @@ struct write_thread {
 	commit_hook hook;
 	void *hook_data;
 	GThread *thread;
-	struct packer own, senders; /* both threads may compress */
+	struct task_queue *queue;
+	struct packer packer;
 	struct lane_sorter lanes;
 	atomic_bool failed;
 	GError *error;
-
-	GMutex lock; /* guards what follows */
-	GCond changed;
-	struct task queue[QUEUE_SIZE];
-	size_t first, waiting;
-	struct bytes spare[QUEUE_SIZE];
-	size_t spares;
 };
 
 static bool check(struct write_thread *thread, bool good)
@@ -147,9 +136,33 @@ static void seal(struct write_thread *thread)
 		execute(thread, "PRAGMA wal_checkpoint(PASSIVE)");
 }
 
-static void perform(struct write_thread *thread, struct task *task)
+static void write_blob(struct write_thread *thread, const struct task *task)
 {
-	packer_pack(&thread->own, task);
+	sqlite3_stmt *insert = thread->inserts[INSERT_BLOB];
+
+	sqlite3_bind_int64(insert, 1, task->blob);
+	bind_bytes(insert, 2, scanner_over(task->data.data, task->data.len));
+	run(thread, insert);
+}
+
+static void write_summaries(struct write_thread *thread, const struct task *task)
+{
+	for (enum summary_id kind = 0; kind < SUMMARY_KINDS; kind++) {
+		struct task summary = { TASK_BLOB, .blob = task->blob + kind };
+		struct summary_row row;
+
+		if (summariser_encode(task->summariser, kind, &summary.data, &row)) {
+			row.id = summary.blob;
+			packer_pack(&thread->packer, &summary);
+			write_blob(thread, &summary);
+			write_row(thread, ROWS_SUMMARIES, &row);
+		}
+		bytes_clear(&summary.data);
+	}
+}
+
+static void perform(struct write_thread *thread, const struct task *task)
+{
 	if (task->kind == TASK_COMMIT || task->kind == TASK_FINISH)
 		lane_sorter_empty(&thread->lanes, write_lane, thread);
 	if (thread->failed)
@@ -165,33 +178,14 @@ static void perform(struct write_thread *thread, struct task *task)
 	case TASK_FINISH:
 		seal(thread);
 		break;
+	case TASK_SUMMARY:
+		write_summaries(thread, task);
+		break;
 	default:
-		sqlite3_bind_int64(thread->inserts[INSERT_BLOB], 1, task->blob);
-		bind_bytes(thread->inserts[INSERT_BLOB], 2,
-			   scanner_over(task->data.data, task->data.len));
-		run(thread, thread->inserts[INSERT_BLOB]);
+		write_blob(thread, task);
 		if (task->row.count)
 			write_row(thread, ROWS_CHUNKS, &task->row);
 	}
-}
-
-/* Hands back the last task's buffer, and waits for the next task. */
-static struct task receive(struct write_thread *thread, struct bytes *used)
-{
-	g_mutex_lock(&thread->lock);
-	if (used->data && thread->spares < QUEUE_SIZE)
-		thread->spare[thread->spares++] = (struct bytes){ used->data, 0, used->capacity };
-	else
-		bytes_clear(used);
-	while (!thread->waiting)
-		g_cond_wait(&thread->changed, &thread->lock);
-	struct task task = thread->queue[thread->first];
-
-	thread->first = (thread->first + 1) % QUEUE_SIZE;
-	if (thread->waiting-- == QUEUE_SIZE)
-		g_cond_signal(&thread->changed);
-	g_mutex_unlock(&thread->lock);
-	return task;
 }
 
 static void *work(void *data)
@@ -200,38 +194,23 @@ static void *work(void *data)
 	struct task task = { 0 };
 
 	do {
-		task = receive(thread, &task.data);
+		task = task_queue_receive(thread->queue, &thread->packer, &task.data);
 		if (!thread->failed)
 			perform(thread, &task);
+		if (task.kind == TASK_SUMMARY)
+			summariser_free(task.summariser);
 	} while (task.kind != TASK_FINISH);
 	return NULL;
 }
 
 struct bytes write_thread_buffer(struct write_thread *thread)
 {
-	g_mutex_lock(&thread->lock);
-	struct bytes buffer =
-		thread->spares ? thread->spare[--thread->spares] : (struct bytes){ 0 };
-
-	g_mutex_unlock(&thread->lock);
-	return buffer;
+	return task_queue_buffer(thread->queue);
 }
 
 void write_thread_send(struct write_thread *thread, struct task task)
 {
-	g_mutex_lock(&thread->lock);
-	if (thread->waiting > QUEUE_SIZE / 2) {
-		/* The thread is behind, so this core is better spent helping than waiting. */
-		g_mutex_unlock(&thread->lock);
-		packer_pack(&thread->senders, &task);
-		g_mutex_lock(&thread->lock);
-	}
-	while (thread->waiting == QUEUE_SIZE)
-		g_cond_wait(&thread->changed, &thread->lock);
-	thread->queue[(thread->first + thread->waiting++) % QUEUE_SIZE] = task;
-	if (thread->waiting == WAKE_AT || task.kind == TASK_COMMIT || task.kind == TASK_FINISH)
-		g_cond_signal(&thread->changed);
-	g_mutex_unlock(&thread->lock);
+	task_queue_send(thread->queue, task);
 }
 
 bool write_thread_failed(const struct write_thread *thread)
@@ -257,7 +236,7 @@ static bool open_database(struct write_thread *thread)
 
 	/* An unfinished store is never used again, so only live readers need a journal. */
 	if (!check(thread, sqlite3_open_v2(thread->path, &thread->db, flags, NULL) == SQLITE_OK) ||
-	    !execute(thread, "PRAGMA page_size = 16384; PRAGMA synchronous = OFF;"
+	    !execute(thread, "PRAGMA page_size = 8192; PRAGMA synchronous = OFF;"
 			     "PRAGMA cache_size = -4096; PRAGMA busy_timeout = 10000") ||
 	    !execute(thread,
 		     thread->hook ? "PRAGMA journal_mode = WAL" : "PRAGMA journal_mode = OFF") ||
@@ -279,13 +258,9 @@ static bool write_thread_free(struct write_thread *thread, GError **error)
 	for (size_t i = 0; i < INSERTS; i++)
 		sqlite3_finalize(thread->inserts[i]);
 	sqlite3_close(thread->db);
-	for (size_t i = 0; i < thread->spares; i++)
-		bytes_clear(&thread->spare[i]);
-	packer_clear(&thread->own);
-	packer_clear(&thread->senders);
+	task_queue_free(thread->queue);
+	packer_clear(&thread->packer);
 	lane_sorter_clear(&thread->lanes);
-	g_mutex_clear(&thread->lock);
-	g_cond_clear(&thread->changed);
 	g_free(thread->path);
 	g_free(thread);
 	return good;
@@ -299,10 +274,8 @@ struct write_thread *write_thread_new(const char *path, commit_hook hook, void *
 	thread->path = g_strdup(path);
 	thread->hook = hook;
 	thread->hook_data = hook_data;
-	g_mutex_init(&thread->lock);
-	g_cond_init(&thread->changed);
-	packer_init(&thread->own);
-	packer_init(&thread->senders);
+	thread->queue = task_queue_new();
+	packer_init(&thread->packer);
 	if (!open_database(thread)) {
 		write_thread_free(thread, error);
 		return NULL;

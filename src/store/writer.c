@@ -3,16 +3,23 @@
 #include "base/intmap.h"
 #include "event/block.h"
 
-#define BLOCK_BYTES ((size_t)256 << 10) /* as staged */
+/* Buffers of records pass between two cores, so their lines are asked for this far ahead. */
+#define STAGING_LEAD 512
 #define CACHE_LINE 64
 #define BATCH_BYTES ((size_t)64 << 10)
+
+struct pending {
+	struct bytes records;
+	struct summariser *summariser; /* of the stretch so far, if the series has any */
+	int64_t stretch, chunks;
+};
 
 /*
  * A chunk is as wide in time as its longest record, and readers must open every chunk that
  * overlaps their range. So records that outlast a whole chunk are kept with each other.
  */
 struct series_writer {
-	struct bytes usual, lengthy;
+	struct pending usual, lengthy;
 	int64_t next_id;
 	int64_t last_full_at, lengthy_before;
 };
@@ -24,8 +31,8 @@ struct writer {
 	struct write_thread *thread;
 	struct bytes batch, sealed;
 	struct intmap strings; /* by the hash of their text, which itself need not stay in memory */
-	int64_t blobs;
-	struct bytes staged;
+	int64_t blobs, stretches;
+	struct block_builder block;
 	struct chunk_row block_row;
 	struct series_writer series[SERIES_COUNT];
 	uint32_t string_count;
@@ -128,10 +135,10 @@ void writer_lane(struct writer *writer, const struct lane_builder *lane,
 	bytes_counted(entry, writer->sealed.data, writer->sealed.len);
 }
 
-static int64_t send_blob(struct writer *writer, enum task_kind kind, enum series series,
-			 struct bytes data)
+static int64_t send_blob(struct writer *writer, enum task_kind kind, struct bytes data)
 {
-	write_thread_send(writer->thread, (struct task){ kind, series, ++writer->blobs, data });
+	write_thread_send(writer->thread,
+			  (struct task){ kind, SERIES_EVENTS, ++writer->blobs, data });
 	return writer->blobs;
 }
 
@@ -140,7 +147,7 @@ int64_t writer_blob(struct writer *writer, const struct bytes *data)
 	struct bytes copy = write_thread_buffer(writer->thread);
 
 	bytes_append(&copy, data->data, data->len);
-	return send_blob(writer, TASK_BLOB, SERIES_EVENTS, copy);
+	return send_blob(writer, TASK_BLOB, copy);
 }
 
 static NEVER_INLINE void flush_block(struct writer *writer)
@@ -150,8 +157,9 @@ static NEVER_INLINE void flush_block(struct writer *writer)
 	if (!row->count)
 		return;
 	row->end = row->last_ts;
-	row->id = send_blob(writer, TASK_EVENTS, SERIES_EVENTS, writer->staged);
-	writer->staged = write_thread_buffer(writer->thread);
+	row->threads = (int64_t)writer->block.threads;
+	row->id = send_blob(writer, TASK_EVENTS,
+			    block_take(&writer->block, write_thread_buffer(writer->thread)));
 	writer_row(writer, ROWS_CHUNKS, row);
 	*row = (struct chunk_row){ .first_id = row->first_id + row->count };
 }
@@ -161,32 +169,58 @@ void writer_events(struct writer *writer, const struct event *events, const uint
 {
 	struct chunk_row *row = &writer->block_row;
 
-	if (!row->count)
-		row->first_ts = events[0].ts;
-	row->count += (int64_t)count;
-	row->last_ts = events[count - 1].ts;
-	for (size_t i = 0; i < count; i++)
-		row->threads |= thread_bit(threads[i]);
-	block_stage(&writer->staged, events, threads, count);
-	if (writer->staged.len >= BLOCK_BYTES)
-		flush_block(writer);
+	for (size_t done = 0, added; done < count; done += added) {
+		added = block_add(&writer->block, events + done, threads + done, count - done);
+		if (!added) {
+			flush_block(writer);
+			continue;
+		}
+		if (!row->count)
+			row->first_ts = events[done].ts;
+		row->count += (int64_t)added;
+		row->last_ts = events[done + added - 1].ts;
+	}
 }
 
-static void flush_records(struct writer *writer, enum series series, struct bytes *pending)
+static void end_stretch(struct writer *writer, struct pending *pending)
 {
-	if (!pending->len)
+	if (!pending->summariser)
 		return;
-	send_blob(writer, TASK_RECORDS, series, *pending);
-	*pending = write_thread_buffer(writer->thread);
+	write_thread_send(writer->thread,
+			  (struct task){ TASK_SUMMARY, .blob = writer->blobs + 1,
+					 .summariser = g_steal_pointer(&pending->summariser) });
+	writer->blobs += SUMMARY_KINDS;
+	pending->chunks = 0;
 }
 
-static NEVER_INLINE void make_room(struct writer *writer, enum series series, struct bytes *pending)
+static void flush_records(struct writer *writer, enum series series, struct pending *pending)
 {
+	if (!pending->records.len)
+		return;
+	if (!pending->summariser) {
+		pending->summariser = summariser_new(series, writer->stretches + 1);
+		pending->stretch = pending->summariser ? ++writer->stretches : 0;
+	}
+	write_thread_send(writer->thread, (struct task){ TASK_RECORDS,
+							 series,
+							 ++writer->blobs,
+							 pending->records,
+							 pending->summariser,
+							 { .stretch = pending->stretch } });
+	pending->records = write_thread_buffer(writer->thread);
+	if (++pending->chunks == STRETCH_CHUNKS)
+		end_stretch(writer, pending);
+}
+
+static NEVER_INLINE void make_room(struct writer *writer, enum series series,
+				   struct pending *pending)
+{
+	struct bytes *records = &pending->records;
 	struct series_writer *out = &writer->series[series];
 	size_t size = series_size(series);
 
-	if (pending->len == CHUNK_RECORDS * size) {
-		const struct head *last = (const void *)(pending->data + pending->len - size);
+	if (records->len == CHUNK_RECORDS * size) {
+		const struct head *last = (const void *)(records->data + records->len - size);
 
 		if (pending == &out->usual) {
 			out->lengthy_before = out->last_full_at;
@@ -194,24 +228,25 @@ static NEVER_INLINE void make_room(struct writer *writer, enum series series, st
 		}
 		flush_records(writer, series, pending);
 	}
-	bytes_reserve(pending, size);
+	bytes_reserve(records, size);
 }
 
 void *writer_new_record(struct writer *writer, enum series series, int64_t ts)
 {
 	struct series_writer *out = &writer->series[series];
-	struct bytes *pending = ts < out->lengthy_before ? &out->lengthy : &out->usual;
+	struct pending *pending = ts < out->lengthy_before ? &out->lengthy : &out->usual;
+	struct bytes *records = &pending->records;
 	size_t size = series_size(series);
 
-	if (G_UNLIKELY(pending->len == CHUNK_RECORDS * size ||
-		       pending->capacity - pending->len < size))
+	if (G_UNLIKELY(records->len == CHUNK_RECORDS * size ||
+		       records->capacity - records->len < size))
 		make_room(writer, series, pending);
 
-	uint8_t *place = pending->data + pending->len;
+	uint8_t *place = records->data + records->len;
 
 	for (size_t line = 0; line < size; line += CACHE_LINE)
 		__builtin_prefetch(place + STAGING_LEAD + line, 1);
-	pending->len += size;
+	records->len += size;
 	((struct head *)(void *)place)->id = out->next_id++;
 	return place;
 }
@@ -240,13 +275,18 @@ bool writer_failed(const struct writer *writer)
 bool writer_finish(struct writer *writer, GError **error)
 {
 	flush(writer);
+	for (size_t i = 0; i < SERIES_COUNT; i++) {
+		end_stretch(writer, &writer->series[i].usual);
+		end_stretch(writer, &writer->series[i].lengthy);
+	}
+
 	bool good = write_thread_finish(writer->thread, error);
 
 	for (size_t i = 0; i < SERIES_COUNT; i++) {
-		bytes_clear(&writer->series[i].usual);
-		bytes_clear(&writer->series[i].lengthy);
+		bytes_clear(&writer->series[i].usual.records);
+		bytes_clear(&writer->series[i].lengthy.records);
 	}
-	bytes_clear(&writer->staged);
+	bytes_clear(&writer->block.staged);
 	intmap_clear(&writer->strings);
 	bytes_clear(&writer->sealed);
 	bytes_clear(&writer->batch);

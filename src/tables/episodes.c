@@ -1,4 +1,5 @@
-/* The series that findings are made from. They are not among the users' tables. */
+/* The series that findings and other answers are made from. They are not among the users' tables.
+ */
 #include "tables/list.h"
 
 static const struct column columns[] = { { 0 } };
@@ -18,4 +19,10 @@ const struct table table_clues = {
 const struct table table_stalls = {
 	"stalls",    "Sums of labelled intervals", columns, ROW_WIDTH(stall_record),
 	open_series, .series = SERIES_STALLS,
+};
+
+const struct table table_delegations = {
+	"delegations", "Sums of waits that other processes ended",
+	columns,       ROW_WIDTH(delegation_record),
+	open_series,   .series = SERIES_DELEGATIONS,
 };

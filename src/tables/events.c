@@ -38,14 +38,14 @@ static const struct column columns[] = {
 static void fill_rows(struct events_cursor *own, const struct chunk *block)
 {
 	struct store *store = own->cursor.store;
-	const GArray *entries = store_block(store, block);
+	const struct block *events = store_block(store, block);
 
 	own->at = 0;
-	g_array_set_size(own->rows, entries ? entries->len : 0);
-	for (guint i = 0; entries && i < entries->len; i++) {
-		const struct block_entry *entry = &g_array_index(entries, struct block_entry, i);
+	g_array_set_size(own->rows, events ? (guint)events->count : 0);
+	for (guint i = 0; events && i < events->count; i++) {
+		struct block_entry entry = block_at(events, i);
 		const struct class_row *class =
-			catalog_row(store->catalog, ROWS_CLASSES, entry->class);
+			catalog_row(store->catalog, ROWS_CLASSES, entry.class);
 
 		if (!class) {
 			store_damaged(store, "an event");
@@ -53,9 +53,9 @@ static void fill_rows(struct events_cursor *own, const struct chunk *block)
 			return;
 		}
 		g_array_index(own->rows, struct row, i) = (struct row){
-			{ entry->event.ts, INSTANT, entry->thread, block->first_id + i },
+			{ entry.event.ts, INSTANT, entry.thread, block->first_id + i },
 			class->host,
-			entry->event.cpu,
+			entry.event.cpu,
 			class->name,
 		};
 	}

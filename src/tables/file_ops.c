@@ -1,3 +1,4 @@
+#include "store/summary_kinds.h"
 #include "tables/list.h"
 
 #define AT(member) SLOT(syscall_record, member)
@@ -9,9 +10,10 @@ static bool is_file_op(const int64_t *row)
 	return row[AT(op)] != OP_NONE;
 }
 
-static int64_t get_bytes(struct store *store G_GNUC_UNUSED, const int64_t *row, size_t slot)
+static int64_t get_bytes(struct store *store G_GNUC_UNUSED, const int64_t *row,
+			 size_t slot G_GNUC_UNUSED)
 {
-	return row[AT(op)] == OP_OTHER || row[slot] < 0 ? NONE : row[slot];
+	return call_bytes((const void *)row);
 }
 
 static const struct column columns[] = {

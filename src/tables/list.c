@@ -40,8 +40,8 @@ const struct table *const tables[] = {
 	NULL,
 };
 
-const struct table *const unlisted_tables[] = { &table_episodes, &table_clues, &table_stalls,
-						&table_diff, NULL };
+const struct table *const unlisted_tables[] = { &table_episodes,    &table_clues, &table_stalls,
+						&table_delegations, &table_diff,  NULL };
 
 int64_t get_cause(struct store *store G_GNUC_UNUSED, const int64_t *row, size_t slot)
 {

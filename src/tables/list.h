@@ -10,7 +10,8 @@ extern const struct table table_trace, table_hosts, table_gaps, table_events, ta
 extern const struct table table_file_ops, table_sockets, table_disk_requests, table_counters,
 	table_messages, table_top, table_top_processes, table_cpus;
 extern const struct table table_blocks, table_links, table_usage, table_findings, table_cycles,
-	table_requests, table_proof, table_pressure, table_episodes, table_clues, table_stalls;
+	table_requests, table_proof, table_pressure, table_episodes, table_clues, table_stalls,
+	table_delegations;
 extern const struct table table_calls, table_stacks, table_samples, table_allocations, table_spans,
 	table_irq_off, table_vm_exits;
 

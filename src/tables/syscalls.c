@@ -1,4 +1,5 @@
 #include "dialect/arguments.h"
+#include "store/summary_kinds.h"
 #include "tables/list.h"
 
 #define AT(member) SLOT(syscall_record, member)
@@ -41,11 +42,10 @@ static int64_t get_failed(struct store *store G_GNUC_UNUSED, const int64_t *row,
 	return row[slot] != 0;
 }
 
-static int64_t get_on_cpu(struct store *store G_GNUC_UNUSED, const int64_t *row, size_t slot)
+static int64_t get_on_cpu(struct store *store G_GNUC_UNUSED, const int64_t *row,
+			  size_t slot G_GNUC_UNUSED)
 {
-	return row[slot] == NONE
-		       ? NONE
-		       : wrapping_sub(row[SLOT_DUR], wrapping_add(row[slot], row[AT(blocked)]));
+	return call_time_on_cpu((const void *)row);
 }
 
 /*

@@ -1,6 +1,7 @@
 /* Each thread's and process's use within a range. Unlike other tables, these are clipped to it. */
 #include "analysis/cells.h"
 #include "base/intmap.h"
+#include "query/summaries.h"
 #include "tables/list.h"
 
 struct row {
@@ -53,31 +54,41 @@ static struct row *row_of(GArray *rows, int64_t thread)
 	return &g_array_index(rows, struct row, thread - 1);
 }
 
+static void add_bytes(GArray *rows, const struct syscall_record *call, int64_t count)
+{
+	if (count <= 0 || call->head.thread < 1 || call->head.thread > rows->len)
+		return;
+
+	struct row *row = row_of(rows, call->head.thread);
+	int64_t *total = call->op == OP_READ ? &row->read : &row->written;
+
+	*total = wrapping_add(*total, count);
+}
+
+static void add_transfers(void *rows, const struct summary_group *group)
+{
+	add_bytes(rows, (const void *)group->member, group->sums[0]);
+}
+
 /* A call's bytes count where it returned. */
 static void add_io(struct store *store, const struct scan *scan, GArray *rows)
 {
-	const struct column *bytes = table_column(&table_file_ops, "bytes", NULL);
-	struct scan calls = scan_all();
+	struct scan calls = scan_within(scan);
+	g_autoptr(GByteArray) summarised =
+		summaries_visit(store, SUMMARY_TRANSFERS, &calls, add_transfers, rows);
 
 	calls.from = scan->from - 1;
-	calls.to = scan->to;
 	calls.threads = scan->threads;
-	calls.progress = scan->progress;
-	calls.slots = column_slots(bytes) | slot_bit(SLOT_THREAD);
+	calls.summarised = summarised;
+	calls.slots = slot_bit(SLOT(syscall_record, ret)) | slot_bit(SLOT_THREAD);
+
 	struct cursor *cursor = cursor_open(store, &table_file_ops, &calls, NULL);
 
-	for (const int64_t *call; (call = cursor_next(cursor));) {
-		int64_t count = column_cell(store, bytes, call),
-			end = call[SLOT_TS] + call[SLOT_DUR];
+	for (const struct syscall_record *call; (call = (const void *)cursor_next(cursor));) {
+		int64_t end = call->head.ts + dur_extent(call->head.dur);
 
-		if (count <= 0 || end < scan->from || end >= scan->to ||
-		    !catalog_thread(store->catalog, call[SLOT_THREAD]))
-			continue;
-		struct row *row = row_of(rows, call[SLOT_THREAD]);
-		int64_t *total =
-			call[SLOT(syscall_record, op)] == OP_READ ? &row->read : &row->written;
-
-		*total = wrapping_add(*total, count);
+		if (end >= scan->from && end < scan->to)
+			add_bytes(rows, call, call_bytes(call));
 	}
 	cursor_close(cursor, NULL);
 }
@@ -107,8 +118,10 @@ static void measure(struct store *store, const struct scan *scan, GArray *rows)
 	if (!no_io)
 		add_io(store, scan, rows);
 	for (struct row *row = row_of(rows, 1); rows->len && row <= row_of(rows, rows->len); row++)
-		row->threads = row->executing || row->ready || row->disk_sleeping ||
-			       row->read > 0 || row->written > 0;
+		row->threads =
+			(!scan->threads || thread_set_has(scan->threads, row->head.thread)) &&
+			(row->executing || row->ready || row->disk_sleeping || row->read > 0 ||
+			 row->written > 0);
 }
 
 static void keep_active(GArray *rows)
@@ -139,7 +152,7 @@ static void build_processes(struct store *store, const struct scan *scan, GArray
 		const struct thread_entry *leader = leader_of(store->catalog, thread);
 		const int64_t *own = (const int64_t *)row_of(rows, id);
 
-		if (leader == thread ||
+		if (leader == thread || !row_of(rows, id)->threads ||
 		    (scan->threads && !thread_set_has(scan->threads, leader->id)))
 			continue;
 		for (size_t slot = SLOT(row, threads); slot < SLOT(row, load); slot++) {

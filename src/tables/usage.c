@@ -1,6 +1,5 @@
 /* What each process used within a range, alone and through others. */
-#include "analysis/path.h"
-#include "query/parallel.h"
+#include "analysis/delegated.h"
 #include "tables/list.h"
 
 #define AT(member) SLOT(row, member)
@@ -94,46 +93,11 @@ static void add_own_use(struct store *store, const struct scan *scan, GArray *ro
 	add_to_ancestors(store->catalog, rows);
 }
 
-struct measuring {
-	const struct scan *scan;
-	GArray *rows;
-	int64_t *delegated; /* by thread */
-	struct path_sums *sums;
-};
-
-/* Task 0 fills in each process's own use. Every other follows a thread's path, the youngest first.
- */
-static void measure_part(struct store *store, int64_t task, void *data)
+static void add_delegated(struct store *store, const struct scan *scan, GArray *rows)
 {
-	const struct measuring *measuring = data;
-	int64_t id = task ? measuring->rows->len + 1 - task : 0;
-	const struct scan *scan = measuring->scan;
-	const struct thread_entry *thread = catalog_thread(store->catalog, id);
-
-	if (!id)
-		add_own_use(store, scan, measuring->rows);
-	if (!thread || progress_cancelled(scan->progress))
-		return;
-
-	const struct thread_entry *leader = leader_of(store->catalog, thread);
-
-	progress_set(scan->progress, task, measuring->rows->len);
-	if (!(leader->flags & THREAD_KERNEL) &&
-	    (!scan->threads || thread_set_has(scan->threads, leader->id)))
-		measuring->delegated[id] = path_delegated(
-			store, thread, MAX(scan->from, thread->ts),
-			MIN(scan->to, thread_end(store->catalog, thread)), measuring->sums);
-}
-
-static void add_all_use(struct store *store, const struct scan *scan, GArray *rows)
-{
-	g_autofree int64_t *delegated = g_new0(int64_t, rows->len + 1);
+	g_autofree int64_t *delegated = delegated_by_thread(store, scan);
 	const struct thread_entry *thread;
 
-	struct measuring measuring = { scan, rows, delegated, path_sums_new() };
-
-	parallel_for(store, rows->len + 1, measure_part, &measuring);
-	path_sums_free(measuring.sums);
 	for (int64_t id = 1; (thread = catalog_thread(store->catalog, id)); id++)
 		row_of(rows, leader_of(store->catalog, thread))->delegated += delegated[id];
 }
@@ -154,10 +118,9 @@ static void build(struct store *store, const struct scan *scan, GArray *rows)
 
 		g_array_append_val(rows, row);
 	}
+	add_own_use(store, scan, rows);
 	if (scan->slots & slot_bit(AT(delegated)))
-		add_all_use(store, scan, rows);
-	else
-		add_own_use(store, scan, rows);
+		add_delegated(store, scan, rows);
 	for (int64_t id = 1; (thread = catalog_thread(catalog, id)); id++)
 		if (!(thread->flags & THREAD_IDLE) && leader_of(catalog, thread) == thread)
 			g_array_index(rows, struct row, kept++) = *row_of(rows, thread);

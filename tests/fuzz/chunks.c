@@ -2,7 +2,7 @@
 #include "event/block.h"
 #include "event/render.h"
 #include "store/lane.h"
-#include "store/records.h"
+#include "store/record_codec.h"
 #include "tests/fuzz/fuzz.h"
 
 static void read_event(const struct event *event, GString *text)
@@ -27,19 +27,26 @@ static void read_block(struct scanner in)
 	struct scanner encoded = scan_counted(&in);
 	struct event_class *class =
 		event_class_decode(encoded.at, (size_t)(encoded.end - encoded.at));
-	g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(struct block_entry));
+	struct block block = { 0 };
 	g_autoptr(GString) text = g_string_new(NULL);
-	bool good = block_decode(in.at, (size_t)(in.end - in.at), entries);
+	bool good = block_decode(in.at, (size_t)(in.end - in.at), &block);
 
-	for (guint i = 0; good && class && i < MIN(entries->len, 64); i++) {
-		struct event *event = &g_array_index(entries, struct block_entry, i).event;
+	for (size_t i = 0; good && class && i < MIN(block.count, 64); i++) {
+		struct block_entry entry = block_at(&block, i);
+		struct event *event = &entry.event;
 
 		g_assert(event->ts >= 0 && event->cpu >= NO_CPU && event->cpu < MAX_CPUS);
 		event->class = class;
 		if (event_is_valid(event))
 			read_event(event, text);
 	}
+	block_clear(&block);
 	event_class_free(class);
+}
+
+static int64_t time_of_event(void *data G_GNUC_UNUSED, int64_t number)
+{
+	return number;
 }
 
 /* The series, the count less one, the columns that are wanted, then the records. */
@@ -50,7 +57,8 @@ static void read_records(struct scanner in)
 	uint64_t slots = scan_varint(&in);
 	g_autofree int64_t *records = g_new(int64_t, count * series_width(series));
 
-	if (records_decode(series, &in, slots, records, count))
+	if (records_decode(series, &in, slots, records, count,
+			   (struct event_times){ time_of_event }))
 		g_assert(records[SLOT_TS] >= 0 && dur_extent(records[SLOT_DUR]) <= FOREVER);
 }
 

@@ -2,7 +2,7 @@
 #include "event/block.h"
 #include "input/input.h"
 #include "store/lane.h"
-#include "store/records.h"
+#include "store/record_codec.h"
 #include "tests/fuzz/fuzz.h"
 
 #define EVENTS_SOWN 60
@@ -21,36 +21,38 @@ static void save(const char *corpus, const char *target, struct bytes *seed)
 
 static void sow_block(const char *corpus, const struct event *event)
 {
-	struct bytes seed = { 0 }, part = { 0 };
-	struct block_encoder encoder = { 0 };
+	g_autofree struct block_builder *builder = g_new0(struct block_builder, 1);
+	struct parts seed = { 0 };
+	struct bytes part = { 0 };
 
-	bytes_varint(&seed, CHUNK_EVENTS);
+	bytes_varint(&seed.data, CHUNK_EVENTS);
 	event_class_encode(event->class, &part);
-	bytes_counted(&seed, part.data, part.len);
-	part.len = 0;
-	block_stage(&part, (struct event[]){ *event, *event }, (uint32_t[]){ 1, 1 }, 2);
-	block_encode(&encoder, &part, &seed);
-	save(corpus, "chunks", &seed);
-	block_encoder_clear(&encoder);
+	bytes_counted(&seed.data, part.data, part.len);
 	bytes_clear(&part);
-	bytes_clear(&seed);
+	block_add(builder, (struct event[]){ *event, *event }, (uint32_t[]){ 1, 1 }, 2);
+	part = block_take(builder, part);
+	block_encode(&part, &seed);
+	save(corpus, "chunks", &seed.data);
+	bytes_clear(&part);
+	bytes_clear(&seed.data);
 }
 
 static void sow_records_and_lane(const char *corpus)
 {
 	int64_t records[3 * MAX_RECORD_WIDTH];
 	struct lane_builder lane = { 0 };
+	struct parts chunk = { 0 };
 	struct bytes seed = { 0 };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(records); i++)
 		records[i] = (int64_t)(i * i);
-	bytes_append(&seed, (uint8_t[]){ CHUNK_OF_RECORDS, 0, 2, 0x7f }, 4);
-	records_encode(SERIES_SYSCALLS, records, 3, &seed);
-	save(corpus, "chunks", &seed);
+	bytes_append(&chunk.data, (uint8_t[]){ CHUNK_OF_RECORDS, 0, 2, 0x7f }, 4);
+	records_encode(SERIES_SYSCALLS, records, 3, &chunk);
+	save(corpus, "chunks", &chunk.data);
+	bytes_clear(&chunk.data);
 	for (uint8_t i = 0; i < (uint8_t)STATE_COUNT; i++)
 		lane_append(&lane, &(struct interval_info){ i, 0, 1, i, i, i, i, .value = i },
 			    lane.end + 1000);
-	seed.len = 0;
 	bytes_append(&seed, (uint8_t[]){ CHUNK_LANE, 0, 0 }, 3);
 	bytes_append(&seed, lane.chunk.data, lane.chunk.len);
 	save(corpus, "chunks", &seed);

@@ -1,6 +1,7 @@
 /* What the store's codecs encode comes back the same, and nothing shorter passes for it. */
+#include "base/numbers.h"
 #include "event/block.h"
-#include "store/records.h"
+#include "store/record_codec.h"
 #include "tests/unit/draw.h"
 
 static void test_varints(void)
@@ -20,6 +21,31 @@ static void test_varints(void)
 		g_assert_true(!whole.bad && whole.at == whole.end);
 		g_assert_true(scan_varint(&cut) == 0 && cut.bad);
 		g_assert_cmpuint(zigzag(unzigzag(value)), ==, value);
+	}
+}
+
+static void test_numbers(void)
+{
+	for (int round = 0; round < 2000; round++) {
+		size_t count = 1 + draw_bits(10), rarity = 1 + draw_bits(8);
+		g_autofree uint64_t *want = g_new(uint64_t, count);
+		g_autofree uint64_t *got = g_new(uint64_t, count);
+		uint64_t usual = draw_bits(64);
+		struct parts column = { 0 };
+
+		for (size_t i = 0; i < count; i++)
+			want[i] = draw_below(rarity) ? usual : draw_bits(64);
+		numbers_encode(&column, want, count);
+
+		struct scanner whole = scanner_over(column.data.data, column.data.len),
+			       skipped = whole;
+		struct scanner cut = scanner_over(column.data.data, draw_below(column.data.len));
+
+		g_assert_true(numbers_decode(&whole, got, count) && !scanner_left(&whole));
+		g_assert_cmpmem(got, (int)(count * sizeof *got), want, (int)(count * sizeof *want));
+		g_assert_true(numbers_decode(&skipped, NULL, count) && !scanner_left(&skipped));
+		g_assert_false(numbers_decode(&cut, got, count));
+		bytes_clear(&column.data);
 	}
 }
 
@@ -47,41 +73,49 @@ static void assert_same_entry(const struct block_entry *got, const struct block_
 	g_assert_true(memcmp(got->event.data, want->event.data, want->event.size) == 0);
 }
 
-static void check_block(struct block_encoder *encoder, const uint8_t *pool, guint count)
+static void check_block(struct block_builder *builder, const uint8_t *pool, size_t count)
 {
 	g_autofree struct block_entry *want = g_new(struct block_entry, count);
-	g_autoptr(GArray) got = g_array_new(FALSE, FALSE, sizeof *want);
-	struct bytes staged = { 0 }, block = { 0 };
-	int64_t ts = 0;
+	struct parts encoded = { 0 };
+	struct block got = { 0 };
+	size_t added = 0;
 
-	for (guint i = 0; i < count; i++) {
-		want[i] = draw_entry(pool, ts += (int64_t)draw_bits(40));
-		struct event_class class = { .id = want[i].class };
-		struct event event = want[i].event;
+	for (int64_t ts = 0; added < count; added++) {
+		want[added] = draw_entry(pool, ts += (int64_t)draw_bits(40));
+		struct event_class class = { .id = want[added].class };
+		struct event event = want[added].event;
 
 		event.class = &class;
-		block_stage(&staged, &event, &want[i].thread, 1);
+		if (!block_add(builder, &event, &want[added].thread, 1))
+			break;
 	}
-	block_encode(encoder, &staged, &block);
-	g_assert_true(block_decode(block.data, block.len, got));
-	g_assert_cmpuint(got->len, ==, count);
-	for (guint i = 0; i < count; i++)
-		assert_same_entry(&g_array_index(got, struct block_entry, i), &want[i]);
-	g_assert_false(block_decode(block.data, draw_below(block.len), got));
+
+	struct bytes staged = block_take(builder, (struct bytes){ 0 });
+
+	block_encode(&staged, &encoded);
+	g_assert_true(block_decode(encoded.data.data, encoded.data.len, &got));
+	g_assert_cmpuint(got.count, ==, added);
+	g_assert_cmpuint(added, ==, MIN(count, BLOCK_EVENTS));
+	for (size_t i = 0; i < added; i++) {
+		struct block_entry entry = block_at(&got, i);
+
+		assert_same_entry(&entry, &want[i]);
+	}
+	g_assert_false(block_decode(encoded.data.data, draw_below(encoded.data.len), &got));
+	block_clear(&got);
 	bytes_clear(&staged);
-	bytes_clear(&block);
+	bytes_clear(&encoded.data);
 }
 
 static void test_blocks(void)
 {
-	struct block_encoder encoder = { 0 };
+	g_autofree struct block_builder *builder = g_new0(struct block_builder, 1);
 	uint8_t pool[256];
 
 	for (size_t i = 0; i < sizeof pool; i++)
 		pool[i] = (uint8_t)draw_bits(8);
 	for (int i = 0; i < 300; i++)
-		check_block(&encoder, pool, i ? 1 + (guint)draw_bits(12) : BLOCK_MAX_EVENTS);
-	block_encoder_clear(&encoder);
+		check_block(builder, pool, i ? 1 + draw_bits(12) : BLOCK_EVENTS + 1);
 }
 
 static int64_t *draw_records(size_t width, size_t count)
@@ -112,26 +146,46 @@ static int64_t *draw_records(size_t width, size_t count)
 	return records;
 }
 
+static int64_t time_of_event(void *data G_GNUC_UNUSED, int64_t number)
+{
+	return (int64_t)((uint64_t)number * 1000 % FOREVER);
+}
+
+/* Calls with both events must last from the one to the other. */
+static void fit_calls(struct syscall_record *calls, size_t count)
+{
+	int64_t spacing = 1 + (int64_t)draw_bits(6);
+
+	for (struct syscall_record *call = calls; call < calls + count; call++) {
+		if ((call->head.dur | call->entry | call->exit) < 0)
+			continue;
+		call->entry = (call - calls) * spacing;
+		call->exit = (int64_t)draw_bits(16);
+		call->head.ts = time_of_event(NULL, call->entry);
+		call->head.dur = time_of_event(NULL, call->exit);
+	}
+}
+
 static void check_records(enum series series, size_t count, uint64_t slots)
 {
+	const struct event_times times = { time_of_event };
 	size_t width = series_width(series);
 	g_autofree int64_t *want = draw_records(width, count);
 	g_autofree int64_t *got = g_new0(int64_t, width * count);
-	struct bytes chunk = { 0 };
+	struct parts chunk = { 0 };
 
+	if (series == SERIES_SYSCALLS)
+		fit_calls((void *)want, count);
 	records_encode(series, want, count, &chunk);
-	struct scanner whole = scanner_over(chunk.data, chunk.len);
-	struct scanner cut = scanner_over(chunk.data, draw_below(chunk.len));
+	struct scanner whole = scanner_over(chunk.data.data, chunk.data.len);
+	struct scanner cut = scanner_over(chunk.data.data, draw_below(chunk.data.len));
 
-	g_assert_true(records_decode(series, &whole, slots, got, count));
-	for (size_t slot = 0; slot < width; slot++) {
-		bool is_wanted = slot <= SLOT_DUR || slots & slot_bit(slot);
-
-		for (size_t i = slot; i < width * count; i += width)
-			g_assert_cmpint(got[i], ==, is_wanted ? want[i] : 0);
-	}
-	g_assert_false(records_decode(series, &cut, slots, got, count));
-	bytes_clear(&chunk);
+	g_assert_true(records_decode(series, &whole, slots, got, count, times));
+	for (size_t i = 0; i < width * count; i++)
+		if (i % width <= SLOT_DUR || slots & slot_bit(i % width))
+			g_assert_cmpint(got[i], ==, want[i]);
+	g_assert_false(records_decode(series, &cut, slots, got, count, times));
+	bytes_clear(&chunk.data);
 }
 
 static void test_records(void)
@@ -210,6 +264,7 @@ int main(int argc, char **argv)
 {
 	draw_init(&argc, &argv);
 	g_test_add_func("/codecs/varints", test_varints);
+	g_test_add_func("/codecs/numbers", test_numbers);
 	g_test_add_func("/codecs/blocks", test_blocks);
 	g_test_add_func("/codecs/records", test_records);
 	g_test_add_func("/codecs/classes", test_classes);

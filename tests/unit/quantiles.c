@@ -1,5 +1,5 @@
 /* Percentiles against a sorted list of the same values. */
-#include "query/quantiles.h"
+#include "base/quantiles.h"
 #include "tests/unit/draw.h"
 
 #include <math.h>

@@ -21,7 +21,7 @@ static bool is_active(struct store *store, const struct thread_entry *thread, st
 		return false;
 	return totals.time[STATE_DISK_SLEEPING] ||
 	       (lane_interval_at(store, lane_id(LANE_THREAD, thread->id), middle, &wait) &&
-		cause_of(clues_of(store), thread, &wait, middle).blame.cause);
+		blame_at(clues_of(store), thread, &wait, middle).cause);
 }
 
 static void run(struct job *job, struct store *store)

@@ -2,7 +2,7 @@
 
 #include "analysis/findings/by_cause.h"
 #include "analysis/findings/roots.h"
-#include "query/quantiles.h"
+#include "base/quantiles.h"
 
 #define SAMPLES 8
 #define SAMPLE_SIZE 2048

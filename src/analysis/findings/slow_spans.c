@@ -1,6 +1,6 @@
 /* Spans that took far longer than others like them. */
 #include "analysis/findings/search.h"
-#include "query/quantiles.h"
+#include "base/quantiles.h"
 
 #define LEAST_EXCESS (MILLISECOND / 2)
 /* With fewer of one name, as with initcalls, a span is set against all of its kind. */

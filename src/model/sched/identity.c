@@ -58,10 +58,11 @@ static void learn_from_contexts(const struct current_event *ev, struct thread *t
 	int64_t vtid = event_int(ev->event, ev->binding->contexts.vtid, row->tid);
 
 	if (row->pid_evidence != EVIDENCE_SEEN) {
-		thread_set_pid(thread, event_int(ev->event, ev->binding->contexts.pid, NONE),
+		thread_set_pid(ev->model, thread,
+			       event_int(ev->event, ev->binding->contexts.pid, NONE),
 			       EVIDENCE_SEEN);
 		if (vtid == row->tid && row->vtid == NONE)
-			thread_set_pid(thread,
+			thread_set_pid(ev->model, thread,
 				       event_int(ev->event, ev->binding->contexts.vpid, NONE),
 				       EVIDENCE_SEEN);
 	}

@@ -73,7 +73,7 @@ static void end_unseen(struct model *model, struct thread *thread, int64_t ts)
 }
 
 /* Old tracers do not give a child's pid, but the call that makes it tells. */
-static void infer_pid(const struct thread *parent, struct thread *child)
+static void infer_pid(struct model *model, const struct thread *parent, struct thread *child)
 {
 	struct lineage *lineage = lineage_of(parent);
 	int64_t flags = lineage->has_clone_flags          ? lineage->clone_flags
@@ -84,13 +84,14 @@ static void infer_pid(const struct thread *parent, struct thread *child)
 	lineage->has_clone_flags = false;
 	child->has_sure_pid = flags != NONE && (!is_thread || parent->has_sure_pid ||
 						parent->row.pid_evidence == EVIDENCE_SEEN);
-	thread_set_pid(child, is_thread ? parent->row.pid : child->row.tid, EVIDENCE_INFERRED);
+	thread_set_pid(model, child, is_thread ? parent->row.pid : child->row.tid,
+		       EVIDENCE_INFERRED);
 }
 
 static void inherit(const struct current_event *ev, struct thread *parent, struct thread *child)
 {
-	thread_set_pid(child, get_int(ev, OTHER_PID, NONE), EVIDENCE_SEEN);
-	infer_pid(parent, child);
+	thread_set_pid(ev->model, child, get_int(ev, OTHER_PID, NONE), EVIDENCE_SEEN);
+	infer_pid(ev->model, parent, child);
 	bool is_process = child->row.pid == child->row.tid;
 
 	child->row.ppid = is_process ? parent->row.pid : parent->row.ppid;
@@ -124,7 +125,7 @@ static void on_fork(const struct current_event *ev)
 	struct thread *child = thread_new(ev->model, ev->machine, tid, ev->ts);
 
 	thread_name(ev->model, parent, get_text(ev, NAME));
-	thread_set_pid(parent, get_int(ev, PID, NONE), EVIDENCE_SEEN);
+	thread_set_pid(ev->model, parent, get_int(ev, PID, NONE), EVIDENCE_SEEN);
 	inherit(ev, parent, child);
 	thread_name(ev->model, child, get_text(ev, OTHER_NAME));
 	if (is_recorded(ev->machine, RECORDED_SWITCHES))
@@ -162,9 +163,11 @@ static void on_exec(const struct current_event *ev)
 	thread->row.program = writer_slice(ev->model->writer, program);
 	thread->program = slice_intern(program);
 	thread->has_executed = true;
+	if (!delegation_follows(thread))
+		delegation_doubt(ev->model, thread);
 	thread->row.flags &= ~THREAD_KERNEL;
 	thread->is_dirty = true;
-	thread_set_pid(thread, tid, EVIDENCE_SEEN);
+	thread_set_pid(ev->model, thread, tid, EVIDENCE_SEEN);
 	CALL_HOOKS(ev->model, life, ev->model, thread, LIFE_EXEC, ev->ts);
 	thread_name(
 		ev->model, thread,
@@ -211,7 +214,7 @@ static void on_dump(const struct current_event *ev)
 	if (tid <= 0 || (!thread && has_ended))
 		return;
 	thread = thread ? thread : thread_get(ev->model, ev->machine, tid);
-	thread_set_pid(thread, get_int(ev, PID, NONE), EVIDENCE_SEEN);
+	thread_set_pid(ev->model, thread, get_int(ev, PID, NONE), EVIDENCE_SEEN);
 	if (thread->row.ppid == NONE)
 		thread->row.ppid = get_int(ev, PPID, NONE);
 	if (get_int(ev, TYPE, 0) == DUMP_KERNEL_THREAD && !has_ended && !thread->is_exiting)

@@ -223,7 +223,7 @@ static void on_exit_event(const struct current_event *ev)
 	if (record->entry != NONE)
 		polling_on_call_end(ev, record->ret);
 	if (ev->handler->tag == CALL_GETPID && thread->row.vtid == NONE)
-		thread_set_pid(thread, record->ret, EVIDENCE_INFERRED);
+		thread_set_pid(ev->model, thread, record->ret, EVIDENCE_INFERRED);
 	cross_boundary(ev, MODE_USER);
 }
 

@@ -52,7 +52,7 @@ static void on_marker(const struct current_event *ev)
 	struct marker marker = marker_read(get_text(ev, NAME));
 
 	if (is_task(ev->thread) && marker.kind == MARKER_BEGIN && marker.pid > 0)
-		thread_set_pid(ev->thread, marker.pid, EVIDENCE_INFERRED);
+		thread_set_pid(ev->model, ev->thread, marker.pid, EVIDENCE_INFERRED);
 	if (marker.kind == MARKER_BEGIN)
 		begin(ev, marker.name, NONE);
 	else if (marker.kind == MARKER_END)

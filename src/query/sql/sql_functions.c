@@ -1,5 +1,5 @@
 /* The SQL functions that SQLite lacks. */
-#include "query/quantiles.h"
+#include "base/quantiles.h"
 #include "query/sql/sql.h"
 
 #include <math.h>

@@ -1,0 +1,257 @@
+#include "model/delegation.h"
+
+#include "model/threads.h"
+
+#define ENTRIES (1 << 15)
+#define RECENT_THREADS 4096
+#define MOST_DEPTH 64
+/* path.c looks only so far back for the start of a relay's run. */
+#define MOST_RELAY_ENTRIES 64
+/* Each entry allows this many more steps, so that the cost stays in proportion to the trace. */
+#define STEPS_PER_ENTRY 16
+/* A query follows the waits of a sum that lies partly in its range, so sums stay short. */
+#define SUM_EVENTS 65536
+
+enum pause {
+	PAUSE_OTHER,   /* ready, interrupted, or of no length */
+	PAUSE_WAIT,    /* or unknown; the path does not go on */
+	PAUSE_WOKEN,   /* it goes on in the peer */
+	PAUSE_RELAYED, /* it goes on in the peer's last run */
+	PAUSE_UNBORN,  /* it goes on in the parent */
+	PAUSE_UNSETTLED,
+};
+
+/* A run of one thread, which may be empty, and the pause after it. */
+struct entry {
+	int64_t runs_from, ts, end;
+	int64_t process;
+	uint32_t previous, peer; /* how many entries earlier those are, or 0 */
+	enum pause pause;
+};
+
+struct delegation {
+	struct entry entries[ENTRIES]; /* a ring, by their numbers, which start at 1 */
+	uint64_t count;
+	int64_t allowance;
+	int64_t doubtful_until;
+	struct thread *threads[RECENT_THREADS]; /* by the low bits of their ids */
+};
+
+struct delegation *delegation_new(void)
+{
+	return g_new0(struct delegation, 1);
+}
+
+static int64_t process_of(const struct thread *thread)
+{
+	return thread->row.pid == NONE ? -thread->row.id
+				       : thread->row.host << 32 | (uint32_t)thread->row.pid;
+}
+
+static uint32_t distance(uint64_t number, uint64_t earlier)
+{
+	return earlier ? (uint32_t)MIN(number - earlier, ENTRIES) : 0;
+}
+
+static uint64_t add_entry(struct delegation *all, struct thread *thread, int64_t ts, int64_t end,
+			  enum pause pause, uint64_t peer)
+{
+	struct thread_history *own = &thread->history;
+	uint64_t number = ++all->count;
+
+	all->entries[number % ENTRIES] = (struct entry){
+		MIN(own->runs_from, ts), ts,   end, process_of(thread), distance(number, own->last),
+		distance(number, peer),  pause
+	};
+	all->allowance = MIN(all->allowance + STEPS_PER_ENTRY, (int64_t)STEPS_PER_ENTRY * ENTRIES);
+	own->runs_from = end;
+	return own->last = number;
+}
+
+static struct thread *find_thread(const struct delegation *all, int64_t id)
+{
+	struct thread *thread = all->threads[id % RECENT_THREADS];
+
+	return thread && thread->row.id == id ? thread : NULL;
+}
+
+/* An entry from which the thread's history up to `ts` can be read, or 0. It may be NULL. */
+static uint64_t entry_until(struct delegation *all, struct thread *thread, int64_t ts)
+{
+	if (!thread)
+		return 0;
+
+	int64_t known = MAX(thread->lane.end, thread->history.runs_from);
+
+	if (known < ts && info_is_running(&thread->now))
+		known = ts;
+	else if (known < ts && thread->now.state != STATE_IRQ)
+		return 0;
+	return add_entry(all, thread, known, known, PAUSE_OTHER, 0);
+}
+
+static NEVER_INLINE void begin(struct delegation *all, struct thread *thread)
+{
+	uint64_t parent = entry_until(all, find_thread(all, thread->row.parent), thread->row.ts);
+
+	thread->history.has_begun = true;
+	add_entry(all, thread, 0, thread->row.ts,
+		  !thread->row.parent ? PAUSE_WAIT
+		  : parent            ? PAUSE_UNBORN
+				      : PAUSE_UNSETTLED,
+		  parent);
+}
+
+/* One visit to a thread, over [from, to). */
+struct frame {
+	int64_t from, to;
+	int64_t woke_at; /* its own waits are followed only if they end before this */
+	bool is_relay;
+	int depth;
+};
+
+struct walk {
+	struct delegation *all;
+	int64_t process, running;
+};
+
+static bool walk_back(struct walk *walk, uint64_t number, struct frame frame);
+
+/* NOLINTNEXTLINE(misc-no-recursion): MOST_DEPTH bounds it. */
+static inline bool follow(struct walk *walk, uint64_t number, struct frame frame)
+{
+	const struct entry *entry = &walk->all->entries[number % ENTRIES];
+	bool is_unborn = entry->pause == PAUSE_UNBORN;
+	struct frame inner = { MAX(entry->ts, frame.from), MIN(entry->end, frame.to),
+			       is_unborn ? MIN(frame.woke_at, entry->end + 1) : entry->end,
+			       entry->pause == PAUSE_RELAYED, frame.depth + 1 };
+
+	if (inner.from >= inner.to)
+		return true;
+	if (entry->pause == PAUSE_UNSETTLED || frame.depth == MOST_DEPTH)
+		return false;
+	return (!is_unborn && entry->end >= frame.woke_at) ||
+	       walk_back(walk, number - entry->peer, inner);
+}
+
+/* False if the history does not settle it. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static bool walk_back(struct walk *walk, uint64_t number, struct frame frame)
+{
+	struct delegation *all = walk->all;
+
+	for (int steps = 0; all->count - number < ENTRIES && --all->allowance > 0; steps++) {
+		const struct entry *entry = &all->entries[number % ENTRIES];
+
+		if (entry->end <= frame.from)
+			return true;
+		if (frame.is_relay && (entry->pause != PAUSE_OTHER || steps > MOST_RELAY_ENTRIES))
+			return entry->pause != PAUSE_OTHER;
+		if (entry->pause > PAUSE_WAIT && !follow(walk, number, frame))
+			return false;
+		if (entry->process != walk->process)
+			walk->running += MAX(
+				MIN(entry->ts, frame.to) - MAX(entry->runs_from, frame.from), 0);
+		if (entry->runs_from <= frame.from || !entry->previous)
+			return true;
+		if (entry->previous == ENTRIES)
+			break;
+		number -= entry->previous;
+	}
+	all->allowance = MAX(all->allowance, 0);
+	return false;
+}
+
+void delegation_flush(struct model *model, struct thread *thread)
+{
+	struct delegation_record *sum = &thread->history.sum;
+
+	if (sum->head.thread)
+		writer_record(model->writer, SERIES_DELEGATIONS, &sum->head);
+	sum->head.thread = 0;
+}
+
+/* The thread's latest entry is a wait that another process ended. */
+static void add_wait(struct model *model, struct thread *thread, int64_t ts, int64_t end)
+{
+	struct thread_history *own = &thread->history;
+	struct walk walk = { model->delegation, process_of(thread) };
+	bool is_settled = follow(&walk, own->last, (struct frame){ ts, end, INT64_MAX });
+
+	if (is_settled != (own->sum.running != NONE) || model->event_count >= own->sum_due)
+		delegation_flush(model, thread);
+	if (!own->sum.head.thread) {
+		own->sum = (struct delegation_record){ { ts, 0, thread->row.id, 0 },
+						       is_settled ? 0 : NONE };
+		own->sum_due = model->event_count + SUM_EVENTS;
+	}
+	own->sum.head.dur = end - own->sum.head.ts;
+	own->sum.running += is_settled ? walk.running : 0;
+}
+
+static enum pause pause_for(const struct interval_info *info, const struct thread *peer)
+{
+	if (info->source == WAKE_THREAD || info->source == WAKE_FORK)
+		return PAUSE_WOKEN;
+	return is_kernel_thread(peer) && info_detail(info, WAKE_TIMER) == NONE &&
+			       info_detail(info, WAKE_NETWORK) == NONE
+		       ? PAUSE_RELAYED
+		       : PAUSE_UNSETTLED;
+}
+
+/* Nothing is reported for the kernel's threads, but a new one may go on to run a program. */
+bool delegation_follows(const struct thread *thread)
+{
+	return !is_kernel_thread(thread) || thread->row.flags & THREAD_FORKED;
+}
+
+void delegation_pause(struct model *model, struct thread *thread, const struct interval_info *info,
+		      int64_t until)
+{
+	struct delegation *all = model->delegation;
+	const int64_t ts = thread->lane.end;
+	bool is_wait = state_is_wait(info->state);
+
+	if (G_UNLIKELY(!thread->history.has_begun))
+		begin(all, thread);
+	/* It was taken to run when it woke another, and now turns out not to have. */
+	if (G_UNLIKELY(ts < thread->history.runs_from))
+		all->doubtful_until = MAX(model->now, until);
+	all->threads[thread->row.id % RECENT_THREADS] = thread;
+	if (!is_wait || !info->peer || info->peer == thread->row.id) {
+		if (is_wait || info->state == STATE_UNKNOWN)
+			add_entry(all, thread, ts, until, PAUSE_WAIT, 0);
+		else if (ts > thread->history.runs_from)
+			add_entry(all, thread, ts, until, PAUSE_OTHER, 0);
+		thread->history.runs_from = until;
+		return;
+	}
+
+	struct thread *peer = find_thread(all, info->peer);
+	uint64_t link = entry_until(all, peer, until);
+
+	add_entry(all, thread, ts, until, link ? pause_for(info, peer) : PAUSE_UNSETTLED, link);
+	if (delegation_follows(thread) && !(peer && in_same_process(thread, peer)))
+		add_wait(model, thread, ts, until);
+}
+
+void delegation_doubt(struct model *model, const struct thread *thread)
+{
+	if (thread->history.has_begun)
+		model->delegation->doubtful_until = model->now;
+}
+
+void delegation_forget(struct model *model, const struct thread *thread)
+{
+	struct thread **recent = &model->delegation->threads[thread->row.id % RECENT_THREADS];
+
+	*recent = *recent == thread ? NULL : *recent;
+}
+
+void delegation_finish(struct model *model)
+{
+	struct delegation_record doubt = { { 0, model->delegation->doubtful_until, 0, 0 }, NONE };
+
+	if (doubt.head.dur)
+		writer_record(model->writer, SERIES_DELEGATIONS, &doubt.head);
+}

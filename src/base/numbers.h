@@ -1,12 +1,14 @@
 /*
- * A column of numbers, in the form that compresses best at least cost:
+ * A column of numbers, in whichever of three forms suits it. Each leaves bytes that are uneven, so
+ * that entropy coding shrinks them, apart from those that are close to random.
  *
- *   column = 0, dense | 1 + how many differ from the usual, the usual [, dense(steps), dense]
- *   dense  = the size of bits (4 bytes), token..., bits, padding
+ *   column = 0, wide | 1, narrow | 2 + how many differ from the usual, the usual [, narrow, wide]
+ *   wide   = the size of bits (4 bytes), token..., bits, padding
+ *   narrow = how many are 255, byte... [, wide]
  *
- * A number's token, one byte, has its three highest bits and says how many lower ones there are.
- * Tokens are uneven, so entropy coding shrinks them. The lower bits are close to random, and follow
- * packed. Where most numbers are the same, only the others are stored, with the steps between them.
+ * In the wide form, a number's token has its three highest bits, and says how many lower ones there
+ * are. Those follow, packed. In the narrow form, 255 stands for the next of the wide numbers. Where
+ * most numbers are the same, only the others are stored, after the steps between their places.
  */
 #pragma once
 

@@ -54,6 +54,17 @@ void quantiles_keep(struct quantiles *quantiles, int64_t value)
 	quantiles->values[count] = value;
 }
 
+void quantiles_add_zeros(struct quantiles *quantiles, int64_t count)
+{
+	for (; count && !quantiles->buckets; count--)
+		quantiles_keep(quantiles, 0);
+	if (!count)
+		return;
+	widen(quantiles, 0, 0);
+	octave_counts(quantiles->buckets, false, 0)[0] += count;
+	quantiles->count += count;
+}
+
 static double bucket_middle(int octave, int step)
 {
 	return octave <= 1 ? octave * OCTAVE_STEPS + step

@@ -46,6 +46,8 @@ static inline void quantiles_add(struct quantiles *quantiles, int64_t value)
 	counts[step_of((uint64_t)value, octave)]++;
 }
 
+void quantiles_add_zeros(struct quantiles *quantiles, int64_t count);
+
 /* Appends the values, in a form that depends on them alone and not their order. */
 void quantiles_encode(struct quantiles *quantiles, struct bytes *out);
 

@@ -55,14 +55,14 @@ static inline size_t hash_event(const struct event *event, uint32_t thread)
 static inline bool repeats(const struct event *event, uint32_t thread,
 			   const struct staged_head *head)
 {
-	return !((head->class ^ event->class->id) | (head->thread ^ thread) |
-		 (head->size ^ event->size) | (uint32_t)(head->cpu ^ event->cpu) |
-		 (uint64_t)(head->skew ^ event->skew)) &&
+	return head->class == event->class->id && head->thread == thread &&
+	       head->size == event->size && head->cpu == event->cpu && head->skew == event->skew &&
 	       memcmp(head + 1, event->data, event->size) == 0;
 }
 
 /* Returns where it is. */
-static uint32_t add_head(struct block_builder *builder, const struct event *event, uint32_t thread)
+static NEVER_INLINE uint32_t add_head(struct block_builder *builder, const struct event *event,
+				      uint32_t thread)
 {
 	size_t offset = builder->staged.len, size = staged_size(event->size);
 	struct staged_head *head = (void *)bytes_reserve(&builder->staged, size);
@@ -87,18 +87,21 @@ NEVER_INLINE size_t block_add(struct block_builder *builder, const struct event 
 	if (builder->staged.len >= sizeof(struct staged_block) + HEADS_BYTES)
 		return 0;
 	count = MIN(count, BLOCK_EVENTS - builder->count);
+
+	struct staged_block *block = (void *)builder->staged.data;
+
 	for (size_t i = 0, at = builder->count; i < count; i++, at++) {
 		uint32_t *last = &builder->recent[hash_event(&events[i], threads[i])];
-		const struct staged_head *head = (const void *)(builder->staged.data + *last);
-		uint16_t pick = *last && repeats(&events[i], threads[i], head) ? head->pick : 0;
-
-		if (!pick)
-			*last = add_head(builder, &events[i], threads[i]);
-
-		struct staged_block *block = (void *)builder->staged.data;
+		const struct staged_head *head = (const void *)((const uint8_t *)block + *last);
 
 		block->times[at] = events[i].ts;
-		block->picks[at] = pick;
+		if (*last && repeats(&events[i], threads[i], head)) {
+			block->picks[at] = head->pick;
+			continue;
+		}
+		block->picks[at] = 0;
+		*last = add_head(builder, &events[i], threads[i]);
+		block = (void *)builder->staged.data;
 	}
 	builder->count += (uint32_t)count;
 	return count;

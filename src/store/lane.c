@@ -123,10 +123,8 @@ static NEVER_INLINE uint8_t *put_changes(uint8_t *out, const struct interval_inf
 static ALWAYS_INLINE bool needs_mask(const struct interval_info *info,
 				     const struct interval_info *last)
 {
-	return ((unsigned)(info->evidence ^ last->evidence) |
-		(unsigned)(info->source ^ last->source) | (unsigned)(info->cpu ^ last->cpu) |
-		(info->peer ^ last->peer) | (info->object ^ last->object) |
-		((uint64_t)info->value - (uint64_t)last->value + 1 > 2)) ||
+	return info->evidence != last->evidence || info->source != last->source ||
+	       info->cpu != last->cpu || info->peer != last->peer || info->object != last->object ||
 	       (G_UNLIKELY(info->blame.cause | last->blame.cause) &&
 		!blame_equals(&info->blame, &last->blame));
 }
@@ -145,21 +143,22 @@ static ALWAYS_INLINE uint8_t *put_interval(uint8_t *head, const struct interval_
 	}
 
 	unsigned kind = (info->state * WIDTHS + width) * CHANGES;
+	uint64_t rise = (uint64_t)info->value - (uint64_t)last->value;
 
-	if (is_open || needs_mask(info, last)) {
+	if (is_open || rise + 1 > 2 || needs_mask(info, last)) {
 		*head = (uint8_t)(kind + (is_open ? IS_OPEN : HAS_MASK));
 		return put_changes(out, info, last);
 	}
-
-	/* Whether these change is hard to predict, so no branch depends on it. */
-	int64_t rise = wrapping_sub(info->value, last->value);
-	bool has_label = info->label != last->label;
-	uint8_t *after_label = put_long_varint(out, info->label);
-
-	*head = (uint8_t)((int)kind + has_label + (rise > 0) * VALUE_UP + (rise < 0) * VALUE_DOWN);
-	last->label = info->label;
-	last->value = info->value;
-	return has_label ? after_label : out;
+	if (rise) {
+		kind += rise == 1 ? VALUE_UP : VALUE_DOWN;
+		last->value = info->value;
+	}
+	if (info->label != last->label) {
+		kind += HAS_LABEL;
+		out = put_varint(out, last->label = info->label);
+	}
+	*head = (uint8_t)kind;
+	return out;
 }
 
 static void begin_chunk(struct lane_builder *lane)

@@ -1,23 +1,33 @@
+/* For ZSTD_c_literalCompressionMode. A library without it only makes larger stores. */
+#define ZSTD_STATIC_LINKING_ONLY
 #include "store/packer.h"
 #include "store/record_codec.h"
 
-static int E(const char *n, int d)
-{
-	const char *v = getenv(n);
-	return v ? atoi(v) : d;
-}
+/* At this level, zstd hardly looks for repeats. */
+#define NO_SEARCH (-1000)
+
+static const struct method {
+	int level, hash_bits;
+	bool codes_entropy;
+} methods[PART_KINDS] = {
+	/* A small table finds nearly as many repeats, and stays in the nearest cache. */
+	[PART_TEXT] = { -1, 11, true },
+	[PART_SYMBOLS] = { NO_SEARCH, ZSTD_HASHLOG_MIN, true },
+	[PART_RANDOM] = { NO_SEARCH, ZSTD_HASHLOG_MIN, false },
+};
+
 void packer_init(struct packer *packer)
 {
-	const int settings[PART_KINDS][3] = { { E("TL", 1), E("TM", 6), E("TH", 12) },
-					      { E("SL", 1), E("SM", 7), E("SH", 6) },
-					      { -10000, 7, 6 } };
 	for (size_t kind = 0; kind < PART_KINDS; kind++) {
 		ZSTD_CCtx *zstd = packer->zstd[kind] = ZSTD_createCCtx();
 
 		ZSTD_CCtx_setParameter(zstd, ZSTD_c_checksumFlag, 1);
-		ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, settings[kind][0]);
-		ZSTD_CCtx_setParameter(zstd, ZSTD_c_minMatch, settings[kind][1]);
-		ZSTD_CCtx_setParameter(zstd, ZSTD_c_hashLog, settings[kind][2]);
+		ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, methods[kind].level);
+		ZSTD_CCtx_setParameter(zstd, ZSTD_c_hashLog, methods[kind].hash_bits);
+		/* Shorter repeats cost more time than they save space. */
+		ZSTD_CCtx_setParameter(zstd, ZSTD_c_minMatch, 7);
+		if (methods[kind].codes_entropy)
+			ZSTD_CCtx_setParameter(zstd, ZSTD_c_literalCompressionMode, 1);
 	}
 }
 

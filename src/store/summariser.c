@@ -13,6 +13,10 @@ struct group {
 	int64_t greatest, count;
 	int64_t sums[MAX_SUMMARY_MEASURES];
 	struct quantiles quantiles[MAX_SUMMARY_MEASURES];
+
+	/* Most syscalls neither fail nor leave the CPU, so one figure says all. They wait here. */
+	struct quantiles plain_calls;
+	int64_t plain_sum;
 };
 
 struct groups {
@@ -30,6 +34,7 @@ static void group_clear(void *data)
 {
 	for (size_t i = 0; i < MAX_SUMMARY_MEASURES; i++)
 		quantiles_clear(&((struct group *)data)->quantiles[i]);
+	quantiles_clear(&((struct group *)data)->plain_calls);
 }
 
 struct summariser *summariser_new(enum series series, int64_t stretch)
@@ -102,6 +107,11 @@ find_group(struct groups *groups, const struct summary_kind *kind, const int64_t
 	}
 }
 
+static inline bool is_plain_call(const struct syscall_record *call)
+{
+	return call->head.dur >= 0 && !(call->ready | call->blocked | call->error);
+}
+
 /* Each kind gets a copy of this, whose loops the compiler unrolls. */
 static ALWAYS_INLINE void add_records(struct summariser *summariser, enum summary_id id,
 				      const int64_t *record, int64_t count)
@@ -124,6 +134,11 @@ static ALWAYS_INLINE void add_records(struct summariser *summariser, enum summar
 		if (outranks_member(cells[0], record[SLOT_TS], group->greatest, group->member.ts)) {
 			group->greatest = cells[0];
 			group->member = *(const struct head *)record;
+		}
+		if (id == SUMMARY_SYSCALLS && is_plain_call((const void *)record)) {
+			group->plain_sum = wrapping_add(group->plain_sum, cells[0]);
+			quantiles_add(&group->plain_calls, cells[0]);
+			continue;
 		}
 #pragma GCC unroll 8
 		for (size_t i = 0; i < kind->measure_count; i++) {
@@ -156,9 +171,31 @@ static int compare_groups(const void *a, const void *b)
 		      sizeof(int64_t[MAX_SUMMARY_KEYS]));
 }
 
+/* Each measure of a plain call is its duration or 0. */
+static void add_plain_calls(struct group *group, struct bytes *scratch)
+{
+	const struct syscall_record sample = { .head.dur = 1 };
+	int64_t cells[MAX_SUMMARY_MEASURES];
+
+	summary_measure(SUMMARY_SYSCALLS, &sample.head.ts, cells);
+	scratch->len = 0;
+	quantiles_encode(&group->plain_calls, scratch);
+	for (size_t i = 0; i < MAX_SUMMARY_MEASURES; i++) {
+		struct scanner durations = scanner_over(scratch->data, scratch->len);
+
+		group->sums[i] = wrapping_add(group->sums[i], cells[i] * group->plain_sum);
+		if (cells[i])
+			quantiles_merge(&group->quantiles[i], &durations);
+		else
+			quantiles_add_zeros(&group->quantiles[i], group->plain_calls.count);
+	}
+}
+
 static void encode_group(struct group *group, const struct summary_kind *kind,
 			 struct bytes *scratch, struct bytes *out)
 {
+	if (group->plain_calls.count)
+		add_plain_calls(group, scratch);
 	for (size_t i = 0; i < kind->key_count; i++)
 		bytes_varint(out, to_code(group->keys[i]));
 	if (kind->columns[0]) {

@@ -3,9 +3,6 @@
 #include "base/intmap.h"
 #include "event/block.h"
 
-/* Buffers of records pass between two cores, so their lines are asked for this far ahead. */
-#define STAGING_LEAD 512
-#define CACHE_LINE 64
 #define BATCH_BYTES ((size_t)64 << 10)
 
 struct pending {
@@ -20,14 +17,14 @@ struct pending {
  */
 struct series_writer {
 	struct pending usual, lengthy;
-	int64_t next_id;
-	int64_t last_full_at, lengthy_before;
+	int64_t last_full_at;
 };
 
 /* Beyond this many strings, a new message is not remembered, so that memory stays flat. */
 #define SHARED_PROSE 100000
 
 struct writer {
+	struct record_room rooms[SERIES_COUNT]; /* first, for writer_new_record() */
 	struct write_thread *thread;
 	struct bytes batch, sealed;
 	struct intmap strings; /* by the hash of their text, which itself need not stay in memory */
@@ -48,7 +45,7 @@ struct writer *writer_new(const char *path, commit_hook hook, void *hook_data, G
 
 	writer->thread = thread;
 	/* These are read together with the syscalls, so their ids must differ. */
-	writer->series[SERIES_FILE_OPS].next_id = FOREVER;
+	writer->rooms[SERIES_FILE_OPS].next_id = FOREVER;
 	return writer;
 }
 
@@ -212,42 +209,58 @@ static void flush_records(struct writer *writer, enum series series, struct pend
 		end_stretch(writer, pending);
 }
 
-static NEVER_INLINE void make_room(struct writer *writer, enum series series,
-				   struct pending *pending)
+/* Counts what was put in the series' room among its usual records, and leaves no room. */
+static void close_room(struct writer *writer, enum series series)
 {
-	struct bytes *records = &pending->records;
-	struct series_writer *out = &writer->series[series];
-	size_t size = series_size(series);
+	struct record_room *room = &writer->rooms[series];
 
-	if (records->len == CHUNK_RECORDS * size) {
-		const struct head *last = (const void *)(records->data + records->len - size);
-
-		if (pending == &out->usual) {
-			out->lengthy_before = out->last_full_at;
-			out->last_full_at = last->ts + dur_extent(last->dur);
-		}
-		flush_records(writer, series, pending);
-	}
-	bytes_reserve(records, size);
+	if (room->at)
+		bytes_commit(&writer->series[series].usual.records, room->at);
+	room->at = room->end = NULL;
 }
 
-void *writer_new_record(struct writer *writer, enum series series, int64_t ts)
+static void flush_usual(struct writer *writer, enum series series)
 {
 	struct series_writer *out = &writer->series[series];
-	struct pending *pending = ts < out->lengthy_before ? &out->lengthy : &out->usual;
-	struct bytes *records = &pending->records;
-	size_t size = series_size(series);
+	const struct bytes *records = &out->usual.records;
+	const struct head *last =
+		(const void *)(records->data + records->len - series_size(series));
 
-	if (G_UNLIKELY(records->len == CHUNK_RECORDS * size ||
-		       records->capacity - records->len < size))
-		make_room(writer, series, pending);
+	writer->rooms[series].lengthy_before = out->last_full_at;
+	out->last_full_at = last->ts + dur_extent(last->dur);
+	flush_records(writer, series, &out->usual);
+}
 
-	uint8_t *place = records->data + records->len;
+static void *place_lengthy(struct writer *writer, enum series series)
+{
+	struct pending *lengthy = &writer->series[series].lengthy;
+	const size_t size = series_size(series);
 
-	for (size_t line = 0; line < size; line += CACHE_LINE)
-		__builtin_prefetch(place + STAGING_LEAD + line, 1);
-	records->len += size;
-	((struct head *)(void *)place)->id = out->next_id++;
+	if (lengthy->records.len == CHUNK_RECORDS * size)
+		flush_records(writer, series, lengthy);
+
+	uint8_t *place = bytes_reserve(&lengthy->records, size);
+
+	lengthy->records.len += size;
+	return place;
+}
+
+void *writer_place_record(struct writer *writer, enum series series, int64_t ts)
+{
+	struct record_room *room = &writer->rooms[series];
+	struct bytes *records = &writer->series[series].usual.records;
+	const size_t size = series_size(series);
+
+	if (ts < room->lengthy_before)
+		return place_lengthy(writer, series);
+	close_room(writer, series);
+	if (records->len == CHUNK_RECORDS * size)
+		flush_usual(writer, series);
+
+	uint8_t *place = bytes_reserve(records, size);
+
+	room->at = place + size;
+	room->end = records->data + MIN(records->capacity / size, CHUNK_RECORDS) * size;
 	return place;
 }
 
@@ -255,6 +268,7 @@ static void flush(struct writer *writer)
 {
 	flush_block(writer);
 	for (enum series series = 0; series < SERIES_COUNT; series++) {
+		close_room(writer, series);
 		flush_records(writer, series, &writer->series[series].usual);
 		flush_records(writer, series, &writer->series[series].lengthy);
 	}

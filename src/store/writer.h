@@ -4,6 +4,14 @@
 #include "store/lane.h"
 #include "store/write_thread.h"
 
+/* Where the next record of a series goes. It is in the open so that making one needs no call. */
+struct record_room {
+	uint8_t *at, *end;
+	int64_t next_id;
+	int64_t lengthy_before; /* one that starts earlier goes elsewhere */
+};
+
+/* It begins with a struct record_room for each series. */
 struct writer;
 
 /* See write_thread_new(). */
@@ -30,8 +38,28 @@ int64_t writer_blob(struct writer *writer, const struct bytes *data);
 void writer_events(struct writer *writer, const struct event *events, const uint32_t *threads,
 		   size_t count);
 
+/* The part of writer_new_record() for when the room does not serve. */
+void *writer_place_record(struct writer *writer, enum series series, int64_t ts);
+
+/* Buffers of records pass between two cores, so their lines are asked for this far ahead. */
+#define STAGING_LEAD 512
+#define CACHE_LINE 64
+
 /* The next record of a series, with only its id set. It must be filled before the next is made. */
-void *writer_new_record(struct writer *writer, enum series series, int64_t ts);
+static ALWAYS_INLINE void *writer_new_record(struct writer *writer, enum series series, int64_t ts)
+{
+	struct record_room *room = (struct record_room *)(void *)writer + series;
+	uint8_t *place = room->at;
+
+	if (G_UNLIKELY(place == room->end || ts < room->lengthy_before))
+		place = writer_place_record(writer, series, ts);
+	else
+		room->at += series_size(series);
+	for (size_t line = 0; line < series_size(series); line += CACHE_LINE)
+		__builtin_prefetch(place + STAGING_LEAD + line, 1);
+	((struct head *)(void *)place)->id = room->next_id++;
+	return place;
+}
 
 /* The same with a copy of a record that has closed. `head` begins that series' struct. */
 static inline void *writer_record(struct writer *writer, enum series series,

@@ -555,6 +555,10 @@ libttop_a_SOURCES = \
 	src/query/series.c \
 	src/query/sql/join_index.c \
 	src/query/sql/join_index.h \
+	src/query/sql/join_lookup.c \
+	src/query/sql/join_lookup.h \
+	src/query/sql/plan.c \
+	src/query/sql/plan.h \
 	src/query/sql/sql.c \
 	src/query/sql/sql.h \
 	src/query/sql/sql_functions.c \

@@ -16,11 +16,6 @@
 
 static const char period_timers[] = "sched_cfs_period_timer sched_cfs_slack_timer";
 
-enum answer {
-	ANSWER_NO = 1,
-	ANSWER_YES
-};
-
 struct quotas {
 	int64_t renewed_at;   /* when a cgroup's period timer last fired, or 0 */
 	struct intmap timers; /* whether each function is a period timer's */

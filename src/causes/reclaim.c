@@ -8,7 +8,6 @@
 #include "model/stacks.h"
 
 #define SECTORS_IN_PAGE 8
-#define PAGE_BYTES 4096
 /* Pages that were read lately. New ones push out old ones. */
 #define REMEMBERED 65536
 #define MOST_PAGES 256

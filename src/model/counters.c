@@ -1,6 +1,5 @@
 #include "model/counters.h"
 
-#define PAGE_BYTES 4096
 #define LEFT_IDLE UINT32_MAX
 
 struct counters {

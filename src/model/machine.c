@@ -1,10 +1,5 @@
 #include "model/machine.h"
 
-enum answer {
-	ANSWER_NO = 1,
-	ANSWER_YES
-};
-
 struct machine *machine_new(struct model *model, const struct host *host)
 {
 	struct machine *machine = g_malloc0(model->sizes.machine);

@@ -12,6 +12,15 @@
 #define MAX_LISTENERS 64
 #define REMEMBERED_DEAD 1024
 
+/* Traces do not give the size of a page, and this is the usual one. */
+#define PAGE_BYTES 4096
+
+/* A truth that is kept in an intmap, where 0 means that nobody has asked yet. */
+enum answer {
+	ANSWER_NO = 1,
+	ANSWER_YES
+};
+
 struct current_event;
 
 struct machine {

@@ -18,11 +18,6 @@ struct kernel_stack {
 	const char *functions[];
 };
 
-enum answer {
-	ANSWER_NO = 1,
-	ANSWER_YES
-};
-
 /* A stack as it is read. */
 struct frames {
 	GString *ids;

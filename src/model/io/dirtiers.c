@@ -4,7 +4,6 @@
 #include "model/sched/syscall.h"
 #include "model/top_user.h"
 
-#define PAGE_BYTES 4096
 #define LEAST_DIRTIED (2 << 20)
 
 struct dirtiers {

@@ -19,9 +19,7 @@ struct cpu_packets {
 };
 
 enum {
-	LOCAL_PORT,
-	PEER_PORT,
-	BYTES,
+	BYTES = AFTER_PORTS,
 	STATE = BYTES
 };
 
@@ -206,12 +204,6 @@ static void on_packet_in(const struct current_event *ev)
 	if (!ends.own->sends_here)
 		follow_sequence(ev, ends, &segment);
 	arrive(ev, connection, (struct ports){ segment.to_port, segment.from_port }, segment.bytes);
-}
-
-static struct ports ports_in(const struct current_event *ev)
-{
-	return (struct ports){ (uint16_t)get_int(ev, LOCAL_PORT, 0),
-			       (uint16_t)get_int(ev, PEER_PORT, 0) };
 }
 
 static void on_probe(const struct current_event *ev)

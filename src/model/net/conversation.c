@@ -9,9 +9,7 @@
 #define LEAST_SYN_TIMEOUT (SECOND * 9 / 10)
 
 enum {
-	LOCAL_PORT,
-	PEER_PORT,
-	SOCKET,
+	SOCKET = AFTER_PORTS,
 	STATE,
 	OLD_STATE
 };
@@ -112,12 +110,6 @@ static void on_packet_out(const struct current_event *ev)
 	if (!file->conversation->ports.local && connections_sending(ev).local)
 		set_ports(file, connections_sending(ev));
 	conversation_ends(ev->model, file, thread_id(ev->thread));
-}
-
-static struct ports ports_in(const struct current_event *ev)
-{
-	return (struct ports){ (uint16_t)get_int(ev, LOCAL_PORT, 0),
-			       (uint16_t)get_int(ev, PEER_PORT, 0) };
 }
 
 static void on_receive(const struct current_event *ev)

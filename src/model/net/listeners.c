@@ -15,9 +15,7 @@ struct listener {
 };
 
 enum {
-	LOCAL_PORT,
-	PEER_PORT,
-	OLD_STATE,
+	OLD_STATE = AFTER_PORTS,
 	NEW_STATE
 };
 
@@ -106,8 +104,7 @@ static void on_state(const struct current_event *ev)
 {
 	if (read_tcp_state(ev->event, get_field(ev, OLD_STATE)) == TCP_STATE_SYN_RECEIVED &&
 	    read_tcp_state(ev->event, get_field(ev, NEW_STATE)) == TCP_STATE_ESTABLISHED)
-		listeners_add(ev, (struct ports){ (uint16_t)get_int(ev, LOCAL_PORT, 0),
-						  (uint16_t)get_int(ev, PEER_PORT, 0) });
+		listeners_add(ev, ports_in(ev));
 }
 
 static const struct handler handlers[] = { { "sock:inet_sock_set_state", state_fields, on_state },

@@ -9,6 +9,19 @@ struct ports {
 	uint16_t local, peer; /* both 0 if not known */
 };
 
+/* The first fields of a handler that calls ports_in(). */
+enum {
+	LOCAL_PORT,
+	PEER_PORT,
+	AFTER_PORTS
+};
+
+static inline struct ports ports_in(const struct current_event *ev)
+{
+	return (struct ports){ (uint16_t)get_int(ev, LOCAL_PORT, 0),
+			       (uint16_t)get_int(ev, PEER_PORT, 0) };
+}
+
 /* The kernel has answered a client's SYN. */
 void listeners_add(const struct current_event *ev, struct ports ports);
 

@@ -2,7 +2,6 @@
 
 #include "model/top_user.h"
 
-#define PAGE_BYTES 4096
 #define LEAST_GROWTH (1 << 20)
 /* A larger mapping reserves addresses, and says nothing of how much is used. */
 #define LARGEST_MAPPING (INT64_C(256) << 20)

@@ -19,14 +19,20 @@ static bool is_anothers(const char *folder)
 	return status.st_uid != 0;
 }
 
+/* What GLib would answer. The caller frees it. */
+static char *xdg_folder(const char *variable, const char *below_home)
+{
+	const char *given = g_getenv(variable), *home = g_getenv("HOME");
+
+	return given && *given ? g_strdup(given)
+			       : g_build_filename(home ? home : "/", below_home, NULL);
+}
+
 /* GLib remembers its first answer, so the variable is put back for the commands that ttop runs. */
 static void choose(const char *variable, const char *below_home, const char *(*ask)(void))
 {
-	const char *home = g_getenv("HOME");
 	g_autofree char *given = g_strdup(g_getenv(variable));
-	g_autofree char *folder = given && *given
-					  ? g_strdup(given)
-					  : g_build_filename(home ? home : "/", below_home, NULL);
+	g_autofree char *folder = xdg_folder(variable, below_home);
 	g_autofree char *own = g_build_filename("/root", below_home, NULL);
 
 	if (!is_anothers(folder))
@@ -46,10 +52,8 @@ void home_choose_folders(void)
 	choose("XDG_CACHE_HOME", ".cache", g_get_user_cache_dir);
 	choose("XDG_STATE_HOME", ".local/state", g_get_user_state_dir);
 
-	const char *given = g_getenv("XDG_CONFIG_HOME"), *home = g_getenv("HOME");
-	g_autofree char *settings =
-		given && *given ? g_build_filename(given, "ttop", NULL)
-				: g_build_filename(home ? home : "/", ".config", "ttop", NULL);
+	g_autofree char *config = xdg_folder("XDG_CONFIG_HOME", ".config");
+	g_autofree char *settings = g_build_filename(config, "ttop", NULL);
 
 	/* Settings that the user has are read where they are. */
 	if (!g_file_test(settings, G_FILE_TEST_EXISTS))

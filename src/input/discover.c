@@ -2,9 +2,9 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
-
 #include "base/lines.h"
 #include "base/paths.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -206,11 +206,19 @@ static bool add_file(struct discovery *discovery, const char *path, const struct
 	return true;
 }
 
-/* ttop's views and stores, and a watch's notes, are neither sources nor unrecognised. */
-static bool is_own(const char *path)
+/* A store is no source in a folder. Nor are a report and a watch's notes, which may quote a log. */
+static bool is_written_by_ttop(const struct file_head *head)
 {
-	return g_regex_match(compiled("(\\.(sql|db|db-wal|db-shm)|/catch\\.ini|/report\\.md)$"),
-			     path, 0, NULL);
+	struct slice text = head_text(head->bytes, head->len);
+
+	return slice_starts(text, "SQLite format 3") || slice_starts(text, "# ttop report: ") ||
+	       slice_starts(text, "[catch]");
+}
+
+/* Files of views, and SQLite's own, are expected beside a trace and need no warning. */
+static bool is_expected(const char *path)
+{
+	return g_regex_match(compiled("(\\.(sql|db|db-wal|db-shm)|/report\\.md)$"), path, 0, NULL);
 }
 
 /* Classifies a file that does not belong to a CTF trace. */
@@ -222,11 +230,11 @@ static void consider_file(struct search *search, const char *path, const struct 
 		fingerprint(search->discovery, "kallsyms", status);
 	else if (is_listing(head))
 		add_path(search->discovery, search->discovery->listings, path, status);
-	else if (is_own(path))
+	else if (is_written_by_ttop(head))
 		return;
 	else if (add_file(search->discovery, path, status, head))
 		search->traces++;
-	else if (!search->enclosing)
+	else if (!search->enclosing && !is_expected(path))
 		g_ptr_array_add(search->discovery->strangers, g_strdup(path));
 }
 

@@ -170,6 +170,8 @@ void describe_thread_at(struct store *store, const struct thread_entry *thread, 
 
 	if (info->state != STATE_UNKNOWN || store->catalog->trace.recorded & RECORDED_SWITCHES)
 		describe_state(store, &stretch, what);
+	else
+		g_string_truncate(what, what->len - 1);
 	const char *cause = describe_cause(store, thread, ts, why);
 
 	if (info->state == STATE_UNKNOWN)

@@ -294,11 +294,14 @@ bool finding_advise(GString *out, struct store *store, const struct finding *fin
 
 char *findings_none_text(const struct catalog *catalog)
 {
-	return g_strconcat("Nothing stands out.",
-			   (catalog->trace.recorded & RECORDED_SWITCHES) &&
-					   (catalog->trace.recorded & RECORDED_WAKEUPS)
-				   ? NULL
-				   : " But without sched_switch and sched_waking events, this "
-				     "trace cannot show delays.",
-			   NULL);
+	bool has_switches = catalog->trace.recorded & RECORDED_SWITCHES;
+	bool has_wakeups = catalog->trace.recorded & RECORDED_WAKEUPS;
+
+	if (has_switches && has_wakeups)
+		return g_strdup("Nothing stands out.");
+	return g_strdup_printf(
+		"Nothing stands out. But without %s events, this trace cannot show delays.",
+		has_switches  ? "sched_waking"
+		: has_wakeups ? "sched_switch"
+			      : "sched_switch and sched_waking");
 }

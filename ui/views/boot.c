@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "report/boot_words.h"
+#include "report/doctor.h"
 #include "ui/widgets/strip.h"
 
 enum {
@@ -161,7 +162,10 @@ static void draw(struct view *view, struct canvas canvas)
 	int y = 0;
 
 	if (!row_count(own)) {
-		draw_notice(canvas, own->shown ? "No process did anything in this range."
+		g_autofree char *advice = doctor_explain(ui_catalog(view->ui), RECORDED_SWITCHES);
+
+		draw_notice(canvas, advice       ? advice
+				    : own->shown ? "No process did anything in this range."
 				    : job_is_done(own->pending) ? "Cancelled."
 								: "Reading… Esc cancels.");
 		return;

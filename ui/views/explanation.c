@@ -105,7 +105,8 @@ static int draw_remark(const struct explanation_view *own, int index, struct can
 		canvas_text(canvas, indent_of(line), y + i, lines->pdata[i], style);
 	}
 	canvas_put(canvas, 0, y, is_current ? '>' : ' ', style);
-	if (line->role == LINE_PART)
+	/* A proof may be an instant, such as a logged line. */
+	if (line->role == LINE_PART && line->amount)
 		canvas_right(canvas_part(canvas, 0, y, AMOUNT_WIDTH - 2, 1), 0,
 			     format_duration(line->amount).text,
 			     is_lit ? style : INK_READY | LOOK_BOLD);

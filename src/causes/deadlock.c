@@ -219,8 +219,7 @@ static bool judge(const struct search *search G_GNUC_UNUSED, struct finding *fin
 }
 
 const struct cause cause_deadlock = {
-	.needs =
-		"sched:sched_switch syscalls:sys_enter | sched:sched_switch raw_syscalls:sys_enter",
+	.needs = NEEDS_SYSCALLS,
 	.tracker = &tracker,
 	.covers = COVERS_WAITING,
 	.threshold = 500 * MILLISECOND,

@@ -37,8 +37,7 @@ static struct tracker tracker = { .size.thread = sizeof(struct last_lock_wait),
 #define WAIT "{victim} waited {dur} in {call}[, while {culprit} held the lock]"
 
 const struct cause cause_file_lock = {
-	.needs =
-		"sched:sched_switch syscalls:sys_enter | sched:sched_switch raw_syscalls:sys_enter",
+	.needs = NEEDS_SYSCALLS,
 	.tracker = &tracker,
 	.threshold = 20 * MILLISECOND,
 	.floor = 20 * MICROSECOND,

@@ -65,8 +65,7 @@ static bool judge(const struct search *search G_GNUC_UNUSED, struct finding *fin
 #define WAIT "{victim} slept for {dur} in {call}[ to {object}][, until {culprit} read]"
 
 const struct cause cause_full_pipe = {
-	.needs =
-		"sched:sched_switch syscalls:sys_enter | sched:sched_switch raw_syscalls:sys_enter",
+	.needs = NEEDS_SYSCALLS,
 	.tracker = &tracker,
 	.threshold = 100 * MILLISECOND,
 	.floor = MILLISECOND,

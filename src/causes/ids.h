@@ -1,7 +1,11 @@
-/* The id and the descriptor of each cause, for the causes themselves. */
+/* The id and the descriptor of each cause, and what many of them need. */
 #pragma once
 
 #include "analysis/cause.h"
+
+/* For `needs`: the syscall in which each thread waits. */
+#define NEEDS_SYSCALLS                                                                             \
+	"sched:sched_switch syscalls:sys_enter | sched:sched_switch raw_syscalls:sys_enter"
 
 enum cause_id {
 	NO_CAUSE,

@@ -125,8 +125,7 @@ static struct tracker tracker = {
 #define WAIT "{victim} waited {dur} in {call}[, behind {culprit}]"
 
 const struct cause cause_lock = {
-	.needs =
-		"sched:sched_switch syscalls:sys_enter | sched:sched_switch raw_syscalls:sys_enter",
+	.needs = NEEDS_SYSCALLS,
 	.tracker = &tracker,
 	.covers = COVERS_WAITING,
 	.threshold = 20 * MILLISECOND,

@@ -34,8 +34,7 @@ static bool judge(const struct search *within G_GNUC_UNUSED, struct finding *fin
 }
 
 const struct cause cause_no_answer = {
-	.needs =
-		"sched:sched_switch syscalls:sys_enter | sched:sched_switch raw_syscalls:sys_enter",
+	.needs = NEEDS_SYSCALLS,
 	.search = search,
 	.covers = COVERS_WAITING,
 	.threshold = 100 * MILLISECOND,

@@ -99,8 +99,7 @@ static void find(struct search *within, uint8_t cause)
 	"{hottest}]"
 
 const struct cause cause_own_cpu = {
-	.needs =
-		"sched:sched_switch syscalls:sys_enter | sched:sched_switch raw_syscalls:sys_enter",
+	.needs = NEEDS_SYSCALLS,
 	.search = search,
 	.covers = COVERS_RUNNING,
 	.threshold = 50 * MILLISECOND,

@@ -179,8 +179,7 @@ static void find(struct search *search, uint8_t cause)
 #define SLEEP "{culprit} slept for a fixed {dur}[ in {culprit_stack}] while {victim} waited for it"
 
 const struct cause cause_own_sleep = {
-	.needs =
-		"sched:sched_switch syscalls:sys_enter | sched:sched_switch raw_syscalls:sys_enter",
+	.needs = NEEDS_SYSCALLS,
 	.tracker = &tracker,
 	.covers = COVERS_WAITING,
 	.threshold = 50 * MILLISECOND,

@@ -54,8 +54,7 @@ static bool judge(const struct search *within, struct finding *finding)
 }
 
 const struct cause cause_pool_exhausted = {
-	.needs =
-		"sched:sched_switch syscalls:sys_enter | sched:sched_switch raw_syscalls:sys_enter",
+	.needs = NEEDS_SYSCALLS,
 	.search = search,
 	.covers = COVERS_WAITING,
 	.threshold = 100 * MILLISECOND,

@@ -66,8 +66,7 @@ static bool judge(const struct search *within, struct finding *finding)
 }
 
 const struct cause cause_slow_server = {
-	.needs =
-		"sched:sched_switch syscalls:sys_enter | sched:sched_switch raw_syscalls:sys_enter",
+	.needs = NEEDS_SYSCALLS,
 	.search = search,
 	.covers = COVERS_WAITING,
 	.threshold = 100 * MILLISECOND,

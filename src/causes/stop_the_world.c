@@ -72,8 +72,7 @@ static struct tracker tracker = { .size.thread = sizeof(struct collector),
 				  .wait_ends = on_wait_end };
 
 const struct cause cause_stop_the_world = {
-	.needs =
-		"sched:sched_switch syscalls:sys_enter | sched:sched_switch raw_syscalls:sys_enter",
+	.needs = NEEDS_SYSCALLS,
 	.tracker = &tracker,
 	.covers = COVERS_WAITING,
 	.threshold = 100 * MILLISECOND,

@@ -12,6 +12,21 @@ bool path_is_within(const char *path, const char *folder)
 	       (g_str_has_suffix(folder, "/") || strchr("/", path[strlen(folder)]));
 }
 
+char *path_nearest_existing(const char *path)
+{
+	char *name = g_canonicalize_filename(path, NULL), *real;
+
+	while (!(real = realpath(name, NULL)) && strlen(name) > 1) {
+		g_autofree char *longer = name;
+
+		name = g_path_get_dirname(longer);
+	}
+	if (!real)
+		return name;
+	g_free(name);
+	return real;
+}
+
 static char *follow(const char *path, GError **error)
 {
 	g_autofree char *folder = g_path_get_dirname(path);

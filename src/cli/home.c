@@ -1,6 +1,6 @@
 #include "cli/home.h"
 
-#include "base/base.h"
+#include "base/paths.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,15 +8,10 @@
 /* Whether the folder, or else the nearest above it that exists, is not root's. */
 static bool is_anothers(const char *folder)
 {
-	g_autofree char *path = g_canonicalize_filename(folder, NULL);
-	struct stat status = { 0 };
+	g_autofree char *path = path_nearest_existing(folder);
+	struct stat status;
 
-	while (stat(path, &status) != 0 && strlen(path) > 1) {
-		g_autofree char *longer = path;
-
-		path = g_path_get_dirname(longer);
-	}
-	return status.st_uid != 0;
+	return stat(path, &status) == 0 && status.st_uid != 0;
 }
 
 /* What GLib would answer. The caller frees it. */

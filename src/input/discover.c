@@ -459,15 +459,9 @@ bool discovery_prefer(struct discovery *discovery, GPtrArray *list, const char *
 
 bool discovery_contains(const struct discovery *discovery, const char *path)
 {
-	g_autofree char *existing = g_canonicalize_filename(path, NULL);
-	g_autofree char *real = NULL;
+	g_autofree char *real = path_nearest_existing(path);
 
-	while (!(real = realpath(existing, NULL)) && strlen(existing) > 1) {
-		g_autofree char *longer = existing;
-
-		existing = g_path_get_dirname(longer);
-	}
-	for (guint i = 0; real && i < discovery->folders->len; i++) {
+	for (guint i = 0; i < discovery->folders->len; i++) {
 		const char *trace =
 			((const struct trace_folder *)discovery->folders->pdata[i])->path;
 

@@ -67,6 +67,8 @@ libttop_a_SOURCES = \
 	src/analysis/diff/rank.h \
 	src/analysis/diff/tally.c \
 	src/analysis/diff/tally.h \
+	src/analysis/figures.c \
+	src/analysis/figures.h \
 	src/analysis/findings/by_cause.c \
 	src/analysis/findings/by_cause.h \
 	src/analysis/findings/delays.c \
@@ -702,6 +704,8 @@ libttop_a_SOURCES = \
 	src/store/record_codec.c \
 	src/store/record_codec.h \
 	src/store/records.h \
+	src/store/results.c \
+	src/store/results.h \
 	src/store/rows.c \
 	src/store/rows.h \
 	src/store/schema.c \
@@ -718,6 +722,8 @@ libttop_a_SOURCES = \
 	src/store/task_queue.h \
 	src/store/thread_list.c \
 	src/store/thread_list.h \
+	src/store/thread_pages.c \
+	src/store/thread_pages.h \
 	src/store/write_thread.c \
 	src/store/write_thread.h \
 	src/store/writer.c \

@@ -5,6 +5,8 @@
 #define SCOPES (SCOPE_HOST + 1)
 /* The clues of SCOPE_CPU again, by their machines. */
 #define ANY_CPU SCOPES
+/* And with one owner, all that may claim more than late timers. */
+#define ANYWHERE (SCOPES + 1)
 
 struct entry {
 	const struct clue_record *clue;
@@ -13,7 +15,8 @@ struct entry {
 
 struct clues {
 	GArray *list;
-	GHashTable *by_owner[SCOPES + 1]; /* arrays of struct entry by owner_of(); NULL if empty */
+	GHashTable
+		*by_owner[ANYWHERE + 1]; /* arrays of struct entry by owner_of(); NULL if empty */
 };
 
 static int64_t process_of(const struct thread_entry *thread)
@@ -79,6 +82,8 @@ static struct clues *clues_new(const struct catalog *catalog, GArray *list)
 		if (!clue->head.dur || clue->scope >= SCOPE_NONE)
 			continue;
 		add_entry(clues, (unsigned)clue->scope, owner_of(catalog, clue), clue);
+		if (causes[clue->cause]->covers != COVERS_LATE_TIMER)
+			add_entry(clues, ANYWHERE, 0, clue);
 		if (clue->scope == SCOPE_CPU)
 			add_entry(clues, ANY_CPU, cpu_host(clue->cpu), clue);
 	}
@@ -89,7 +94,7 @@ static void clues_free(void *data)
 {
 	struct clues *clues = data;
 
-	for (size_t scope = 0; scope <= ANY_CPU; scope++)
+	for (size_t scope = 0; scope <= ANYWHERE; scope++)
 		g_clear_pointer(&clues->by_owner[scope], g_hash_table_unref);
 	g_array_unref(clues->list);
 	g_free(clues);
@@ -158,7 +163,7 @@ const GArray *clues_list(const struct clues *clues)
 
 /* Walks the clues of one owner that end after a time, in the order in which they begin. */
 struct overlap {
-	const struct entry *at, *end;
+	const struct entry *first, *at, *end;
 	int64_t from;
 };
 
@@ -182,7 +187,7 @@ static struct overlap overlap_of(const struct clues *clues, unsigned scope, int6
 		else
 			high = middle;
 	}
-	return (struct overlap){ first + low, first + entries->len, from };
+	return (struct overlap){ first, first + low, first + entries->len, from };
 }
 
 /* The next that begins before `to`. */
@@ -279,17 +284,27 @@ struct claim cause_of_most(const struct clues *clues, const struct thread_entry 
 	return best;
 }
 
-bool clues_overlap(const struct clues *clues, const struct thread_entry *thread, uint8_t cause,
-		   int64_t from, int64_t to)
+struct clueless clueless_around(const struct clues *clues, int64_t ts)
+{
+	struct overlap later = overlap_of(clues, ANYWHERE, 0, ts);
+
+	return (struct clueless){ later.at && later.at != later.first ? later.at[-1].reach : 0,
+				  later.at != later.end ? later.at->clue->head.ts : INT64_MAX };
+}
+
+bool clues_overlap(const struct clues *clues, const struct thread_entry *thread,
+		   const struct stall_record *stall)
 {
 	const int64_t owners[] = { thread->id, process_of(thread), NONE, thread->host,
 				   thread->host };
+	const unsigned absent = stall->has_late_timer ? 0 : COVERS_LATE_TIMER;
 
 	for (unsigned scope = 0; scope <= ANY_CPU; scope++) {
-		struct overlap overlap = overlap_of(clues, scope, owners[scope], from);
+		struct overlap overlap = overlap_of(clues, scope, owners[scope], stall->head.ts);
 
-		for (const struct clue_record *clue; (clue = overlap_next(&overlap, to));)
-			if (clue->cause <= cause)
+		for (const struct clue_record *clue;
+		     (clue = overlap_next(&overlap, stall->head.ts + stall->head.dur));)
+			if (clue->cause <= stall->cause && causes[clue->cause]->covers & ~absent)
 				return true;
 	}
 	return false;

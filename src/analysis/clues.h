@@ -41,9 +41,16 @@ static inline struct blame blame_at(const struct clues *clues, const struct thre
 struct claim cause_of_most(const struct clues *clues, const struct thread_entry *thread,
 			   const struct interval *interval);
 
-/* Whether a clue of `cause`, or of an earlier one, may claim the thread's time in a range. */
-bool clues_overlap(const struct clues *clues, const struct thread_entry *thread, uint8_t cause,
-		   int64_t from, int64_t to);
+/* Whether a clue may take some of a stall's time from its label, or lend it a culprit. */
+bool clues_overlap(const struct clues *clues, const struct thread_entry *thread,
+		   const struct stall_record *stall);
+
+/* A range in which no clue claims anything but late timers. It may be empty. */
+struct clueless {
+	int64_t from, to;
+};
+
+struct clueless clueless_around(const struct clues *clues, int64_t ts);
 
 /* Whether the thread is one of those whose time the clue may claim. */
 bool clue_may_claim(const struct catalog *catalog, const struct clue_record *clue,

@@ -18,8 +18,10 @@ struct walk {
 	const struct clues *clues;
 	guint next_clue;
 	uint8_t *roles; /* by thread */
-	lost_time_visitor visit;
-	void *data;
+	struct lost_time_search search;
+	uint64_t wanted; /* a bit for each cause */
+	struct clueless clueless;
+	bool has_timer_clues;
 };
 
 static enum role role_of(const struct walk *walk, int64_t id)
@@ -37,7 +39,7 @@ static void add(const struct walk *walk, const struct lost_time *lost)
 {
 	if (role_of(walk, lost->worst.head.thread) == ROLE_WORKLOAD &&
 	    role_of(walk, lost->worst.culprit) != ROLE_TRACER)
-		walk->visit(walk->data, lost);
+		walk->search.visit(walk->search.data, lost);
 }
 
 static void add_one(const struct walk *walk, const struct instance *instance)
@@ -64,18 +66,35 @@ static struct instance instance_of_claim(const struct claim *claim, const struct
 	return instance;
 }
 
-/* What a walk along a lane is for: the time that one label, or else one clue, keeps. */
+static bool is_summed(const struct walk *walk, int64_t cause)
+{
+	return (uint64_t)cause <= MAX_CAUSES && walk->wanted >> cause & 1;
+}
+
+static bool covers_only_timers(const struct clue_record *clue)
+{
+	return causes[clue->cause]->covers == COVERS_LATE_TIMER;
+}
+
+/*
+ * What a walk along a lane is for: the time that one label keeps, or else one clue, or else any
+ * clue about late timers.
+ */
 struct wanted {
 	struct blame label;
 	const struct clue_record *clue;
 };
 
-static bool is_wanted(const struct wanted *wanted, const struct claim *claim,
-		      const struct blame *label)
+static bool is_wanted(const struct walk *walk, const struct wanted *wanted,
+		      const struct claim *claim, const struct blame *label)
 {
-	if (wanted->clue)
-		return claim->clue == wanted->clue && label->cause != claim->blame.cause;
-	return blame_equals(label, &wanted->label) && claim->blame.cause == label->cause;
+	if (wanted->label.cause)
+		return blame_equals(label, &wanted->label) && claim->blame.cause == label->cause;
+	if (!claim->clue || label->cause == claim->blame.cause)
+		return false;
+	return wanted->clue
+		       ? claim->clue == wanted->clue
+		       : covers_only_timers(claim->clue) && is_summed(walk, claim->clue->cause);
 }
 
 /* Stretches that touch are one instance. */
@@ -93,7 +112,7 @@ static void read_lane(const struct walk *walk, const struct thread_entry *thread
 		struct claim claim = cause_of(walk->clues, thread, at, from, to);
 
 		ts = claim.until;
-		if (!is_wanted(&wanted, &claim, &at->info.blame))
+		if (!is_wanted(walk, &wanted, &claim, &at->info.blame))
 			continue;
 		if (!open.head.thread || open.head.ts + open.head.dur != from) {
 			add_one(walk, &open);
@@ -106,7 +125,19 @@ static void read_lane(const struct walk *walk, const struct thread_entry *thread
 	lane_reader_clear(&reader);
 }
 
-static void add_stall(const struct walk *walk, const struct thread_entry *thread,
+/* Few stalls are near a clue, and the last one's answer mostly holds for the next. */
+static bool meets_clue(struct walk *walk, const struct thread_entry *thread,
+		       const struct stall_record *stall)
+{
+	const struct head *head = &stall->head;
+
+	if (head->ts < walk->clueless.from || head->ts >= walk->clueless.to)
+		walk->clueless = clueless_around(walk->clues, head->ts);
+	return (stall->has_late_timer || head->ts + head->dur > walk->clueless.to) &&
+	       clues_overlap(walk->clues, thread, stall);
+}
+
+static void add_stall(struct walk *walk, const struct thread_entry *thread,
 		      const struct stall_record *stall)
 {
 	const struct head *head = &stall->head;
@@ -123,19 +154,14 @@ static void add_stall(const struct walk *walk, const struct thread_entry *thread
 				  .call = stall->call,
 				  .prio = stall->prio };
 
-	if (clues_overlap(walk->clues, thread, label.cause, head->ts, head->ts + head->dur))
+	if (meets_clue(walk, thread, stall))
 		read_lane(walk, thread, head, (struct wanted){ label });
 	else
 		add(walk, &(struct lost_time){ worst, head->ts, head->ts + head->dur, stall->count,
 					       stall->lost });
 }
 
-static bool is_summed(int64_t cause)
-{
-	return causes[cause]->root != ROOT_NONE || causes[cause]->resource;
-}
-
-static void add_clue(const struct walk *walk, const struct clue_record *clue)
+static void add_clue(struct walk *walk, const struct clue_record *clue)
 {
 	const struct catalog *catalog = walk->store->catalog;
 	const struct thread_entry *thread = catalog_thread(catalog, clue->head.thread);
@@ -143,6 +169,8 @@ static void add_clue(const struct walk *walk, const struct clue_record *clue)
 
 	if (clue->scope == SCOPE_NONE)
 		add_one(walk, &whole);
+	else if (covers_only_timers(clue))
+		walk->has_timer_clues = true;
 	else if (thread && clue->scope == SCOPE_THREAD)
 		read_lane(walk, thread, &clue->head, (struct wanted){ .clue = clue });
 	else if (clue->scope != SCOPE_THREAD && clue->scope != SCOPE_PRIVATE)
@@ -163,31 +191,53 @@ static void add_clues_before(struct walk *walk, int64_t ts)
 
 		if (clue->head.ts >= ts)
 			return;
-		if (is_summed(clue->cause) &&
+		if (is_summed(walk, clue->cause) &&
 		    clue->head.ts + MAX(clue->head.dur, 1) > walk->scan->from)
 			add_clue(walk, clue);
 	}
 }
 
-void lost_time_each(struct store *store, const struct scan *scan, lost_time_visitor visit,
-		    void *data)
+/*
+ * Such clues are on a CPU, and there may be very many. Looking for each in every thread's lane
+ * would take minutes, so only the wake-ups that were late enough to be episodes are looked at.
+ */
+static void add_late_timers(const struct walk *walk)
+{
+	struct scan scan = scan_within(walk->scan);
+	struct cursor *cursor = cursor_open(walk->store, table_named("episodes"), &scan, NULL);
+
+	for (const struct episode_record *episode; (episode = (const void *)cursor_next(cursor));)
+		if (episode->kind == EPISODE_LATE && episode->value > 0 &&
+		    is_time(episode->value) && role_of(walk, episode->head.thread) == ROLE_WORKLOAD)
+			read_lane(walk, catalog_thread(walk->store->catalog, episode->head.thread),
+				  &(struct head){ episode->head.ts, episode->value },
+				  (struct wanted){ 0 });
+	cursor_close(cursor, NULL);
+}
+
+void lost_time_each(struct store *store, const struct scan *scan, struct lost_time_search search)
 {
 	g_autofree uint8_t *roles =
 		g_new0(uint8_t, catalog_count(store->catalog, ROWS_THREADS) + 1);
-	struct walk walk = { store, scan, clues_of(store), 0, roles, visit, data };
+	struct walk walk = { store, scan, clues_of(store), 0, roles, search };
 	struct scan stalls = scan_within(scan);
 
-	stalls.ordered = true;
+	for (uint8_t id = 1; id <= cause_count; id++)
+		walk.wanted |= (uint64_t)search.wants(causes[id]) << id;
+	stalls.ordered = search.is_ordered;
 
 	struct cursor *cursor = cursor_open(store, table_named("stalls"), &stalls, NULL);
 
 	for (const struct stall_record *stall; (stall = (const void *)cursor_next(cursor));) {
+		if (!is_summed(&walk, stall->cause))
+			continue;
 		add_clues_before(&walk, stall->head.ts);
 		if (role_of(&walk, stall->head.thread) == ROLE_WORKLOAD &&
-		    cause_by_id(stall->cause) && is_summed(stall->cause) &&
-		    is_time(stall->head.ts) && is_time(stall->head.dur) && is_time(stall->lost))
+		    is_time(stall->head.dur) && is_time(stall->lost))
 			add_stall(&walk, catalog_thread(store->catalog, stall->head.thread), stall);
 	}
 	cursor_close(cursor, NULL);
 	add_clues_before(&walk, scan->to);
+	if (walk.has_timer_clues)
+		add_late_timers(&walk);
 }

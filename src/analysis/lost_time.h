@@ -1,6 +1,7 @@
 /* The time that causes claim from the workload's threads. Findings and pressure both sum this. */
 #pragma once
 
+#include "analysis/cause.h"
 #include "analysis/findings/finding.h"
 #include "query/table.h"
 
@@ -12,12 +13,18 @@ struct lost_time {
 
 typedef void (*lost_time_visitor)(void *data, const struct lost_time *lost);
 
+struct lost_time_search {
+	bool (*wants)(const struct cause *cause);
+	lost_time_visitor visit;
+	void *data;
+	bool is_ordered; /* roughly, by time */
+};
+
 /*
- * Visits what overlaps the scan's range, roughly in order of time. Kernel threads and the tracer's
- * are left out, and so is time that is blamed on the tracer.
+ * Visits what overlaps the scan's range. Kernel threads and the tracer's are left out, and so is
+ * time that is blamed on the tracer.
  */
-void lost_time_each(struct store *store, const struct scan *scan, lost_time_visitor visit,
-		    void *data);
+void lost_time_each(struct store *store, const struct scan *scan, struct lost_time_search search);
 
 /* The part of it that falls in [from, to), if it is spread evenly. */
 static inline int64_t lost_time_within(const struct lost_time *lost, int64_t from, int64_t to)

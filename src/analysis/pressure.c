@@ -14,6 +14,11 @@ struct sums {
 	struct pressure_row *rows;
 };
 
+static bool has_resource(const struct cause *cause)
+{
+	return cause->resource;
+}
+
 static void add(void *data, const struct lost_time *lost)
 {
 	const struct sums *sums = data;
@@ -21,7 +26,7 @@ static void add(void *data, const struct lost_time *lost)
 	enum resource resource = causes[lost->worst.cause]->resource;
 	int64_t thread = lost->worst.head.thread;
 
-	if (!resource || (scan->threads && !thread_set_has(scan->threads, thread)) ||
+	if ((scan->threads && !thread_set_has(scan->threads, thread)) ||
 	    (scan->host != ANY_HOST && catalog_thread(sums->catalog, thread)->host != scan->host))
 		return;
 	for (int64_t i = MAX(lost->from - sums->from, 0) / sums->step;
@@ -48,5 +53,5 @@ void pressure_sum(struct store *store, const struct scan *scan, int64_t step, GA
 	if (rows->len == first)
 		return;
 	sums.rows = &g_array_index(rows, struct pressure_row, first);
-	lost_time_each(store, scan, add, &sums);
+	lost_time_each(store, scan, (struct lost_time_search){ has_resource, add, &sums });
 }

@@ -18,13 +18,17 @@ struct sums {
 	struct waits *waits; /* by thread */
 };
 
+static bool is_lock(const struct cause *cause)
+{
+	return cause->resource == RESOURCE_LOCK;
+}
+
 static void add_lock(void *data, const struct lost_time *lost)
 {
 	const struct sums *sums = data;
 
-	if (causes[lost->worst.cause]->resource == RESOURCE_LOCK)
-		sums->waits[lost->worst.head.thread].lock +=
-			lost_time_within(lost, sums->scan->from, sums->scan->to);
+	sums->waits[lost->worst.head.thread].lock +=
+		lost_time_within(lost, sums->scan->from, sums->scan->to);
 }
 
 /* Requests that overlap on one thread count once. A guessed one may be just a wait for news. */
@@ -59,7 +63,7 @@ static struct program program_of(struct store *store, const struct thread_entry 
 	int64_t lock = MIN(waits->lock, totals.time[STATE_SLEEPING]);
 	struct program program = { thread->id,
 				   1,
-				   thread->flags & THREAD_KERNEL,
+				   (thread->flags & THREAD_KERNEL) != 0,
 				   { time_on_cpu(totals.time), totals.time[STATE_READY],
 				     totals.time[STATE_DISK_SLEEPING], lock,
 				     MIN(waits->answer, totals.time[STATE_SLEEPING] - lock) } };
@@ -99,7 +103,7 @@ GArray *programs_of(struct store *store, const struct scan *scan, int64_t *trace
 	struct intmap places = { 0 };
 	const struct thread_entry *thread;
 
-	lost_time_each(store, scan, add_lock, &sums);
+	lost_time_each(store, scan, (struct lost_time_search){ is_lock, add_lock, &sums });
 	add_answers(store, &sums);
 	*tracer_time = 0;
 	for (int64_t id = 1;

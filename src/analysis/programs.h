@@ -13,9 +13,9 @@ enum program_time {
 };
 
 struct program {
-	int64_t thread;  /* the one with the most of these times */
-	int64_t threads; /* those that have any */
-	bool is_kernel;  /* it stands for all of the kernel's threads */
+	int64_t thread;    /* the one with the most of these times */
+	int64_t threads;   /* those that have any */
+	int64_t is_kernel; /* it stands for all of the kernel's threads */
 	int64_t time[PROGRAM_TIMES], total;
 };
 

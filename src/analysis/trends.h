@@ -14,8 +14,7 @@ enum trend_kind {
 };
 
 struct trend {
-	enum trend_kind kind;
-	int resource;
+	int64_t kind, resource;
 	double values[TREND_STEPS];
 };
 

@@ -9,6 +9,7 @@ struct progress {
 	atomic_int permille;
 	atomic_uint beats; /* changes as long as the work is getting somewhere */
 	atomic_bool cancelled;
+	atomic_bool is_ending; /* what is left gives no beats, but is sure to end */
 };
 
 static inline void progress_beat(struct progress *progress)

@@ -13,21 +13,37 @@ void units_use_unicode(bool unicode)
 	micro = unicode ? "µs" : "us";
 }
 
-static struct short_text three_digits(double value, const char *unit)
+/* A table may have a million such cells, and printf() would take most of the time. */
+static struct short_text with_decimals(int64_t scaled, int decimals, const char *unit)
 {
 	struct short_text out;
+	char digits[24], *first = digits + sizeof digits;
+	uint64_t rest = scaled < 0 ? 0 - (uint64_t)scaled : (uint64_t)scaled;
+
+	*--first = '\0';
+	*--first = ' ';
+	for (int place = 0; rest || place <= decimals; place++, rest /= 10) {
+		if (place && place == decimals)
+			*--first = '.';
+		*--first = (char)('0' + rest % 10);
+	}
+	if (scaled < 0)
+		*--first = '-';
+	g_stpcpy(g_stpcpy(out.text, first), unit);
+	return out;
+}
+
+static struct short_text three_digits(double value, const char *unit)
+{
+	static const long double scales[] = { 1, 10, 100 };
 	int decimals = (fabs(value) < 99.95) + (fabs(value) < 9.995);
 
-	snprintf(out.text, sizeof out.text, "%.*f %s", decimals, value, unit);
-	return out;
+	return with_decimals(llrintl(value * scales[decimals]), decimals, unit);
 }
 
 static struct short_text whole(int64_t value, const char *unit)
 {
-	struct short_text out;
-
-	snprintf(out.text, sizeof out.text, "%" PRId64 " %s", value, unit);
-	return out;
+	return with_decimals(value, 0, unit);
 }
 
 struct short_text format_duration(int64_t ns)

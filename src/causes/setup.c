@@ -1,5 +1,6 @@
 #include "causes/setup.h"
 
+#include "analysis/figures.h"
 #include "analysis/thresholds.h"
 #include "model/tracker.h"
 
@@ -38,6 +39,7 @@ const struct model_setup *causes_setup(void)
 		digest = hash_step(hash_bytes(digest, name, strlen(name)),
 				   (uint64_t)setup.causes[id].floor);
 	}
+	setup.conclude = figures_save;
 	setup.digest = (int64_t)(digest >> 1);
 	return &setup;
 }

@@ -131,7 +131,8 @@ static bool is_stuck(struct child *child)
 		child->beats = child->mailbox->progress.beats;
 		child->cpu_at_beat = used.tv_sec;
 	}
-	return used.tv_sec - child->cpu_at_beat > STALL_SECONDS;
+	return used.tv_sec - child->cpu_at_beat > STALL_SECONDS &&
+	       !child->mailbox->progress.is_ending;
 }
 
 static enum child_state conclude(struct child *child, GError **error)

@@ -11,6 +11,9 @@
 #define FIRST_COMMIT_US 15000
 #define LONGEST_PAUSE_US 1000000
 
+/* With fewer events, nothing is slow enough to be worth working out ahead. */
+#define LARGE_TRACE 20000000
+
 struct run {
 	const struct index_order *order;
 	struct input *input;
@@ -71,7 +74,8 @@ static bool follow(struct run *run, struct follower *follower, GError **error)
 }
 
 static bool index_events(const struct index_order *order, struct input *input,
-			 struct writer *writer, struct follower *follower, GError **error)
+			 struct writer *writer, struct follower *follower, int64_t *events,
+			 GError **error)
 {
 	struct symbol_sources places = { order->discovery->sysroots, order->discovery->listings };
 	struct symbols *symbols =
@@ -89,7 +93,7 @@ static bool index_events(const struct index_order *order, struct input *input,
 	if (follower) {
 		good = follow(&run, follower, error);
 	} else {
-		read_events(&run);
+		*events = read_events(&run);
 		run.trace.complete = true;
 		run.trace.expected = run.trace.until;
 		model_save(run.model, &run.trace);
@@ -120,6 +124,14 @@ static struct input *synchronise(const struct index_order *order, struct input *
 	return input;
 }
 
+static bool conclude(const struct index_order *order, int64_t events, GError **error)
+{
+	if (events < LARGE_TRACE || !order->setup->conclude)
+		return true;
+	order->input.progress->is_ending = true;
+	return order->setup->conclude(order->path, error);
+}
+
 bool index_traces(const struct index_order *order, GError **error)
 {
 	if (!order->input.replay && !unpack_all(order->discovery, &order->input, error))
@@ -143,9 +155,11 @@ bool index_traces(const struct index_order *order, GError **error)
 	if (follower)
 		input_hold_back(input);
 
-	bool good = writer && index_events(order, input, writer, follower, error);
+	int64_t events = 0;
+	bool good = writer && index_events(order, input, writer, follower, &events, error);
 
 	input_free(input);
 	follower_free(follower);
-	return writer && writer_finish(writer, good ? error : NULL) && good;
+	return writer && writer_finish(writer, good ? error : NULL) && good &&
+	       conclude(order, events, error);
 }

@@ -23,4 +23,8 @@ struct model_setup {
 	struct floors floors;
 	struct cause_setup causes[MAX_CAUSES + 1]; /* by id; unused ones are all zeros */
 	int64_t digest;                            /* a store with another one is built again */
+
+	/* Adds to the finished store at `path` what would be slow to work out later. May be NULL.
+	 */
+	bool (*conclude)(const char *path, GError **error);
 };

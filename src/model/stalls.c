@@ -61,6 +61,7 @@ static void close_last(struct writer *writer, struct stall_sums *sums)
 	sum->head = (struct head){ before.head.ts, end - before.head.ts, before.head.thread, 0 };
 	sum->lost = before.lost + stall->lost;
 	sum->count = before.count + 1;
+	sum->has_late_timer = before.has_late_timer | stall->has_late_timer;
 }
 
 void stalls_add(struct writer *writer, struct stall_sums **sums, const struct thread_row *thread,
@@ -80,7 +81,8 @@ void stalls_add(struct writer *writer, struct stall_sums **sums, const struct th
 				      .proof = info->blame.proof,
 				      .call = info->label,
 				      .cpu = info->cpu,
-				      .prio = thread->prio };
+				      .prio = thread->prio,
+				      .has_late_timer = info_detail(info, WAKE_TIMER) > 0 };
 
 	*sums = *sums ? *sums : g_new0(struct stall_sums, 1);
 
@@ -88,6 +90,7 @@ void stalls_add(struct writer *writer, struct stall_sums **sums, const struct th
 
 	if (is_alike(last, &stall) && last->head.ts + last->head.dur == interval->ts) {
 		last->lost = last->worst_dur = last->head.dur += dur;
+		last->has_late_timer |= stall.has_late_timer;
 		return;
 	}
 	close_last(writer, *sums);

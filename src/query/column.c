@@ -94,6 +94,8 @@ int column_compare(struct store *store, const struct column *column, bool descen
 			return left == NONE || right == NONE
 				       ? (left == NONE) - (right == NONE)
 				       : direction * compare_ints(left, right);
+		if (column->kind == CELL_REAL && left >= 0 && right >= 0)
+			return direction * compare_ints(left, right); /* their bits order alike */
 	}
 	return compare_by_value(store, column, direction, a, b);
 }

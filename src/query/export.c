@@ -19,7 +19,7 @@ struct exporter {
 	GArray *fields;
 	guint at;
 	int64_t rows;
-	GString *line;
+	GString *line, *cell;
 	GPtrArray *held; /* cells of text, until the widths are known; then NULL */
 };
 
@@ -31,6 +31,7 @@ struct exporter *exporter_new(FILE *file, enum format format)
 	exporter->format = format;
 	exporter->fields = g_array_new(FALSE, FALSE, sizeof(struct field_format));
 	exporter->line = g_string_new(NULL);
+	exporter->cell = g_string_new(NULL);
 	exporter->held = g_ptr_array_new_with_free_func(g_free);
 	return exporter;
 }
@@ -54,14 +55,21 @@ static void hold(struct exporter *exporter, char *cell)
 	g_ptr_array_add(exporter->held, cell);
 }
 
+static void put_spaces(GString *line, int count)
+{
+	g_string_set_size(line, line->len + (size_t)count);
+	memset(line->str + line->len - count, ' ', (size_t)count);
+}
+
 static void put_text_cell(struct exporter *exporter, guint index, const char *cell)
 {
 	const struct field_format *field = field_at(exporter, index);
 	GString *line = exporter->line;
 	int padding = MAX(field->width - text_width(cell), 0);
 
-	g_string_append_printf(line, "%*s%s%*s  ", field->is_text ? 0 : padding, "", cell,
-			       field->is_text ? padding : 0, "");
+	put_spaces(line, field->is_text ? 0 : padding);
+	g_string_append(line, cell);
+	put_spaces(line, (field->is_text ? padding : 0) + 2);
 	if ((index + 1) % exporter->fields->len)
 		return;
 	while (line->len && line->str[line->len - 1] == ' ')
@@ -127,7 +135,7 @@ void exporter_column(struct exporter *exporter, const char *name, enum unit unit
 static void put_text(struct exporter *exporter, struct value value)
 {
 	struct field_format *field = field_at(exporter, exporter->at);
-	g_autoptr(GString) cell = g_string_new(value.type ? NULL : "-");
+	GString *cell = g_string_assign(exporter->cell, value.type ? "" : "-");
 
 	value_format(cell, value, field->unit);
 	if (!exporter->held) {
@@ -135,7 +143,7 @@ static void put_text(struct exporter *exporter, struct value value)
 		return;
 	}
 	field->is_text |= value.type == VALUE_TEXT;
-	hold(exporter, g_string_free(g_steal_pointer(&cell), FALSE));
+	hold(exporter, g_strdup(cell->str));
 }
 
 static void put_plain(struct exporter *exporter, struct value value)
@@ -194,6 +202,7 @@ void exporter_finish(struct exporter *exporter, bool is_whole)
 	g_clear_pointer(&exporter->held, g_ptr_array_unref);
 	g_array_unref(exporter->fields);
 	g_string_free(exporter->line, TRUE);
+	g_string_free(exporter->cell, TRUE);
 	g_free(exporter);
 }
 

@@ -71,16 +71,38 @@ static const int64_t *record_at(const struct run *run, size_t width)
 	return run->records + run->order[run->at] * width;
 }
 
-/* Sorts by insertion, which is fast here because few records are far from their place. */
+#define RADIX_BITS 10
+
+/* A stable sort by one digit of the keys. */
+static void sort_by_digit(const uint64_t *keys, unsigned shift, const uint16_t *from, uint16_t *to,
+			  size_t count)
+{
+	uint16_t starts[(1 << RADIX_BITS) + 1] = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		starts[(keys[i] >> shift) % (1 << RADIX_BITS) + 1]++;
+	for (size_t digit = 1; digit < 1 << RADIX_BITS; digit++)
+		starts[digit] += starts[digit - 1];
+	for (size_t i = 0; i < count; i++)
+		to[starts[(keys[from[i]] >> shift) % (1 << RADIX_BITS)]++] = from[i];
+}
+
+/* By radix, which is as fast for long records that close far out of order as for any others. */
 static void sort_run(struct run *run, size_t width)
 {
-	for (size_t i = 0; i < run->count; i++) {
-		size_t at = i;
+	uint64_t keys[CHUNK_RECORDS], used = 0;
+	uint16_t between[CHUNK_RECORDS];
+	int64_t least = INT64_MAX;
 
-		for (; at && run->records[run->order[at - 1] * width] > run->records[i * width];
-		     at--)
-			run->order[at] = run->order[at - 1];
-		run->order[at] = (uint16_t)i;
+	for (size_t i = 0; i < run->count; i++)
+		least = MIN(least, run->records[i * width]);
+	for (size_t i = 0; i < run->count; i++) {
+		used |= keys[i] = (uint64_t)(run->records[i * width] - least);
+		run->order[i] = (uint16_t)i;
+	}
+	for (unsigned shift = 0; shift < 64 && used >> shift; shift += RADIX_BITS) {
+		memcpy(between, run->order, run->count * sizeof *between);
+		sort_by_digit(keys, shift, between, run->order, run->count);
 	}
 }
 

@@ -1,9 +1,8 @@
 #include "report/overview.h"
 
 #include "analysis/cause.h"
-#include "analysis/findings/findings.h"
+#include "analysis/figures.h"
 #include "analysis/pressure.h"
-#include "analysis/workload.h"
 #include "base/text.h"
 #include "report/finding_words.h"
 #include "report/info.h"
@@ -12,7 +11,6 @@
 
 #define LISTED_PROGRAMS 40
 #define LISTED_SPANS 12
-#define LISTED_PARTS 4
 
 const char *const program_time_names[PROGRAM_TIMES] = { "running", "ready", "disk", "lock",
 							"answer" };
@@ -69,9 +67,8 @@ static struct overview_finding describe(struct store *store, const struct findin
 }
 
 /* Returns how many are problems. */
-static int add_findings(struct overview *overview, struct store *store, const struct scan *scan)
+static int add_findings(struct overview *overview, struct store *store, const GArray *findings)
 {
-	g_autoptr(GArray) findings = findings_of(store, scan);
 	int problems = 0;
 
 	overview->findings = g_array_new(FALSE, FALSE, sizeof(struct overview_finding));
@@ -85,7 +82,9 @@ static int add_findings(struct overview *overview, struct store *store, const st
 	}
 
 	int notes = (int)findings->len - problems;
-	GString *verdict = g_string_new("no problem");
+	GString *verdict = g_string_new(store->catalog->trace.recorded & RECORDED_SWITCHES
+						? "no problem"
+						: "no problem seen, but delays need sched_switch");
 
 	if (problems)
 		g_string_printf(verdict, "%d problem%s", problems, text_plural(problems));
@@ -96,7 +95,7 @@ static int add_findings(struct overview *overview, struct store *store, const st
 }
 
 static void tell_story(struct overview *overview, struct store *store,
-		       const struct thread_entry *thread, struct progress *progress)
+		       const struct thread_entry *thread, const GArray *parts)
 {
 	int64_t from = MAX(thread->ts, overview->from),
 		to = MIN(thread_end(store->catalog, thread), overview->to);
@@ -104,7 +103,6 @@ static void tell_story(struct overview *overview, struct store *store,
 	if (from >= to)
 		return;
 
-	g_autoptr(GArray) parts = path_parts(store, thread->id, from, to, progress);
 	GString *text = g_string_new(NULL);
 
 	thread_describe(text, store, thread->id);
@@ -119,7 +117,7 @@ static void tell_story(struct overview *overview, struct store *store,
 		(struct explanation_line){
 			LINE_HEADING, to - from, { from, to - from, thread->id, 0 }, 0, NO_CPU },
 		text);
-	for (guint i = 0; i < MIN(parts->len, LISTED_PARTS); i++) {
+	for (guint i = 0; i < parts->len; i++) {
 		const struct part *part = &g_array_index(parts, struct part, i);
 
 		if (i && part->total < (to - from) / 20)
@@ -184,49 +182,35 @@ static void add_programs(struct overview *overview, struct store *store, GArray 
 		add_program(overview, store, &g_array_index(programs, struct program, i));
 }
 
-/* A log may reach back long before the trace, and a snapshot's CPUs start at different times. */
-static void choose_range(struct overview *overview, const struct catalog *catalog,
-			 const struct scan *scan)
-{
-	int64_t end = MAX(catalog->trace.expected, catalog->trace.until), start = end;
-	const struct host_row *host;
-
-	for (int64_t id = 0; (host = catalog_row(catalog, ROWS_HOSTS, id)); id++)
-		start = MIN(start, host->covered_from);
-	overview->from =
-		CLAMP(scan->from == scan_all().from && start > end / 2 && start < end ? start
-										      : scan->from,
-		      0, end);
-	overview->to = CLAMP(scan->to, overview->from, end);
-}
-
 struct overview *overview_new(struct store *store, const struct scan *scan, bool wants_findings)
 {
 	struct overview *overview = g_new0(struct overview, 1);
-	int64_t tracer_time, first[2] = { scan->threads ? 0 : workload_of(store), 0 };
-	g_autoptr(GArray) programs = programs_of(store, scan, &tracer_time);
+	struct figures figures = figures_of(store, scan, wants_findings);
+	int64_t first[2] = { figures.head.workload, 0 };
 	const struct thread_entry *workload = catalog_thread(store->catalog, first[0]);
 
-	choose_range(overview, store->catalog, scan);
-	overview->machine = info_line(store, overview->from, overview->to, tracer_time);
-	overview->trends = trends_of(store, scan, overview->from, overview->to);
-	overview->spans = span_summaries(store, scan);
+	overview->from = figures.head.from;
+	overview->to = figures.head.to;
+	overview->machine =
+		info_line(store, overview->from, overview->to, figures.head.tracer_time);
+	overview->trends = g_array_ref(figures.trends);
+	overview->spans = g_array_ref(figures.spans);
 	g_array_set_size(overview->spans, MIN(overview->spans->len, LISTED_SPANS));
 	overview->story = explanation_new();
 	overview->programs = g_array_new(FALSE, FALSE, sizeof(struct overview_program));
 	g_array_set_clear_func(overview->programs, clear_program);
-	if (wants_findings && add_findings(overview, store, scan)) {
+	if (wants_findings && add_findings(overview, store, figures.findings)) {
 		const struct instance *worst =
 			&g_array_index(overview->findings, struct overview_finding, 0)
 				 .finding.worst;
 
 		first[0] = worst->head.thread;
 		first[1] = worst->culprit;
-	} else if (wants_findings && workload &&
-		   store->catalog->trace.recorded & RECORDED_SWITCHES) {
-		tell_story(overview, store, workload, scan->progress);
+	} else if (wants_findings && workload && figures.story->len) {
+		tell_story(overview, store, workload, figures.story);
 	}
-	add_programs(overview, store, programs, first);
+	add_programs(overview, store, figures.programs, first);
+	figures_clear(&figures);
 	return overview;
 }
 

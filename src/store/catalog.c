@@ -3,8 +3,7 @@
 #include "base/error.h"
 #include "event/block.h"
 #include "store/legacy.h"
-
-#define MANY_THREADS 20000
+#include "store/thread_pages.h"
 
 static void cache_clear(struct catalog_cache *cache)
 {
@@ -141,8 +140,8 @@ void catalog_read_threads(const struct catalog *catalog)
 
 	g_mutex_lock(&threads->lock);
 	if (threads->is_pending) {
-		if (schema_read_rows(threads->db, ROWS_THREADS, take_row, (void *)catalog,
-				     &digest) != SQLITE_OK ||
+		if (thread_pages_read(threads->db, take_row, (void *)catalog, &digest) !=
+			    SQLITE_OK ||
 		    (int64_t)(digest >> 1) != threads->digest) {
 			thread_list_clear(&threads->list);
 			thread_list_init(&threads->list);

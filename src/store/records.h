@@ -236,6 +236,7 @@ struct stall_record {
 	int64_t lost, count, worst_ts, worst_dur; /* intervals that touch count as one */
 	int64_t cause, culprit, object, evidence, proof;
 	int64_t call, cpu, prio; /* of the worst */
+	int64_t has_late_timer;  /* one of them is a wait that such a timer ended */
 };
 
 /*

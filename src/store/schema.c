@@ -19,6 +19,8 @@ bool schema_create(sqlite3 *db)
 			"CREATE TABLE seal(digest INTEGER, threads INTEGER);"
 			"CREATE TABLE strings(id INTEGER PRIMARY KEY, checksum INTEGER, text BLOB);"
 			"CREATE TABLE blobs(id INTEGER PRIMARY KEY, data BLOB);"
+			"CREATE TABLE results(name TEXT PRIMARY KEY, checksum INTEGER, data BLOB);"
+			"CREATE TABLE thread_pages(id INTEGER PRIMARY KEY, data BLOB);"
 			"CREATE TABLE lanes(lane INTEGER, start INTEGER, data BLOB);"
 			"CREATE UNIQUE INDEX lanes_by_time ON lanes(lane, start);",
 			STORE_APPLICATION_ID, STORE_VERSION);

@@ -167,6 +167,11 @@ void store_close(struct store *store)
 	g_free(store);
 }
 
+sqlite3 *store_database(const struct store *store)
+{
+	return store->private->db;
+}
+
 struct catalog *store_load_catalog(struct store *store, GError **error)
 {
 	return catalog_load(store->private->db, store->path, error);

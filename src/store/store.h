@@ -25,6 +25,9 @@ struct store {
 struct store *store_open(const char *path, struct catalog *catalog, GError **error);
 void store_close(struct store *store);
 
+/* For the other files of src/store. */
+sqlite3 *store_database(const struct store *store);
+
 /* The plain rows of the latest commit. The caller owns the reference. */
 struct catalog *store_load_catalog(struct store *store, GError **error);
 void store_set_catalog(struct store *store, struct catalog *catalog);

@@ -4,6 +4,7 @@
 #include "store/lane_sorter.h"
 #include "store/schema.h"
 #include "store/task_queue.h"
+#include "store/thread_pages.h"
 
 #include <stdatomic.h>
 
@@ -125,9 +126,9 @@ static void seal(struct write_thread *thread)
 
 	/* The threads have a digest of their own, since a reader may leave them for later. */
 	for (enum row_kind kind = 0; kind < ROW_KINDS; kind++)
-		check(thread,
-		      schema_read_rows(thread->db, kind, NULL, NULL,
-				       kind == ROWS_THREADS ? &threads : &digest) == SQLITE_OK);
+		check(thread, (kind == ROWS_THREADS ? thread_pages_write(thread->db, &threads)
+						    : schema_read_rows(thread->db, kind, NULL, NULL,
+								       &digest)) == SQLITE_OK);
 	g_autofree char *sql = g_strdup_printf(
 		"INSERT INTO seal VALUES(%" PRId64 ", %" PRId64 "); COMMIT",
 		(int64_t)(hash_step(digest, threads >> 1) >> 1), (int64_t)(threads >> 1));

@@ -1,4 +1,4 @@
-#include "analysis/findings/findings.h"
+#include "analysis/figures.h"
 #include "report/finding_words.h"
 #include "tables/list.h"
 
@@ -71,7 +71,7 @@ static const struct column columns[] = {
 static struct cursor *open_findings(struct store *store, const struct table *table G_GNUC_UNUSED,
 				    const struct scan *scan, GError **error G_GNUC_UNUSED)
 {
-	g_autoptr(GArray) findings = findings_of(store, scan);
+	g_autoptr(GArray) findings = figures_findings(store, scan);
 
 	return array_cursor(findings);
 }

@@ -1,4 +1,4 @@
-#include "analysis/findings/findings.h"
+#include "analysis/figures.h"
 #include "report/proofs.h"
 #include "tables/list.h"
 
@@ -34,7 +34,7 @@ static const struct column columns[] = {
 static struct cursor *open_proof(struct store *store, const struct table *table G_GNUC_UNUSED,
 				 const struct scan *scan, GError **error G_GNUC_UNUSED)
 {
-	g_autoptr(GArray) findings = findings_of(store, scan);
+	g_autoptr(GArray) findings = figures_findings(store, scan);
 	g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct row));
 
 	for (guint i = 0; i < findings->len; i++) {

@@ -124,7 +124,7 @@ static void measure(struct store *store, const struct scan *scan, GArray *rows)
 			 row->written > 0);
 }
 
-static void keep_active(GArray *rows)
+static void keep_active(const struct store *store, GArray *rows)
 {
 	guint kept = 0;
 
@@ -132,6 +132,8 @@ static void keep_active(GArray *rows)
 		struct row row = *row_of(rows, id);
 
 		row.load = real_cell(100 * (double)row.executing / (double)MAX(row.head.dur, 1));
+		if (!(store->catalog->trace.recorded & RECORDED_SWITCHES))
+			row.load = row.executing = row.ready = row.disk_sleeping = NONE;
 		if (row.threads)
 			*row_of(rows, ++kept) = row;
 	}
@@ -141,7 +143,7 @@ static void keep_active(GArray *rows)
 static void build_threads(struct store *store, const struct scan *scan, GArray *rows)
 {
 	measure(store, scan, rows);
-	keep_active(rows);
+	keep_active(store, rows);
 }
 
 static void build_processes(struct store *store, const struct scan *scan, GArray *rows)
@@ -162,7 +164,7 @@ static void build_processes(struct store *store, const struct scan *scan, GArray
 		}
 		row_of(rows, id)->threads = 0;
 	}
-	keep_active(rows);
+	keep_active(store, rows);
 }
 
 const struct table table_top = {

@@ -2,7 +2,7 @@
 #include "analysis/diff/diff.h"
 
 #include "analysis/diff/rank.h"
-#include "analysis/findings/findings.h"
+#include "analysis/figures.h"
 #include "analysis/workload.h"
 #include "base/error.h"
 #include "base/units.h"
@@ -85,7 +85,7 @@ static void note_lacks(struct diff *diff, const struct run *runs, enum side side
 
 static void note_problems(struct diff *diff, const struct run *runs, enum side side)
 {
-	g_autoptr(GArray) findings = findings_of(runs[side].store, &runs[side].scan);
+	g_autoptr(GArray) findings = figures_findings(runs[side].store, &runs[side].scan);
 
 	for (guint i = 0; i < findings->len; i++)
 		if (g_array_index(findings, struct finding, i).severity == SEVERITY_PROBLEM)

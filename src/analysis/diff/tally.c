@@ -110,6 +110,11 @@ struct one_side {
 	enum side side;
 };
 
+static bool is_lost_time(const struct cause *cause)
+{
+	return cause->root != ROOT_NONE || cause->resource;
+}
+
 static void add_lost_time(void *data, const struct lost_time *lost)
 {
 	const struct one_side *own = data;
@@ -129,8 +134,9 @@ static void add_lost_time(void *data, const struct lost_time *lost)
 
 void ledger_add_causes(struct ledger *ledger, enum side side)
 {
-	lost_time_each(ledger->runs[side].store, &ledger->runs[side].scan, add_lost_time,
-		       &(struct one_side){ ledger, side });
+	lost_time_each(ledger->runs[side].store, &ledger->runs[side].scan,
+		       (struct lost_time_search){ is_lost_time, add_lost_time,
+						  &(struct one_side){ ledger, side }, true });
 }
 
 /* Drops from a file's name what no two runs share: an inode, a client's port, a pid. */

@@ -53,6 +53,11 @@ static uint64_t root_of(const struct catalog *catalog, const struct instance *in
 	}
 }
 
+static bool has_root(const struct cause *cause)
+{
+	return cause->root != ROOT_NONE;
+}
+
 static void add(void *data, const struct lost_time *lost)
 {
 	struct tally *tally = data;
@@ -63,8 +68,7 @@ static void add(void *data, const struct lost_time *lost)
 	/* A thread that was made nice is meant to wait its turn. */
 	if (cause_has(worst->cause, TRAIT_EVERYDAY) && worst->prio > NORMAL_PRIO)
 		return;
-	if (causes[worst->cause]->root == ROOT_NONE ||
-	    !(search_covers(search, worst->head.thread) || search_covers(search, worst->culprit)))
+	if (!(search_covers(search, worst->head.thread) || search_covers(search, worst->culprit)))
 		return;
 
 	uint64_t key = root_of(search->store->catalog, worst);
@@ -128,7 +132,8 @@ void find_by_cause(struct search *search)
 
 	for (uint8_t id = 1; id <= cause_count; id++)
 		tally.causes[id].harms = g_ptr_array_new_with_free_func(harm_free);
-	lost_time_each(search->store, search->scan, add, &tally);
+	lost_time_each(search->store, search->scan,
+		       (struct lost_time_search){ has_root, add, &tally, true });
 	for (uint8_t id = 1; id <= cause_count; id++) {
 		keep(search, tally.causes[id].harms);
 		if (causes[id]->find)

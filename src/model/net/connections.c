@@ -80,6 +80,9 @@ static void announce(const struct current_event *ev, int kind, int64_t from, str
 	struct network_stall stall = { kind, ev->machine, from, ev->ts, *ends.own, *ends.peer };
 
 	CALL_LISTENERS(ev->model, network_stalls, &stall);
+	/* No clue can claim this loss, so it must not pass for time that the data lay unread. */
+	if (kind == STALL_DATA && !stall_victim(&stall))
+		ends.peer->arrived_at = ev->ts;
 }
 
 static void note_resend(const struct current_event *ev, struct ends ends, bool is_syn)

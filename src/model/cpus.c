@@ -144,6 +144,10 @@ void running_refresh(struct model *model, struct thread *thread, int64_t ts, enu
 		.cpu = cpu->id,
 		.label = thread->in_call ? thread->call.name : 0,
 	};
+	/* The events that were skipped may show that it is in the kernel. */
+	if (G_UNLIKELY(thread->mode == MODE_UNKNOWN) && model->setup->starts_late &&
+	    thread->now.state == STATE_USER)
+		thread->now.evidence = MAX(thread->now.evidence, EVIDENCE_INFERRED);
 	if (G_UNLIKELY(thread->stretch.cause)) {
 		thread->now.blame = thread->stretch;
 		thread->now.state = STATE_SYSCALL;

@@ -23,4 +23,6 @@ struct model_setup {
 	struct floors floors;
 	struct cause_setup causes[MAX_CAUSES + 1]; /* by id; unused ones are all zeros */
 	int64_t digest;                            /* a store with another one is built again */
+	struct tracker *first;                     /* one that runs before all others, or NULL */
+	bool starts_late; /* the trace has earlier events, which the model is not given */
 };

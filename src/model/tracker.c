@@ -53,6 +53,8 @@ void trackers_arrange(struct model *model, struct sizes core)
 	size_t count = 0;
 
 	model->sizes = core;
+	if (model->setup->first)
+		add(model, count++, model->setup->first);
 	for (struct tracker *const *tracker = model_trackers; *tracker; tracker++)
 		add(model, count++, *tracker);
 	for (uint8_t cause = 1; cause <= MAX_CAUSES; cause++) {

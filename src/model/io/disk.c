@@ -69,23 +69,26 @@ static struct disks *disks_of(const struct machine *machine)
 	return machine_state(machine, &disk_tracker);
 }
 
-static struct device *device_of(const struct current_event *ev)
+static struct device *device_for(struct model *model, struct machine *machine, uint32_t number)
 {
-	uint32_t number = (uint32_t)get_int(ev, DEVICE, 0);
 	struct device *device =
-		g_hash_table_lookup(disks_of(ev->machine)->devices, GUINT_TO_POINTER(number));
+		g_hash_table_lookup(disks_of(machine)->devices, GUINT_TO_POINTER(number));
 
 	if (!device) {
 		device = g_new0(struct device, 1);
 		g_autofree char *text = g_strdup_printf("%u:%u", number >> MINOR_BITS,
 							number & ((1U << MINOR_BITS) - 1));
 
-		device->number = writer_string(ev->model->writer, text);
+		device->number = writer_string(model->writer, text);
 		device->text = g_intern_string(text);
-		g_hash_table_insert(disks_of(ev->machine)->devices, GUINT_TO_POINTER(number),
-				    device);
+		g_hash_table_insert(disks_of(machine)->devices, GUINT_TO_POINTER(number), device);
 	}
 	return device;
+}
+
+static struct device *device_of(const struct current_event *ev)
+{
+	return device_for(ev->model, ev->machine, (uint32_t)get_int(ev, DEVICE, 0));
 }
 
 static void name_lanes(struct device *device)
@@ -95,13 +98,18 @@ static void name_lanes(struct device *device)
 			device->name ? device->name : device->number;
 }
 
+void disk_set_name(struct model *model, struct machine *machine, int64_t number, struct slice name)
+{
+	struct device *device = device_for(model, machine, (uint32_t)number);
+
+	device->name = writer_slice(model->writer, name);
+	device->text = slice_intern(name);
+	name_lanes(device);
+}
+
 static void on_dump(const struct current_event *ev)
 {
-	struct device *device = device_of(ev);
-
-	device->name = writer_slice(ev->model->writer, get_text(ev, NAME));
-	device->text = slice_intern(get_text(ev, NAME));
-	name_lanes(device);
+	disk_set_name(ev->model, ev->machine, get_int(ev, DEVICE, 0), get_text(ev, NAME));
 }
 
 static uint64_t key_at(const struct current_event *ev, int64_t sector)

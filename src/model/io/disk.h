@@ -33,3 +33,6 @@ const struct completion *disk_behind(const struct wait_end *end);
 
 /* The name of the disk with a number such as "8:0", as a string. */
 uint32_t disk_name(const struct current_event *ev, struct slice number);
+
+/* `number` is the kernel's, as events have it. */
+void disk_set_name(struct model *model, struct machine *machine, int64_t number, struct slice name);

@@ -6,14 +6,14 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define USAGE "usage: bench [--runs N] [--no-peer] [--table NAME]... TTOP TRACE"
+#define USAGE "usage: bench [--runs N] [--no-peer] [--against TTOP] [--table NAME]... TTOP TRACE"
 #define MIB 1048576.0
 
 G_GNUC_PRINTF(2, 3) static void print_row(const char *label, const char *format, ...)
 {
 	va_list arguments;
 
-	printf("%-32s ", label);
+	printf("%-40s ", label);
 	va_start(arguments, format);
 	vprintf(format, arguments);
 	va_end(arguments);
@@ -58,6 +58,12 @@ static void print_reader(const char *label, GArray *times, int64_t events)
 		  percentile(times, 50) * MILLISECOND / (double)events);
 }
 
+static void print_ratio(const char *label, GArray *times, GArray *against)
+{
+	print_row(label, "median %.2f, best %.2f", percentile(times, 50) / percentile(against, 50),
+		  percentile(times, 0) / percentile(against, 0));
+}
+
 static int64_t count_events(const struct subject *subject)
 {
 	g_autofree char *text = NULL;
@@ -75,21 +81,33 @@ static int64_t count_events(const struct subject *subject)
 	return events;
 }
 
-/* Leaves the cache warm. */
-static void measure_indexing(const struct subject *subject, int runs, bool has_peer)
+static struct usage index_afresh(const char *ttop, const char *trace)
 {
-	const char *index[] = { subject->ttop, "index", subject->trace, NULL };
+	cache_empty();
+	return process_run((const char *[]){ ttop, "index", trace, NULL }, NULL);
+}
+
+/* The programs take turns, so that a change in the machine's load meets them all. Leaves the cache
+ * warm. */
+static void measure_indexing(const struct subject *subject, int runs, bool has_peer,
+			     const char *other)
+{
 	const char *peer[] = { "babeltrace2", "-o", "dummy", subject->trace, NULL };
 	g_autoptr(GArray) ours = times_new();
+	g_autoptr(GArray) our_cpu = times_new();
+	g_autoptr(GArray) other_cpu = times_new();
 	g_autoptr(GArray) theirs = times_new();
 	double size = (double)folder_size(subject->trace);
 	int64_t peak = 0;
 
 	for (int run = 0; run < runs; run++) {
-		cache_empty();
-		struct usage usage = process_run(index, NULL);
+		if (other)
+			times_add(other_cpu, index_afresh(other, subject->trace).cpu);
+
+		struct usage usage = index_afresh(subject->ttop, subject->trace);
 
 		times_add(ours, usage.wall);
+		times_add(our_cpu, usage.cpu);
 		peak = MAX(peak, usage.peak);
 		if (has_peer)
 			times_add(theirs, process_run(peer, NULL).wall);
@@ -100,26 +118,30 @@ static void measure_indexing(const struct subject *subject, int runs, bool has_p
 	print_row("Trace", "%" PRId64 " events, %.1f MiB", events, size / MIB);
 	print_row("Runs", "%d", runs);
 	print_reader("ttop index", ours, events);
+	print_reader("ttop index, CPU time", our_cpu, events);
+	if (other) {
+		print_reader("The other build, CPU time", other_cpu, events);
+		print_ratio("CPU time against the other build", our_cpu, other_cpu);
+	}
 	if (has_peer) {
 		print_reader("babeltrace2 -o dummy", theirs, events);
-		print_row("Times faster", "median %.2f, best %.2f",
-			  percentile(theirs, 50) / percentile(ours, 50),
-			  percentile(theirs, 0) / percentile(ours, 0));
+		print_ratio("Times faster", theirs, ours);
 	}
 	print_row("Store size", "%.1f MiB, %.1f%% of the trace", store / MIB, 100 * store / size);
 	print_row("Peak memory, indexing", "%.1f MiB", (double)peak / MIB);
 }
 
-static void measure_opening(struct subject *subject, int runs, bool is_cold)
+static void measure_opening(struct subject *subject, int runs, const char *label,
+			    int64_t (*time)(struct subject *subject), bool has_store)
 {
 	g_autoptr(GArray) times = times_new();
 
 	for (int run = 0; run < runs; run++) {
-		if (is_cold)
+		if (!has_store)
 			cache_empty();
-		times_add(times, time_first_lanes(subject));
+		times_add(times, time(subject));
 	}
-	print_times(is_cold ? "First lanes, cold cache" : "First lanes, reopening", times);
+	print_times(label, times);
 }
 
 static void measure_keys(struct subject *subject)
@@ -145,7 +167,7 @@ static void measure_table(struct subject *subject, int runs, const char *name)
 
 static void measure_browsing(struct subject *subject, int runs, char **tables)
 {
-	measure_opening(subject, runs, false);
+	measure_opening(subject, runs, "First screen, reopening", time_first_screen, true);
 	measure_keys(subject);
 	measure_table(subject, runs, "Syscalls by name");
 	measure_table(subject, runs, "Longest syscalls");
@@ -153,8 +175,11 @@ static void measure_browsing(struct subject *subject, int runs, char **tables)
 		measure_table(subject, runs, *name);
 	print_row("Peak memory, browsing", "%.1f MiB", (double)subject->peak / MIB);
 
-	/* Last, since it empties the cache, and its memory is the indexer's. */
-	measure_opening(subject, runs, true);
+	/* Last, since these empty the cache, and their memory may be an indexer's. */
+	subject->peak = 0;
+	measure_opening(subject, runs, "First screen, no store", time_first_screen, false);
+	measure_opening(subject, runs, "The end on screen, no store", time_end, false);
+	print_row("Peak memory until then", "%.1f MiB", (double)subject->peak / MIB);
 }
 
 static int64_t time_command(const struct subject *subject, const char *command, const char *operand)
@@ -162,6 +187,56 @@ static int64_t time_command(const struct subject *subject, const char *command, 
 	const char *argv[] = { subject->ttop, command, operand, subject->trace, NULL };
 
 	return process_run(argv, NULL).wall;
+}
+
+static int64_t trace_length(const struct subject *subject)
+{
+	g_autofree char *text = NULL;
+
+	process_run((const char *[]){ subject->ttop, "sql", "--format=csv",
+				      "SELECT 'length:' || dur FROM trace", subject->trace, NULL },
+		    &text);
+	/* Warnings come before it. */
+	const char *found = g_strrstr(text, "length:");
+
+	return found ? g_ascii_strtoll(found + strlen("length:"), NULL, 10) : 0;
+}
+
+/* `range` is options, or empty. */
+static void measure_summary(const struct subject *subject, int runs, const char *label,
+			    const char *command, const char *range)
+{
+	g_autofree char *ttop = g_shell_quote(subject->ttop);
+	g_autofree char *trace = g_shell_quote(subject->trace);
+	g_autofree char *line = g_strjoin(" ", ttop, command, range, trace, NULL);
+	g_autofree char *full_label = g_strconcat(label, *range ? ", middle half" : "", NULL);
+	g_autoptr(GArray) times = times_new();
+	g_auto(GStrv) argv = NULL;
+
+	g_shell_parse_argv(line, NULL, &argv, NULL);
+	for (int run = 0; run < runs; run++)
+		times_add(times, process_run((const char *const *)argv, NULL).wall);
+	print_times(full_label, times);
+}
+
+static void measure_summaries(const struct subject *subject, int runs)
+{
+	static const struct {
+		const char *label, *command;
+	} summaries[] = {
+		{ "Overview", "" },
+		{ "ttop table top", "table top" },
+		{ "ttop table usage", "table usage" },
+		{ "Syscalls by name", "table syscalls --group name" },
+	};
+	int64_t quarter = trace_length(subject) / 4;
+	g_autofree char *middle =
+		g_strdup_printf("--from %" PRId64 "ns --to %" PRId64 "ns", quarter, 3 * quarter);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(summaries); i++) {
+		measure_summary(subject, runs, summaries[i].label, summaries[i].command, "");
+		measure_summary(subject, runs, summaries[i].label, summaries[i].command, middle);
+	}
 }
 
 /* The longest paths are those of threads that run, or wait for others, most often. */
@@ -204,10 +279,13 @@ int main(int argc, char **argv)
 	int runs = 5;
 	gboolean has_peer = TRUE;
 	g_auto(GStrv) tables = NULL;
+	g_autofree char *other = NULL;
 	const GOptionEntry entries[] = {
 		{ "runs", 0, 0, G_OPTION_ARG_INT, &runs, "how often to time each thing", "N" },
 		{ "no-peer", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &has_peer,
 		  "leave babeltrace2 out" },
+		{ "against", 0, 0, G_OPTION_ARG_FILENAME, &other,
+		  "compare the CPU time of indexing with another build's", "TTOP" },
 		{ "table", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &tables, "time this table too",
 		  "NAME" },
 		{ NULL },
@@ -223,9 +301,10 @@ int main(int argc, char **argv)
 	struct subject subject = { argv[1], argv[2] };
 
 	cache_make();
-	measure_indexing(&subject, runs, has_peer);
+	measure_indexing(&subject, runs, has_peer, other);
 	/* Or else the keys would compete with the writing of the store. */
 	sync();
+	measure_summaries(&subject, runs);
 	measure_causes(&subject, runs);
 	measure_browsing(&subject, runs, tables);
 	return 0;

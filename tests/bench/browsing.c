@@ -7,8 +7,11 @@
 #define MAX_DEPTH 40
 #define KEYS_PER_DEPTH 6
 
-/* A CPU's label, then one of the bars ▁ to ▇. The progress bar has only █ and ░. */
-#define LANES "CPUs? .*?\\xe2\\x96[\\x81-\\x87]"
+/* The chart's label, then one of the bars ▁ to ▇. The progress bar has only █ and ░. */
+#define CHART "CPUs busy.*?\\xe2\\x96[\\x81-\\x87]"
+
+/* A store that is still growing has none. */
+#define VERDICT "problem"
 
 static struct pty start(const struct subject *subject)
 {
@@ -19,7 +22,7 @@ static struct pty start_settled(const struct subject *subject)
 {
 	struct pty pty = start(subject);
 
-	pty_await(&pty, LANES);
+	pty_await(&pty, VERDICT);
 	pty_send(&pty, "2");
 	pty_settle(&pty, QUERY_SILENCE);
 	return pty;
@@ -32,13 +35,23 @@ static void quit(struct subject *subject, struct pty *pty)
 	subject->peak = MAX(subject->peak, peak);
 }
 
-int64_t time_first_lanes(struct subject *subject)
+static int64_t time_until(struct subject *subject, const char *pattern)
 {
 	struct pty pty = start(subject);
-	int64_t time = pty_await(&pty, LANES);
+	int64_t time = pty_await(&pty, pattern);
 
 	quit(subject, &pty);
 	return time;
+}
+
+int64_t time_first_screen(struct subject *subject)
+{
+	return time_until(subject, CHART);
+}
+
+int64_t time_end(struct subject *subject)
+{
+	return time_until(subject, VERDICT);
 }
 
 /* False if the key changed nothing. */

@@ -27,7 +27,13 @@ int64_t clock_now(void)
 	return now.tv_sec * SECOND + now.tv_nsec;
 }
 
-static int64_t reap(pid_t pid, const char *name, const char *output)
+static int64_t to_ns(struct timeval time)
+{
+	return time.tv_sec * SECOND + time.tv_usec * MICROSECOND;
+}
+
+/* The wall time is left for the caller to fill in. */
+static struct usage reap(pid_t pid, const char *name, const char *output)
 {
 	g_autoptr(GError) error = NULL;
 	struct rusage usage;
@@ -37,12 +43,13 @@ static int64_t reap(pid_t pid, const char *name, const char *output)
 		die("cannot wait for %s: %s", name, g_strerror(errno));
 	if (!g_spawn_check_wait_status(status, &error))
 		die("%s: %s\n%s", name, error->message, output);
-	return (int64_t)usage.ru_maxrss * 1024;
+	return (struct usage){ 0, to_ns(usage.ru_utime) + to_ns(usage.ru_stime),
+			       (int64_t)usage.ru_maxrss * 1024 };
 }
 
 int64_t process_reap(pid_t pid, const char *name)
 {
-	return reap(pid, name, "");
+	return reap(pid, name, "").peak;
 }
 
 static char *read_all(int fd)
@@ -71,9 +78,9 @@ struct usage process_run(const char *const *argv, char **output)
 		die("%s", error->message);
 	close(ends[1]);
 	g_autofree char *text = read_all(ends[0]);
-	int64_t peak = reap(pid, argv[0], text);
-	struct usage usage = { clock_now() - start, peak };
+	struct usage usage = reap(pid, argv[0], text);
 
+	usage.wall = clock_now() - start;
 	close(ends[0]);
 	if (output)
 		*output = g_steal_pointer(&text);

@@ -6,7 +6,7 @@
 #include <sys/types.h>
 
 struct usage {
-	int64_t wall; /* ns */
+	int64_t wall, cpu; /* ns; the CPU time is user and system, with its children's */
 	int64_t peak; /* resident bytes of the process or of a child of it, whichever had most */
 };
 

@@ -278,6 +278,8 @@ libttop_a_SOURCES = \
 	src/index/cut_state.h \
 	src/index/draft.c \
 	src/index/draft.h \
+	src/index/early_dump.c \
+	src/index/early_dump.h \
 	src/index/fit.c \
 	src/index/fit.h \
 	src/index/follower.c \
@@ -288,6 +290,10 @@ libttop_a_SOURCES = \
 	src/index/indexer.h \
 	src/index/matches.c \
 	src/index/matches.h \
+	src/index/preview.c \
+	src/index/preview.h \
+	src/index/provisional.c \
+	src/index/provisional.h \
 	src/index/replay.c \
 	src/index/replay.h \
 	src/index/restore.c \
@@ -421,6 +427,8 @@ libttop_a_SOURCES = \
 	src/input/options.h \
 	src/input/stream.c \
 	src/input/stream.h \
+	src/input/window.c \
+	src/input/window.h \
 	src/model/binding.c \
 	src/model/binding.h \
 	src/model/counters.c \
@@ -679,6 +687,8 @@ libttop_a_SOURCES = \
 	src/report/priority_words.h \
 	src/report/proofs.c \
 	src/report/proofs.h \
+	src/report/provisional.c \
+	src/report/provisional.h \
 	src/report/svg.c \
 	src/report/svg.h \
 	src/report/template.c \
@@ -833,6 +843,7 @@ SHELL_TESTS = \
 	tests/cli/optional.test \
 	tests/cli/overview.test \
 	tests/cli/path.test \
+	tests/cli/provisional.test \
 	tests/cli/readers.test \
 	tests/cli/record.test \
 	tests/cli/release.test \
@@ -854,6 +865,7 @@ SHELL_TESTS = \
 	tests/screen/bookmarks.test \
 	tests/screen/follow.test \
 	tests/screen/keys.test \
+	tests/screen/provisional.test \
 	tests/screen/tables.test \
 	tests/screen/terminal.test \
 	tests/screen/terminals.test

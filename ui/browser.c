@@ -3,11 +3,14 @@
 #include "base/error.h"
 #include "base/signals.h"
 #include "query/sql/views.h"
+#include "report/provisional.h"
 #include "ui/app/app.h"
 #include "ui/app/bookmarks.h"
 #include "ui/app/navigation.h"
 #include "ui/app/panes.h"
+#include "ui/app/store_change.h"
 #include "ui/core/places.h"
+#include "ui/previews.h"
 #include "ui/term/terminal.h"
 
 #include <malloc.h>
@@ -27,8 +30,9 @@ struct browser {
 	struct app app;
 	const struct browser_options *options;
 	const struct feed *feed; /* NULL once the store is whole */
-	const char *path;
-	int commits;
+	const char *path;        /* of the full store */
+	struct feed_status status;
+	struct previews previews;
 	keycode last_key;
 	bool resumes, is_unsaved;
 	struct canvas screen;
@@ -91,7 +95,8 @@ static void show_first_table(struct app *app)
 	else if (catalog->trace.recorded & RECORDED_SPANS &&
 		 !(catalog->trace.recorded & RECORDED_SWITCHES))
 		commands_run(app, "table Spans");
-	else if ((catalog->trace.recorded & ~RECORDED_CUT) == RECORDED_MESSAGES)
+	else if ((catalog->trace.recorded & ~(RECORDED_CUT | RECORDED_PROVISIONAL)) ==
+		 RECORDED_MESSAGES)
 		commands_run(app, "table Messages");
 	else if (is_bare)
 		commands_run(app, "table Events");
@@ -103,6 +108,7 @@ static bool open_view(struct browser *browser, GError **error)
 	const struct browser_options *options = browser->options;
 	struct ui_state *ui = &browser->app.ui;
 	const struct trace_row *trace = &ui_catalog(ui)->trace;
+	bool is_whole = trace->complete && !is_provisional(ui_catalog(ui));
 	struct range view =
 		options->from || options->to ? ui_extent(ui) : navigation_first_view(ui);
 
@@ -123,7 +129,7 @@ static bool open_view(struct browser *browser, GError **error)
 	if (options->baseline)
 		commands_run(&browser->app, "diff");
 	/* A missing thread is no error while indexing goes on, since it may yet appear. */
-	return choose_thread(ui, options, trace->complete ? error : NULL) || !trace->complete;
+	return choose_thread(ui, options, is_whole ? error : NULL) || !is_whole;
 }
 
 static bool note_growth(struct browser *browser, GError **error)
@@ -148,20 +154,43 @@ static void detach(struct ui_state *ui)
  * Opens the store for the UI and each worker. It retries, since another ttop may replace the file
  * between two of these opens.
  */
-static bool attach(struct browser *browser, GError **error)
+static bool open_store(struct ui_state *ui, const char *path, GError **error)
 {
-	struct ui_state *ui = &browser->app.ui;
-
 	for (int tries = OPEN_TRIES; tries--;) {
 		detach(ui);
-		ui->store = store_open(browser->path, NULL, error);
+		ui->store = store_open(path, NULL, error);
 		if (!ui->store)
 			return false;
 		ui->store->skips_searches = true;
-		if (jobs_attach(ui->jobs, browser->path, ui->store->catalog, tries ? NULL : error))
-			return note_growth(browser, error);
+		if (jobs_attach(ui->jobs, path, ui->store->catalog, tries ? NULL : error))
+			return true;
 	}
 	return false;
+}
+
+/* The catalog on show, or NULL. It outlives the store, for attach() to take. */
+static struct catalog *leave_store(struct ui_state *ui)
+{
+	struct catalog *old = ui->store ? catalog_ref(ui->store->catalog) : NULL;
+
+	/* Threads may be read late, which must happen while the file is still there. */
+	if (old)
+		catalog_threads(old);
+	detach(ui);
+	return old;
+}
+
+/* Ids last while a store grows, but a provisional store has its own. `path` may be NULL. */
+static bool attach(struct browser *browser, const char *path, struct catalog *old, GError **error)
+{
+	struct app *app = &browser->app;
+	bool good = path && open_store(&app->ui, path, error);
+
+	if (good && old && (is_provisional(old) || is_provisional(ui_catalog(&app->ui))))
+		store_change_apply(app, old);
+	if (old)
+		catalog_unref(old);
+	return good && note_growth(browser, error);
 }
 
 static bool reload(struct browser *browser, GError **error)
@@ -176,25 +205,46 @@ static bool reload(struct browser *browser, GError **error)
 	return note_growth(browser, error);
 }
 
+/* Until a key is pressed, the browser shows the trace's end, unless it was told where to start. */
+static const char *choose_store(struct browser *browser)
+{
+	const struct app *app = &browser->app;
+	bool wants_end = !app->is_touched && !app->has_resumed && !browser->options->from &&
+			 !browser->options->to;
+
+	if ((wants_end || app->ui.store) &&
+	    previews_choose(&browser->previews, browser->feed, &browser->status,
+			    wants_end ? NULL : &app->ui.place,
+			    app->ui.store && is_provisional(ui_catalog(&app->ui))))
+		return browser->previews.path;
+	return browser->status.commits ? browser->path : NULL;
+}
+
 static bool follow_feed(struct browser *browser, GError **error)
 {
 	const struct feed *feed = browser->feed;
+	struct feed_status *status = &browser->status;
 	struct ui_state *ui = &browser->app.ui;
-	struct feed_status status;
+	int commits = status->commits;
 
-	if (!feed->poll(feed->data, &status, error))
+	if (!feed->poll(feed->data, status, error))
 		return false;
-	browser->app.index_permille = status.is_done ? -1 : status.permille;
-	if (status.is_done) {
-		detach(ui);
+	browser->app.index_permille = status->is_done ? -1 : status->permille;
+	if (status->is_done) {
+		struct catalog *old = leave_store(ui);
+
 		browser->feed = NULL;
 		browser->path = feed->publish(feed->data, error);
-		return browser->path && attach(browser, error);
+		return attach(browser, browser->path, old, error);
 	}
-	if (status.commits == browser->commits)
-		return true;
-	browser->commits = status.commits;
-	return ui->store ? reload(browser, error) : attach(browser, error);
+	if (!previews_update(&browser->previews, status, error))
+		return false;
+
+	const char *path = choose_store(browser);
+
+	if (path && (!ui->store || !g_str_equal(path, ui->store->path)))
+		return attach(browser, path, leave_store(ui), error);
+	return path != browser->path || status->commits == commits || reload(browser, error);
 }
 
 static void refresh(struct browser *browser)
@@ -293,6 +343,7 @@ static bool wait_for_input(struct browser *browser, bool is_idle)
 		{ STDIN_FILENO, POLLIN, 0 },
 		{ jobs_fd(browser->app.ui.jobs), POLLIN, 0 },
 		{ browser->feed ? browser->feed->fd : -1, POLLIN, 0 },
+		{ browser->feed ? browser->status.window_fd : -1, POLLIN, 0 },
 	};
 	bool is_busy = !is_idle || browser->app.index_permille >= 0;
 	struct timespec tick = { 0, (is_busy ? PROGRESS_MS : PAUSE_MS) * MILLISECOND };
@@ -339,7 +390,9 @@ static bool run(struct browser *browser, GError **error)
 static void browser_init(struct browser *browser, const char *path, const struct feed *feed,
 			 const struct browser_options *options)
 {
-	*browser = (struct browser){ .options = options, .feed = feed, .path = path };
+	*browser = (struct browser){
+		.options = options, .feed = feed, .path = path, .previews.asked_at = NONE
+	};
 #ifdef M_MMAP_THRESHOLD
 	/*
 	 * Fix the threshold. Otherwise glibc raises it, and then never returns large freed arrays.
@@ -358,6 +411,7 @@ static void browser_init(struct browser *browser, const char *path, const struct
 static void browser_clear(struct browser *browser)
 {
 	app_clear(&browser->app);
+	previews_clear(&browser->previews);
 	canvas_free(&browser->screen);
 }
 
@@ -371,8 +425,8 @@ bool browse(const char *path, const struct feed *feed, const struct browser_opti
 	browser.app.is_following = options->is_followed;
 	browser.app.opens_on_overview &= !options->is_followed;
 
-	bool good =
-		(feed || attach(&browser, error)) && terminal_open(error) && run(&browser, error);
+	bool good = (feed || attach(&browser, path, NULL, error)) && terminal_open(error) &&
+		    run(&browser, error);
 
 	save_place(&browser);
 
@@ -391,7 +445,7 @@ char *browse_as_text(const char *path, const struct browser_options *options, co
 	browser_init(&browser, path, NULL, options);
 	browser.screen = canvas_new(width, height);
 	keys_parse(keys, presses);
-	if (attach(&browser, error)) {
+	if (attach(&browser, path, NULL, error)) {
 		for (guint i = 0; settle(&browser, -1) && !browser.app.is_done; i++) {
 			frame_draw(&browser.app, browser.screen);
 			if (i == presses->len)

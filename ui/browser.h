@@ -1,7 +1,7 @@
 /* The browser, on a terminal or as text. */
 #pragma once
 
-#include "base/base.h"
+#include "ui/feed.h"
 
 struct baseline;
 
@@ -16,21 +16,6 @@ struct browser_options {
 	const struct baseline *baseline; /* an earlier trace, so it opens on what changed */
 	const char *pid, *comm;
 	const char *sources; /* like `arguments`, for the commands in a report */
-};
-
-struct feed_status {
-	bool is_done;
-	int commits;
-	int permille; /* -1 while it waits for the trace to grow */
-};
-
-/* A store that is still being built. The browser knows nothing else of the indexer. */
-struct feed {
-	int fd; /* readable when the status has changed */
-	bool (*poll)(void *data, struct feed_status *status, GError **error);
-	/* Called once it is done and the store is closed. Gives the store's final path. */
-	const char *(*publish)(void *data, GError **error);
-	void *data;
 };
 
 /* Runs until the user quits or a signal asks to stop. `feed` is NULL if the store is whole. */

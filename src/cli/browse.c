@@ -14,12 +14,24 @@
 
 static bool poll_indexer(void *data, struct feed_status *status, GError **error)
 {
-	struct child *child = ((struct session *)data)->child;
+	const struct session *session = data;
+	struct child *child = session->child;
 	enum child_state state = child_poll(child, error);
 
-	*status = (struct feed_status){ state == CHILD_DONE, child_commits(child),
-					child_permille(child) };
+	*status =
+		(struct feed_status){ state == CHILD_DONE, child_commits(child),
+				      child_permille(child), child_until(child), .window_fd = -1 };
+	if (session->preview) {
+		status->window = preview_poll(session->preview);
+		status->window_fd = preview_fd(session->preview);
+		status->takes_request = preview_is_idle(session->preview);
+	}
 	return state != CHILD_FAILED;
+}
+
+static void ask_for_window(void *data, int64_t at)
+{
+	preview_ask(((struct session *)data)->preview, at);
 }
 
 static const char *publish(void *data, GError **error)
@@ -105,7 +117,7 @@ static bool run(const struct invocation *call, GError **error)
 			return false;
 
 		struct feed feed = { session->child ? child_fd(session->child) : -1, poll_indexer,
-				     publish, session };
+				     publish, ask_for_window, session };
 
 		options.is_followed = call->follow && session->child && !session->older_store;
 
@@ -121,6 +133,7 @@ static bool run(const struct invocation *call, GError **error)
 	}
 }
 
-const struct command command_browse = { "", "SOURCE...",
-					"browse; with no terminal, print the overview",
-					TAKES_RANGE | TAKES_FOLLOW | TAKES_BEFORE, run };
+const struct command command_browse = {
+	"", "SOURCE...", "browse; with no terminal, print the overview",
+	TAKES_RANGE | TAKES_PROVISIONAL | TAKES_FOLLOW | TAKES_BEFORE, run
+};

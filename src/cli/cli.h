@@ -26,6 +26,7 @@ enum option_group {
 	TAKES_RECORD = 1 << 10, /* the rest of struct record_options */
 	TAKES_TRACER = 1 << 12, /* --tracer --profile --for --max-size */
 	TAKES_WATCH = 1 << 16,  /* --on --window --interval --keep */
+	TAKES_PROVISIONAL = 1 << 17,
 };
 
 /* What --format may ask for besides rows. */
@@ -52,7 +53,7 @@ struct invocation {
 	char *arguments;   /* options and operands, quoted for a shell */
 	char *sources; /* the same, but only the operands and the options that say how to read them
 			*/
-	gboolean summary, all_columns, follow;
+	gboolean summary, all_columns, follow, provisional;
 	enum drawing drawing;
 	char *output, *irq_off, **offsets, **vcpus;
 	char *sysroot, **symbols, **views;
@@ -117,7 +118,7 @@ bool with_baseline(const struct invocation *call, command_body body, GError **er
 /* Prints what changed from the invocation's baseline to this store. */
 bool print_diff(const struct invocation *call, struct workspace *space, GError **error);
 
-/* Starts a session for `sources`, and prints its warning if it has one. */
+/* Starts a session for `sources`, and prints its warning. A `live` one is for the browser. */
 struct session *start_session(const struct invocation *call, const char *const *sources, bool live,
 			      bool rebuild, GError **error);
 

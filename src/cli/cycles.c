@@ -89,7 +89,7 @@ const struct command command_cycles = {
 	"cycles",
 	"SOURCE...",
 	"the slowest cycles of --tid N, or --begin to --end",
-	TAKES_RANGE | TAKES_EVENTS,
+	TAKES_RANGE | TAKES_PROVISIONAL | TAKES_EVENTS,
 	run,
 	{ "cycles --tid 192 my-trace",
 	  "cycles --begin app:request --end app:reply --id id my-trace" }

@@ -27,7 +27,7 @@ const struct command command_export = {
 	"export",
 	"-o FILE SOURCE...",
 	"a boot chart (--format svg), or JSON for perfetto",
-	TAKES_RANGE | TAKES_OUTPUT | TAKES_PICTURES,
+	TAKES_RANGE | TAKES_PROVISIONAL | TAKES_OUTPUT | TAKES_PICTURES,
 	run,
 	{ "export --format svg -o boot.svg my-trace",
 	  "export --format perfetto --from 1s --to 2s -o trace.json my-trace" }

@@ -29,7 +29,7 @@ const struct command command_flame = {
 	"flame",
 	"SOURCE...",
 	"folded stacks, for a flame graph",
-	TAKES_RANGE | TAKES_WEIGHT,
+	TAKES_RANGE | TAKES_PROVISIONAL | TAKES_WEIGHT,
 	run,
 	{ "flame --comm worker my-trace",
 	  "flame --weight blocked my-trace | flamegraph.pl >waits.svg" }

@@ -37,7 +37,9 @@ static bool run(const struct invocation *call, GError **error)
 	return with_workspace(call, call->operands, print_info, error);
 }
 
-const struct command command_info = {
-	"info",      "SOURCE...", "hosts, span, counts, damage, and what is missing",
-	TAKES_RANGE, run,         { "info my-trace", "info --format json my-trace" }
-};
+const struct command command_info = { "info",
+				      "SOURCE...",
+				      "hosts, span, counts, damage, and what is missing",
+				      TAKES_RANGE | TAKES_PROVISIONAL,
+				      run,
+				      { "info my-trace", "info --format json my-trace" } };

@@ -22,7 +22,7 @@ static bool run(const struct invocation *call, GError **error)
 const struct command command_links = { "links",
 				       "SOURCE...",
 				       "who talks to whom, as a tree or --format dot",
-				       TAKES_RANGE | TAKES_DOT,
+				       TAKES_RANGE | TAKES_PROVISIONAL | TAKES_DOT,
 				       run,
 				       { "links my-trace",
 					 "links --format dot my-trace | dot -Tsvg >links.svg" } };

@@ -45,6 +45,8 @@ const struct option options[] = {
 	{ "from", "TIME", "1.5s, 250ms, 30us, 14:03:07.250 or epoch nanoseconds", &call.from,
 	  TAKES_RANGE },
 	{ "to", "TIME", "the end of the range, which is left out", &call.to, TAKES_RANGE },
+	{ "provisional", NULL, "with no index yet, read only that range, or the end",
+	  &call.provisional, TAKES_PROVISIONAL },
 	{ "tid", "N", "only this thread", &call.tid, TAKES_RANGE },
 	{ "pid", "N", "only this process", &call.pid, TAKES_RANGE },
 	{ "comm", "NAME", "only threads or processes of this name", &call.comm, TAKES_RANGE },

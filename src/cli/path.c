@@ -113,7 +113,7 @@ static bool run(const struct invocation *call, GError **error)
 const struct command command_path = { "path",
 				      "--tid N SOURCE...",
 				      "a thread's critical path, with a summary",
-				      TAKES_RANGE | TAKES_SUMMARY,
+				      TAKES_RANGE | TAKES_PROVISIONAL | TAKES_SUMMARY,
 				      run,
 				      { "path --comm make --summary my-trace",
 					"path --tid 192 --from 1.5s --to 1.6s my-trace" } };

@@ -23,10 +23,11 @@ static bool run(const struct invocation *call, GError **error)
 	return with_workspace(call, call->operands, report, error);
 }
 
-const struct command command_report = { "report",
-					"[-o FILE] SOURCE...",
-					"the findings with their proof, as markdown or html",
-					TAKES_RANGE | TAKES_OUTPUT | TAKES_DOCUMENTS,
-					run,
-					{ "report my-trace >ticket.md",
-					  "report -o report.html my-trace" } };
+const struct command command_report = {
+	"report",
+	"[-o FILE] SOURCE...",
+	"the findings with their proof, as markdown or html",
+	TAKES_RANGE | TAKES_PROVISIONAL | TAKES_OUTPUT | TAKES_DOCUMENTS,
+	run,
+	{ "report my-trace >ticket.md", "report -o report.html my-trace" }
+};

@@ -40,10 +40,11 @@ static bool run(const struct invocation *call, GError **error)
 	       with_workspace(&sized, call->operands, print_screen, error);
 }
 
-const struct command command_screen = { "screen",
-					"SOURCE...",
-					"the browser's screen as text, after --keys",
-					TAKES_RANGE | TAKES_SCREEN | TAKES_BEFORE,
-					run,
-					{ "screen --size 120x40 my-trace",
-					  "screen --keys 'Enter y' my-trace" } };
+const struct command command_screen = {
+	"screen",
+	"SOURCE...",
+	"the browser's screen as text, after --keys",
+	TAKES_RANGE | TAKES_PROVISIONAL | TAKES_SCREEN | TAKES_BEFORE,
+	run,
+	{ "screen --size 120x40 my-trace", "screen --keys 'Enter y' my-trace" }
+};

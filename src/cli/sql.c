@@ -38,7 +38,7 @@ const struct command command_sql = {
 	"sql",
 	"QUERY SOURCE...",
 	"read-only SQL over the tables",
-	TAKES_RANGE,
+	TAKES_RANGE | TAKES_PROVISIONAL,
 	run,
 	{ "sql 'SELECT comm, executing FROM threads ORDER BY 2 DESC' my-trace",
 	  "sql --format csv 'SELECT cause, summary FROM findings' my-trace" }

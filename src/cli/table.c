@@ -88,7 +88,7 @@ const struct command command_table = {
 	"table",
 	"[NAME SOURCE...]",
 	"print a table; with no NAME, list them",
-	TAKES_RANGE | TAKES_TABLE | TAKES_LIMIT,
+	TAKES_RANGE | TAKES_PROVISIONAL | TAKES_TABLE | TAKES_LIMIT,
 	run,
 	{ "table syscalls --group name my-trace",
 	  "table syscalls --comm nginx --where 'dur > 1e6' --sort -dur my-trace" }

@@ -4,19 +4,25 @@
 #include "base/units.h"
 #include "cli/config.h"
 #include "cli/prose.h"
+#include "report/provisional.h"
 #include "tables/list.h"
 
 static bool explain(const struct invocation *call, struct workspace *space, GError **error)
 {
-	const struct trace_row *trace = &space->store->catalog->trace;
+	const struct catalog *catalog = space->store->catalog;
+	const struct trace_row *trace = &catalog->trace;
 	const struct scan *scan = &space->scan;
 	int64_t ts = scan->from;
 
 	if (call->at && !parse_time(call->at, trace->start, trace->expected, &ts, error))
 		return false;
+	if (call->at && is_provisional(catalog) && ts >= 0 && ts <= trace->expected &&
+	    (ts < provisional_from(catalog) || ts > trace->until))
+		return fail(error, ERROR_USAGE,
+			    "with --provisional, --at must lie between --from and --to");
 	if (call->at && (ts < 0 || ts > trace->until))
 		return fail(error, ERROR_FAILED, "--at %s is outside the trace, which lasts %s",
-			    call->at, format_duration(trace->until).text);
+			    call->at, format_duration(trace->expected).text);
 
 	const struct thread_entry *thread =
 		resolve_thread(space->store, scan->host, space->tid, ts, error);
@@ -86,7 +92,7 @@ static bool run(const struct invocation *call, GError **error)
 const struct command command_why = { "why",
 				     "SOURCE...",
 				     "findings; with --tid N --at T, that delay explained",
-				     TAKES_RANGE | TAKES_INSTANT,
+				     TAKES_RANGE | TAKES_PROVISIONAL | TAKES_INSTANT,
 				     run,
 				     { "why --fail-on problem my-trace",
 				       "why --tid 192 --at 11.7s my-trace" } };

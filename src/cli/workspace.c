@@ -7,6 +7,7 @@
 #include "query/safe_file.h"
 #include "report/doctor.h"
 #include "report/info.h"
+#include "report/provisional.h"
 
 #include <poll.h>
 #include <stdio_ext.h>
@@ -40,6 +41,9 @@ static void protect_inputs(const struct session *session)
 struct session *start_session(const struct invocation *call, const char *const *sources, bool live,
 			      bool rebuild, GError **error)
 {
+	bool has_range = call->from || call->to;
+	struct window_order window = { has_range ? call->from : call->at,
+				       has_range ? call->to : call->at, FOREVER };
 	struct session_options options = { call->store,
 					   causes_setup(),
 					   call->reader,
@@ -50,7 +54,9 @@ struct session *start_session(const struct invocation *call, const char *const *
 					   .clocks = { call->offsets, call->vcpus },
 					   .files = call->files,
 					   .followed = call->follow ? sources : NULL,
-					   .is_passing = call->has_pipes };
+					   .is_passing = call->has_pipes,
+					   .window = call->provisional && !live ? &window : NULL,
+					   .wants_preview = live && !call->before };
 
 	if (!sources[0]) {
 		fail(error, ERROR_USAGE, "name a trace folder or a store");
@@ -104,6 +110,9 @@ bool check_range_options(const struct invocation *call, GError **error)
 	       (!call->to || parse_time(call->to, 0, 0, &unused, error)) &&
 	       (!call->tid || read_count("--tid", call->tid, &unused, error)) &&
 	       (!call->pid || read_count("--pid", call->pid, &unused, error)) &&
+	       (!call->provisional || !call->before ||
+		fail(error, ERROR_USAGE,
+		     "--before compares whole traces, and so excludes --provisional")) &&
 	       (!call->tid || !(call->pid || call->comm) ||
 		fail(error, ERROR_USAGE,
 		     "--tid names one thread, and so excludes --pid and --comm"));
@@ -139,6 +148,7 @@ bool read_range_options(const struct invocation *call, struct workspace *space, 
 		return false;
 	if (scan->from > scan->to)
 		return fail(error, ERROR_USAGE, "--from %s is after --to %s", call->from, call->to);
+	provisional_narrow(space->store->catalog, scan);
 	if (call->tid) {
 		scan->threads = thread_set_with_tid(space->store->catalog, space->tid);
 		scan->arguments[0] = space->tid;
@@ -146,11 +156,12 @@ bool read_range_options(const struct invocation *call, struct workspace *space, 
 	return !(call->pid || call->comm) || choose_by_name(call, space, error);
 }
 
-static void print_warnings(struct store *store)
+/* `ttop info` has them all in its answer, but says here too if that is provisional. */
+static void print_warnings(struct store *store, bool is_info)
 {
 	g_autoptr(GPtrArray) warnings = info_warnings(store);
 
-	for (guint i = 0; i < warnings->len; i++)
+	for (guint i = 0; i < (is_info ? is_provisional(store->catalog) : warnings->len); i++)
 		complain("warning: %s", (const char *)warnings->pdata[i]);
 }
 
@@ -162,8 +173,7 @@ static bool run_task(const struct invocation *call, struct workspace *space, wor
 	space->store = store_open(space->session->path, NULL, error);
 	if (!space->store)
 		return false;
-	if (task != print_info)
-		print_warnings(space->store);
+	print_warnings(space->store, task == print_info);
 	bool good = read_range_options(call, space, error) && task(call, space, error);
 
 	good = store_check(space->store, error) && good;

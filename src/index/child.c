@@ -18,6 +18,7 @@
 struct mailbox {
 	struct progress progress;
 	atomic_int commits;
+	struct index_control control;
 	int fd;
 	bool succeeded, is_outdated;
 	char message[2048];
@@ -60,14 +61,16 @@ static void detach(pid_t parent)
 		dup2(null, STDERR_FILENO);
 }
 
-G_GNUC_NORETURN static void run(struct index_order *order, struct mailbox *mailbox, bool live)
+G_GNUC_NORETURN static void run(struct index_order *order, struct mailbox *mailbox, child_task task,
+				void *data)
 {
 	GError *error = NULL;
 
 	order->input.progress = &mailbox->progress;
-	order->on_commit = live ? announce_commit : NULL;
+	order->on_commit = announce_commit;
+	order->control = &mailbox->control;
 	order->hook_data = mailbox;
-	mailbox->succeeded = index_traces(order, &error);
+	mailbox->succeeded = task(order, data, &error);
 	mailbox->is_outdated = error_is(error, ERROR_OUTDATED);
 	if (error)
 		g_strlcpy(mailbox->message,
@@ -76,7 +79,8 @@ G_GNUC_NORETURN static void run(struct index_order *order, struct mailbox *mailb
 	_exit(0);
 }
 
-struct child *child_start(struct index_order order, bool live, GError **error)
+struct child *child_start_task(struct index_order order, child_task task, void *data,
+			       GError **error)
 {
 	struct mailbox *mailbox = mmap(NULL, sizeof *mailbox, PROT_READ | PROT_WRITE,
 				       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -93,7 +97,7 @@ struct child *child_start(struct index_order order, bool live, GError **error)
 		close(ends[0]);
 		mailbox->fd = ends[1];
 		detach(parent);
-		run(&order, mailbox, live);
+		run(&order, mailbox, task, data);
 	}
 	close(ends[1]);
 	struct child *child = g_new0(struct child, 1);
@@ -103,6 +107,32 @@ struct child *child_start(struct index_order order, bool live, GError **error)
 				 .mailbox = mailbox,
 				 .subject = g_strdup(order.discovery->subject) };
 	return child;
+}
+
+/* Tests need an index that stays half built until they send SIGCONT. */
+static void announce_and_hold(void *data)
+{
+	const struct mailbox *mailbox = data;
+
+	announce_commit(data);
+	if (mailbox->commits == 1)
+		kill(getpid(), SIGSTOP);
+}
+
+static bool index_once(const struct index_order *order, void *live, GError **error)
+{
+	struct index_order own = *order;
+
+	if (!*(const bool *)live)
+		own.on_commit = NULL;
+	else if (g_getenv("TTOP_TEST_HOLD"))
+		own.on_commit = announce_and_hold;
+	return index_traces(&own, error);
+}
+
+struct child *child_start(struct index_order order, bool live, GError **error)
+{
+	return child_start_task(order, index_once, &live, error);
 }
 
 int child_fd(const struct child *child)
@@ -178,6 +208,16 @@ int child_permille(const struct child *child)
 int child_commits(const struct child *child)
 {
 	return child->mailbox->commits;
+}
+
+int64_t child_until(const struct child *child)
+{
+	return child->mailbox->control.until;
+}
+
+void child_pause(struct child *child, bool is_paused)
+{
+	child->mailbox->control.is_paused = is_paused;
 }
 
 void child_free(struct child *child)

@@ -1,5 +1,6 @@
 #include "index/indexer.h"
 
+#include "base/error.h"
 #include "index/follower.h"
 #include "input/files/unpack.h"
 #include "model/model.h"
@@ -10,6 +11,8 @@
 /* Commits start early, so that there is something to see, and then cost less and less. */
 #define FIRST_COMMIT_US 15000
 #define LONGEST_PAUSE_US 1000000
+
+#define PAUSED_POLL_US 2000
 
 struct run {
 	const struct index_order *order;
@@ -24,7 +27,14 @@ static void commit(struct run *run)
 {
 	run->trace.expected = MAX(run->trace.expected, run->trace.until);
 	model_save(run->model, &run->trace);
+	run->order->control->until = run->trace.until;
 	writer_commit(run->writer);
+}
+
+static void wait_while_paused(const struct index_control *control)
+{
+	while (control->is_paused && control->until)
+		g_usleep(PAUSED_POLL_US);
 }
 
 /* Reads all that the input has for now. Returns how many events that was. */
@@ -49,7 +59,10 @@ static int64_t read_events(struct run *run)
 			input_report(input);
 		if (writer_failed(run->writer))
 			break;
-		if (run->order->on_commit && g_get_monotonic_time() >= due) {
+		if (!run->order->on_commit)
+			continue;
+		wait_while_paused(run->order->control);
+		if (g_get_monotonic_time() >= due) {
 			commit(run);
 			pause = MIN(pause * 3, LONGEST_PAUSE_US);
 			due = g_get_monotonic_time() + pause;
@@ -71,7 +84,8 @@ static bool follow(struct run *run, struct follower *follower, GError **error)
 }
 
 static bool index_events(const struct index_order *order, struct input *input,
-			 struct writer *writer, struct follower *follower, GError **error)
+			 struct writer *writer, struct follower *follower,
+			 const struct provisional *provisional, GError **error)
 {
 	struct symbol_sources places = { order->discovery->sysroots, order->discovery->listings };
 	struct symbols *symbols =
@@ -80,7 +94,7 @@ static bool index_events(const struct index_order *order, struct input *input,
 			   input,
 			   writer,
 			   model_new(input_sources(input), writer, input_lookahead(input), symbols,
-				     order->setup),
+				     provisional ? provisional_setup(provisional) : order->setup),
 			   { .start = input_start(input),
 			     .expected = input_expected_end(input),
 			     .key = order->key } };
@@ -92,6 +106,8 @@ static bool index_events(const struct index_order *order, struct input *input,
 		read_events(&run);
 		run.trace.complete = true;
 		run.trace.expected = run.trace.until;
+		if (provisional)
+			provisional_mark(provisional, &run.trace);
 		model_save(run.model, &run.trace);
 	}
 	model_free(run.model);
@@ -124,18 +140,28 @@ bool index_traces(const struct index_order *order, GError **error)
 {
 	if (!order->input.replay && !unpack_all(order->discovery, &order->input, error))
 		return false;
+	bool needs_window = order->window && order->window->is_required;
 	g_autoptr(GArray) clocks = NULL;
 	g_autofree char *second_scratch = g_build_filename(order->input.scratch, "again", NULL);
 	struct input *input = input_open(order->discovery, &order->input, error);
 
-	if (input && !order->input.replay &&
+	/* Fitting the clocks reads everything, which is in vain if only a window will do. */
+	if (input && !order->input.replay && !needs_window &&
 	    (input_sources(input)->hosts->len > 1 || order->clocks.offsets || order->clocks.vcpus))
 		input = synchronise(order, input, second_scratch, &clocks, error);
 	if (!input)
 		return false;
 
-	struct writer *writer = writer_new(order->path, order->on_commit, order->hook_data, error);
+	struct provisional *provisional =
+		order->window ? provisional_new(input, order->window, order->setup) : NULL;
 
+	if (!provisional && needs_window) {
+		input_free(input);
+		return fail(error, ERROR_UNSUPPORTED, "%s: it cannot be read by time",
+			    order->discovery->subject);
+	}
+
+	struct writer *writer = writer_new(order->path, order->on_commit, order->hook_data, error);
 	struct follower *follower =
 		order->followed ? follower_new(order->followed, order->discovery, &order->input)
 				: NULL;
@@ -143,8 +169,9 @@ bool index_traces(const struct index_order *order, GError **error)
 	if (follower)
 		input_hold_back(input);
 
-	bool good = writer && index_events(order, input, writer, follower, error);
+	bool good = writer && index_events(order, input, writer, follower, provisional, error);
 
+	provisional_free(provisional);
 	input_free(input);
 	follower_free(follower);
 	return writer && writer_finish(writer, good ? error : NULL) && good;

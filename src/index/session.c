@@ -9,6 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* A trace of fewer windows than this is indexed whole in about a second. */
+#define LEAST_WINDOWS 8
+
 static bool check_version(const char *path, uint32_t version, GError **error)
 {
 	return version <= STORE_VERSION ||
@@ -135,6 +138,28 @@ static int64_t key_of(const struct discovery *discovery, const struct session_op
 	return (int64_t)(key >> 1);
 }
 
+/* Whether windows may be tried. Only the indexer, which reads the metadata, can tell for sure. */
+static bool may_seek(const struct session *session, const struct session_options *options)
+{
+	return session->discovery->folders->len && !session->discovery->files->len &&
+	       options->reader == READER_AUTO && !options->followed && !options->clocks.offsets &&
+	       !options->clocks.vcpus;
+}
+
+static bool is_large(const struct discovery *discovery)
+{
+	int64_t bytes = 0;
+
+	for (guint i = 0; i < discovery->folders->len; i++) {
+		const GPtrArray *files =
+			((const struct trace_folder *)discovery->folders->pdata[i])->files;
+
+		for (guint j = 0; j < files->len; j++)
+			bytes += ((const struct trace_file *)files->pdata[j])->size;
+	}
+	return bytes >= LEAST_WINDOWS * provisional_margin();
+}
+
 static bool open_traces(struct session *session, const struct session_options *options,
 			GError **error)
 {
@@ -169,12 +194,16 @@ static bool open_traces(struct session *session, const struct session_options *o
 		.path = session->draft->path,
 		.key = key,
 		.followed = session->older_store ? NULL : options->followed,
+		.window = may_seek(session, options) ? options->window : NULL,
 	};
 
 	order.input.store = session->older_store;
 	order.input.replay = session->older_store ? replay_open : NULL;
 	session->path = g_strdup(order.path);
 	session->child = child_start(order, options->live, error);
+	if (session->child && options->wants_preview && may_seek(session, options) &&
+	    is_large(session->discovery))
+		session->preview = preview_start(order, session->draft->folder, session->child);
 	return session->child != NULL;
 }
 
@@ -250,9 +279,14 @@ struct session *session_start(const char *const *sources, const struct session_o
 
 bool session_publish(struct session *session, GError **error)
 {
+	g_clear_pointer(&session->preview, preview_free);
 	g_clear_pointer(&session->child, child_free);
+	if (!store_settle(session->path, error))
+		return false;
+	if (read_trace_row(session->path).recorded & RECORDED_PROVISIONAL)
+		g_clear_pointer(&session->destination, g_free);
 	if (!session->destination)
-		return store_settle(session->path, error);
+		return true;
 	if (!draft_publish(session->draft, session->destination, error))
 		return false;
 	g_clear_pointer(&session->draft, draft_free);
@@ -269,6 +303,7 @@ void session_free(struct session *session)
 		return;
 	if (session->hold >= 0)
 		close(session->hold);
+	preview_free(session->preview);
 	child_free(session->child);
 	draft_free(session->draft);
 	discovery_free(session->discovery);

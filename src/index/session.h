@@ -5,6 +5,7 @@
 #include "index/child.h"
 #include "index/clocks.h"
 #include "index/draft.h"
+#include "index/preview.h"
 
 struct session_options {
 	const char *store; /* or NULL, for the cache */
@@ -18,15 +19,17 @@ struct session_options {
 	struct clock_options clocks;
 	const char *const
 		*followed; /* the sources again, if the indexer is to wait for more; or NULL */
-	bool is_passing;   /* a source is a copy of a pipe, so its store is of no use to a later run
-			    */
+	bool is_passing; /* a source is a copy of a pipe, so a later run has no use for its store */
+	const struct window_order *window; /* if a provisional store of it will do; or NULL */
+	bool wants_preview; /* windows on request, while the whole is being indexed */
 };
 
 struct session {
-	char *path;          /* of the store to read now */
-	struct child *child; /* while it is being built */
-	int hold;            /* see cache_hold() */
-	bool was_reused;     /* it was found, and can be built again */
+	char *path;              /* of the store to read now */
+	struct child *child;     /* while it is being built */
+	struct preview *preview; /* meanwhile, if that is wanted and the trace is large */
+	int hold;                /* see cache_hold() */
+	bool was_reused;         /* it was found, and can be built again */
 	char *warning;
 
 	char *destination; /* NULL if the store is temporary */
@@ -39,7 +42,10 @@ struct session {
 struct session *session_start(const char *const *sources, const struct session_options *options,
 			      GError **error);
 
-/* Once the child is done and no one has the store open: moves it into place, and updates `path`. */
+/*
+ * Once the child is done and no one has the store open: moves it into place, and updates `path`.
+ * A provisional store stays temporary.
+ */
 bool session_publish(struct session *session, GError **error);
 
 /* Stops the indexer, and removes whatever is temporary. */

@@ -61,6 +61,11 @@ NEVER_INLINE void gaps_tell(struct input *input, int64_t ts, const struct gap_li
 
 void gaps_finish(struct input *input, const struct gap_listener *listener)
 {
+	if (input->ends_early) {
+		input->now = since_start(input, input->horizon);
+		gaps_tell(input, input->now, listener);
+		heap_clear(&input->opening, gap_free);
+	}
 	while (input->opening.count) {
 		struct gap *gap = heap_pop(&input->opening);
 
@@ -80,6 +85,27 @@ void gaps_finish(struct input *input, const struct gap_listener *listener)
 		listener->closes(listener->data, gap);
 		gap_free(gap);
 	}
+}
+
+void gaps_skip(struct input *input, int64_t ts)
+{
+	struct heap all = input->opening;
+
+	input->opening = (struct heap){ 0 };
+	while (all.count) {
+		struct gap *gap = heap_pop(&all);
+		/* Such damage has no time, as when the metadata is cut short. */
+		bool is_timeless = gap->kind == GAP_DAMAGED && gap->to == 0;
+
+		if (gap->to <= ts && !is_timeless) {
+			gap_free(gap);
+			continue;
+		}
+		gap->from = MAX(gap->from, ts);
+		gap->to = MAX(gap->to, ts);
+		heap_push(&input->opening, gap->from + 1, input->gap_count++, gap);
+	}
+	heap_clear(&all, NULL);
 }
 
 bool gaps_open_before(const struct input *input, const struct channel *channel, int32_t cpu,

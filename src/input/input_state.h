@@ -35,6 +35,7 @@ struct input {
 	/* The epoch time after which a stream that is yet to grow may have events. */
 	int64_t horizon;
 	bool holds_back;
+	bool ends_early; /* the horizon is the end of a window, and the trace goes on */
 };
 
 static inline int64_t saturating_add(int64_t a, int64_t b)
@@ -72,6 +73,9 @@ void gaps_tell(struct input *input, int64_t ts, const struct gap_listener *liste
  * Closes all gaps at the trace's end. One that starts there is reported only if it lost something.
  */
 void gaps_finish(struct input *input, const struct gap_listener *listener);
+
+/* Drops or shortens the gaps that have not opened yet, to leave nothing before `ts`. */
+void gaps_skip(struct input *input, int64_t ts);
 
 bool gaps_open_before(const struct input *input, const struct channel *channel, int32_t cpu,
 		      int64_t ts);

@@ -49,6 +49,11 @@ struct stream {
 	/* `later` is the same stream, opened again and unread. NULL if this kind cannot grow. */
 	bool (*can_extend)(const struct stream *stream, const struct stream *later);
 	void (*extend)(struct stream *stream, struct stream *later);
+
+	/* About how many of its bytes lie before a time. NULL if it cannot seek. */
+	int64_t (*bytes_before)(const struct stream *stream, int64_t ns);
+	/* Passes over packets that have no event from `ns` on. False if there are none. */
+	bool (*seek)(struct stream *stream, int64_t ns);
 };
 
 static inline bool stream_has_ready(const struct stream *stream)

@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "query/table.h"
 #include "report/priority_words.h"
+#include "report/provisional.h"
 #include "report/template.h"
 
 /* How many intervals are looked at to answer one question. */
@@ -161,9 +162,11 @@ void describe_thread_at(struct store *store, const struct thread_entry *thread, 
 			g_string_append_printf(what, "ended %s earlier",
 					       format_duration(ts - thread->end).text);
 		else
-			g_string_append(what, store->catalog->trace.complete
-						      ? "is at the end of the trace"
-						      : "is not indexed this far yet");
+			g_string_append(what,
+					store->catalog->trace.complete &&
+							!provisional_ends_early(store->catalog)
+						? "is at the end of the trace"
+						: "is not indexed this far yet");
 		return;
 	}
 	const struct interval_info *info = &stretch.info;
@@ -191,6 +194,8 @@ void describe_thread_at(struct store *store, const struct thread_entry *thread, 
 	else if (!info->source)
 		g_string_append(why, stretch.end < store->catalog->trace.until
 					     ? "the trace does not show what woke it"
+				     : provisional_ends_early(store->catalog)
+					     ? "its end is not indexed yet"
 					     : "still waiting where the trace ends");
 	if (info->state == STATE_READY)
 		describe_holder(store, thread->id, info->cpu, ts, why);

@@ -6,6 +6,7 @@
 #include "report/detail.h"
 #include "report/part_words.h"
 #include "report/priority_words.h"
+#include "report/provisional.h"
 #include "report/template.h"
 
 #define WHO "{victim}[ ({real_time})]"
@@ -253,8 +254,12 @@ static void add_circumstances(GString *out, struct store *store, const struct fi
 	int64_t others = finding->victims - 1;
 
 	if (head->dur && head->ts + head->dur >= store->catalog->trace.until)
-		g_string_append_printf(out, "; it was still stuck at the end, since %s",
-				       format_time(head->ts, 3, false).text);
+		g_string_append_printf(
+			out,
+			provisional_ends_early(store->catalog)
+				? "; it was still waiting where the indexed stretch ends, since %s"
+				: "; it was still stuck at the end, since %s",
+			format_time(head->ts, 3, false).text);
 	if (others && finding->total_of_all > finding->total)
 		g_string_append_printf(
 			out, "; %s other thread%s lost %s", format_count(others).text,

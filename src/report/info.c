@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "report/doctor.h"
+#include "report/provisional.h"
 
 #define LISTED_SOURCES 12
 #define LISTED_GAPS 12
@@ -97,8 +98,14 @@ static void add_counts(GString *out, const struct catalog *catalog)
 		threads += !(thread->flags & THREAD_IDLE);
 		forked += (thread->flags & THREAD_FORKED) != 0;
 	}
-	line(out, "Span", "%s from %s %s", format_duration(trace->until).text,
+	line(out, "Span", "%s from %s %s",
+	     format_duration(is_provisional(catalog) ? trace->expected : trace->until).text,
 	     format_date(trace->start).text, format_clock(trace->start, 6).text);
+	if (is_provisional(catalog)) {
+		g_autofree char *text = provisional_text(catalog);
+
+		line(out, "", "provisional: only %s is indexed, and counted below", text);
+	}
 	line(out, "Events", "%s read, %s lost", format_count(trace->events).text,
 	     format_count(trace->lost_events).text);
 	line(out, "Threads", "%s, of which %s started during the trace", format_count(threads).text,
@@ -129,13 +136,20 @@ static void add_gap(GString *out, struct store *store, const struct gap_row *gap
 	line(out, headings[gap->kind], "%s", text->str);
 }
 
+static bool is_before_window(const struct catalog *catalog, const struct gap_row *gap)
+{
+	return is_provisional(catalog) && gap->kind == GAP_UNRECORDED && gap->ts == 0 &&
+	       gap->dur <= provisional_from(catalog);
+}
+
 static void add_gaps(GString *out, struct store *store, enum gap_kind kind)
 {
 	const struct gap_row *gap;
 	int64_t count = 0, detail = NONE;
 
 	for (int64_t id = 0; (gap = catalog_row(store->catalog, ROWS_GAPS, id)); id++) {
-		if (gap->kind != kind || count++ >= LISTED_GAPS)
+		if (gap->kind != kind || is_before_window(store->catalog, gap) ||
+		    count++ >= LISTED_GAPS)
 			continue;
 		add_gap(out, store, gap, gap->detail != detail);
 		detail = gap->detail;
@@ -191,6 +205,13 @@ GPtrArray *info_warnings(struct store *store)
 	const struct note_row *note;
 	int64_t losses = 0;
 
+	if (is_provisional(store->catalog)) {
+		g_autofree char *text = provisional_text(store->catalog);
+
+		g_ptr_array_add(
+			warnings,
+			g_strdup_printf("the answer is provisional: only %s is indexed", text));
+	}
 	for (int64_t id = 0; (note = catalog_row(store->catalog, ROWS_NOTES, id)); id++)
 		if (note->kind == NOTE_WARNING)
 			g_ptr_array_add(warnings, g_strdup(store_string_or(store, note->text, "")));
@@ -267,6 +288,8 @@ char *info_line(struct store *store, int64_t from, int64_t to, int64_t tracer_ti
 				       epoch ? format_duration(epoch).text : "",
 				       epoch ? " after " : "");
 	g_string_append_printf(out, ", %s", format_duration(to - from).text);
+	if (is_provisional(store->catalog))
+		g_string_append(out, " · provisional");
 	append_losses(out, store->catalog);
 	if (tracer_time && capacity > 0)
 		g_string_append_printf(out,

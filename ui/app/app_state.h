@@ -36,9 +36,10 @@ struct woken_job;
 struct app {
 	struct ui_state ui;
 	struct view *timeline, *path_lanes, *overview, *why;
-	struct view *table;  /* the lower pane: a table, `overview` or `why`; or NULL */
-	GHashTable *tables;  /* the views shown so far, by name, so that each keeps its position */
-	GPtrArray *overlays; /* pages and menus; the last covers everything */
+	struct view *table;   /* the lower pane: a table, `overview` or `why`; or NULL */
+	GHashTable *tables;   /* the views shown so far, by name, so that each keeps its position */
+	GPtrArray *overlays;  /* pages and menus; the last covers everything */
+	bool lists_bookmarks; /* the overlay that was pushed last does */
 	struct view *focus;
 	bool is_maximised;
 	char tab;

@@ -97,6 +97,7 @@ bool bookmarks_run_marks(struct app *app, const char *text G_GNUC_UNUSED, GError
 	}
 	panes_push_overlay(
 		app, menu_new(ui, "Bookmarks · :unmark removes the one at the cursor", items));
+	app->lists_bookmarks = true;
 	return true;
 }
 

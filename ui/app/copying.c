@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "query/safe_file.h"
 #include "report/incident_report.h"
+#include "report/provisional.h"
 #include "ui/app/frame.h"
 #include "ui/table/saver.h"
 
@@ -66,6 +67,7 @@ static bool write_findings(struct save_job *job, struct store *store, FILE *file
 	struct scan scan = scan_all();
 
 	scan.progress = &job->job.progress;
+	provisional_narrow(store->catalog, &scan);
 	write_report((struct document){ file, report_format_for(job->path) }, store, &scan,
 		     g_quark_to_string((GQuark)job->detail));
 	return store_check(store, error);

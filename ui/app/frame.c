@@ -1,6 +1,7 @@
 #include "ui/app/frame.h"
 
 #include "report/detail.h"
+#include "report/provisional.h"
 #include "ui/app/bookmarks.h"
 #include "ui/app/navigation.h"
 #include "ui/app/panes.h"
@@ -16,6 +17,12 @@
 
 /* From this height on, the timeline has room beside the path and its summary. */
 #define TALL 30
+
+#define PROVISIONAL "provisional"
+
+/* The width of the progress bar, and of the narrowest screen that has one. */
+#define BAR 8
+#define BAR_FROM 100
 
 static const struct {
 	char key;
@@ -143,13 +150,10 @@ void frame_refresh(struct app *app, int width, int height)
 
 static void draw_progress(struct canvas line, const char *what, int permille)
 {
-	enum {
-		BAR = 8
-	};
 	g_autoptr(GString) text = g_string_new(NULL);
 
 	g_string_printf(text, " %s %2d%% ", what, MIN(permille / 10, 99));
-	for (int i = 0; i < BAR && line.width >= 100; i++)
+	for (int i = 0; i < BAR && line.width >= BAR_FROM; i++)
 		g_string_append(text, i < permille * BAR / 1000 ? "█" : "░");
 	canvas_right(line, 0, text->str, INK_READY | LOOK_BOLD);
 }
@@ -169,13 +173,18 @@ static void draw_status(const struct app *app, struct canvas line, int x)
 	const struct catalog *catalog = app->ui.store ? ui_catalog(&app->ui) : NULL;
 	int working = jobs_slow_permille(app->ui.jobs);
 	struct canvas rest = canvas_part(line, x, 0, line.width - x - 1, 1);
+	bool is_window = catalog && is_provisional(catalog);
 
 	if (app->index_permille >= 0 || working >= 0 || !catalog) {
 		draw_progress(line,
-			      working >= 0 && app->index_permille < 0 ? "reading" : "indexing",
+			      is_window && app->index_permille >= 0     ? PROVISIONAL " · indexing"
+			      : working >= 0 && app->index_permille < 0 ? "reading"
+									: "indexing",
 			      app->index_permille >= 0 ? app->index_permille : MAX(working, 0));
 		return;
 	}
+	if (is_window)
+		rest.width = canvas_right(rest, 0, PROVISIONAL, INK_READY | LOOK_BOLD) - 2;
 	if (app->is_following)
 		rest.width = canvas_right(rest, 0, rest.width < 9 ? "live" : "following",
 					  INK_READY | LOOK_BOLD) -
@@ -190,14 +199,18 @@ static void draw_status(const struct app *app, struct canvas line, int x)
 		canvas_right(rest, 0, app->name, INK_DIM);
 }
 
-/* The columns that the first line needs for "live", "damaged" or "lossy". */
+/* The columns that the first line needs for "provisional", "live", "damaged" or "lossy". */
 static int status_width(const struct app *app)
 {
 	const struct catalog *catalog = app->ui.store ? ui_catalog(&app->ui) : NULL;
 
 	if (!catalog)
 		return 0;
-	return (app->is_following ? (int)sizeof "live" + 1 : 0) +
+	if (is_provisional(catalog) && app->index_permille >= 0)
+		return canvas_measure(" " PROVISIONAL " · indexing 99% ") +
+		       (app->width >= BAR_FROM ? BAR : 0);
+	return (is_provisional(catalog) ? (int)sizeof PROVISIONAL + 1 : 0) +
+	       (app->is_following ? (int)sizeof "live" + 1 : 0) +
 	       (has_damage(catalog, GAP_DAMAGED) ? canvas_measure("╳ damaged") + 1
 		: has_damage(catalog, GAP_LOST)  ? canvas_measure("╳ lossy") + 1
 						 : 0);
@@ -310,7 +323,11 @@ static void draw_details(const struct app *app, struct canvas lines)
 	g_autoptr(GString) why = g_string_new(NULL);
 	g_autoptr(GString) cause = g_string_new(NULL);
 
-	app->focus->ops->describe(app->focus, what, why);
+	if (is_provisional(ui_catalog(ui)) &&
+	    !range_holds(provisional_range(ui_catalog(ui)), ui->place.cursor))
+		g_string_append(what, "not indexed yet");
+	else
+		app->focus->ops->describe(app->focus, what, why);
 	if (!what->len && thread && ui_catalog(ui)->trace.recorded & RECORDED_SWITCHES)
 		describe_thread_at(ui->store, thread, ui->place.cursor, what, cause);
 	int64_t step = MIN((view.to - view.from) / ui->columns, MICROSECOND) < MICROSECOND

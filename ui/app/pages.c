@@ -39,6 +39,7 @@ char *help_page(const struct command_help *(*command_at)(size_t index))
 			      "  ─ ═             asleep; in uninterruptible sleep\n"
 			      "  ┄               stopped or parked\n"
 			      "  · ╳             not recorded; lost or damaged\n"
+			      "  ░               not indexed yet, beside a provisional stretch\n"
 			      "  ◆               an event of the program's own\n"
 			      "  !               a CPU took no interrupts\n"
 			      "  ◂ ↑ ↓           this thread woke the current one");

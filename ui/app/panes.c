@@ -22,6 +22,7 @@ void panes_show(struct app *app, struct view *view, char tab)
 void panes_push_overlay(struct app *app, struct view *view)
 {
 	g_ptr_array_add(app->overlays, view);
+	app->lists_bookmarks = false;
 }
 
 void panes_show_timeline(struct app *app)

@@ -3,6 +3,7 @@
 #include "analysis/cycles.h"
 #include "base/error.h"
 #include "report/contrast.h"
+#include "report/provisional.h"
 #include "report/why.h"
 #include "report/why_row.h"
 #include "ui/app/panes.h"
@@ -28,9 +29,8 @@ void why_panes_show_overview(struct app *app)
 void why_panes_refresh(struct app *app)
 {
 	app->overview->has_focus = app->table == app->overview;
-	overview_view_update(app->overview,
-			     app->index_permille < 0 &&
-				     (app->is_following || ui_catalog(&app->ui)->trace.complete));
+	overview_view_update(app->overview, ui_catalog(&app->ui)->trace.complete ||
+						    (app->is_following && app->index_permille < 0));
 	if (app->has_pointed || overview_view_count(app->overview) < 0)
 		return;
 	app->has_pointed = true;
@@ -145,6 +145,11 @@ void why_panes_explain(struct app *app)
 		job.title = g_strdup("Why · one cycle against the typical one");
 	} else {
 		job.title = title_for(&app->ui, &job.row);
+	}
+	if (is_provisional(ui_catalog(&app->ui)) && !strstr(job.title, "· provisional")) {
+		g_autofree char *plain = job.title;
+
+		job.title = g_strconcat(plain, " · provisional", NULL);
 	}
 	job.if_none = g_strdup(
 		"There is no thread here to explain, and nothing like it to compare with.");

@@ -1,6 +1,7 @@
 #include "ui/core/ui_state.h"
 
 #include "analysis/path.h"
+#include "report/provisional.h"
 #include "tables/list.h"
 
 #define MAX_HISTORY 256
@@ -55,11 +56,20 @@ struct range ui_extent(const struct ui_state *ui)
 				      ui->columns) };
 }
 
+struct range provisional_range(const struct catalog *catalog)
+{
+	return is_provisional(catalog)
+		       ? (struct range){ provisional_from(catalog), catalog->trace.until + 1 }
+		       : (struct range){ 0, 0 };
+}
+
 struct range ui_covered(const struct ui_state *ui)
 {
 	struct range whole = ui_extent(ui), covered = { whole.to, 0 };
 	const struct host_row *host;
 
+	if (is_provisional(ui_catalog(ui)))
+		return provisional_range(ui_catalog(ui));
 	for (int64_t id = 0; (host = catalog_row(ui_catalog(ui), ROWS_HOSTS, id)); id++) {
 		covered.from = MIN(covered.from, MAX(host->covered_from, 0));
 		covered.to = MAX(covered.to, MIN(host->covered_to, whole.to));
@@ -81,7 +91,8 @@ struct range ui_path_range(const struct ui_state *ui)
 
 	if (!thread)
 		return (struct range){ 0, 0 };
-	struct range life = { thread->ts, thread_end(ui_catalog(ui), thread) };
+	struct range life = { MAX(thread->ts, provisional_range(ui_catalog(ui)).from),
+			      thread_end(ui_catalog(ui), thread) };
 
 	return range_is_empty(selection)
 		       ? life
@@ -97,6 +108,7 @@ struct scan ui_scan(const struct ui_state *ui)
 		scan.from = selection.from;
 		scan.to = selection.to;
 	}
+	provisional_narrow(ui_catalog(ui), &scan);
 	scan.threads = ui->only;
 	scan.subject = ui->path_thread;
 	scan.arguments[PATH_FROM] = ui_path_range(ui).from;
@@ -269,8 +281,12 @@ struct short_text ui_time(const struct ui_state *ui, int64_t ts, int64_t step, b
 void ui_describe_scope(const struct ui_state *ui, struct range range, bool with_threads,
 		       GString *out)
 {
+	range = range_is_empty(range) ? provisional_range(ui_catalog(ui)) : range;
+
 	int64_t step = (range.to - range.from) / 100;
 
+	if (is_provisional(ui_catalog(ui)))
+		g_string_append(out, " · provisional");
 	if (with_threads && ui->only)
 		g_string_append_printf(out, " · %s only", ui->only_name);
 	if (range_is_empty(range)) {

@@ -15,6 +15,11 @@ static inline bool range_is_empty(struct range range)
 	return range.to <= range.from;
 }
 
+static inline bool range_holds(struct range range, int64_t ts)
+{
+	return ts >= range.from && ts < range.to;
+}
+
 static inline bool ranges_equal(struct range a, struct range b)
 {
 	return a.from == b.from && a.to == b.to;
@@ -82,6 +87,9 @@ void ui_note_growth(struct ui_state *ui);
 /* The whole trace, with the part that is still to be indexed. */
 struct range ui_extent(const struct ui_state *ui);
 
+/* The stretch of a provisional store. Empty for any other. */
+struct range provisional_range(const struct catalog *catalog);
+
 /* The stretch that all kernel streams cover. */
 struct range ui_covered(const struct ui_state *ui);
 
@@ -91,7 +99,7 @@ struct range ui_selection(const struct ui_state *ui);
 /* What the critical path covers: the selection, or else its thread's life. */
 struct range ui_path_range(const struct ui_state *ui);
 
-/* A scan of the selection, if there is one, and of the threads that `i` chose. */
+/* A scan of the selection, or else of all that is indexed, and of the threads that `i` chose. */
 struct scan ui_scan(const struct ui_state *ui);
 
 void ui_submit(struct ui_state *ui, enum job_queue queue, struct job *job);
@@ -129,6 +137,9 @@ void ui_post_request(struct ui_state *ui, enum ui_request request, const char *t
 /* A time as the axis has it, exact to about `step`. */
 struct short_text ui_time(const struct ui_state *ui, int64_t ts, int64_t step, bool grouped);
 
-/* Appends " · 2.90 to 3.04 s", or " · whole trace" if the range is empty, then whom it covers. */
+/*
+ * Appends whether the store is provisional, whom `range` covers, and " · 2.90 to 3.04 s". An empty
+ * range stands for all that is indexed.
+ */
 void ui_describe_scope(const struct ui_state *ui, struct range range, bool with_threads,
 		       GString *out);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ui/core/actions.h"
+#include "ui/core/thread_map.h"
 #include "ui/core/ui_state.h"
 #include "ui/term/canvas.h"
 
@@ -45,6 +46,8 @@ struct view_ops {
 	bool (*row)(struct view *view, struct pointed *row);
 	/* The names of the other tables that T leads to. */
 	void (*siblings)(struct view *view, GString *out);
+	/* Another store is now shown, so ids must be mapped or dropped. No job is running. */
+	void (*change_store)(struct view *view, const struct thread_map *map);
 	bool has_lanes; /* its rows are lanes that line up with the axis */
 };
 

@@ -54,6 +54,7 @@ static void add_first_widget(struct table_view *own, const struct table *table,
 		if (g_strcmp0(own->preset.chart, chart_names[kind]) == 0)
 			widget->chart.kind = kind;
 	widget->chart.is_asked_for = !own->preset.tab;
+	widget->leaves_cursor = own->has_changed_store;
 	g_ptr_array_add(own->widgets, widget);
 }
 
@@ -80,6 +81,8 @@ static void refresh(struct view *view)
 	struct table_view *own = (struct table_view *)view;
 
 	save_refresh(view->ui, &own->save_job);
+	if (own->preset.sql && !own->sql_job && !own->error && !top_widget(own))
+		start_sql(own);
 	if (job_is_done(own->sql_job))
 		take_sql(own);
 	if (top_widget(own))
@@ -473,6 +476,22 @@ static void siblings(struct view *view, GString *out)
 								     : 0));
 }
 
+static void change_store(struct view *view, const struct thread_map *map G_GNUC_UNUSED)
+{
+	struct table_view *own = (struct table_view *)view;
+
+	/* The widgets above the first match rows by the ids of strings. */
+	g_ptr_array_set_size(own->widgets, own->preset.sql ? 0 : (int)MIN(own->widgets->len, 1));
+	job_drop(g_steal_pointer(&own->sql_job));
+	if (own->preset.sql)
+		g_clear_pointer(&own->error, g_free);
+	own->has_changed_store = true;
+	if (!top_widget(own))
+		return;
+	table_widget_reload(top_widget(own));
+	top_widget(own)->leaves_cursor = true;
+}
+
 static void table_view_free(struct view *view)
 {
 	struct table_view *own = (struct table_view *)view;
@@ -532,7 +551,8 @@ struct view *table_view_new(struct ui_state *ui, const struct preset *preset)
 					     .wanted_height = wanted_height,
 					     .rows_to = rows_to,
 					     .row = current_row,
-					     .siblings = siblings };
+					     .siblings = siblings,
+					     .change_store = change_store };
 	struct table_view *own = g_new0(struct table_view, 1);
 	g_autoptr(GError) error = NULL;
 	const struct table *table = preset->sql ? NULL : table_find(preset->table, &error);

@@ -16,6 +16,7 @@ struct table_view {
 	struct sql_job *sql_job;
 	struct save_job *save_job;
 	char *error;
+	bool has_changed_store;
 };
 
 /* NULL until there is one. */

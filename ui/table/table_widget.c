@@ -138,7 +138,8 @@ static void load(struct table_widget *widget)
 	widget->is_stale |= table_query_follow(&widget->query, ui);
 	if (is_pivot(widget) && (widget->is_stale || has_grown))
 		pivot_load(&widget->pivot, ui, &widget->query, false);
-	else if (widget->is_stale && !is_in_time_order(widget) && !widget->cache.rows)
+	else if (widget->is_stale && !is_in_time_order(widget) && !widget->cache.rows &&
+		 !widget->leaves_cursor)
 		row_cache_jump(&widget->cache, ui, &widget->query, false);
 	else if (widget->is_stale)
 		row_cache_go(&widget->cache, ui, &widget->query,
@@ -152,7 +153,7 @@ static void load(struct table_widget *widget)
 		widget->chart.is_stale = true;
 		widget->chart.bucket = NO_BUCKET;
 	}
-	widget->is_stale = false;
+	widget->is_stale = widget->leaves_cursor = false;
 	widget->cursor = ui->place.cursor;
 }
 

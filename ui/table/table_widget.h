@@ -18,6 +18,7 @@ struct table_widget {
 	GArray *columns;   /* of what is shown; NULL until there is something */
 	GHashTable *texts; /* each row's cells, once formatted */
 	bool is_stale, is_wall_clock;
+	bool leaves_cursor; /* no key asked for its next load, which so must move nothing */
 	int width, chart_height;
 	unsigned generation;
 	int64_t cursor; /* the shared cursor, when this widget last saw or moved it */

@@ -28,6 +28,19 @@ void lane_list_clear(struct lane_list *list)
 	intmap_clear(&list->detailed);
 }
 
+void lane_list_forget_threads(struct lane_list *list)
+{
+	struct lane_list old = *list;
+
+	lane_list_init(list);
+	list->filter.text = g_steal_pointer(&old.filter.text);
+	list->filter.all = old.filter.all;
+	list->shows_every_cpu = old.shows_every_cpu;
+	list->shows_every_counter = old.shows_every_counter;
+	list->shows_idle = old.shows_idle;
+	lane_list_clear(&old);
+}
+
 static const struct node *node_at(const struct lane_list *list, guint index)
 {
 	return &g_array_index(list->nodes, struct node, index);

@@ -47,6 +47,9 @@ struct lane_list {
 void lane_list_init(struct lane_list *list);
 void lane_list_clear(struct lane_list *list);
 
+/* Empties the list for another store, and keeps the choices that name no thread. */
+void lane_list_forget_threads(struct lane_list *list);
+
 /* Builds the tree again: after the catalog, the filter or the ranking has changed. */
 void lane_list_rebuild(struct lane_list *list, const struct ui_state *ui);
 

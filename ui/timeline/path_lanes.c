@@ -275,6 +275,14 @@ static int wanted_height(struct view *view)
 	return MAX(lane_count((const struct path_view *)view), 1);
 }
 
+static void change_store(struct view *view, const struct thread_map *map G_GNUC_UNUSED)
+{
+	struct path_view *own = (struct path_view *)view;
+
+	job_drop(g_steal_pointer(&own->pending));
+	job_drop(g_steal_pointer(&own->shown));
+}
+
 static void path_view_free(struct view *view)
 {
 	struct path_view *own = (struct path_view *)view;
@@ -295,7 +303,8 @@ struct view *path_lanes_new(struct ui_state *ui)
 					     draw_hints,
 					     .wanted_height = wanted_height,
 					     .rows_to = rows_to,
-					     .has_lanes = true };
+					     .has_lanes = true,
+					     .change_store = change_store };
 	struct path_view *own = g_new0(struct path_view, 1);
 
 	own->view = (struct view){ &ops, ui };

@@ -635,6 +635,21 @@ static int64_t current_lane(struct view *view)
 	return lane_list_lane(&timeline->list, current_row(timeline));
 }
 
+static void change_store(struct view *view, const struct thread_map *map G_GNUC_UNUSED)
+{
+	struct timeline *timeline = (struct timeline *)view;
+
+	job_drop(g_steal_pointer(&timeline->ranking_job));
+	job_drop(g_steal_pointer(&timeline->activity_job));
+	cell_cache_free(timeline->cache);
+	timeline->cache = cell_cache_new();
+	lane_list_forget_threads(&timeline->list);
+	timeline->ranked_range = timeline->active_range = (struct range){ 0, 0 };
+	timeline->thread = 0;
+	timeline->current_key = 0;
+	timeline->current = timeline->top = 0;
+}
+
 static void timeline_free(struct view *view)
 {
 	struct timeline *timeline = (struct timeline *)view;
@@ -661,7 +676,8 @@ struct view *timeline_new(struct ui_state *ui)
 					     .wanted_height = wanted_height,
 					     .lane = current_lane,
 					     .rows_to = rows_to,
-					     .has_lanes = true };
+					     .has_lanes = true,
+					     .change_store = change_store };
 	struct timeline *timeline = g_new0(struct timeline, 1);
 
 	timeline->view = (struct view){ &ops, ui };

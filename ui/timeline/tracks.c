@@ -277,6 +277,11 @@ static void search(struct view *view, const char *text, int direction, bool is_n
 		    direction, is_new);
 }
 
+static void change_store(struct view *view, const struct thread_map *map G_GNUC_UNUSED)
+{
+	job_drop(g_steal_pointer(&((struct tracks_view *)view)->job));
+}
+
 static void tracks_view_free(struct view *view)
 {
 	job_drop(((struct tracks_view *)view)->job);
@@ -285,10 +290,17 @@ static void tracks_view_free(struct view *view)
 
 struct view *tracks_view_new(struct ui_state *ui, const char *name)
 {
-	static const struct view_ops ops = { refresh,          draw,   act,
-					     tracks_view_free, title,  describe,
-					     draw_hints,       search, .rows_to = rows_to,
-					     .has_lanes = true };
+	static const struct view_ops ops = { refresh,
+					     draw,
+					     act,
+					     tracks_view_free,
+					     title,
+					     describe,
+					     draw_hints,
+					     search,
+					     .rows_to = rows_to,
+					     .has_lanes = true,
+					     .change_store = change_store };
 	struct tracks_view *own = g_new0(struct tracks_view, 1);
 
 	*own = (struct tracks_view){ { &ops, ui }, g_intern_string(name) };

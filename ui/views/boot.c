@@ -257,6 +257,14 @@ static void search(struct view *view, const char *text, int direction, bool is_n
 		point_at_row(own);
 }
 
+static void change_store(struct view *view, const struct thread_map *map G_GNUC_UNUSED)
+{
+	struct boot_view *own = (struct boot_view *)view;
+
+	job_drop(g_steal_pointer(&own->pending));
+	job_drop(g_steal_pointer(&own->shown));
+}
+
 static void boot_free(struct view *view)
 {
 	job_drop(((struct boot_view *)view)->pending);
@@ -266,10 +274,17 @@ static void boot_free(struct view *view)
 
 struct view *boot_view_new(struct ui_state *ui)
 {
-	static const struct view_ops ops = { refresh,          draw,   act,
-					     boot_free,        title,  describe,
-					     draw_hints,       search, .rows_to = rows_to,
-					     .has_lanes = true };
+	static const struct view_ops ops = { refresh,
+					     draw,
+					     act,
+					     boot_free,
+					     title,
+					     describe,
+					     draw_hints,
+					     search,
+					     .rows_to = rows_to,
+					     .has_lanes = true,
+					     .change_store = change_store };
 	struct boot_view *own = g_new0(struct boot_view, 1);
 
 	own->view = (struct view){ &ops, ui };

@@ -217,6 +217,20 @@ static void draw_hints(struct view *view G_GNUC_UNUSED, struct canvas line)
 		       "Enter show it  y why that  c path  u undo  Tab pane  Esc back  ? help");
 }
 
+static void change_store(struct view *view, const struct thread_map *map)
+{
+	const struct explanation_view *own = (const struct explanation_view *)view;
+
+	/* The user may be reading it, so it stays. Its title says if it was provisional. */
+	for (int i = 0; i < count_of(view); i++) {
+		struct explanation_line *line =
+			&g_array_index(own->job->lines, struct explanation_line, i);
+
+		line->head.thread = thread_map_id(map, line->head.thread);
+		line->culprit = thread_map_id(map, line->culprit);
+	}
+}
+
 static void remarks_free(struct view *view)
 {
 	job_drop(((struct explanation_view *)view)->job);
@@ -234,7 +248,8 @@ struct view *explanation_view_new(struct ui_state *ui)
 					     draw_hints,
 					     .wanted_height = wanted_height,
 					     .rows_to = rows_to,
-					     .row = current_row };
+					     .row = current_row,
+					     .change_store = change_store };
 	struct explanation_view *own = g_new0(struct explanation_view, 1);
 
 	*own = (struct explanation_view){ { &ops, ui } };

@@ -306,6 +306,11 @@ static bool command(struct view *view, const char *name, const char *argument)
 	return true;
 }
 
+static void change_store(struct view *view, const struct thread_map *map G_GNUC_UNUSED)
+{
+	job_drop(g_steal_pointer(&((struct flame_view *)view)->job));
+}
+
 static void flame_free(struct view *view)
 {
 	job_drop(((struct flame_view *)view)->job);
@@ -315,8 +320,10 @@ static void flame_free(struct view *view)
 
 struct view *flame_new(struct ui_state *ui)
 {
-	static const struct view_ops ops = { refresh,  draw,       act,    flame_free,        title,
-					     describe, draw_hints, search, .command = command };
+	static const struct view_ops ops = {
+		refresh,  draw,       act,    flame_free,         title,
+		describe, draw_hints, search, .command = command, .change_store = change_store
+	};
 	struct flame_view *own = g_new0(struct flame_view, 1);
 
 	own->view = (struct view){ &ops, ui };

@@ -1,5 +1,6 @@
 #include "ui/views/overview.h"
 
+#include "report/provisional.h"
 #include "ui/views/explanation.h"
 #include "ui/views/overview_layout.h"
 #include "ui/widgets/strip.h"
@@ -25,6 +26,7 @@ static void run(struct job *job, struct store *store)
 	struct scan scan = scan_all();
 
 	scan.progress = &job->progress;
+	provisional_narrow(store->catalog, &scan);
 	own->overview = overview_new(store, &scan, own->wants_findings);
 }
 
@@ -239,6 +241,16 @@ static void draw_hints(struct view *view, struct canvas line)
 					       " / find a thread  ? help");
 }
 
+static void change_store(struct view *view, const struct thread_map *map G_GNUC_UNUSED)
+{
+	struct overview_view *own = (struct overview_view *)view;
+
+	job_drop(g_steal_pointer(&own->pending));
+	job_drop(g_steal_pointer(&own->shown));
+	own->current = 0;
+	own->was_cancelled = false;
+}
+
 static void overview_view_free(struct view *view)
 {
 	struct overview_view *own = (struct overview_view *)view;
@@ -257,7 +269,8 @@ struct view *overview_view_new(struct ui_state *ui)
 					     overview_view_free,
 					     .draw_hints = draw_hints,
 					     .rows_to = rows_to,
-					     .row = current_row };
+					     .row = current_row,
+					     .change_store = change_store };
 	struct overview_view *own = g_new0(struct overview_view, 1);
 
 	*own = (struct overview_view){ { &ops, ui },

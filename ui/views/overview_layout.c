@@ -2,6 +2,7 @@
 
 #include "analysis/cause.h"
 #include "base/text.h"
+#include "report/provisional.h"
 #include "ui/core/actions.h"
 #include "ui/widgets/axis.h"
 #include "ui/widgets/strip.h"
@@ -218,6 +219,27 @@ static void draw_rule(struct canvas line, const char *title, style_t style)
 	canvas_printf(line, 2, 0, style, " %s ", title);
 }
 
+/* A provisional "no problem" says nothing of the rest of the trace, so it is not green. */
+static void draw_verdict(const struct overview_look *look, struct canvas line)
+{
+	const struct overview *overview = look->overview;
+	const struct overview_finding *first = finding_at(overview, 0);
+	bool has_problem = first && first->finding.severity == SEVERITY_PROBLEM;
+
+	if (!overview->verdict) {
+		draw_rule(line, "findings come when the index is done", INK_DIM | LOOK_BOLD);
+	} else if (is_provisional(ui_catalog(look->ui))) {
+		g_autofree char *stretch = provisional_text(ui_catalog(look->ui));
+		g_autofree char *title =
+			g_strdup_printf("%s · provisional: %s", overview->verdict, stretch);
+
+		draw_rule(line, title, (has_problem ? INK_WARNING : INK_READY) | LOOK_BOLD);
+	} else {
+		draw_rule(line, overview->verdict,
+			  (has_problem ? INK_WARNING : INK_USER) | LOOK_BOLD);
+	}
+}
+
 /* Its length is its share of the greatest program's time. */
 static void draw_bar(const struct program *program, int64_t most, struct canvas bar)
 {
@@ -298,16 +320,9 @@ void overview_draw(const struct overview_look *look, struct canvas canvas)
 			: 0;
 	int room = canvas.height - y - 1 - (programs ? programs + 1 : 0);
 	g_autoptr(GArray) lines = lay_out_findings(look, canvas.width, room);
-	bool has_problem = finding_at(overview, 0) &&
-			   finding_at(overview, 0)->finding.severity == SEVERITY_PROBLEM;
 
 	draw_machine(overview->machine, canvas_line(canvas, 0));
-	draw_rule(canvas_line(canvas, y++),
-		  overview->verdict ? overview->verdict : "findings come when the index is done",
-		  (has_problem         ? INK_WARNING
-		   : overview->verdict ? INK_USER
-				       : INK_DIM) |
-			  LOOK_BOLD);
+	draw_verdict(look, canvas_line(canvas, y++));
 	room = CLAMP(room, 0, (int)lines->len);
 	draw_findings(look, lines, canvas, y, room);
 	if (programs)

@@ -88,5 +88,5 @@ void axis_draw(const struct ui_state *ui, const struct cell_cache *minimap, stru
 	for (guint i = 0; i < ui->bookmarks->len; i++)
 		canvas_put(lane, grid_column(ui_grid(ui), g_array_index(ui->bookmarks, int64_t, i)),
 			   0, u'▼', INK_READY | LOOK_BOLD);
-	strip_overlay(ui, lane, false);
+	strip_mark_place(ui, lane, false);
 }

@@ -9,6 +9,7 @@
 #define FULL 0.92
 /* More migrations than one in so many columns would hide the lane. */
 #define MIGRATION_SPACING 6
+#define UNINDEXED_GLYPH u'░'
 
 struct canvas strip_area(const struct ui_state *ui, struct canvas row)
 {
@@ -194,14 +195,26 @@ void strip_mark_stalls(const struct ui_state *ui, struct canvas lane, int64_t ho
 	}
 }
 
-void strip_overlay(const struct ui_state *ui, struct canvas lane, bool is_current)
+/* Outside its stretch, a provisional store knows nothing. That is not the trace's fault. */
+static void mark_unindexed(const struct ui_state *ui, struct canvas lane)
+{
+	struct range known = provisional_range(ui_catalog(ui));
+	struct grid grid = ui_grid(ui);
+
+	for (int x = 0; x < grid.columns && !range_is_empty(known); x++)
+		if (grid_time(grid, x + 1) <= known.from || grid_time(grid, x) >= known.to)
+			canvas_put(lane, x, 0, UNINDEXED_GLYPH, INK_SLEEP);
+}
+
+void strip_mark_place(const struct ui_state *ui, struct canvas lane, bool is_current)
 {
 	struct grid grid = ui_grid(ui);
 	struct range selection = ui->place.selection;
 	int x = grid_column(grid, ui->place.cursor);
 	struct spot *spot = canvas_spot(lane, x, 0);
 
-	if (spot && (spot->glyph == ' ' || spot->glyph == UNKNOWN_GLYPH || spot->glyph == u'─'))
+	if (spot && (spot->glyph == ' ' || spot->glyph == UNKNOWN_GLYPH ||
+		     spot->glyph == UNINDEXED_GLYPH || spot->glyph == u'─'))
 		canvas_put(lane, x, 0, spot->glyph == u'─' ? u'┼' : u'│',
 			   is_current ? INK_PLAIN | LOOK_BOLD : INK_ACCENT);
 	else if (spot)
@@ -215,6 +228,12 @@ void strip_overlay(const struct ui_state *ui, struct canvas lane, bool is_curren
 	canvas_add_look(
 		canvas_part(lane, first, 0, grid_column(grid, selection.to - 1) - first + 1, 1),
 		LOOK_SHADED);
+}
+
+void strip_overlay(const struct ui_state *ui, struct canvas lane, bool is_current)
+{
+	mark_unindexed(ui, lane);
+	strip_mark_place(ui, lane, is_current);
 }
 
 void strip_heading(const struct ui_state *ui, struct canvas row, const char *name,

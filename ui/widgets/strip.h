@@ -33,6 +33,9 @@ void strip_mark_gaps(const struct ui_state *ui, struct canvas lane, int64_t host
 /* Marks where a CPU, or any of a host's, took no interrupts. */
 void strip_mark_stalls(const struct ui_state *ui, struct canvas lane, int64_t host, int64_t cpu);
 
+void strip_mark_place(const struct ui_state *ui, struct canvas lane, bool is_current);
+
+/* The same, after shading what a provisional store has not indexed. */
 void strip_overlay(const struct ui_state *ui, struct canvas lane, bool is_current);
 
 /* A name at the left and a number at the right, marked if the row is the current one. */

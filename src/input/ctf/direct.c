@@ -512,6 +512,70 @@ static void direct_extend(struct stream *stream, struct stream *later)
 			MAX(direct->last, MIN(to_ns(packet, packet->end), resumes_at(direct)));
 }
 
+/* The index of the last packet that begins at or before `ns`, or else 0. */
+static guint packet_for(const struct direct *direct, int64_t ns)
+{
+	guint low = 0;
+
+	for (guint high = direct->packets->len; high - low > 1;) {
+		guint middle = low + (high - low) / 2;
+		const struct packet *packet = packet_at(direct, middle);
+
+		if (to_ns(packet, packet->begin) <= ns)
+			low = middle;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/* Within a packet, events are taken to be spread evenly. */
+static int64_t direct_bytes_before(const struct stream *stream, int64_t ns)
+{
+	const struct direct *direct = (const struct direct *)stream;
+	const struct packet *packet = packet_at(direct, packet_for(direct, ns));
+
+	if (!packet)
+		return 0;
+	double begin = (double)to_ns(packet, packet->begin);
+	double share = ((double)ns - begin) / MAX((double)to_ns(packet, packet->end) - begin, 1);
+
+	return packet->earlier_bytes +
+	       (int64_t)(CLAMP(share, 0, 1) * (double)packet->content_bits) / 8;
+}
+
+static bool direct_seek(struct stream *stream, int64_t ns)
+{
+	struct direct *direct = (struct direct *)stream;
+	guint index = packet_for(direct, MAX(ns, INT64_MIN + END_SLACK) - END_SLACK);
+
+	if (index <= direct->started)
+		return false;
+	direct->started = index;
+	direct->packet = NULL;
+	direct->failure = NULL;
+	direct->usual_until = 0;
+	stream->ready = stream->ready_end;
+	return true;
+}
+
+/* Only packets that say when they begin can be found by time. */
+static void allow_seeking(struct direct *direct)
+{
+	int64_t bytes = 0;
+
+	for (guint i = 0; i < direct->packets->len; i++) {
+		struct packet *packet = &g_array_index(direct->packets, struct packet, i);
+
+		if (packet->begin == NONE)
+			return;
+		packet->earlier_bytes = bytes;
+		bytes += (int64_t)(packet->content_bits / 8);
+	}
+	direct->stream.bytes_before = direct_bytes_before;
+	direct->stream.seek = direct_seek;
+}
+
 struct stream *direct_stream_new(GArray *packets)
 {
 	struct direct *direct = g_new0(struct direct, 1);
@@ -524,6 +588,7 @@ struct stream *direct_stream_new(GArray *packets)
 					  .extend = direct_extend };
 	direct->packets = packets;
 	direct->last = SINCE_EVER;
+	allow_seeking(direct);
 	if (packets->len) {
 		const struct packet *last = packet_at(direct, packets->len - 1);
 

@@ -11,12 +11,17 @@
 #define HEADER_BYTES ((size_t)4096)
 #define SEARCH_BYTES ((size_t)1 << 20)
 
+/* The kernel's own read-ahead serves packets that are smaller than this step. */
+#define LEAST_PREFETCH_STEP (32 << 10)
+#define PREFETCHED_HEADERS 32
+
 /* How far into a file that does not start with a packet one is looked for. */
 #define MAX_FIRST_SEARCH ((int64_t)256 << 20)
 
 struct scan {
 	struct packet model; /* what the file's packets have in common */
 	int fd;
+	int64_t prefetched_to;
 	struct decoder decoder;
 	uint8_t head[HEADER_BYTES + DECODE_PADDING];
 	struct progress *progress;
@@ -234,6 +239,24 @@ static guint reconcile(struct packet *all, guint count)
 	return kept;
 }
 
+/*
+ * From a cold disk, reading one header after another waits for each in turn. Most packets of a
+ * stream have one size, so the next few headers can be asked for at once.
+ */
+static void prefetch_headers(struct scan *scan, const struct packet *previous,
+			     const struct packet *packet)
+{
+	int64_t next = packet->offset + packet->size;
+	int64_t end = MIN(next + PREFETCHED_HEADERS * packet->size, packet->file->size);
+
+	if (!previous || previous->size != packet->size || packet->size < LEAST_PREFETCH_STEP)
+		return;
+	if (scan->prefetched_to < next || (scan->prefetched_to - next) % packet->size)
+		scan->prefetched_to = next;
+	for (; scan->prefetched_to < end; scan->prefetched_to += packet->size)
+		posix_fadvise(scan->fd, scan->prefetched_to, HEADER_BYTES, POSIX_FADV_WILLNEED);
+}
+
 static void scan_packets(struct scan *scan, GArray *packets)
 {
 	int64_t size = scan->model.file->size;
@@ -266,6 +289,7 @@ static void scan_packets(struct scan *scan, GArray *packets)
 			previous->content_bits =
 				MIN(previous->content_bits, (uint64_t)previous->size * 8);
 		}
+		prefetch_headers(scan, previous, &packet);
 		g_array_append_val(packets, packet);
 		progress_beat(scan->progress);
 	}

@@ -22,7 +22,8 @@ struct packet {
 	const struct trace_folder *folder;
 	struct plan *plan;
 	struct stream_plan *stream;
-	int64_t offset, size; /* in bytes */
+	int64_t offset, size;  /* in bytes */
+	int64_t earlier_bytes; /* of content in its stream; the direct reader sets this */
 	uint64_t content_bits;
 	int64_t begin, end; /* in cycles */
 	int64_t instance, sequence, discarded;

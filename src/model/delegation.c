@@ -1,7 +1,5 @@
 #include "model/delegation.h"
 
-#include "model/threads.h"
-
 #define ENTRIES (1 << 15)
 #define RECENT_THREADS 4096
 #define MOST_DEPTH 64
@@ -34,7 +32,7 @@ struct delegation {
 	uint64_t count;
 	int64_t allowance;
 	int64_t doubtful_until;
-	struct thread *threads[RECENT_THREADS]; /* by the low bits of their ids */
+	struct thread_history *threads[RECENT_THREADS]; /* by the low bits of their ids */
 };
 
 struct delegation *delegation_new(void)
@@ -42,10 +40,10 @@ struct delegation *delegation_new(void)
 	return g_new0(struct delegation, 1);
 }
 
-static int64_t process_of(const struct thread *thread)
+static int64_t process_of(const struct thread_history *thread)
 {
-	return thread->row.pid == NONE ? -thread->row.id
-				       : thread->row.host << 32 | (uint32_t)thread->row.pid;
+	return thread->row->pid == NONE ? -thread->row->id
+					: thread->row->host << 32 | (uint32_t)thread->row->pid;
 }
 
 static uint32_t distance(uint64_t number, uint64_t earlier)
@@ -53,52 +51,54 @@ static uint32_t distance(uint64_t number, uint64_t earlier)
 	return earlier ? (uint32_t)MIN(number - earlier, ENTRIES) : 0;
 }
 
-static uint64_t add_entry(struct delegation *all, struct thread *thread, int64_t ts, int64_t end,
-			  enum pause pause, uint64_t peer)
+static uint64_t add_entry(struct delegation *all, struct thread_history *thread, int64_t ts,
+			  int64_t end, enum pause pause, uint64_t peer)
 {
-	struct thread_history *own = &thread->history;
 	uint64_t number = ++all->count;
 
-	all->entries[number % ENTRIES] = (struct entry){
-		MIN(own->runs_from, ts), ts,   end, process_of(thread), distance(number, own->last),
-		distance(number, peer),  pause
-	};
+	all->entries[number % ENTRIES] = (struct entry){ MIN(thread->runs_from, ts),
+							 ts,
+							 end,
+							 process_of(thread),
+							 distance(number, thread->last),
+							 distance(number, peer),
+							 pause };
 	all->allowance = MIN(all->allowance + STEPS_PER_ENTRY, (int64_t)STEPS_PER_ENTRY * ENTRIES);
-	own->runs_from = end;
-	return own->last = number;
+	thread->runs_from = end;
+	return thread->last = number;
 }
 
-static struct thread *find_thread(const struct delegation *all, int64_t id)
+static struct thread_history *find_thread(const struct delegation *all, int64_t id)
 {
-	struct thread *thread = all->threads[id % RECENT_THREADS];
+	struct thread_history *thread = all->threads[id % RECENT_THREADS];
 
-	return thread && thread->row.id == id ? thread : NULL;
+	return thread && thread->row->id == id ? thread : NULL;
 }
 
 /* An entry from which the thread's history up to `ts` can be read, or 0. It may be NULL. */
-static uint64_t entry_until(struct delegation *all, struct thread *thread, int64_t ts)
+static uint64_t entry_until(struct delegation *all, struct thread_history *thread, int64_t ts)
 {
 	if (!thread)
 		return 0;
 
-	int64_t known = MAX(thread->lane.end, thread->history.runs_from);
+	int64_t known = MAX(thread->lane->end, thread->runs_from);
 
-	if (known < ts && info_is_running(&thread->now))
+	if (known < ts && info_is_running(thread->now))
 		known = ts;
-	else if (known < ts && thread->now.state != STATE_IRQ)
+	else if (known < ts && thread->now->state != STATE_IRQ)
 		return 0;
 	return add_entry(all, thread, known, known, PAUSE_OTHER, 0);
 }
 
-static NEVER_INLINE void begin(struct delegation *all, struct thread *thread)
+static NEVER_INLINE void begin(struct delegation *all, struct thread_history *thread)
 {
-	uint64_t parent = entry_until(all, find_thread(all, thread->row.parent), thread->row.ts);
+	uint64_t parent = entry_until(all, find_thread(all, thread->row->parent), thread->row->ts);
 
-	thread->history.has_begun = true;
-	add_entry(all, thread, 0, thread->row.ts,
-		  !thread->row.parent ? PAUSE_WAIT
-		  : parent            ? PAUSE_UNBORN
-				      : PAUSE_UNSETTLED,
+	thread->has_begun = true;
+	add_entry(all, thread, 0, thread->row->ts,
+		  !thread->row->parent ? PAUSE_WAIT
+		  : parent             ? PAUSE_UNBORN
+				       : PAUSE_UNSETTLED,
 		  parent);
 }
 
@@ -162,9 +162,9 @@ static bool walk_back(struct walk *walk, uint64_t number, struct frame frame)
 	return false;
 }
 
-void delegation_flush(struct model *model, struct thread *thread)
+void delegation_flush(struct model *model, struct thread_history *thread)
 {
-	struct delegation_record *sum = &thread->history.sum;
+	struct delegation_record *sum = &thread->sum;
 
 	if (sum->head.thread)
 		writer_record(model->writer, SERIES_DELEGATIONS, &sum->head);
@@ -172,78 +172,78 @@ void delegation_flush(struct model *model, struct thread *thread)
 }
 
 /* The thread's latest entry is a wait that another process ended. */
-static void add_wait(struct model *model, struct thread *thread, int64_t ts, int64_t end)
+static void add_wait(struct model *model, struct thread_history *thread, int64_t ts, int64_t end)
 {
-	struct thread_history *own = &thread->history;
 	struct walk walk = { model->delegation, process_of(thread) };
-	bool is_settled = follow(&walk, own->last, (struct frame){ ts, end, INT64_MAX });
+	bool is_settled = follow(&walk, thread->last, (struct frame){ ts, end, INT64_MAX });
 
-	if (is_settled != (own->sum.running != NONE) || model->event_count >= own->sum_due)
+	if (is_settled != (thread->sum.running != NONE) || model->event_count >= thread->sum_due)
 		delegation_flush(model, thread);
-	if (!own->sum.head.thread) {
-		own->sum = (struct delegation_record){ { ts, 0, thread->row.id, 0 },
-						       is_settled ? 0 : NONE };
-		own->sum_due = model->event_count + SUM_EVENTS;
+	if (!thread->sum.head.thread) {
+		thread->sum = (struct delegation_record){ { ts, 0, thread->row->id, 0 },
+							  is_settled ? 0 : NONE };
+		thread->sum_due = model->event_count + SUM_EVENTS;
 	}
-	own->sum.head.dur = end - own->sum.head.ts;
-	own->sum.running += is_settled ? walk.running : 0;
+	thread->sum.head.dur = end - thread->sum.head.ts;
+	thread->sum.running += is_settled ? walk.running : 0;
 }
 
-static enum pause pause_for(const struct interval_info *info, const struct thread *peer)
+static enum pause pause_for(const struct interval_info *info, const struct thread_history *peer)
 {
 	if (info->source == WAKE_THREAD || info->source == WAKE_FORK)
 		return PAUSE_WOKEN;
-	return is_kernel_thread(peer) && info_detail(info, WAKE_TIMER) == NONE &&
+	return peer->row->flags & THREAD_KERNEL && info_detail(info, WAKE_TIMER) == NONE &&
 			       info_detail(info, WAKE_NETWORK) == NONE
 		       ? PAUSE_RELAYED
 		       : PAUSE_UNSETTLED;
 }
 
 /* Nothing is reported for the kernel's threads, but a new one may go on to run a program. */
-bool delegation_follows(const struct thread *thread)
+bool delegation_follows(const struct thread_history *thread)
 {
-	return !is_kernel_thread(thread) || thread->row.flags & THREAD_FORKED;
+	return !(thread->row->flags & THREAD_KERNEL) || thread->row->flags & THREAD_FORKED;
 }
 
-void delegation_pause(struct model *model, struct thread *thread, const struct interval_info *info,
-		      int64_t until)
+void delegation_pause(struct model *model, struct thread_history *thread,
+		      const struct interval_info *info, int64_t until)
 {
 	struct delegation *all = model->delegation;
-	const int64_t ts = thread->lane.end;
+	const int64_t ts = thread->lane->end;
 	bool is_wait = state_is_wait(info->state);
 
-	if (G_UNLIKELY(!thread->history.has_begun))
+	if (G_UNLIKELY(!thread->has_begun))
 		begin(all, thread);
 	/* It was taken to run when it woke another, and now turns out not to have. */
-	if (G_UNLIKELY(ts < thread->history.runs_from))
+	if (G_UNLIKELY(ts < thread->runs_from))
 		all->doubtful_until = MAX(model->now, until);
-	all->threads[thread->row.id % RECENT_THREADS] = thread;
-	if (!is_wait || !info->peer || info->peer == thread->row.id) {
+	all->threads[thread->row->id % RECENT_THREADS] = thread;
+	if (!is_wait || !info->peer || info->peer == thread->row->id) {
 		if (is_wait || info->state == STATE_UNKNOWN)
 			add_entry(all, thread, ts, until, PAUSE_WAIT, 0);
-		else if (ts > thread->history.runs_from)
+		else if (ts > thread->runs_from)
 			add_entry(all, thread, ts, until, PAUSE_OTHER, 0);
-		thread->history.runs_from = until;
+		thread->runs_from = until;
 		return;
 	}
 
-	struct thread *peer = find_thread(all, info->peer);
+	struct thread_history *peer = find_thread(all, info->peer);
 	uint64_t link = entry_until(all, peer, until);
 
 	add_entry(all, thread, ts, until, link ? pause_for(info, peer) : PAUSE_UNSETTLED, link);
-	if (delegation_follows(thread) && !(peer && in_same_process(thread, peer)))
+	if (delegation_follows(thread) && !(peer && process_of(thread) == process_of(peer)))
 		add_wait(model, thread, ts, until);
 }
 
-void delegation_doubt(struct model *model, const struct thread *thread)
+void delegation_doubt(struct model *model, const struct thread_history *thread)
 {
-	if (thread->history.has_begun)
+	if (thread->has_begun)
 		model->delegation->doubtful_until = model->now;
 }
 
-void delegation_forget(struct model *model, const struct thread *thread)
+void delegation_forget(struct model *model, const struct thread_history *thread)
 {
-	struct thread **recent = &model->delegation->threads[thread->row.id % RECENT_THREADS];
+	struct thread_history **recent =
+		&model->delegation->threads[thread->row->id % RECENT_THREADS];
 
 	*recent = *recent == thread ? NULL : *recent;
 }

@@ -23,8 +23,9 @@ struct model_setup {
 	struct floors floors;
 	struct cause_setup causes[MAX_CAUSES + 1]; /* by id; unused ones are all zeros */
 	int64_t digest;                            /* a store with another one is built again */
+	struct tracker *first;                     /* one that runs before all others, or NULL */
+	bool starts_late; /* the trace has earlier events, which the model is not given */
 
-	/* Adds to the finished store at `path` what would be slow to work out later. May be NULL.
-	 */
+	/* Adds to the finished store at `path` what would be slow to work out later. */
 	bool (*conclude)(const char *path, GError **error);
 };

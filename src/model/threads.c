@@ -50,6 +50,7 @@ static struct thread *create(struct model *model, struct machine *machine, int64
 	thread->lane =
 		(struct lane_builder){ .id = lane_id(LANE_THREAD, thread->row.id), .end = ts };
 	thread->now = (struct interval_info){ STATE_UNKNOWN, EVIDENCE_UNKNOWN, .cpu = NO_CPU };
+	thread->history = (struct thread_history){ &thread->row, &thread->lane, &thread->now };
 	thread->last_out = NONE;
 	thread->is_dirty = true;
 	g_hash_table_add(model->live, thread);
@@ -153,7 +154,7 @@ void thread_set_pid(struct model *model, struct thread *thread, int64_t pid, enu
 	if (pid < 0 || evidence >= thread->row.pid_evidence)
 		return;
 	if (pid != thread->row.pid && !is_kernel_thread(thread))
-		delegation_doubt(model, thread);
+		delegation_doubt(model, &thread->history);
 	thread->row.pid = pid;
 	thread->row.pid_evidence = evidence;
 	thread->is_dirty = true;
@@ -196,7 +197,7 @@ void thread_save(struct model *model, struct thread *thread, int64_t ts, bool is
 		if (is_final) {
 			thread_put(model, thread, &thread->now, ts);
 			stalls_flush(model->writer, &thread->stalls);
-			delegation_flush(model, thread);
+			delegation_flush(model, &thread->history);
 		} else {
 			CALL_HOOKS(model, life, model, thread, LIFE_SAVED, ts);
 		}
@@ -248,7 +249,7 @@ void thread_free(struct model *model, struct thread *thread)
 		return;
 	CALL_HOOKS(model, life, model, thread, LIFE_FREED, model->now);
 	bytes_clear(&thread->lane.chunk);
-	delegation_forget(model, thread);
+	delegation_forget(model, &thread->history);
 	g_free(thread->stalls);
 	g_free(thread);
 }

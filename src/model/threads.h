@@ -222,7 +222,7 @@ static inline void thread_put(struct model *model, struct thread *thread,
 	if (G_UNLIKELY(info->blame.cause))
 		thread_sum_stall(model, thread, info, until);
 	if (!info_is_running(info) && until > thread->lane.end)
-		delegation_pause(model, thread, info, until);
+		delegation_pause(model, &thread->history, info, until);
 	writer_interval(model->writer, &thread->lane, info, until);
 }
 

@@ -163,8 +163,8 @@ static void on_exec(const struct current_event *ev)
 	thread->row.program = writer_slice(ev->model->writer, program);
 	thread->program = slice_intern(program);
 	thread->has_executed = true;
-	if (!delegation_follows(thread))
-		delegation_doubt(ev->model, thread);
+	if (!delegation_follows(&thread->history))
+		delegation_doubt(ev->model, &thread->history);
 	thread->row.flags &= ~THREAD_KERNEL;
 	thread->is_dirty = true;
 	thread_set_pid(ev->model, thread, tid, EVIDENCE_SEEN);

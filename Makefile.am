@@ -695,6 +695,8 @@ libttop_a_SOURCES = \
 	src/report/svg.h \
 	src/report/template.c \
 	src/report/template.h \
+	src/report/tracer_words.c \
+	src/report/tracer_words.h \
 	src/report/why.c \
 	src/report/why.h \
 	src/report/why_row.c \

@@ -173,11 +173,12 @@ static void print_finding(struct store *store, const struct finding *finding, in
 }
 
 /* Without a problem, it matters what the trace could have shown. */
-static void print_verdict(const struct catalog *catalog, const int counts[2])
+static void print_verdict(struct store *store, const int counts[2])
 {
+	const struct catalog *catalog = store->catalog;
 	g_autofree char *none = findings_none_text(catalog);
 	g_autofree char *checked = doctor_checked(catalog);
-	g_autofree char *unchecked = doctor_unchecked(catalog);
+	g_autofree char *unchecked = doctor_unchecked(store);
 	int problems = counts[SEVERITY_PROBLEM], notes = counts[SEVERITY_NOTE];
 
 	if (!problems && !notes)
@@ -206,7 +207,7 @@ bool print_findings(const struct invocation *call, struct workspace *space, GErr
 	}
 	if (!cursor_close(cursor, error))
 		return false;
-	print_verdict(space->store->catalog, counts);
+	print_verdict(space->store, counts);
 	return true;
 }
 
@@ -241,7 +242,7 @@ void print_overview(struct workspace *space)
 		print_finding(space->store, finding, (int)i + 1);
 		counts[finding->severity]++;
 	}
-	print_verdict(space->store->catalog, counts);
+	print_verdict(space->store, counts);
 	fputs(overview->story->len ? "\n" : "", stdout);
 	print_explanation(FORMAT_TEXT, space->store, overview->story);
 	if (overview->programs->len && putchar('\n'))

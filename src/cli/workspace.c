@@ -210,7 +210,7 @@ bool with_workspace(const struct invocation *call, const char *const *sources, w
 
 void warn_of_needs(const struct workspace *space, const struct table *table)
 {
-	g_autofree char *advice = doctor_explain_table(space->store->catalog, table);
+	g_autofree char *advice = doctor_explain_table(space->store, table);
 
 	if (advice)
 		complain("%s", g_strdelimit(advice, "\n", ' '));

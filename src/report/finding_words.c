@@ -8,6 +8,7 @@
 #include "report/priority_words.h"
 #include "report/provisional.h"
 #include "report/template.h"
+#include "report/tracer_words.h"
 
 #define WHO "{victim}[ ({real_time})]"
 #define BECAUSE ", [{mostly} ]because {part}{repeats}"
@@ -111,7 +112,8 @@ static void put_loss(GString *out, struct store *store, const struct finding *fi
 		g_string_append_printf(out, ", so %s of the streams' time is in doubt",
 				       format_duration(finding->total).text);
 	if (finding->worst.proof == GAP_LOST)
-		g_string_append(out, "; record with a greater --subbuf-size");
+		g_string_append_printf(out, "; record with a greater %s",
+				       tracer_words(store)->buffer);
 }
 
 /* The culprit stands for all threads of its name that were alive at the worst moment. */

@@ -109,7 +109,7 @@ static void put_limits(struct document doc, struct store *store)
 {
 	g_autoptr(GPtrArray) warnings = info_warnings(store);
 	g_autofree char *checked = doctor_checked(store->catalog);
-	g_autofree char *unchecked = doctor_unchecked(store->catalog);
+	g_autofree char *unchecked = doctor_unchecked(store);
 
 	document_heading(doc, 2, "What the trace can tell");
 	for (guint i = 0; i < warnings->len; i++)

@@ -171,18 +171,6 @@ static void add_notes(GString *out, struct store *store)
 			     text_plural(note->count), store_string_or(store, note->text, ""));
 }
 
-static void add_needs(GString *out, const struct catalog *catalog)
-{
-	g_autoptr(GString) lines = g_string_new(NULL);
-
-	doctor_list(lines, catalog);
-	if (lines->len)
-		g_string_append_printf(out,
-				       "\nThis trace cannot answer the following. Record "
-				       "with 'lttng enable-event -k' and:\n%s",
-				       lines->str);
-}
-
 char *info_text(struct store *store)
 {
 	GString *out = g_string_new(NULL);
@@ -194,7 +182,7 @@ char *info_text(struct store *store)
 	add_gaps(out, store, GAP_LOST);
 	add_gaps(out, store, GAP_UNRECORDED);
 	add_notes(out, store);
-	add_needs(out, store->catalog);
+	doctor_list(out, store);
 	return g_string_free(out, FALSE);
 }
 

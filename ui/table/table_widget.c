@@ -290,7 +290,7 @@ static void choose_columns(struct table_widget *widget)
 static void say_why_empty(const struct table_widget *widget, struct canvas canvas)
 {
 	const struct table_query *query = &widget->query;
-	g_autofree char *advice = doctor_explain_table(ui_catalog(widget->ui), query->table);
+	g_autofree char *advice = doctor_explain_table(widget->ui->store, query->table);
 	bool is_narrowed =
 		query->where || query->text || query->scan.threads || query->scan.to < FOREVER;
 	const char *text = advice        ? advice

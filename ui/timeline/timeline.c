@@ -330,7 +330,7 @@ static char *advice_for(const struct timeline *timeline)
 	return catalog->trace.recorded == RECORDED_MESSAGES ||
 			       catalog->trace.recorded & RECORDED_SPANS
 		       ? g_strdup("")
-		       : doctor_explain(catalog, RECORDED_SWITCHES);
+		       : doctor_explain(timeline->view.ui->store, RECORDED_SWITCHES);
 }
 
 static int wanted_height(struct view *view)

@@ -162,7 +162,7 @@ static void draw(struct view *view, struct canvas canvas)
 	int y = 0;
 
 	if (!row_count(own)) {
-		g_autofree char *advice = doctor_explain(ui_catalog(view->ui), RECORDED_SWITCHES);
+		g_autofree char *advice = doctor_explain(view->ui->store, RECORDED_SWITCHES);
 
 		draw_notice(canvas, advice       ? advice
 				    : own->shown ? "No process did anything in this range."

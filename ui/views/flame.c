@@ -154,7 +154,7 @@ static void draw(struct view *view, struct canvas canvas)
 	const struct catalog *catalog = ui_catalog(view->ui);
 	g_autofree char *advice = catalog->trace.recorded & RECORDED_STACKS
 					  ? NULL
-					  : doctor_explain(catalog, RECORDED_CALLS);
+					  : doctor_explain(view->ui->store, RECORDED_CALLS);
 
 	if (node_at(own, 0) && weight_of(own, own->root) > 0)
 		draw_graph(own, canvas);

@@ -815,12 +815,13 @@ TEST_LOG_DRIVER = $(LOG_DRIVER)
 TEST_LOG_COMPILER = env --default-signal bash
 AM_TESTS_ENVIRONMENT = TTOP_BUILD='$(abs_builddir)'; export TTOP_BUILD;
 TESTS = $(UNIT_TESTS) $(SHELL_TESTS)
-check_PROGRAMS = tests/support/mktrace $(UNIT_TESTS)
+check_PROGRAMS = tests/support/mktrace tests/support/summaries $(UNIT_TESTS)
 EXTRA_PROGRAMS =
 UNIT_TESTS =
 
 RECORDER = tests/support/recorder.c tests/support/recorder.h
 tests_support_mktrace_SOURCES = tests/support/mktrace.c $(RECORDER)
+tests_support_summaries_SOURCES = tests/support/summaries.c
 
 SHELL_TESTS = \
 	tests/causes/cpu.test \
@@ -852,6 +853,7 @@ SHELL_TESTS = \
 	tests/cli/overview.test \
 	tests/cli/path.test \
 	tests/cli/provisional.test \
+	tests/cli/summaries.test \
 	tests/cli/readers.test \
 	tests/cli/record.test \
 	tests/cli/release.test \

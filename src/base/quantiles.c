@@ -3,6 +3,7 @@
 #include <math.h>
 
 #define MAX_EXACT 512
+#define FEW 8
 
 static int64_t *octave_counts(struct buckets *buckets, bool is_negative, int octave)
 {
@@ -49,8 +50,9 @@ void quantiles_keep(struct quantiles *quantiles, int64_t value)
 		add_to_bucket(quantiles->buckets, value);
 		return;
 	}
-	if (!(count & (count - 1)))
-		quantiles->values = g_renew(int64_t, quantiles->values, (size_t)MAX(count * 2, 1));
+	if (!count || (count >= FEW && !(count & (count - 1))))
+		quantiles->values =
+			g_renew(int64_t, quantiles->values, (size_t)MAX(count * 2, FEW));
 	quantiles->values[count] = value;
 }
 
@@ -116,7 +118,7 @@ void quantiles_encode(struct quantiles *quantiles, struct bytes *out)
 {
 	bytes_varint(out, (uint64_t)quantiles->count);
 	if (!quantiles->buckets) {
-		if (quantiles->count)
+		if (quantiles->count > 1)
 			qsort(quantiles->values, (size_t)quantiles->count, sizeof(int64_t),
 			      compare_values);
 		for (int64_t i = 0; i < quantiles->count; i++)

@@ -91,3 +91,12 @@ static inline bool starts_with_word(const char *text, const char *list)
 			return true;
 	return false;
 }
+
+/*
+ * As g_str_has_prefix(), for what runs at each event: most texts are told apart without a call.
+ * `prefix` has two characters or more.
+ */
+static inline bool starts_with(const char *text, const char *prefix)
+{
+	return text[0] == prefix[0] && text[1] == prefix[1] && g_str_has_prefix(text, prefix);
+}

@@ -4,6 +4,9 @@
 
 #define HEADS_BYTES ((size_t)384 << 10)
 #define GUESSED_CPUS 16
+#define BATCH 64
+/* The buffer was last read by another core, so its lines are asked for this far ahead. */
+#define LEAD 512
 
 /* What is staged begins with this. The heads follow. */
 struct staged_block {
@@ -71,10 +74,39 @@ static NEVER_INLINE uint32_t add_head(struct block_builder *builder, const struc
 		event->skew, event->class->id,    thread,
 		event->size, (int16_t)event->cpu, (uint16_t)++builder->heads
 	};
+	__builtin_prefetch((uint8_t *)head + LEAD, 1);
 	memcpy(head + 1, event->data, event->size);
 	builder->staged.len += size;
 	builder->threads |= UINT64_C(1) << thread % 64;
 	return (uint32_t)offset;
+}
+
+/* Each loop does one step for all, so that the processor can await several misses at once. */
+static void add_batch(struct block_builder *builder, const struct event *events,
+		      const uint32_t *threads, size_t count)
+{
+	struct staged_block *block = (void *)builder->staged.data;
+	uint16_t hashes[BATCH];
+
+	for (size_t i = 0, at = builder->count; i < count; i++, at++) {
+		hashes[i] = (uint16_t)hash_event(&events[i], threads[i]);
+		__builtin_prefetch((const uint8_t *)block + builder->recent[hashes[i]]);
+		__builtin_prefetch(block->times + at + BATCH, 1);
+		block->times[at] = events[i].ts;
+	}
+	for (size_t i = 0, at = builder->count; i < count; i++, at++) {
+		uint32_t *last = &builder->recent[hashes[i]];
+		const struct staged_head *head = (const void *)((const uint8_t *)block + *last);
+
+		if (*last && repeats(&events[i], threads[i], head)) {
+			block->picks[at] = head->pick;
+			continue;
+		}
+		block->picks[at] = 0;
+		*last = add_head(builder, &events[i], threads[i]);
+		block = (void *)builder->staged.data;
+	}
+	builder->count += (uint32_t)count;
 }
 
 NEVER_INLINE size_t block_add(struct block_builder *builder, const struct event *events,
@@ -86,24 +118,8 @@ NEVER_INLINE size_t block_add(struct block_builder *builder, const struct event 
 				     sizeof(struct staged_block));
 	if (builder->staged.len >= sizeof(struct staged_block) + HEADS_BYTES)
 		return 0;
-	count = MIN(count, BLOCK_EVENTS - builder->count);
-
-	struct staged_block *block = (void *)builder->staged.data;
-
-	for (size_t i = 0, at = builder->count; i < count; i++, at++) {
-		uint32_t *last = &builder->recent[hash_event(&events[i], threads[i])];
-		const struct staged_head *head = (const void *)((const uint8_t *)block + *last);
-
-		block->times[at] = events[i].ts;
-		if (*last && repeats(&events[i], threads[i], head)) {
-			block->picks[at] = head->pick;
-			continue;
-		}
-		block->picks[at] = 0;
-		*last = add_head(builder, &events[i], threads[i]);
-		block = (void *)builder->staged.data;
-	}
-	builder->count += (uint32_t)count;
+	count = MIN(MIN(count, BATCH), BLOCK_EVENTS - builder->count);
+	add_batch(builder, events, threads, count);
 	return count;
 }
 
@@ -170,6 +186,7 @@ static void list_heads(const struct staged_block *block, uint64_t *columns)
 	const size_t count = block->heads;
 
 	for (size_t i = 0; i < count; i++, head = head_after(head)) {
+		__builtin_prefetch((const uint8_t *)head + LEAD);
 		columns[HEAD_CLASS * count + i] = head->class;
 		columns[HEAD_CPU * count + i] = (uint32_t)(head->cpu + 1);
 		columns[HEAD_THREAD * count + i] = head->thread;

@@ -32,7 +32,7 @@ struct block_builder {
 };
 
 /*
- * Adds as many of the events as the block has room for, and returns that count. It is 0 only if the
+ * Adds the first few of the events, and returns that count. It is 0 only if the
  * block is full. `threads` has the model's id for the thread of each event, or 0.
  */
 size_t block_add(struct block_builder *builder, const struct event *events, const uint32_t *threads,

@@ -1,6 +1,6 @@
 #include "model/delegation.h"
 
-#define ENTRIES (1 << 15)
+#define ENTRIES (1 << 14)
 #define RECENT_THREADS 4096
 #define MOST_DEPTH 64
 /* path.c looks only so far back for the start of a relay's run. */
@@ -63,6 +63,7 @@ static uint64_t add_entry(struct delegation *all, struct thread_history *thread,
 							 distance(number, thread->last),
 							 distance(number, peer),
 							 pause };
+	__builtin_prefetch(&all->entries[(number + 8) % ENTRIES], 1);
 	all->allowance = MIN(all->allowance + STEPS_PER_ENTRY, (int64_t)STEPS_PER_ENTRY * ENTRIES);
 	thread->runs_from = end;
 	return thread->last = number;
@@ -102,63 +103,69 @@ static NEVER_INLINE void begin(struct delegation *all, struct thread_history *th
 		  parent);
 }
 
-/* One visit to a thread, over [from, to). */
-struct frame {
-	int64_t from, to;
-	int64_t woke_at; /* its own waits are followed only if they end before this */
-	bool is_relay;
-	int depth;
-};
-
 struct walk {
 	struct delegation *all;
 	int64_t process, running;
+	int depth;
 };
 
-static bool walk_back(struct walk *walk, uint64_t number, struct frame frame);
-
-/* NOLINTNEXTLINE(misc-no-recursion): MOST_DEPTH bounds it. */
-static inline bool follow(struct walk *walk, uint64_t number, struct frame frame)
+/* Adds the run of an entry, as far as it lies in [from, to). */
+static inline void add_run(struct walk *walk, const struct entry *entry, int64_t from, int64_t to)
 {
-	const struct entry *entry = &walk->all->entries[number % ENTRIES];
-	bool is_unborn = entry->pause == PAUSE_UNBORN;
-	struct frame inner = { MAX(entry->ts, frame.from), MIN(entry->end, frame.to),
-			       is_unborn ? MIN(frame.woke_at, entry->end + 1) : entry->end,
-			       entry->pause == PAUSE_RELAYED, frame.depth + 1 };
-
-	if (inner.from >= inner.to)
-		return true;
-	if (entry->pause == PAUSE_UNSETTLED || frame.depth == MOST_DEPTH)
-		return false;
-	return (!is_unborn && entry->end >= frame.woke_at) ||
-	       walk_back(walk, number - entry->peer, inner);
+	if (entry->process != walk->process)
+		walk->running += MAX(MIN(entry->ts, to) - MAX(entry->runs_from, from), 0);
 }
 
-/* False if the history does not settle it. */
-/* NOLINTNEXTLINE(misc-no-recursion) */
-static bool walk_back(struct walk *walk, uint64_t number, struct frame frame)
+/* NULL if it is too old, or if too many steps were taken lately. */
+static inline const struct entry *visit(struct delegation *all, uint64_t number)
 {
-	struct delegation *all = walk->all;
+	if (all->count - number >= ENTRIES || !all->allowance)
+		return NULL;
+	all->allowance--;
+	return &all->entries[number % ENTRIES];
+}
 
-	for (int steps = 0; all->count - number < ENTRIES && --all->allowance > 0; steps++) {
-		const struct entry *entry = &all->entries[number % ENTRIES];
+/* A relay's part is its last run. Each of these is false if the history does not settle it. */
+static bool walk_relay(struct walk *walk, uint64_t number, int64_t from, int64_t to)
+{
+	const struct entry *entry;
 
-		if (entry->end <= frame.from)
+	for (int steps = 0; steps < MOST_RELAY_ENTRIES && (entry = visit(walk->all, number));
+	     steps++) {
+		if (entry->pause != PAUSE_OTHER)
 			return true;
-		if (frame.is_relay && (entry->pause != PAUSE_OTHER || steps > MOST_RELAY_ENTRIES))
-			return entry->pause != PAUSE_OTHER;
-		if (entry->pause > PAUSE_WAIT && !follow(walk, number, frame))
-			return false;
-		if (entry->process != walk->process)
-			walk->running += MAX(
-				MIN(entry->ts, frame.to) - MAX(entry->runs_from, frame.from), 0);
-		if (entry->runs_from <= frame.from || !entry->previous)
+		add_run(walk, entry, from, to);
+		if (entry->runs_from <= from || !entry->previous)
 			return true;
-		if (entry->previous == ENTRIES)
-			break;
 		number -= entry->previous;
 	}
-	all->allowance = MAX(all->allowance, 0);
+	return false;
+}
+
+/* A thread's part of [from, to). Its own waits are followed only if they end before `woke_at`. */
+/* NOLINTNEXTLINE(misc-no-recursion): MOST_DEPTH bounds it. */
+static bool walk_back(struct walk *walk, uint64_t number, int64_t from, int64_t to, int64_t woke_at)
+{
+	for (const struct entry *entry; (entry = visit(walk->all, number));
+	     number -= entry->previous) {
+		int64_t start = MAX(entry->ts, from), end = MIN(entry->end, to);
+		bool is_unborn = entry->pause == PAUSE_UNBORN;
+
+		if (entry->pause > PAUSE_WAIT && start < end &&
+		    (is_unborn || entry->end < woke_at)) {
+			if (entry->pause == PAUSE_UNSETTLED || walk->depth++ == MOST_DEPTH ||
+			    !(entry->pause == PAUSE_RELAYED
+				      ? walk_relay(walk, number - entry->peer, start, end)
+				      : walk_back(walk, number - entry->peer, start, end,
+						  is_unborn ? MIN(woke_at, entry->end + 1)
+							    : entry->end)))
+				return false;
+			walk->depth--;
+		}
+		add_run(walk, entry, from, to);
+		if (entry->runs_from <= from || !entry->previous)
+			return true;
+	}
 	return false;
 }
 
@@ -175,7 +182,7 @@ void delegation_flush(struct model *model, struct thread_history *thread)
 static void add_wait(struct model *model, struct thread_history *thread, int64_t ts, int64_t end)
 {
 	struct walk walk = { model->delegation, process_of(thread) };
-	bool is_settled = follow(&walk, thread->last, (struct frame){ ts, end, INT64_MAX });
+	bool is_settled = walk_back(&walk, thread->last, ts, end, INT64_MAX);
 
 	if (is_settled != (thread->sum.running != NONE) || model->event_count >= thread->sum_due)
 		delegation_flush(model, thread);

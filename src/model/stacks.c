@@ -119,7 +119,7 @@ uint32_t stack_of_event(const struct current_event *ev)
 {
 	struct frames frames;
 
-	return read_stack(ev, &frames);
+	return contexts_have_stack(&ev->binding->contexts) ? read_stack(ev, &frames) : 0;
 }
 
 static const struct kernel_stack *kernel_stack_of(const struct model *model,

@@ -205,6 +205,17 @@ static inline void thread_name(struct model *model, struct thread *thread, struc
 		thread_rename(model, thread, name);
 }
 
+/* The same from a field of the event in hand. Most tracers copy the kernel's whole array. */
+static inline void thread_name_by(const struct current_event *ev, struct thread *thread,
+				  size_t field)
+{
+	const struct field *name = get_field(ev, field);
+
+	if (!name || name->variable || name->size != COMM_SIZE ||
+	    memcmp(thread->comm, event_at(ev->event, name), COMM_SIZE) != 0)
+		thread_name(ev->model, thread, get_text(ev, field));
+}
+
 /* What was seen replaces what was inferred, never the reverse. */
 void thread_set_pid(struct model *model, struct thread *thread, int64_t pid,
 		    enum evidence evidence);

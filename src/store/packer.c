@@ -39,15 +39,13 @@ void packer_clear(struct packer *packer)
 	bytes_clear(&packer->packed);
 }
 
-static struct chunk_row describe(const struct task *task)
+static void note_records(void *data, const int64_t *records, size_t count)
 {
-	struct chunk_row row = { .id = task->blob,
-				 .series = task->series,
-				 .first_ts = INT64_MAX,
-				 .stretch = task->row.stretch };
+	struct task *task = data;
+	struct chunk_row row = task->row;
 
-	for (size_t at = 0; at < task->data.len; at += series_size(task->series), row.count++) {
-		const struct head *head = (const void *)(task->data.data + at);
+	for (size_t i = 0, width = series_width(task->series); i < count; i++) {
+		const struct head *head = (const void *)(records + i * width);
 
 		row.first_ts = MIN(row.first_ts, head->ts);
 		row.last_ts = MAX(row.last_ts, head->ts);
@@ -55,7 +53,19 @@ static struct chunk_row describe(const struct task *task)
 		row.longest = MAX(row.longest, head->dur);
 		row.threads |= thread_bit(head->thread);
 	}
-	return row;
+	task->row = row;
+	if (task->summariser)
+		summariser_add(task->summariser, records, count, &row);
+}
+
+static void encode_records(struct packer *packer, struct task *task)
+{
+	size_t count = task->data.len / series_size(task->series);
+
+	task->row = (struct chunk_row){ task->blob, task->series, (int64_t)count,
+					.first_ts = INT64_MAX, .stretch = task->row.stretch };
+	records_encode(task->series, (const void *)task->data.data, count, &packer->encoded,
+		       (struct record_visitor){ note_records, task });
 }
 
 /* Appends one frame. */
@@ -88,13 +98,7 @@ void packer_pack(struct packer *packer, struct task *task)
 	if (task->kind == TASK_EVENTS) {
 		block_encode(&task->data, &packer->encoded);
 	} else if (task->kind == TASK_RECORDS) {
-		const int64_t *records = (const void *)task->data.data;
-
-		records_encode(task->series, records, task->data.len / series_size(task->series),
-			       &packer->encoded);
-		task->row = describe(task);
-		if (task->summariser)
-			summariser_add(task->summariser, records, &task->row);
+		encode_records(packer, task);
 	} else if (task->kind == TASK_BLOB) {
 		bytes_append(&packer->encoded.data, task->data.data, task->data.len);
 	} else {

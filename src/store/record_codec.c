@@ -17,6 +17,7 @@
 #define MOST_EVENTS_PER_CALL 16
 /* So many CPUs and threads are told apart in a chunk of switches. */
 #define REMEMBERED 256
+#define VISITED_AT_ONCE 64
 
 static const struct layout {
 	size_t first_trait;
@@ -131,6 +132,7 @@ static bool calls_are_dense(const struct syscall_record *calls, size_t count)
 struct transposed {
 	size_t count, sets;
 	bool uses_events;
+	struct record_visitor visitor;
 	const int64_t **firsts; /* the first record with each set of traits */
 	uint64_t *columns; /* one for each slot before the traits; the thread's has the picks */
 };
@@ -146,7 +148,7 @@ static ALWAYS_INLINE uint64_t pick_for(enum series series, const int64_t *record
 
 #pragma GCC unroll 16
 	for (size_t slot = first; slot < width; slot++)
-		hash = hash * 9 + (uint64_t)record[slot];
+		hash += (uint64_t)record[slot] << (slot - first + 1) * 5 % 59;
 
 	uint16_t *pick = &recent[hash * HASH_FACTOR >> (64 - RECENT_BITS)];
 
@@ -201,7 +203,8 @@ static ALWAYS_INLINE void transpose_as(enum series series, const int64_t *record
 	uint64_t *columns = out->columns;
 
 	for (size_t i = 0; i < count; i++, record += width) {
-		__builtin_prefetch(record + 8 * width);
+		for (size_t line = 0; line < width; line += 8)
+			__builtin_prefetch(record + 16 * width + line);
 		columns[SLOT_THREAD * COLUMN_ROOM + i] = pick_for(series, record, recent, out);
 		reduce(series, record, values, previous, out->uses_events, &last);
 #pragma GCC unroll 16
@@ -212,6 +215,9 @@ static ALWAYS_INLINE void transpose_as(enum series series, const int64_t *record
 			if (is_rising(layout, slot))
 				previous[slot] = values[slot];
 		}
+		if (((i + 1) % VISITED_AT_ONCE == 0 || i + 1 == count) && out->visitor.visit)
+			out->visitor.visit(out->visitor.data, record - i % VISITED_AT_ONCE * width,
+					   i % VISITED_AT_ONCE + 1);
 	}
 }
 
@@ -237,15 +243,20 @@ static void encode_column(struct parts *out, const uint64_t *codes, size_t count
 		numbers_encode(out, codes + rises, count - rises);
 }
 
-void records_encode(enum series series, const int64_t *records, size_t count, struct parts *out)
+void records_encode(enum series series, const int64_t *records, size_t count, struct parts *out,
+		    struct record_visitor visitor)
 {
 	const struct layout *layout = &layouts[series];
 	g_autofree const int64_t **firsts = g_new(const int64_t *, count);
 	g_autofree uint64_t *columns = g_new(uint64_t, layout->first_trait * COLUMN_ROOM);
-	struct transposed all = { count, 0,
-				  series == SERIES_SYSCALLS &&
-					  calls_are_dense((const void *)records, count),
-				  firsts, columns };
+	struct transposed all = {
+		count,
+		0,
+		series == SERIES_SYSCALLS && calls_are_dense((const void *)records, count),
+		visitor,
+		firsts,
+		columns
+	};
 	uint64_t *spare = columns + SLOT_THREAD * COLUMN_ROOM;
 
 	g_assert(count && count <= CHUNK_RECORDS);

@@ -4,8 +4,15 @@
 #include "base/parts.h"
 #include "store/records.h"
 
+/* Is given the records a few at a time, while they are in the nearest cache. */
+struct record_visitor {
+	void (*visit)(void *data, const int64_t *records, size_t count); /* may be NULL */
+	void *data;
+};
+
 /* Appends `count` records, one column after another, so that readers can skip columns. */
-void records_encode(enum series series, const int64_t *records, size_t count, struct parts *out);
+void records_encode(enum series series, const int64_t *records, size_t count, struct parts *out,
+		    struct record_visitor visitor);
 
 /* Syscalls may leave their times to their events. */
 struct event_times {

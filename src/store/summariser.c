@@ -114,7 +114,7 @@ static inline bool is_plain_call(const struct syscall_record *call)
 
 /* Each kind gets a copy of this, whose loops the compiler unrolls. */
 static ALWAYS_INLINE void add_records(struct summariser *summariser, enum summary_id id,
-				      const int64_t *record, int64_t count)
+				      const int64_t *record, size_t count)
 {
 	const struct summary_kind *kind = &summary_kinds[id];
 	struct groups *groups = &summariser->kinds[id];
@@ -151,7 +151,7 @@ static ALWAYS_INLINE void add_records(struct summariser *summariser, enum summar
 	}
 }
 
-void summariser_add(struct summariser *summariser, const int64_t *records,
+void summariser_add(struct summariser *summariser, const int64_t *records, size_t count,
 		    const struct chunk_row *chunk)
 {
 	struct summary_row *row = &summariser->row;
@@ -161,7 +161,7 @@ void summariser_add(struct summariser *summariser, const int64_t *records,
 	row->end = MAX(row->end, chunk->end);
 #pragma GCC unroll 8
 	for (enum summary_id kind = 0; kind < SUMMARY_KINDS; kind++)
-		add_records(summariser, kind, records, chunk->count);
+		add_records(summariser, kind, records, count);
 	g_mutex_unlock(&summariser->lock);
 }
 

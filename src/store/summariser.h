@@ -20,8 +20,9 @@ struct summariser;
 /* NULL if the series has no summaries. */
 struct summariser *summariser_new(enum series series, int64_t stretch);
 
-/* Several threads may call this at once, and the order makes no difference. */
-void summariser_add(struct summariser *summariser, const int64_t *records,
+/* Adds some of a chunk's records. Several threads may call this at once, and the order makes no
+ * difference. */
+void summariser_add(struct summariser *summariser, const int64_t *records, size_t count,
 		    const struct chunk_row *chunk);
 
 /* Appends one summary, and fills its row but for the id. False if there is none of that kind. */

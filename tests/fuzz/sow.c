@@ -47,7 +47,7 @@ static void sow_records_and_lane(const char *corpus)
 	for (size_t i = 0; i < G_N_ELEMENTS(records); i++)
 		records[i] = (int64_t)(i * i);
 	bytes_append(&chunk.data, (uint8_t[]){ CHUNK_OF_RECORDS, 0, 2, 0x7f }, 4);
-	records_encode(SERIES_SYSCALLS, records, 3, &chunk);
+	records_encode(SERIES_SYSCALLS, records, 3, &chunk, (struct record_visitor){ 0 });
 	save(corpus, "chunks", &chunk.data);
 	bytes_clear(&chunk.data);
 	for (uint8_t i = 0; i < (uint8_t)STATE_COUNT; i++)

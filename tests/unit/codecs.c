@@ -176,7 +176,7 @@ static void check_records(enum series series, size_t count, uint64_t slots)
 
 	if (series == SERIES_SYSCALLS)
 		fit_calls((void *)want, count);
-	records_encode(series, want, count, &chunk);
+	records_encode(series, want, count, &chunk, (struct record_visitor){ 0 });
 	struct scanner whole = scanner_over(chunk.data.data, chunk.data.len);
 	struct scanner cut = scanner_over(chunk.data.data, draw_below(chunk.data.len));
 

@@ -20,6 +20,7 @@ struct descriptors {
 	struct descriptors *origin;
 	struct file *cwd;
 	struct machine *machine;
+	guint last_used; /* a place in `slots`, as a hint */
 };
 
 struct machine_files {
@@ -222,7 +223,11 @@ struct file *descriptor_get(struct model *model, struct descriptors *table, int6
 
 	if (fd < 0 || fd > MAX_FD)
 		return NULL;
-	const struct slot *slot = find(table, fd, &index);
+	/* A thread mostly uses the descriptor that it used last. */
+	if (table->last_used < table->slots->len && slot_at(table, table->last_used)->fd == fd)
+		return slot_at(table, table->last_used)->file;
+
+	const struct slot *slot = find(table, fd, &table->last_used);
 
 	if (slot || (slot = find(table->origin, fd, &index)))
 		return slot->file;

@@ -68,7 +68,7 @@ static void choose_side(const struct thread *thread, const struct file *file, bo
 static bool is_pipe(const struct file *file)
 {
 	return file && file->type != FILE_SOCKET &&
-	       !(file->path && g_str_has_prefix(file->path, "anon_inode:"));
+	       !(file->path && starts_with(file->path, "anon_inode:"));
 }
 
 static void follow(const struct current_event *ev, struct file *file, bool is_write)

@@ -140,7 +140,7 @@ static void on_write(const struct current_event *ev)
 	const struct file_use *use = ev->thread ? files_in_use(ev->thread) : NULL;
 	const char *path = use && use->file ? use->file->path : NULL;
 
-	if (path && g_str_has_prefix(path, MOUNT "/"))
+	if (path && starts_with(path, MOUNT "/"))
 		note_write(ev, path + strlen(MOUNT));
 }
 

@@ -150,7 +150,7 @@ static enum state switch_out(const struct current_event *ev, struct thread *thre
 
 	if (is_idle(thread))
 		return STATE_READY;
-	thread_name(ev->model, thread, get_text(ev, OLD_NAME));
+	thread_name_by(ev, thread, OLD_NAME);
 	thread->row.prio = get_prio(ev, OLD_PRIO);
 	struct outgoing_task task = { thread->comm, thread->is_exiting,
 				      is_recorded(machine, RECORDED_EXITS) };
@@ -169,7 +169,7 @@ static void switch_in(const struct current_event *ev, struct thread *thread,
 {
 	if (is_idle(thread))
 		return;
-	thread_name(ev->model, thread, get_text(ev, NEW_NAME));
+	thread_name_by(ev, thread, NEW_NAME);
 	thread->row.prio = record->prio;
 	waits_end(ev->model, thread, record);
 	running_refresh(ev->model, thread, ev->ts, EVIDENCE_SEEN);

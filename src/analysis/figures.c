@@ -4,6 +4,7 @@
 #include "analysis/pressure.h"
 #include "analysis/thresholds.h"
 #include "analysis/workload.h"
+#include "query/parallel.h"
 #include "store/results.h"
 
 /* A log may reach back long before the trace, and a snapshot's CPUs start at different times. */
@@ -26,8 +27,7 @@ static GArray *follow_workload(struct store *store, const struct figures *figure
 			       struct progress *progress)
 {
 	const struct thread_entry *thread = catalog_thread(store->catalog, figures->head.workload);
-	bool is_wanted =
-		thread && figures->findings && store->catalog->trace.recorded & RECORDED_SWITCHES;
+	bool is_wanted = thread && store->catalog->trace.recorded & RECORDED_SWITCHES;
 
 	for (guint i = 0; is_wanted && i < figures->findings->len; i++)
 		is_wanted = g_array_index(figures->findings, struct finding, i).severity !=
@@ -42,17 +42,34 @@ static GArray *follow_workload(struct store *store, const struct figures *figure
 	return g_array_set_size(parts, MIN(parts->len, STORY_PARTS));
 }
 
+struct work {
+	const struct scan *scan;
+	struct figures figures;
+};
+
+/* The findings take about as long as all else, so each half gets a core. */
+static void work_out_half(struct store *store, int64_t half, void *data)
+{
+	const struct scan *scan = ((struct work *)data)->scan;
+	struct figures *figures = &((struct work *)data)->figures;
+
+	if (half) {
+		figures->findings = findings_of(store, scan);
+		figures->story = follow_workload(store, figures, scan->progress);
+		return;
+	}
+	figures->programs = programs_of(store, scan, &figures->head.tracer_time);
+	figures->trends = trends_of(store, scan, figures->head.from, figures->head.to);
+	figures->spans = span_summaries(store, scan);
+}
+
 static struct figures work_out(struct store *store, const struct scan *scan, bool wants_findings)
 {
-	struct figures figures = { .head.workload = scan->threads ? 0 : workload_of(store) };
+	struct work work = { scan, { .head.workload = scan->threads ? 0 : workload_of(store) } };
 
-	choose_range(&figures.head, store->catalog, scan);
-	figures.programs = programs_of(store, scan, &figures.head.tracer_time);
-	figures.trends = trends_of(store, scan, figures.head.from, figures.head.to);
-	figures.spans = span_summaries(store, scan);
-	figures.findings = wants_findings ? findings_of(store, scan) : NULL;
-	figures.story = follow_workload(store, &figures, scan->progress);
-	return figures;
+	choose_range(&work.figures.head, store->catalog, scan);
+	parallel_for(store, wants_findings ? 2 : 1, work_out_half, &work);
+	return work.figures;
 }
 
 void figures_clear(struct figures *figures)

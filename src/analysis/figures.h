@@ -18,7 +18,7 @@ struct figures {
 		int64_t workload; /* a thread, or 0 */
 	} head;
 	GArray *programs, *trends, *spans; /* see programs_of(), trends_of() and span_summaries() */
-	GArray *findings;                  /* may be NULL if they were not asked for */
+	GArray *findings; /* it and `story` may be NULL unless they were asked for */
 	GArray *story; /* of struct part: the greatest of the workload's path, if findings show no
 			  problem */
 };

@@ -123,8 +123,10 @@ int text_width(const char *safe)
 {
 	int width = 0;
 
+	for (; *safe >= ' ' && *safe <= '~'; safe++)
+		width++;
 	for (; *safe; safe = g_utf8_next_char(safe))
-		width += g_ascii_isprint(*safe) ? 1 : text_char_width(g_utf8_get_char(safe));
+		width += text_char_width(g_utf8_get_char(safe));
 	return width;
 }
 

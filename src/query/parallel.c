@@ -19,7 +19,7 @@ static void *work(void *data)
 	const struct member *member = data;
 	struct parallel_run *team = member->team;
 
-	for (int64_t index; !member->store->error && (index = (int64_t)team->next++) < team->count;)
+	for (int64_t index; (index = (int64_t)team->next++) < team->count;)
 		team->task(member->store, index, team->data);
 	return NULL;
 }
@@ -27,7 +27,8 @@ static void *work(void *data)
 void parallel_for(struct store *store, int64_t count, parallel_task task, void *data)
 {
 	struct parallel_run team = { task, data, count };
-	struct member helper = { &team, store_open(store->path, store->catalog, NULL) };
+	struct member helper = { &team,
+				 count > 1 ? store_open(store->path, store->catalog, NULL) : NULL };
 	GThread *thread = helper.store ? g_thread_try_new("helper", work, &helper, NULL) : NULL;
 
 	work(&(struct member){ &team, store });

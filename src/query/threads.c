@@ -123,6 +123,9 @@ bool resolve_host(struct store *store, const char *name, int64_t *host, GError *
 const struct thread_entry *leader_of(const struct catalog *catalog,
 				     const struct thread_entry *thread)
 {
+	if (thread->pid == thread->tid && !(thread->flags & ENTRY_HAS_FORMER_TID))
+		return thread;
+
 	const struct thread_entry *leader =
 		thread->pid > 0 ? find_thread(catalog, thread->host, thread->pid, thread->ts)
 				: NULL;

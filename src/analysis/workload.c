@@ -12,6 +12,7 @@
 
 struct process {
 	int64_t own, whole; /* CPU time: of its threads, and with the children born in the trace */
+	int64_t longest;    /* the greatest life among those children, but for the tracer's */
 	int32_t parent;     /* 0 unless it was born in the trace */
 	int32_t busiest_child;
 	bool runs_tracer; /* it is the tracer, or the shell from which that was run */
@@ -48,6 +49,9 @@ static void sum_up(struct store *store, struct process *all, int64_t count)
 		if (!above || !(thread->flags & THREAD_FORKED))
 			continue;
 		all[id].parent = above->id;
+		if (!is_tracer(store, thread))
+			all[above->id].longest =
+				MAX(all[above->id].longest, life_of(catalog, thread));
 		if (above->flags & THREAD_FORKED)
 			all[above->id].whole += all[id].whole;
 		if (all[id].whole > all[all[above->id].busiest_child].whole)
@@ -66,6 +70,24 @@ static int64_t unwrap(const struct catalog *catalog, const struct process *all, 
 	return id;
 }
 
+/*
+ * Of the commands that the tracer's shell ran, the longest is the one that the recording waited
+ * for, even if that is a sleep. Those that are brief beside it only prepare or tidy up.
+ */
+static double weight_of(const struct catalog *catalog, const struct process *all, int64_t id)
+{
+	const struct process *parent = &all[all[id].parent];
+	double life = (double)life_of(catalog, catalog_thread(catalog, id));
+	double share = life / (double)MAX(catalog->trace.until, 1);
+
+	if (!all[id].parent)
+		return 1;
+	if (parent->runs_tracer)
+		return 1 + TRACED_WEIGHT * share * life / (double)MAX(parent->longest, 1);
+	/* With no CPU times to weigh, any child would beat the command that was traced. */
+	return catalog->trace.recorded & RECORDED_SWITCHES ? 1 + STARTED_WEIGHT * share : 1;
+}
+
 int64_t workload_of(struct store *store)
 {
 	const struct catalog *catalog = store->catalog;
@@ -75,11 +97,7 @@ int64_t workload_of(struct store *store)
 
 	sum_up(store, all, count);
 	for (int64_t id = 1; id <= count; id++) {
-		double share = (double)life_of(catalog, catalog_thread(catalog, id)) /
-			       (double)MAX(catalog->trace.until, 1);
-		double weight = !all[id].parent                   ? 1
-				: all[all[id].parent].runs_tracer ? 1 + TRACED_WEIGHT * share
-								  : 1 + STARTED_WEIGHT * share;
+		double weight = weight_of(catalog, all, id);
 
 		if (all[id].own && !(all[id].runs_tracer && !all[id].parent) &&
 		    weight * (double)all[id].whole > most) {

@@ -119,7 +119,9 @@ static void draw_cells(const struct path_lane *lane, struct grid grid, struct ca
 		} else if (x + 1 == count ||
 			   lane->cells[x + 1].time[state] !=
 				   grid_time(grid, x + 2) - grid_time(grid, x + 1)) {
-			strip_label(area, run_start, x + 1, state ? path_state_names[state] : NULL);
+			strip_label(area, run_start, x + 1, state ? path_state_names[state] : NULL,
+				    looks[state].ink |
+					    (state == PATH_INTERRUPTED ? LOOK_REVERSE : 0));
 			run_start = x + 1;
 		}
 	}

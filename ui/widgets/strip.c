@@ -51,20 +51,25 @@ static struct spot spot_for(const struct cell *cell, enum lane_kind kind, int ca
 	return states[cell->leading];
 }
 
-void strip_label(struct canvas lane, int from, int to, const char *text)
+void strip_label(struct canvas lane, int from, int to, const char *text, style_t style)
 {
 	int width = text ? canvas_measure(text) : 0, room = to - from - 2;
 
 	if (!width || room < MIN(width, 10))
 		return;
-	int x = from + 1 + MAX(room - width, 0) / 2;
-	struct spot under = *canvas_spot(lane, (from + to) / 2, 0);
-	bool is_solid = under.glyph >= u'▁' && under.glyph <= IRQ_GLYPH;
+	canvas_text(canvas_part(lane, from + 1 + MAX(room - width, 0) / 2, 0, room, 1), 0, 0, text,
+		    style == INK_SLEEP ? INK_DIM : style);
+}
 
-	canvas_text(canvas_part(lane, x, 0, room, 1), 0, 0, text,
-		    is_solid                   ? under.style | LOOK_REVERSE
-		    : under.style == INK_SLEEP ? INK_DIM
-					       : under.style);
+/* A wait's cells may hold brief runs, whose look its label must not take. */
+static style_t label_style(const struct cell *cell, int capacity)
+{
+	struct cell waiting = *cell;
+
+	if (state_is_on_cpu(cell->leading))
+		return spot_for(cell, LANE_THREAD, capacity).style | LOOK_REVERSE;
+	waiting.busy = 0;
+	return spot_for(&waiting, LANE_THREAD, capacity).style;
 }
 
 /* On a CPU that is the colour of the process, but for an interrupt. */
@@ -135,16 +140,17 @@ void strip_paint(const struct ui_state *ui, struct canvas lane, enum lane_kind k
 		g_autofree char *label =
 			to - from > 1 ? cell_label(ui->store, &cells[from], kind, to - from - 4)
 				      : NULL;
-		g_autofree char *padded =
-			label && canvas_measure(label) <= to - from - 4 && cells[from].busy <= 0
-				? g_strconcat(" ", label, " ", NULL)
-				: NULL;
+		g_autofree char *padded = label && canvas_measure(label) <= to - from - 4 &&
+							  !state_is_on_cpu(cells[from].leading)
+						  ? g_strconcat(" ", label, " ", NULL)
+						  : NULL;
 
 		if (label && kind != LANE_THREAD)
 			mark_run(lane, &cells[from], from, to, label,
 				 owner_ink(ui, &cells[to - 1], kind, INK_PLAIN));
 		else if (label)
-			strip_label(lane, from, to, padded ? padded : label);
+			strip_label(lane, from, to, padded ? padded : label,
+				    label_style(&cells[from], capacity));
 	}
 	mark_migrations(lane, cells, count);
 }

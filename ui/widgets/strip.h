@@ -22,7 +22,7 @@ void strip_paint(const struct ui_state *ui, struct canvas lane, enum lane_kind k
 		 const struct cell *cells, int count, int capacity);
 
 /* Writes a label over a run of cells if it fits. */
-void strip_label(struct canvas lane, int from, int to, const char *text);
+void strip_label(struct canvas lane, int from, int to, const char *text, style_t style);
 
 #define EVERY_CPU (-2)
 

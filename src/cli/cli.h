@@ -9,7 +9,9 @@
 
 /* Options that only some commands take. */
 enum option_group {
-	TAKES_RANGE = 1 << 0,  /* --from --to --tid --pid --comm --host */
+	TAKES_TIMES = 1 << 0,    /* --from --to */
+	TAKES_THREADS = 1 << 18, /* --tid --pid --comm --host */
+	TAKES_RANGE = TAKES_TIMES | TAKES_THREADS,
 	TAKES_TABLE = 1 << 1,  /* --where --group --sort --all-columns */
 	TAKES_SCREEN = 1 << 2, /* --keys --size */
 	TAKES_SUMMARY = 1 << 3,

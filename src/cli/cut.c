@@ -38,16 +38,13 @@ static bool run(const struct invocation *call, GError **error)
 		return fail(error, ERROR_USAGE,
 			    "give a range and a file, as in 'ttop cut --from 2s --to 4s -o part.db "
 			    "my-trace'");
-	if (names_thread(call) || call->host)
-		return fail(error, ERROR_USAGE,
-			    "a cut keeps every thread and host, since any may be a cause");
 	return with_workspace(call, call->operands, cut, error);
 }
 
 const struct command command_cut = { "cut",
 				     "-o FILE SOURCE...",
 				     "a small store of --from to --to, to hand on",
-				     TAKES_RANGE | TAKES_OUTPUT,
+				     TAKES_TIMES | TAKES_OUTPUT,
 				     run,
 				     { "cut --from 2s --to 4s -o part.db my-trace",
 				       "cut --from 14:03:07 -o end.db my-trace" } };

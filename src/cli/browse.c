@@ -45,8 +45,9 @@ struct browser_options browser_options_of(const struct invocation *call, char **
 {
 	g_autofree char *path =
 		g_canonicalize_filename(call->operands[0] ? call->operands[0] : "", NULL);
+	g_autofree char *shown = call->pipes ? aliases_apply(call->pipes, path) : NULL;
 
-	*name = g_path_get_basename(path);
+	*name = g_path_get_basename(shown ? shown : path);
 	return (struct browser_options){ *name,           call->from,    call->to,
 					 call->tid,       call->host,    call->views != NULL,
 					 call->arguments, !call->follow, call->follow,

@@ -66,7 +66,7 @@ struct invocation {
 	enum reader_choice reader;
 	struct file_options files;
 	struct record_options record;
-	bool has_pipes; /* an operand is the temporary copy of one */
+	const GPtrArray *pipes; /* aliases of the operands that are copies of pipes, or NULL */
 };
 
 struct command {

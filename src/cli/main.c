@@ -53,11 +53,16 @@ static bool run_command(const struct command *command, char **operands, GError *
 	bool has_sources = command != &command_record && command != &command_watch;
 	bool good = !has_sources || pipes_copy(&pipes, operands, call.files.unpack_limit, error);
 
-	call.has_pipes = pipes.draft != NULL;
-	if (good && call.has_pipes && call.follow)
+	call.pipes = pipes.aliases;
+	if (good && call.pipes && call.follow)
 		good = fail(error, ERROR_USAGE,
 			    "--follow needs a file or a folder, and not a pipe");
 	good = good && with_baseline(&call, command->run, error);
+	if (!good && call.pipes) {
+		g_autofree char *message = (*error)->message;
+
+		(*error)->message = aliases_apply(call.pipes, message);
+	}
 	pipes_clear(&pipes);
 	return good;
 }

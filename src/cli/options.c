@@ -242,7 +242,9 @@ char *options_quote(bool only_sources)
 		}
 	}
 	for (const char *const *operand = call.operands; *operand; operand++) {
-		g_autofree char *path = g_canonicalize_filename(*operand, NULL);
+		g_autofree char *path = g_str_equal(*operand, "-")
+						? g_strdup("-")
+						: g_canonicalize_filename(*operand, NULL);
 
 		append_argument(line, path);
 	}

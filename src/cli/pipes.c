@@ -1,5 +1,6 @@
 #include "cli/pipes.h"
 
+#include "base/aliases.h"
 #include "base/error.h"
 #include "base/signals.h"
 
@@ -61,10 +62,20 @@ static void take_keyboard(void)
 	close(terminal);
 }
 
+static bool names_stdin(const char *operand)
+{
+	return g_str_equal(operand, "-") || g_str_equal(operand, "/dev/stdin");
+}
+
+static const char *name_of(const char *operand)
+{
+	return names_stdin(operand) ? "standard input" : operand;
+}
+
 static bool copy_to(const char *operand, const char *path, int64_t limit, GError **error)
 {
-	bool is_stdin = g_str_equal(operand, "-") || g_str_equal(operand, "/dev/stdin");
-	const char *name = is_stdin ? "standard input" : operand;
+	bool is_stdin = names_stdin(operand);
+	const char *name = name_of(operand);
 
 	if (is_stdin && isatty(STDIN_FILENO))
 		return fail(error, ERROR_USAGE,
@@ -94,14 +105,17 @@ bool pipes_copy(struct pipes *pipes, char **operands, int64_t limit, GError **er
 		if (!pipes->draft) {
 			pipes->draft = draft_new(place, error);
 			pipes->paths = g_ptr_array_new_with_free_func(g_free);
+			pipes->aliases = g_ptr_array_new_with_free_func(g_free);
 		}
 		if (!pipes->draft)
 			return false;
 
+		/* With the number last, the first copy's path would start the tenth's. */
 		char *path =
-			g_strdup_printf("%s/pipe-%u", pipes->draft->folder, pipes->paths->len + 1);
+			g_strdup_printf("%s/%u.pipe", pipes->draft->folder, pipes->paths->len + 1);
 
 		g_ptr_array_add(pipes->paths, path);
+		aliases_add(pipes->aliases, path, name_of(*operands));
 		if (!copy_to(*operands, path, limit, error))
 			return false;
 		*operands = path;
@@ -113,4 +127,5 @@ void pipes_clear(struct pipes *pipes)
 {
 	g_clear_pointer(&pipes->draft, draft_free);
 	g_clear_pointer(&pipes->paths, g_ptr_array_unref);
+	g_clear_pointer(&pipes->aliases, g_ptr_array_unref);
 }

@@ -6,6 +6,7 @@
 struct pipes {
 	struct draft *draft; /* holds the copies; NULL if there are none */
 	GPtrArray *paths;
+	GPtrArray *aliases; /* of the copies, for aliases_apply() */
 };
 
 /* Copies each such operand to a temporary file of at most `limit` bytes, and puts that in its

@@ -54,7 +54,7 @@ struct session *start_session(const struct invocation *call, const char *const *
 					   .clocks = { call->offsets, call->vcpus },
 					   .files = call->files,
 					   .followed = call->follow ? sources : NULL,
-					   .is_passing = call->has_pipes,
+					   .pipes = call->pipes,
 					   .window = call->provisional && !live ? &window : NULL,
 					   .wants_preview = live && !call->before };
 

@@ -180,7 +180,7 @@ static bool open_traces(struct session *session, const struct session_options *o
 	if (options->store ? !(session->draft = draft_new(session->destination, error))
 			   : !draft_in_cache(session, error))
 		return false;
-	if (options->is_passing && !options->store)
+	if (options->pipes && !options->store)
 		g_clear_pointer(&session->destination, g_free);
 
 	struct index_order order = {
@@ -261,6 +261,8 @@ static bool open_sources(struct session *session, const char *const *sources,
 	for (char *const *path = options->listings; path && *path; path++)
 		if (!discovery_prefer(found, found->listings, *path, error))
 			return false;
+	for (guint i = 0; options->pipes && i < options->pipes->len; i++)
+		g_ptr_array_add(found->aliases, g_strdup(options->pipes->pdata[i]));
 	add_to_key(found, 1, options->clocks.offsets);
 	add_to_key(found, 2, options->clocks.vcpus);
 	return open_traces(session, options, error);

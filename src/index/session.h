@@ -19,7 +19,9 @@ struct session_options {
 	struct clock_options clocks;
 	const char *const
 		*followed; /* the sources again, if the indexer is to wait for more; or NULL */
-	bool is_passing; /* a source is a copy of a pipe, so a later run has no use for its store */
+	/* Aliases of the sources that are copies of pipes, or NULL. No later run can use their
+	 * store. */
+	const GPtrArray *pipes;
 	const struct window_order *window; /* if a provisional store of it will do; or NULL */
 	bool wants_preview; /* windows on request, while the whole is being indexed */
 };

@@ -693,6 +693,8 @@ libttop_a_SOURCES = \
 	src/report/provisional.h \
 	src/report/svg.c \
 	src/report/svg.h \
+	src/report/tally.c \
+	src/report/tally.h \
 	src/report/template.c \
 	src/report/template.h \
 	src/report/tracer_words.c \

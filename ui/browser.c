@@ -83,7 +83,7 @@ static bool has_threads(const struct catalog *catalog)
 	return false;
 }
 
-/* A trace with no states to sum up opens on its spans, its messages or its events. */
+/* A trace with no states to sum up opens on its spans, samples, messages or events. */
 static void show_first_table(struct app *app)
 {
 	const struct catalog *catalog = ui_catalog(&app->ui);
@@ -95,6 +95,9 @@ static void show_first_table(struct app *app)
 	else if (catalog->trace.recorded & RECORDED_SPANS &&
 		 !(catalog->trace.recorded & RECORDED_SWITCHES))
 		commands_run(app, "table Spans");
+	else if (catalog->trace.recorded & RECORDED_SAMPLES &&
+		 !(catalog->trace.recorded & RECORDED_SWITCHES))
+		commands_run(app, "flame");
 	else if ((catalog->trace.recorded & ~(RECORDED_CUT | RECORDED_PROVISIONAL)) ==
 		 RECORDED_MESSAGES)
 		commands_run(app, "table Messages");

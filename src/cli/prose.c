@@ -249,5 +249,7 @@ void print_overview(struct workspace *space)
 		print_cells(program_cells(overview, LISTED_PROGRAMS), PROGRAM_COLUMNS);
 	if (overview->spans->len && putchar('\n'))
 		print_cells(span_cells(overview, space->store), SPAN_COLUMNS);
+	if (overview->tally.cells && putchar('\n'))
+		print_cells(g_ptr_array_ref(overview->tally.cells), overview->tally.columns);
 	overview_free(overview);
 }

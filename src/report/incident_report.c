@@ -103,6 +103,10 @@ static void put_times(struct document doc, struct store *store, const struct ove
 		document_table(doc, programs, PROGRAM_COLUMNS, ALL_BUT_FIRST);
 	if (overview->spans->len)
 		document_table(doc, spans, SPAN_COLUMNS, ALL_BUT_FIRST);
+	if (!overview->tally.cells)
+		return;
+	document_heading(doc, 2, "What the trace has most of");
+	document_table(doc, overview->tally.cells, overview->tally.columns, ALL_BUT_FIRST);
 }
 
 static void put_limits(struct document doc, struct store *store)

@@ -88,6 +88,21 @@ static int64_t count_records(const struct catalog *catalog, enum series series)
 	return count;
 }
 
+/* "2026-03-04 14:03:07", with `digits` decimals, or else "3.20 s after boot". */
+static struct short_text format_start(int64_t epoch, int digits)
+{
+	struct short_text out = { "boot" };
+
+	if (is_dated(epoch))
+		g_snprintf(out.text, sizeof out.text, "%s %s", format_date(epoch).text,
+			   format_clock(epoch, digits).text);
+	else if (epoch)
+		g_snprintf(
+			out.text, sizeof out.text, "%s after boot",
+			(digits ? format_time(epoch, digits, false) : format_duration(epoch)).text);
+	return out;
+}
+
 static void add_counts(GString *out, const struct catalog *catalog)
 {
 	const struct trace_row *trace = &catalog->trace;
@@ -98,9 +113,9 @@ static void add_counts(GString *out, const struct catalog *catalog)
 		threads += !(thread->flags & THREAD_IDLE);
 		forked += (thread->flags & THREAD_FORKED) != 0;
 	}
-	line(out, "Span", "%s from %s %s",
+	line(out, "Span", "%s from %s",
 	     format_duration(is_provisional(catalog) ? trace->expected : trace->until).text,
-	     format_date(trace->start).text, format_clock(trace->start, 6).text);
+	     format_start(trace->start, 6).text);
 	if (is_provisional(catalog)) {
 		g_autofree char *text = provisional_text(catalog);
 
@@ -268,13 +283,8 @@ char *info_line(struct store *store, int64_t from, int64_t to, int64_t tracer_ti
 	GString *out = g_string_new(NULL);
 
 	append_machine(out, store);
-	if (is_dated(epoch))
-		g_string_append_printf(out, " · %s %s", format_date(epoch).text,
-				       format_clock(epoch, 0).text);
-	else
-		g_string_append_printf(out, " · from %s%sboot",
-				       epoch ? format_duration(epoch).text : "",
-				       epoch ? " after " : "");
+	g_string_append_printf(out, " · %s%s", is_dated(epoch) ? "" : "from ",
+			       format_start(epoch, 0).text);
 	g_string_append_printf(out, ", %s", format_duration(to - from).text);
 	if (is_provisional(store->catalog))
 		g_string_append(out, " · provisional");

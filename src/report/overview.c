@@ -82,14 +82,14 @@ static int add_findings(struct overview *overview, struct store *store, const GA
 	}
 
 	int notes = (int)findings->len - problems;
-	GString *verdict = g_string_new(store->catalog->trace.recorded & RECORDED_SWITCHES
-						? "no problem"
-						: "no problem seen, but delays need sched_switch");
+	GString *verdict = g_string_new("no problem");
 
 	if (problems)
 		g_string_printf(verdict, "%d problem%s", problems, text_plural(problems));
 	if (notes)
 		g_string_append_printf(verdict, ", %d note%s", notes, text_plural(notes));
+	if (!problems && !(store->catalog->trace.recorded & RECORDED_SWITCHES))
+		g_string_append(verdict, ", but delays cannot show without sched_switch");
 	overview->verdict = g_string_free(verdict, FALSE);
 	return problems;
 }
@@ -210,6 +210,8 @@ struct overview *overview_new(struct store *store, const struct scan *scan, bool
 		tell_story(overview, store, workload, figures.story);
 	}
 	add_programs(overview, store, figures.programs, first);
+	if (!(store->catalog->trace.recorded & RECORDED_SWITCHES) && !overview->spans->len)
+		overview->tally = tally_of(store, scan);
 	figures_clear(&figures);
 	return overview;
 }
@@ -219,6 +221,7 @@ void overview_free(struct overview *overview)
 	if (!overview)
 		return;
 	g_clear_pointer(&overview->findings, g_array_unref);
+	g_clear_pointer(&overview->tally.cells, g_ptr_array_unref);
 	g_array_unref(overview->trends);
 	g_array_unref(overview->story);
 	g_array_unref(overview->programs);

@@ -11,6 +11,7 @@
 #include "analysis/trends.h"
 #include "base/units.h"
 #include "report/explanation.h"
+#include "report/tally.h"
 
 struct overview_finding {
 	struct finding finding;
@@ -34,6 +35,7 @@ struct overview {
 	GArray *story;    /* lines on what the workload did; empty if there is a problem */
 	GArray *programs; /* of struct overview_program: the first few, led by those that matter */
 	GArray *spans;    /* of struct span_summary: the few with the most time */
+	struct tally tally; /* its cells are NULL if the trace has switches or spans */
 };
 
 extern const char *const program_time_names[PROGRAM_TIMES];

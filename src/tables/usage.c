@@ -106,20 +106,21 @@ static void build(struct store *store, const struct scan *scan, GArray *rows)
 {
 	const struct catalog *catalog = store->catalog;
 	int64_t io = catalog->trace.recorded & RECORDED_SYSCALLS ? 0 : NONE;
+	int64_t cpu = catalog->trace.recorded & RECORDED_SWITCHES ? 0 : NONE;
 	const struct thread_entry *thread;
 	guint kept = 0;
 
 	for (int64_t id = 1; (thread = catalog_thread(catalog, id)); id++) {
 		struct row row = { { thread->ts, thread_end(catalog, thread) - thread->ts, id, id },
 				   thread_details(catalog, thread).ppid,
-				   { 0, io, io },
-				   { 0, io, io },
-				   thread->flags & THREAD_KERNEL ? NONE : 0 };
+				   { cpu, io, io },
+				   { cpu, io, io },
+				   thread->flags & THREAD_KERNEL ? NONE : cpu };
 
 		g_array_append_val(rows, row);
 	}
 	add_own_use(store, scan, rows);
-	if (scan->slots & slot_bit(AT(delegated)))
+	if (cpu != NONE && scan->slots & slot_bit(AT(delegated)))
 		add_delegated(store, scan, rows);
 	for (int64_t id = 1; (thread = catalog_thread(catalog, id)); id++)
 		if (!(thread->flags & THREAD_IDLE) && leader_of(catalog, thread) == thread)

@@ -27,8 +27,9 @@ static bool read_time(const struct ui_state *ui, const char *text, int64_t *ts, 
 	if (!parse_time(full, trace->start, trace->expected, ts, error))
 		return false;
 	return (*ts >= 0 && *ts < ui_extent(ui).to) ||
-	       fail(error, ERROR_USAGE, "%s is outside the trace, which lasts %s from %s", text,
-		    format_duration(trace->expected).text, format_clock(trace->start, 3).text);
+	       fail(error, ERROR_USAGE, "%s is outside the trace, which lasts %s%s%s", text,
+		    format_duration(trace->expected).text, is_dated(trace->start) ? " from " : "",
+		    is_dated(trace->start) ? format_clock(trace->start, 3).text : "");
 }
 
 static bool run_goto(struct app *app, const char *text, GError **error)

@@ -3,6 +3,7 @@
 #include "analysis/path_cells.h"
 #include "base/error.h"
 #include "report/detail.h"
+#include "report/doctor.h"
 #include "ui/widgets/strip.h"
 
 /* The path and the grid for which a set of lanes was computed. */
@@ -147,8 +148,13 @@ static double percent_of(int64_t part, const struct path_lane *lane)
 static void draw(struct view *view, struct canvas canvas)
 {
 	const struct path_view *own = (const struct path_view *)view;
+	g_autofree char *advice = doctor_explain(view->ui->store, RECORDED_SWITCHES);
 	const struct path_lane *lane;
 
+	if (advice) {
+		draw_notice(canvas, advice);
+		return;
+	}
 	for (int y = 0; y < canvas.height && (lane = lane_at(own, own->top + y)); y++) {
 		struct canvas line = canvas_line(canvas, y);
 		g_autoptr(GString) name = g_string_new(NULL);

@@ -234,11 +234,16 @@ static int rows_to(const struct view *view, int y)
 
 static void draw_hints(struct view *view, struct canvas line)
 {
-	draw_hint_line(line, NULL,
-		       current_finding(view) ? "Enter show it  y proof  c path  R report  2 "
-					       "timeline  / find a thread  ? help"
-					     : "Enter show it  y why  c path  R report  2 timeline "
-					       " / find a thread  ? help");
+	if (!item_count(overview_of(view)))
+		draw_hint_line(line, NULL, "2 timeline  6 events  0 more tables  R report  ? help");
+	else if (current_finding(view))
+		draw_hint_line(line, NULL,
+			       "Enter show it  y proof  c path  R report  2 timeline  / find a "
+			       "thread  ? help");
+	else
+		draw_hint_line(line, NULL,
+			       "Enter show it  y why  c path  R report  2 timeline  / find a "
+			       "thread  ? help");
 }
 
 static void change_store(struct view *view, const struct thread_map *map G_GNUC_UNUSED)

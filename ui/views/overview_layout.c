@@ -14,6 +14,8 @@
 /* Text that is wider than this is hard to read. */
 #define WIDEST_TEXT 150
 #define LEAST_PROGRAMS 3
+#define AMOUNT_WIDTH 10
+#define TALLY_WIDTH 100
 
 /* One line of the findings. */
 struct line {
@@ -219,7 +221,7 @@ static void draw_rule(struct canvas line, const char *title, style_t style)
 	canvas_printf(line, 2, 0, style, " %s ", title);
 }
 
-/* A provisional "no problem" says nothing of the rest of the trace, so it is not green. */
+/* "No problem" says little if it is provisional or saw no switches, so then it is not green. */
 static void draw_verdict(const struct overview_look *look, struct canvas line)
 {
 	const struct overview *overview = look->overview;
@@ -235,8 +237,13 @@ static void draw_verdict(const struct overview_look *look, struct canvas line)
 
 		draw_rule(line, title, (has_problem ? INK_WARNING : INK_READY) | LOOK_BOLD);
 	} else {
+		bool has_switches = ui_catalog(look->ui)->trace.recorded & RECORDED_SWITCHES;
+
 		draw_rule(line, overview->verdict,
-			  (has_problem ? INK_WARNING : INK_USER) | LOOK_BOLD);
+			  (has_problem    ? INK_WARNING
+			   : has_switches ? INK_USER
+					  : INK_READY) |
+				  LOOK_BOLD);
 	}
 }
 
@@ -310,6 +317,39 @@ static void draw_programs(const struct overview_look *look, struct canvas canvas
 	}
 }
 
+/* The first row's amounts are titles, and lie on the rule. */
+static void draw_tally(struct tally tally, struct canvas canvas)
+{
+	int end = MIN(canvas.width, TALLY_WIDTH) - 1,
+	    amounts = end - (int)(tally.columns - 1) * AMOUNT_WIDTH;
+
+	if (canvas.height < 2)
+		return;
+	draw_rule(canvas_line(canvas, 0), tally.title, INK_ACCENT | LOOK_BOLD);
+	for (guint i = 1; i < tally.cells->len; i++) {
+		int x = (int)(i % tally.columns), y = (int)(i / tally.columns);
+		g_autofree char *text = g_strconcat(" ", tally.cells->pdata[i], NULL);
+
+		if (!x)
+			canvas_text(canvas_part(canvas, 0, y, amounts, 1), 0, 0, text, INK_PLAIN);
+		else if (amounts >= AMOUNT_WIDTH)
+			canvas_right(canvas_part(canvas, amounts, y, x * AMOUNT_WIDTH, 1), 0, text,
+				     y ? INK_PLAIN : INK_DIM);
+	}
+}
+
+/* In place of the programs, whose times a trace without switches does not have. */
+static void draw_contents(const struct overview_look *look, struct canvas canvas)
+{
+	const struct overview *overview = look->overview;
+	g_autoptr(GPtrArray) spans = span_cells(overview, look->ui->store);
+
+	if (overview->spans->len)
+		draw_tally((struct tally){ "spans by name", spans, SPAN_COLUMNS }, canvas);
+	else if (overview->tally.cells)
+		draw_tally(overview->tally, canvas);
+}
+
 void overview_draw(const struct overview_look *look, struct canvas canvas)
 {
 	const struct overview *overview = look->overview;
@@ -327,4 +367,7 @@ void overview_draw(const struct overview_look *look, struct canvas canvas)
 	draw_findings(look, lines, canvas, y, room);
 	if (programs)
 		draw_programs(look, canvas, y + room);
+	else if (!overview->programs->len)
+		draw_contents(look, canvas_part(canvas, 0, y + room, canvas.width,
+						canvas.height - y - room));
 }

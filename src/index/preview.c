@@ -40,13 +40,16 @@ static bool index_window(struct index_order order, const char *path, int64_t at,
 static bool serve(const struct index_order *order, void *data, GError **error)
 {
 	const struct preview *preview = data;
+	g_autoptr(GPtrArray) survey = NULL;
+	struct index_order own = *order;
 	int64_t at;
 
+	own.input.survey = &survey;
 	close(preview->ends[0]);
 	for (int number = 1; read(preview->ends[1], &at, sizeof at) == sizeof at; number++) {
 		g_autofree char *path = path_for(preview, number);
 
-		if (!index_window(*order, path, at, error))
+		if (!index_window(own, path, at, error))
 			return false;
 		order->on_commit(order->hook_data);
 	}

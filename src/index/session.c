@@ -138,10 +138,26 @@ static int64_t key_of(const struct discovery *discovery, const struct session_op
 	return (int64_t)(key >> 1);
 }
 
+/* Each window reads the logs whole, so they must be small beside it. */
+static bool has_only_small_logs(const GPtrArray *files)
+{
+	int64_t bytes = 0;
+
+	for (guint i = 0; i < files->len; i++) {
+		const struct found_file *file = files->pdata[i];
+		struct stat status;
+
+		if (!file->format->read_log || stat(file->path, &status) != 0)
+			return false;
+		bytes += status.st_size;
+	}
+	return bytes <= provisional_margin() / 2;
+}
+
 /* Whether windows may be tried. Only the indexer, which reads the metadata, can tell for sure. */
 static bool may_seek(const struct session *session, const struct session_options *options)
 {
-	return session->discovery->folders->len && !session->discovery->files->len &&
+	return session->discovery->folders->len && has_only_small_logs(session->discovery->files) &&
 	       options->reader == READER_AUTO && !options->followed && !options->clocks.offsets &&
 	       !options->clocks.vcpus;
 }

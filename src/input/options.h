@@ -13,6 +13,12 @@ struct input_options {
 	size_t clock_count;
 	/* The trace is still being written, so the end of a file does not end its stream. */
 	bool is_followed;
+	/*
+	 * If set, it keeps what a pass over the traces found for placing logs, so that the next
+	 * input of the same traces needs none. It starts as NULL, and the caller unrefs it. Only
+	 * for CTF traces and logs, since other files add to it.
+	 */
+	GPtrArray **survey;
 
 	/* If set, all events come from this store, and their clocks are fitted already. */
 	const char *store;

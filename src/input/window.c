@@ -1,17 +1,24 @@
 #include "input/window.h"
 
 #include "dialect/names.h"
+#include "input/files/extent.h"
 #include "input/input_state.h"
 
 /* So much of the trace's start is searched for the state dump. */
 #define DUMP_BYTES ((int64_t)16 << 20)
 
-/* Several hosts have no common axis until all their events have been read. */
+/*
+ * Several hosts have no common axis until all their events have been read. A log need not seek,
+ * since it is small enough to be read up to the window.
+ */
 static bool can_seek(const struct input *input)
 {
-	for (guint i = 0; i < input->intake.streams->len; i++)
-		if (!input->leads[i].stream->seek || input->leads[i].stream->correction)
+	for (guint i = 0; i < input->intake.streams->len; i++) {
+		const struct stream *stream = input->leads[i].stream;
+
+		if (!(stream->seek || source_is_log(stream->source)) || stream->correction)
 			return false;
+	}
 	return input->intake.sources->hosts->len == 1;
 }
 
@@ -28,7 +35,8 @@ static int64_t bytes_before(const struct input *input, int64_t ts)
 	for (guint i = 0; i < input->intake.streams->len; i++) {
 		const struct stream *stream = input->leads[i].stream;
 
-		bytes += stream->bytes_before(stream, own_time(input, stream, ts));
+		if (stream->seek)
+			bytes += stream->bytes_before(stream, own_time(input, stream, ts));
 	}
 	return bytes;
 }
@@ -80,10 +88,11 @@ static void skip_to(struct input *input, int64_t ts, struct head_reader head)
 		struct lead *lead = &input->leads[i];
 		struct stream *stream = lead->stream;
 
-		while (is_before(input, lead, head_end) &&
+		while (stream->seek && is_before(input, lead, head_end) &&
 		       head.read(head.data, stream->channel, &lead->event))
 			lead_advance(input, lead);
-		if (is_before(input, lead, ts) && stream->seek(stream, own_time(input, stream, ts)))
+		if (stream->seek && is_before(input, lead, ts) &&
+		    stream->seek(stream, own_time(input, stream, ts)))
 			lead_advance(input, lead);
 		while (is_before(input, lead, ts))
 			lead_advance(input, lead);
@@ -99,7 +108,7 @@ static void report_skipped(struct input *input)
 	for (guint i = 0; i < input->intake.streams->len; i++) {
 		struct stream *stream = input->leads[i].stream;
 
-		if (stream->cpu == NO_CPU || is_userspace(stream->source))
+		if (!stream->seek || stream->cpu == NO_CPU || is_userspace(stream->source))
 			continue;
 		stream_gap(stream, GAP_UNRECORDED, SINCE_EVER, SINCE_EVER,
 			   "not indexed yet: it lies before the provisional stretch");

@@ -175,12 +175,16 @@ static void close_spool(void *spool)
 
 static void gather(struct gathering *g, const struct discovery *discovery)
 {
+	GPtrArray **kept = g->options->survey;
 	bool wants_printks = false;
 
 	logs_read(g, discovery->files);
 	for (guint i = 0; i < g->logs->len; i++)
 		wants_printks |= ((const struct log *)g->logs->pdata[i])->has_kernel_lines;
-	g->landmarks = survey(discovery->folders, g->options, wants_printks);
+	g->landmarks = kept && *kept ? g_ptr_array_ref(*kept)
+				     : survey(discovery->folders, g->options, wants_printks);
+	if (kept && !*kept)
+		*kept = g_ptr_array_ref(g->landmarks);
 	read_recordings(g, discovery->files);
 	logs_settle(g);
 	choose_boot_time(g);

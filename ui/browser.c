@@ -233,6 +233,7 @@ static bool follow_feed(struct browser *browser, GError **error)
 	if (!feed->poll(feed->data, status, error))
 		return false;
 	browser->app.index_permille = status->is_done ? -1 : status->permille;
+	browser->app.has_previews = !status->is_done && status->window && status->window_fd >= 0;
 	if (status->is_done) {
 		struct catalog *old = leave_store(ui);
 

@@ -60,11 +60,17 @@ bool previews_choose(struct previews *previews, const struct feed *feed,
 		ask(previews, feed, status, FOREVER);
 		return previews->path != NULL;
 	}
+
+	bool has_moved = !ranges_equal(place->view, previews->view);
+
+	previews->view = place->view;
 	if (place->view.to <= status->until)
 		return false;
 	if (covers(previews, place->view))
 		return true;
-	if (place->view.from < status->until)
+	/* The full index does not take a still view over until it has something at the cursor. */
+	if (place->view.from < status->until &&
+	    (has_moved || !is_shown || place->cursor < status->until))
 		return false;
 	ask_for_place(previews, feed, status, place);
 	/* Until the right window comes, the store on show stays. */

@@ -8,7 +8,8 @@ struct previews {
 	char *path;         /* of the latest provisional store, or NULL */
 	struct range range; /* what that one covers; it ends FOREVER at the trace's end */
 	int64_t length;
-	int64_t asked_at; /* the instant of the latest request, or NONE */
+	int64_t asked_at;  /* the instant of the latest request, or NONE */
+	struct range view; /* for which the latest choice was made */
 };
 
 /* Takes note of a new provisional store, if the status has one. */

@@ -71,5 +71,6 @@ struct app {
 	char *clipboard; /* text that the terminal is yet to be given */
 	bool is_following, has_resumed;
 	int index_permille; /* or -1 when it is all indexed */
+	bool has_previews;  /* a stretch that is not indexed yet can be read on request */
 	bool is_touched, is_done;
 };

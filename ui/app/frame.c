@@ -199,16 +199,19 @@ static void draw_status(const struct app *app, struct canvas line, int x)
 		canvas_right(rest, 0, app->name, INK_DIM);
 }
 
-/* The columns that the first line needs for "provisional", "live", "damaged" or "lossy". */
+/* The columns that the first line needs for "indexing", "provisional", "live", "damaged" or
+ * "lossy". */
 static int status_width(const struct app *app)
 {
 	const struct catalog *catalog = app->ui.store ? ui_catalog(&app->ui) : NULL;
 
+	if (app->index_permille >= 0)
+		return canvas_measure(catalog && is_provisional(catalog) ? " " PROVISIONAL
+									   " · indexing 99% "
+									 : " indexing 99% ") +
+		       (app->width >= BAR_FROM ? BAR : 0);
 	if (!catalog)
 		return 0;
-	if (is_provisional(catalog) && app->index_permille >= 0)
-		return canvas_measure(" " PROVISIONAL " · indexing 99% ") +
-		       (app->width >= BAR_FROM ? BAR : 0);
 	return (is_provisional(catalog) ? (int)sizeof PROVISIONAL + 1 : 0) +
 	       (app->is_following ? (int)sizeof "live" + 1 : 0) +
 	       (has_damage(catalog, GAP_DAMAGED) ? canvas_measure("╳ damaged") + 1
@@ -330,6 +333,10 @@ static void draw_details(const struct app *app, struct canvas lines)
 		app->focus->ops->describe(app->focus, what, why);
 	if (!what->len && thread && ui_catalog(ui)->trace.recorded & RECORDED_SWITCHES)
 		describe_thread_at(ui->store, thread, ui->place.cursor, what, cause);
+	if (app->has_previews && !is_provisional(ui_catalog(ui)) &&
+	    ui->place.cursor > ui_catalog(ui)->trace.until &&
+	    view.from < ui_catalog(ui)->trace.until)
+		g_string_assign(why, "Zoom in with w to read this stretch now.");
 	int64_t step = MIN((view.to - view.from) / ui->columns, MICROSECOND) < MICROSECOND
 			       ? 1
 			       : MICROSECOND;

@@ -201,12 +201,15 @@ void strip_mark_stalls(const struct ui_state *ui, struct canvas lane, int64_t ho
 	}
 }
 
-/* Outside its stretch, a provisional store knows nothing. That is not the trace's fault. */
+/* A provisional or growing store knows nothing outside its stretch, which must not look idle. */
 static void mark_unindexed(const struct ui_state *ui, struct canvas lane)
 {
+	const struct trace_row *trace = &ui_catalog(ui)->trace;
 	struct range known = provisional_range(ui_catalog(ui));
 	struct grid grid = ui_grid(ui);
 
+	if (!trace->complete && trace->until < trace->expected)
+		known = (struct range){ 0, trace->until + 1 };
 	for (int x = 0; x < grid.columns && !range_is_empty(known); x++)
 		if (grid_time(grid, x + 1) <= known.from || grid_time(grid, x) >= known.to)
 			canvas_put(lane, x, 0, UNINDEXED_GLYPH, INK_SLEEP);

@@ -288,7 +288,9 @@ struct clueless clueless_around(const struct clues *clues, int64_t ts)
 {
 	struct overlap later = overlap_of(clues, ANYWHERE, 0, ts);
 
-	return (struct clueless){ later.at && later.at != later.first ? later.at[-1].reach : 0,
+	if (!later.at)
+		return (struct clueless){ 0, INT64_MAX };
+	return (struct clueless){ later.at != later.first ? later.at[-1].reach : 0,
 				  later.at != later.end ? later.at->clue->head.ts : INT64_MAX };
 }
 

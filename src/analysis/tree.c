@@ -57,7 +57,8 @@ bool is_tracer(struct store *store, const struct thread_entry *thread)
 	const char *process = store_string_or(store, leader_of(store->catalog, thread)->name, "");
 
 	return g_str_has_prefix(process, "lttng") ||
-	       has_word("trace-cmd perf ttop ttop-record", slice_of(process)) ||
+	       has_word("trace-cmd perf ttop ttop-record traced traced_probes traced_perf",
+			slice_of(process)) ||
 	       g_str_has_suffix(store_string_or(store, thread->name, ""), "-ust");
 }
 

@@ -50,7 +50,7 @@ void quantiles_keep(struct quantiles *quantiles, int64_t value)
 		add_to_bucket(quantiles->buckets, value);
 		return;
 	}
-	if (!count || (count >= FEW && !(count & (count - 1))))
+	if (!quantiles->values || (count >= FEW && !(count & (count - 1))))
 		quantiles->values =
 			g_renew(int64_t, quantiles->values, (size_t)MAX(count * 2, FEW));
 	quantiles->values[count] = value;

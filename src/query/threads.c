@@ -123,7 +123,8 @@ bool resolve_host(struct store *store, const char *name, int64_t *host, GError *
 const struct thread_entry *leader_of(const struct catalog *catalog,
 				     const struct thread_entry *thread)
 {
-	if (thread->pid == thread->tid && !(thread->flags & ENTRY_HAS_FORMER_TID))
+	if (thread->pid == thread->tid &&
+	    (thread->flags & (THREAD_FORKED | ENTRY_HAS_FORMER_TID)) == THREAD_FORKED)
 		return thread;
 
 	const struct thread_entry *leader =

@@ -7,7 +7,7 @@ static const struct tracer_words ftrace = { "trace-cmd record", "-T for stacks",
 					    "buffer (trace-cmd record -b)" };
 static const struct tracer_words perf = { "perf record -a", "-g for stacks",
 					  "buffer (perf record -m)" };
-static const struct tracer_words other = { .buffer = "buffer" };
+static const struct tracer_words other = { .buffer = "buffer size" };
 
 /* The first that a source's tracer starts with wins. */
 static const struct {

@@ -238,6 +238,7 @@ static void transpose(enum series series, const int64_t *records, struct transpo
 static void encode_column(struct parts *out, const uint64_t *codes, size_t count, bool rises)
 {
 	if (rises)
+		/* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): transpose() has filled it. */
 		bytes_varint(&out->data, codes[0]);
 	if (count > rises)
 		numbers_encode(out, codes + rises, count - rises);

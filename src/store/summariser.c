@@ -118,7 +118,7 @@ static ALWAYS_INLINE void add_records(struct summariser *summariser, enum summar
 {
 	const struct summary_kind *kind = &summary_kinds[id];
 	struct groups *groups = &summariser->kinds[id];
-	int64_t cells[MAX_SUMMARY_MEASURES];
+	int64_t cells[MAX_SUMMARY_MEASURES] = { 0 };
 
 	for (; groups->list && count--; record += series_width(kind->series)) {
 		if (!summary_measure(id, record, cells))

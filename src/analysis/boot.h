@@ -1,5 +1,7 @@
-/* A boot chart of any range: CPUs and disks on top, then initcalls, then processes as they were
- * born. */
+/*
+ * A boot chart of any range: CPUs and disks on top, then initcalls, then processes as they were
+ * born.
+ */
 #pragma once
 
 #include "analysis/cells.h"

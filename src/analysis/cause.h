@@ -44,12 +44,14 @@ enum resource {
 };
 
 enum cause_trait {
-	/* Its culprit suffers from it too, and is then no victim. Alone, the culprit gets a note.
+	/*
+	 * Its culprit suffers from it too, and is then no victim. Alone, the culprit gets a note.
 	 */
 	TRAIT_SELF_INFLICTED = 1 << 0,
 	/* It passes on whatever holds its culprit up, which is then the root. */
 	TRAIT_PASSES_ON = 1 << 1,
-	/* Healthy machines have some of it, so it weighs less, and a symptom says more than a note.
+	/*
+	 * Healthy machines have some of it, so it weighs less, and a symptom says more than a note.
 	 */
 	TRAIT_EVERYDAY = 1 << 2,
 	/* On a path, the words for the state say more than the clause. */

@@ -135,7 +135,8 @@ static void note_mode(struct walk *walk, int64_t from, int64_t to, struct cell *
 			     after.time[STATE_USER] - before.time[STATE_USER];
 }
 
-/* An interval that ends just as the cell begins is read too, since its wake-up falls in the cell.
+/*
+ * An interval that ends just as the cell begins is read too, since its wake-up falls in the cell.
  */
 static void look_inside(struct walk *walk, int64_t from, int64_t to, struct cell *cell)
 {

@@ -37,7 +37,8 @@ struct cell {
 	double mean;      /* of a lane's value */
 	int64_t rise;     /* how much that value grew */
 
-	/* The rest is for a single lane. In a cell with many intervals, it goes by the first few.
+	/*
+	 * The rest is for a single lane. In a cell with many intervals, it goes by the first few.
 	 */
 	bool is_crowded;     /* it has more than those */
 	bool is_relabelled;  /* a label begins in it */

@@ -1,4 +1,5 @@
-/* The indexer has worked out most of it: see model/delegation.h. Paths are followed for the rest.
+/*
+ * The indexer has worked out most of it: see model/delegation.h. Paths are followed for the rest.
  */
 #include "analysis/delegated.h"
 

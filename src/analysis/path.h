@@ -41,7 +41,8 @@ const struct path_row *path_next(struct path *path);
 
 void path_free(struct path *path);
 
-/* Sums of long waits that have been followed once, which a chain of processes would follow again.
+/*
+ * Sums of long waits that have been followed once, which a chain of processes would follow again.
  */
 struct path_sums;
 

@@ -4,7 +4,8 @@
 #include "store/lane_reader.h"
 
 #define LONGEST_TIMEOUT (SECOND + SECOND / 10)
-/* Between two waits of a loop, the thread only looks around: for this long, or a tenth of a wait.
+/*
+ * Between two waits of a loop, the thread only looks around: for this long, or a tenth of a wait.
  */
 #define LOOKING (2 * MILLISECOND)
 #define MAX_STEPS 1000000

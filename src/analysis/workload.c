@@ -4,7 +4,8 @@
 
 /* A process that starts during the trace, and lasts, is more telling than one that was there. */
 #define STARTED_WEIGHT 4
-/* One that the tracer ran, or that lasted from one of its commands to the next, is nearly certain.
+/*
+ * One that the tracer ran, or that lasted from one of its commands to the next, is nearly certain.
  */
 #define TRACED_WEIGHT 200
 /* A child that lives this share of its parent's life does the work that the parent only starts. */

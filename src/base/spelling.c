@@ -34,8 +34,10 @@ char *spelling_hint(const char *typed, const char *words)
 		size_t shared = MIN(own.len, word.len);
 		size_t score = word.len <= LONGEST ? 2 * distance(own, word) : least;
 
-		/* "duration" for "dur", or "disk" for "disk_requests", comes after any slip of one
-		 * key. */
+		/*
+		 * "duration" for "dur", or "disk" for "disk_requests", comes after any slip of one
+		 * key.
+		 */
 		if (shared >= 3 && g_ascii_strncasecmp(own.text, word.text, shared) == 0)
 			score = MIN(score, MIN(3, least - 1 + (best.text != NULL)));
 		if (score < least) {

@@ -53,8 +53,10 @@ static void on_queueing_end(struct model *model, const struct queueing *queueing
 	struct confinement *own = thread_state(thread, &tracker);
 	int64_t ts = queueing->from + queueing->dur;
 
-	/* The kernel's threads and real-time ones are pinned on purpose, so there the rival is the
-	 * news. */
+	/*
+	 * The kernel's threads and real-time ones are pinned on purpose, so there the rival is the
+	 * news.
+	 */
 	if (is_kernel_thread(thread) || is_real_time(thread->row.prio))
 		return;
 	if (!queueing->holder || queueing->idle > queueing->dur / 2 || thread->now.blame.cause)

@@ -68,7 +68,8 @@ static void on_timer(const struct current_event *ev)
 		quotas->renewed_at = ev->ts;
 }
 
-/* Threads share a budget if they share a cgroup. Their process's name stands in for an unknown one.
+/*
+ * Threads share a budget if they share a cgroup. Their process's name stands in for an unknown one.
  */
 static int64_t service_of(const struct thread *thread)
 {

@@ -4,7 +4,8 @@
 
 #define LEAST_CRASHES 3
 
-/* Processes that die together, as a pool's do, are no loop: one must start after another has died.
+/*
+ * Processes that die together, as a pool's do, are no loop: one must start after another has died.
  */
 static bool was_restarted(const struct catalog *catalog, const struct finding *deaths)
 {

@@ -80,8 +80,10 @@ static bool holds_another(const GArray *waiters, const struct waiter *holder, ui
 	return false;
 }
 
-/* No event shows who takes a free mutex. Of the threads that wait for another, this is the
- * likeliest. */
+/*
+ * No event shows who takes a free mutex. Of the threads that wait for another, this is the
+ * likeliest.
+ */
 static struct waiter *guess_holder(GArray *waiters, const struct waiter *waiter)
 {
 	struct waiter *best = NULL;

@@ -74,7 +74,8 @@ static void blame(struct model *model, const struct wait_end *end, int64_t proof
 				   : futex_likely_holder(thread);
 	enum evidence evidence = is_lock_wait(thread) ? EVIDENCE_SEEN : EVIDENCE_INFERRED;
 	uint64_t address = call_kind(thread) == CALL_FUTEX ? (uint64_t)thread->call.flags : 0;
-	/* A condition variable takes turns between its two futexes, and is one lock all the same.
+	/*
+	 * A condition variable takes turns between its two futexes, and is one lock all the same.
 	 */
 	uint32_t object =
 		futex_name(model, is_lock_wait(thread) || proof == LOCK_BY_USE

@@ -27,6 +27,8 @@ typedef bool (*queue_test)(struct store *store, const struct queued_request *que
 /* Appends a clue for each request that queued for the cause's floor and passes the test. */
 void search_queued(struct store *store, uint8_t cause, GArray *clues, queue_test test);
 
-/* It is a problem if several requests queued for `least`, and for far longer than they usually
- * take. */
+/*
+ * It is a problem if several requests queued for `least`, and for far longer than they usually
+ * take.
+ */
 bool judge_queued(const struct search *search, struct finding *finding, int64_t least);

@@ -4,7 +4,8 @@
 #include "causes/queued_requests.h"
 
 #define PROBLEM (100 * MILLISECOND)
-/* A server's kernel acknowledges a request within its delay for that, however slow the server is.
+/*
+ * A server's kernel acknowledges a request within its delay for that, however slow the server is.
  */
 #define ACK_RATIO 3
 
@@ -58,7 +59,8 @@ static void search(struct store *store, uint8_t cause, GArray *clues)
 	search_remote(store, cause, clues);
 }
 
-/* Whether a remote server's time is out of the ordinary is for the finder of slow requests to say.
+/*
+ * Whether a remote server's time is out of the ordinary is for the finder of slow requests to say.
  */
 static bool judge(const struct search *within, struct finding *finding)
 {

@@ -9,8 +9,10 @@ struct pipes {
 	GPtrArray *aliases; /* of the copies, for aliases_apply() */
 };
 
-/* Copies each such operand to a temporary file of at most `limit` bytes, and puts that in its
- * place. */
+/*
+ * Copies each such operand to a temporary file of at most `limit` bytes, and puts that in its
+ * place.
+ */
 bool pipes_copy(struct pipes *pipes, char **operands, int64_t limit, GError **error);
 
 /* Removes the copies. */

@@ -1,4 +1,5 @@
-/* A syscall's arguments as strace's users expect them: paths for descriptors, and names for flags.
+/*
+ * A syscall's arguments as strace's users expect them: paths for descriptors, and names for flags.
  */
 #pragma once
 

@@ -47,7 +47,8 @@ static inline bool contexts_have_stack(const struct contexts *contexts)
 /* Whether an element of a stack is an address, and not padding or one of perf's separators. */
 bool is_stack_frame(const struct field *element, uint64_t value);
 
-/* Adds a line of a name, a tab and a module. Either may be empty, and the address then stands in.
+/*
+ * Adds a line of a name, a tab and a module. Either may be empty, and the address then stands in.
  */
 void frames_append(GString *frames, struct slice name, struct slice module, uint64_t address);
 

@@ -1,4 +1,5 @@
-/* An event's fields by the kernel's names and in the kernel's units, whichever tracer wrote them.
+/*
+ * An event's fields by the kernel's names and in the kernel's units, whichever tracer wrote them.
  */
 #pragma once
 

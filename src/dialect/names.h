@@ -36,7 +36,8 @@ char *lttng_event_name(const char *wanted);
 /* The same for any tracepoint: what LTTng would call it if it had it. */
 char *lttng_spelling(const char *tracepoint);
 
-/* The name to store for an event of ftrace's, most of which lose their system. The caller frees it.
+/*
+ * The name to store for an event of ftrace's, most of which lose their system. The caller frees it.
  */
 char *ftrace_event_name(const char *system, const char *name);
 

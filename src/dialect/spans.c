@@ -105,8 +105,10 @@ struct span_fields span_fields_bind(const struct event_class *class, const char 
 struct slice span_text_shorten(struct slice text)
 {
 	const char *end = text.text + text.len;
-	/* A bound C++ method reads "std::_Bind<void (Class::*(Class*, ...". Others lose their
-	 * parameters. */
+	/*
+	 * A bound C++ method reads "std::_Bind<void (Class::*(Class*, ...". Others lose their
+	 * parameters.
+	 */
 	const char *method = memmem(text.text, text.len, "::*", 3);
 	const char *start = method ? memrchr(text.text, '(', (size_t)(method - text.text)) : NULL;
 

@@ -23,6 +23,7 @@ struct outgoing_task {
 /* The state that a thread leaves its CPU in. The values seen may settle *bits. */
 enum state task_state_decode(enum state_bits *bits, int64_t prev_state, struct outgoing_task task);
 
-/* Turns letters into bits, as Linux 4.14 and later number them. A plugin is trace-cmd's or perf's.
+/*
+ * Turns letters into bits, as Linux 4.14 and later number them. A plugin is trace-cmd's or perf's.
  */
 int64_t task_state_of_letters(struct slice letters, bool is_plugins);

@@ -23,7 +23,8 @@ enum dat_option {
 	DAT_CMDLINES,
 };
 
-/* A page of the kernel's ring buffer starts with a time, and then a long with its length and these.
+/*
+ * A page of the kernel's ring buffer starts with a time, and then a long with its length and these.
  */
 #define PAGE_MISSED_EVENTS (UINT32_C(1) << 31)
 #define PAGE_MISSED_STORED (UINT32_C(1) << 30)
@@ -32,6 +33,7 @@ enum dat_option {
 /* The system, and the instance, of the events that ttop's recorder makes from /proc. */
 #define STATE_DUMP_SYSTEM "state_dump"
 
-/* How the version option begins in a file of ttop's, which has the formats of enabled events only.
+/*
+ * How the version option begins in a file of ttop's, which has the formats of enabled events only.
  */
 #define OWN_DAT_VERSION "ttop "

@@ -18,7 +18,8 @@ static void cut_calls(struct cut *cut, const struct thread_entry *thread)
 		cut_lane(cut, call_lane_id(thread->id, MARKS_DEPTH));
 }
 
-/* A thread from outside the stretch keeps its id and its name, but has no lane, like an idle task.
+/*
+ * A thread from outside the stretch keeps its id and its name, but has no lane, like an idle task.
  */
 static void cut_thread(struct cut *cut, const struct thread_entry *thread)
 {

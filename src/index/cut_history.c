@@ -90,7 +90,8 @@ static bool cut_members(const struct cut *cut, enum series series, void *record,
 	}
 }
 
-/* Of what crosses an edge, lost time keeps the part inside, and anything measured loses its length.
+/*
+ * Of what crosses an edge, lost time keeps the part inside, and anything measured loses its length.
  */
 static void cut_record(struct cut *cut, enum series series, int64_t *record)
 {

@@ -20,8 +20,10 @@ struct index_order {
 	const struct model_setup *setup;
 	const char *path; /* an empty file */
 	int64_t key;
-	/* The sources of `discovery`, if it is to wait for them to grow. It then ends only by
-	 * failing. */
+	/*
+	 * The sources of `discovery`, if it is to wait for them to grow. It then ends only by
+	 * failing.
+	 */
 	const char *const *followed;
 	const struct window_order *window; /* if only that is wanted, for a provisional store */
 

@@ -19,8 +19,10 @@ struct session_options {
 	struct clock_options clocks;
 	const char *const
 		*followed; /* the sources again, if the indexer is to wait for more; or NULL */
-	/* Aliases of the sources that are copies of pipes, or NULL. No later run can use their
-	 * store. */
+	/*
+	 * Aliases of the sources that are copies of pipes, or NULL. No later run can use their
+	 * store.
+	 */
 	const GPtrArray *pipes;
 	const struct window_order *window; /* if a provisional store of it will do; or NULL */
 	bool wants_preview; /* windows on request, while the whole is being indexed */

@@ -49,7 +49,9 @@ enum extension {
 			      use */
 };
 
-/* Takes in what a later look at the sources found. Unless that is refused, it now reads from
- * `later`. */
+/*
+ * Takes in what a later look at the sources found. Unless that is refused, it now reads from
+ * `later`.
+ */
 enum extension input_extend(struct input *input, const struct discovery *later,
 			    const struct input_options *options);

@@ -25,7 +25,9 @@ bool exporter_failed(const struct exporter *exporter);
 /* Ends the output and frees the exporter. Unless `is_whole`, JSON is left unclosed. */
 void exporter_finish(struct exporter *exporter, bool is_whole);
 
-/* Writes up to `limit` rows and closes the cursor. Text leaves out columns of RANK_HIDDEN, unless
- * `all_columns`. */
+/*
+ * Writes up to `limit` rows and closes the cursor. Text leaves out columns of RANK_HIDDEN, unless
+ * `all_columns`.
+ */
 bool export_rows(FILE *file, enum format format, struct cursor *cursor, int64_t limit,
 		 bool all_columns, GError **error);

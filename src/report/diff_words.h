@@ -32,6 +32,8 @@ char *diff_note_text(const struct diff *diff, guint index);
 /* What to say if there are no rows. */
 const char *diff_none_text(const struct diff *diff);
 
-/* A line on the greatest change, and one on the causes of problems that came or went. The caller
- * frees them. */
+/*
+ * A line on the greatest change, and one on the causes of problems that came or went. The caller
+ * frees them.
+ */
 GPtrArray *diff_headlines(const struct diff *diff);

@@ -24,7 +24,8 @@ void document_heading(struct document doc, int level, const char *text);
 /* `lead`, which may be NULL, comes first and in bold. */
 void document_paragraph(struct document doc, const char *lead, const char *text);
 
-/* `cells` has the titles and then each row. The columns in `numbers`, a set of bits, align right.
+/*
+ * `cells` has the titles and then each row. The columns in `numbers`, a set of bits, align right.
  */
 void document_table(struct document doc, const GPtrArray *cells, guint columns, unsigned numbers);
 

@@ -9,6 +9,7 @@ struct tally {
 	guint columns;     /* the first has names, and the others amounts */
 };
 
-/* The few greatest groups of its syscalls, samples, messages or events. The caller unrefs `cells`.
+/*
+ * The few greatest groups of its syscalls, samples, messages or events. The caller unrefs `cells`.
  */
 struct tally tally_of(struct store *store, const struct scan *scan);

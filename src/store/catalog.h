@@ -25,7 +25,8 @@ struct catalog {
 	uint64_t digest;
 	GArray *rows[ROW_KINDS]; /* but for the threads; chunks are struct chunk */
 
-	/* Many threads take long to read, so that waits for the first use: see catalog_threads().
+	/*
+	 * Many threads take long to read, so that waits for the first use: see catalog_threads().
 	 */
 	struct late_threads {
 		struct thread_list list;
@@ -36,7 +37,8 @@ struct catalog {
 	} threads;
 	GPtrArray *chunks[SERIES_COUNT]; /* each series' struct chunk, by `first_ts` */
 
-	/* What the analysis works out once for the catalog. Only this part changes, under `lock`.
+	/*
+	 * What the analysis works out once for the catalog. Only this part changes, under `lock`.
 	 */
 	struct catalog_cache {
 		GMutex lock;
@@ -71,7 +73,8 @@ static inline size_t catalog_count(const struct catalog *catalog, enum row_kind 
 				    : catalog->rows[kind]->len;
 }
 
-/* The row at `index` in id order, or NULL. Only CPUs have ids that differ from it. Not for threads
+/*
+ * The row at `index` in id order, or NULL. Only CPUs have ids that differ from it. Not for threads
  * or chunks.
  */
 static inline const void *catalog_row(const struct catalog *catalog, enum row_kind kind,

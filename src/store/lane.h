@@ -62,8 +62,10 @@ static inline int64_t info_object(const struct interval_info *info)
 	return (int32_t)info->object;
 }
 
-/* For a wait that `source` ended: how late its timer fired, its request's sector, or how long its
- * packet was on its way from another host. Or NONE. */
+/*
+ * For a wait that `source` ended: how late its timer fired, its request's sector, or how long its
+ * packet was on its way from another host. Or NONE.
+ */
 static inline int64_t info_detail(const struct interval_info *info, enum wake_source source)
 {
 	return state_is_wait(info->state) && info->source == source && info->value > 0

@@ -268,7 +268,8 @@ int64_t store_last_string(struct store *store)
 	return CLAMP(id, 0, INT32_MAX);
 }
 
-/* A blob is one frame or more. With `times`, it is a block, and is unpacked only as far as those.
+/*
+ * A blob is one frame or more. With `times`, it is a block, and is unpacked only as far as those.
  */
 static bool unpack(struct store *store, struct scanner packed, struct bytes *out,
 		   struct block *times)

@@ -20,8 +20,10 @@ struct summariser;
 /* NULL if the series has no summaries. */
 struct summariser *summariser_new(enum series series, int64_t stretch);
 
-/* Adds some of a chunk's records. Several threads may call this at once, and the order makes no
- * difference. */
+/*
+ * Adds some of a chunk's records. Several threads may call this at once, and the order makes no
+ * difference.
+ */
 void summariser_add(struct summariser *summariser, const int64_t *records, size_t count,
 		    const struct chunk_row *chunk);
 

@@ -18,7 +18,8 @@ struct summary_kind {
 	enum series series;
 	size_t key_count, keys[MAX_SUMMARY_KEYS]; /* slots */
 	size_t measure_count;
-	/* The columns of the series' table that it measures. If there are none, it keeps only sums.
+	/*
+	 * The columns of the series' table that it measures. If there are none, it keeps only sums.
 	 */
 	const char *columns[MAX_SUMMARY_MEASURES];
 };

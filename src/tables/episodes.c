@@ -1,4 +1,5 @@
-/* The series that findings and other answers are made from. They are not among the users' tables.
+/*
+ * The series that findings and other answers are made from. They are not among the users' tables.
  */
 #include "tables/list.h"
 

@@ -47,7 +47,8 @@ static struct row *row_of(GArray *rows, const struct thread_entry *thread)
 	return &g_array_index(rows, struct row, thread->id - 1);
 }
 
-/* Each process passes its totals up once all its children have. A loop of damaged ids never does.
+/*
+ * Each process passes its totals up once all its children have. A loop of damaged ids never does.
  */
 static void add_to_ancestors(const struct catalog *catalog, GArray *rows)
 {

@@ -87,8 +87,10 @@ static struct usage index_afresh(const char *ttop, const char *trace)
 	return process_run((const char *[]){ ttop, "index", trace, NULL }, NULL);
 }
 
-/* The programs take turns, so that a change in the machine's load meets them all. Leaves the cache
- * warm. */
+/*
+ * The programs take turns, so that a change in the machine's load meets them all. Leaves the cache
+ * warm.
+ */
 static void measure_indexing(const struct subject *subject, int runs, bool has_peer,
 			     const char *other)
 {

@@ -1,5 +1,7 @@
-/* The screen as text, with the command that reproduces it, for the clipboard or a file; and
- * reports. */
+/*
+ * The screen as text, with the command that reproduces it, for the clipboard or a file; and
+ * reports.
+ */
 #pragma once
 
 #include "ui/app/app_state.h"

@@ -199,8 +199,10 @@ static void draw_status(const struct app *app, struct canvas line, int x)
 		canvas_right(rest, 0, app->name, INK_DIM);
 }
 
-/* The columns that the first line needs for "indexing", "provisional", "live", "damaged" or
- * "lossy". */
+/*
+ * The columns that the first line needs for "indexing", "provisional", "live", "damaged" or
+ * "lossy".
+ */
 static int status_width(const struct app *app)
 {
 	const struct catalog *catalog = app->ui.store ? ui_catalog(&app->ui) : NULL;

@@ -18,7 +18,8 @@ struct preset {
 /* Ends with one that has no name. A tab's presets are in the order that its digit shows them. */
 extern const struct preset shipped_presets[];
 
-/* Of the shipped ones, the next with the same digit, or with none the same table. It may be itself.
+/*
+ * Of the shipped ones, the next with the same digit, or with none the same table. It may be itself.
  */
 const struct preset *preset_next(const struct preset *preset);
 

@@ -89,7 +89,8 @@ static void clear_line(void *line)
 	g_free(((struct line *)line)->text);
 }
 
-/* Adds at most `most` lines. If that is not all of the text, the last one is cut when it is drawn.
+/*
+ * Adds at most `most` lines. If that is not all of the text, the last one is cut when it is drawn.
  */
 static void add_text(GArray *lines, struct line line, const char *text, int width, int most)
 {

@@ -123,7 +123,8 @@ void harm_add(struct harm *harm, const struct lost_time *lost)
 	add_blame(harm, lost);
 }
 
-/* Of the threads with the name that has most blame, the one with most. NULL if it has too little.
+/*
+ * Of the threads with the name that has most blame, the one with most. NULL if it has too little.
  */
 static const struct thread_entry *culprit_of(const struct harm *harm)
 {
@@ -185,7 +186,8 @@ static const struct victim *greatest_of(const struct harm *harm, const GArray *v
 	return all;
 }
 
-/* That one, or its process's main thread if they lost about the same: people know it by that name.
+/*
+ * That one, or its process's main thread if they lost about the same: people know it by that name.
  */
 static const struct victim *lead_of(const struct harm *harm, const GArray *victims)
 {

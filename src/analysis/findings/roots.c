@@ -6,7 +6,8 @@
 
 /* Trouble is over, or has begun, about this long before or after its first and last instance. */
 #define SLACK (250 * MILLISECOND)
-/* Of two causes of one shortage, the earlier in the list wins unless the other is this much worse.
+/*
+ * Of two causes of one shortage, the earlier in the list wins unless the other is this much worse.
  */
 #define PRECEDENCE_RATIO 3
 
@@ -57,7 +58,8 @@ static bool is_echo(const struct finding *finding, const struct finding *earlier
 	       (own->thread == other->thread || is_relayed);
 }
 
-/* A real-time thread's symptom names its deadline and its rivals, which the cause's row does not.
+/*
+ * A real-time thread's symptom names its deadline and its rivals, which the cause's row does not.
  */
 static bool says_more(const struct search *search, const struct finding *symptom,
 		      const struct finding *cause)
@@ -172,7 +174,8 @@ static bool explains(const struct search *search, const struct finding *root,
 	return root < other && is_echo(other, root);
 }
 
-/* The cause that has at least half of the worst wait's path, if it outranks the wait's own; or 0.
+/*
+ * The cause that has at least half of the worst wait's path, if it outranks the wait's own; or 0.
  */
 static int64_t cause_behind(const struct search *search, const struct finding *finding)
 {

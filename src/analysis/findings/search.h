@@ -35,7 +35,8 @@ static inline uint64_t key_by_name(const struct thread_entry *thread)
 	return hash_step(hash_step(1, thread->host), thread->name) | 1;
 }
 
-/* Whether the instance's victim has a real-time priority, and is not one of the kernel's threads.
+/*
+ * Whether the instance's victim has a real-time priority, and is not one of the kernel's threads.
  */
 bool is_real_time_program(const struct search *search, const struct instance *instance);
 
@@ -56,8 +57,10 @@ void search_keep(struct search *search, struct folds *folds, enum fold_order ord
 void search_keep_first(struct search *search, GArray *found,
 		       bool (*judge)(const struct search *search, struct finding *finding));
 
-/* For a cause that every busy machine has a little of: it must take a tenth of some second, unless
- * the user has set its threshold. */
+/*
+ * For a cause that every busy machine has a little of: it must take a tenth of some second, unless
+ * the user has set its threshold.
+ */
 bool judge_peak(const struct search *search, struct finding *finding);
 
 /* A score is a time, weighted by how much that kind of time hurts. This one is of the worst. */

@@ -310,7 +310,8 @@ static bool is_named_for(const struct trace_file *file, int64_t cpu)
 	return g_regex_match_simple(pattern, file->name, G_REGEX_RAW, 0);
 }
 
-/* LTTng has the CPU's number in a packet twice, and in its file's name, so two outvote the third.
+/*
+ * LTTng has the CPU's number in a packet twice, and in its file's name, so two outvote the third.
  */
 static void repair_cpu(struct packet *all, guint count)
 {

@@ -16,7 +16,8 @@ static int best_first(const void *a, const void *b)
 	return order ? order : compare_ints(right->last, left->last);
 }
 
-/* The worst go first, so a better form only loses events if it is a part, as when it is cut short.
+/*
+ * The worst go first, so a better form only loses events if it is a part, as when it is cut short.
  */
 static void drop_repeats(GPtrArray *recordings)
 {
@@ -36,7 +37,8 @@ static void drop_repeats(GPtrArray *recordings)
 	}
 }
 
-/* Whether a CTF trace is this recording, converted. Conversions have no id, so this goes by times.
+/*
+ * Whether a CTF trace is this recording, converted. Conversions have no id, so this goes by times.
  */
 static bool is_converted(const struct gathering *g, const struct recording *recording)
 {

@@ -32,7 +32,8 @@ extern const struct file_format format_archive, format_atrace, format_systrace, 
 	format_perf_script, format_strace, format_sysak, format_log, format_log_without_times,
 	format_log_json;
 
-/* `head` is a file's first HEAD_BYTES, or all of a shorter one. NULL if it is of no known format.
+/*
+ * `head` is a file's first HEAD_BYTES, or all of a shorter one. NULL if it is of no known format.
  */
 const struct file_format *format_of(const uint8_t *head, size_t len);
 

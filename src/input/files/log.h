@@ -89,7 +89,8 @@ struct log_cursor {
 
 struct log_cursor log_cursor_new(const struct log *log);
 
-/* NULL at the end, where it frees what the cursor holds. Times are epoch, unless `is_since_boot`.
+/*
+ * NULL at the end, where it frees what the cursor holds. Times are epoch, unless `is_since_boot`.
  */
 const struct log_entry *log_next(struct log_cursor *cursor);
 

@@ -99,8 +99,10 @@ static bool take_match(const struct comparison *comparison, struct matcher *matc
 	return false;
 }
 
-/* Tries the first events of a track of `part` that lie within the time of the same track of
- * `whole`. */
+/*
+ * Tries the first events of a track of `part` that lie within the time of the same track of
+ * `whole`.
+ */
 static void sample_track(const struct comparison *comparison, guint slot, int64_t *tried,
 			 int64_t *found)
 {

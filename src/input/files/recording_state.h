@@ -25,7 +25,8 @@ struct recording_state {
 	struct intmap by_shape; /* class numbers, by a hash */
 	GHashTable *widths;     /* by the name of each event: how many fields it has */
 
-	/* The unfinished event. Its shape is its name, then each field's kind and name on a line.
+	/*
+	 * The unfinished event. Its shape is its name, then each field's kind and name on a line.
 	 */
 	struct bytes shape, data;
 	uint32_t contexts, fields;

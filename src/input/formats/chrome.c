@@ -152,7 +152,8 @@ static bool add_event(struct reader *reader, json_object *event)
 	return recording_end(recording, ts, NO_CPU);
 }
 
-/* The format lets a writer leave out the last bracket. After damage, it goes on at the next object.
+/*
+ * The format lets a writer leave out the last bracket. After damage, it goes on at the next object.
  */
 static void read_events(struct reader *reader)
 {

@@ -108,8 +108,10 @@ void tracepoints_add_format(struct tracepoints *all, const char *system, struct 
 		g_strdup(system),
 		g_strndup(text + strlen("name: "), (size_t)(id - text) - strlen("name: ")),
 		(uint16_t)g_ascii_strtoull(id + strlen("\nID: "), NULL, 10),
-		/* How the kernel prints an event is C code, which is of no use here and hard to
-		   parse. */
+		/*
+		 * How the kernel prints an event is C code, which is of no use here and hard to
+		 * parse.
+		 */
 		.format = g_strdup_printf("%.*s\nprint fmt: \"\"\n", (int)(printing - text), text),
 	};
 

@@ -34,8 +34,10 @@ static struct slice read_text(const struct tracing_data *data, struct scanner *i
 	return (struct slice){ (const char *)text.at, scanner_left(&text) };
 }
 
-/* The file's own long is that of the program that wrote it, which may be narrower than the
- * kernel's. */
+/*
+ * The file's own long is that of the program that wrote it, which may be narrower than the
+ * kernel's.
+ */
 static void read_header_info(struct tracing_data *data, struct scanner *in)
 {
 	scan_string(in);

@@ -1,5 +1,7 @@
-/* Who holds each lock that flock(2) or fcntl(2) took. Of a shared lock, that is the last to take
- * it. */
+/*
+ * Who holds each lock that flock(2) or fcntl(2) took. Of a shared lock, that is the last to take
+ * it.
+ */
 #pragma once
 
 #include "model/cpus.h"

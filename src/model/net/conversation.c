@@ -127,7 +127,8 @@ static void stop_pending(struct file *file)
 				    g_steal_pointer(&file->conversation->pending));
 }
 
-/* The text form of these events lacks the socket's address. Then only their times tell which it is.
+/*
+ * The text form of these events lacks the socket's address. Then only their times tell which it is.
  */
 static struct file *find_pending(const struct current_event *ev, bool is_resent)
 {

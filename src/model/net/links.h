@@ -9,7 +9,8 @@
 
 extern struct tracker links_tracker;
 
-/* Joins two sockets by the address that packets show: one that connects, and one that is accepted.
+/*
+ * Joins two sockets by the address that packets show: one that connects, and one that is accepted.
  */
 void links_on_connect(const struct current_event *ev, struct file *file, const char *local);
 void links_on_accept(const struct current_event *ev, struct file *file, const char *peer);

@@ -45,8 +45,10 @@ static void begin_request(const struct current_event *ev, struct exchange *excha
 					 .side = exchange->side };
 }
 
-/* A parent is the client of a helper that it starts, even if that greets it first. Else it is who
- * writes first. */
+/*
+ * A parent is the client of a helper that it starts, even if that greets it first. Else it is who
+ * writes first.
+ */
 static void choose_side(const struct thread *thread, const struct file *file, bool is_write)
 {
 	struct exchange *exchange = exchange_of(thread);

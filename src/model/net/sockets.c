@@ -172,8 +172,10 @@ static void on_socket_call(const struct current_event *ev)
 		use->file->type = FILE_SOCKET;
 }
 
-/* TCP names the socket as a thread reads from it, which is all that ftrace tells of an accepted
- * one. */
+/*
+ * TCP names the socket as a thread reads from it, which is all that ftrace tells of an accepted
+ * one.
+ */
 static void on_receive(const struct current_event *ev)
 {
 	const struct file_use *use = acting_thread(ev) ? files_in_use(ev->thread) : NULL;

@@ -51,7 +51,8 @@ static struct futex_call *call_of(const struct thread *thread)
 	return thread_state(thread, &futexes_tracker);
 }
 
-/* A barrier or a condition variable counts its rounds in the futex, where a lock has a few states.
+/*
+ * A barrier or a condition variable counts its rounds in the futex, where a lock has a few states.
  */
 static void note_wait(struct futex *futex, uint64_t bit, uint32_t value)
 {

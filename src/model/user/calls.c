@@ -231,7 +231,8 @@ void calls_enter(const struct current_event *ev, uint32_t site, int64_t until)
 
 	guint at = calls->frames->len - 1;
 
-	/* Of those that begin together, the longest is the outermost, in whichever order they come.
+	/*
+	 * Of those that begin together, the longest is the outermost, in whichever order they come.
 	 */
 	for (; at && until != FOREVER && frame_at(calls, at - 1)->ts == ev->ts &&
 	       frame_at(calls, at - 1)->until < until;

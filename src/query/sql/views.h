@@ -5,8 +5,10 @@
 
 #include <sqlite3.h>
 
-/* Fails, with the line, for anything in the file but CREATE VIEW. A later view replaces its
- * namesake. */
+/*
+ * Fails, with the line, for anything in the file but CREATE VIEW. A later view replaces its
+ * namesake.
+ */
 bool views_load(const char *path, GError **error);
 
 /* Every *.sql in the user's own folder of views. One that fails gets a warning. */

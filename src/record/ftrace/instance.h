@@ -32,7 +32,8 @@ bool instance_set_event(struct instance *instance, const char *event, const char
 /* Adds a line to the kernel's dynamic_events. False if the kernel refuses it. */
 bool instance_define(struct instance *instance, const char *definition);
 
-/* The text of one of its files, or of one at the top of tracefs. The caller frees it. "" if none.
+/*
+ * The text of one of its files, or of one at the top of tracefs. The caller frees it. "" if none.
  */
 char *instance_read(const struct instance *instance, const char *file);
 char *instance_read_top(const struct instance *instance, const char *file);

@@ -1,4 +1,5 @@
-/* The pages of an instance's ring buffers, on their way to a trace.dat through a file for each CPU.
+/*
+ * The pages of an instance's ring buffers, on their way to a trace.dat through a file for each CPU.
  */
 #pragma once
 
@@ -32,7 +33,8 @@ bool pages_drain(struct pages *pages, int64_t most, GError **error);
 /* Takes all events up to `until`, and perhaps some later ones. */
 bool pages_flush(struct pages *pages, int64_t until, GError **error);
 
-/* Drops what is older than `from`, or than a CPU's last overwrite, or than its last `most` bytes.
+/*
+ * Drops what is older than `from`, or than a CPU's last overwrite, or than its last `most` bytes.
  */
 void pages_keep_latest(struct pages *pages, int64_t from, int64_t most);
 

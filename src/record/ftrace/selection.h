@@ -17,6 +17,7 @@ void selection_init(struct selection *selection, const struct profile *profile,
 		    const char *available);
 void selection_clear(struct selection *selection);
 
-/* The tracepoint of this name, in the kernel's spelling or LTTng's, or NULL. The caller frees it.
+/*
+ * The tracepoint of this name, in the kernel's spelling or LTTng's, or NULL. The caller frees it.
  */
 char *tracepoint_named(const char *available, const char *name);

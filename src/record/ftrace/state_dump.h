@@ -1,4 +1,5 @@
-/* What LTTng's state dump gives, from /proc: threads, cgroups, descriptors, sockets and mappings.
+/*
+ * What LTTng's state dump gives, from /proc: threads, cgroups, descriptors, sockets and mappings.
  */
 #pragma once
 

@@ -6,7 +6,8 @@
 struct trigger {
 	const struct trigger_kind *kind;
 	void *state;
-	/* The user did not choose its limit, so its snapshot is kept only if that shows a problem.
+	/*
+	 * The user did not choose its limit, so its snapshot is kept only if that shows a problem.
 	 */
 	bool needs_problem;
 

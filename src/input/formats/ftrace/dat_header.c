@@ -63,7 +63,8 @@ static void read_buffer(const struct reading *reading, struct scanner *in)
 	}
 }
 
-/* Each CPU has its times, its offsets and then its scales, which only matter within a guest's TSC.
+/*
+ * Each CPU has its times, its offsets and then its scales, which only matter within a guest's TSC.
  */
 static void read_time_shifts(const struct reading *reading, struct scanner *in)
 {

@@ -13,7 +13,8 @@ static const char text_fields[] = "name filename msg rwbs reason";
 /* ftrace prints these in hexadecimal without 0x. */
 static const char hex_fields[] = "hrtimer timer skbaddr page work clone_flags sa_handler sa_flags";
 
-/* The option "fields" prints "0x94 (148)". The second has the sign, but a pointer is better in hex.
+/*
+ * The option "fields" prints "0x94 (148)". The second has the sign, but a pointer is better in hex.
  */
 static bool add_number(struct recording *recording, struct slice name, struct slice text)
 {

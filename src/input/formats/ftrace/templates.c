@@ -163,7 +163,8 @@ static struct capture *match_free_text(const char *template, const char *at,
 	return NULL;
 }
 
-/* The end of the captures that it has filled in from `next` on, or NULL if the text does not fit.
+/*
+ * The end of the captures that it has filled in from `next` on, or NULL if the text does not fit.
  */
 static struct capture *match(const char *template, const char *at, struct capture *next)
 {

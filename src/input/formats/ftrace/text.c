@@ -81,7 +81,8 @@ static bool add_graph(struct recording *recording, const struct line_head *head,
 			     head->cpu);
 }
 
-/* The tracers that measure latency print their samples with no name, as the function tracer does.
+/*
+ * The tracers that measure latency print their samples with no name, as the function tracer does.
  */
 static const char *name_of_unnamed(const char *text)
 {
@@ -174,7 +175,8 @@ static bool read_line(void *data, const char *line, bool is_cut)
 	const char *text = head.rest;
 	struct slice name = take_name(&text);
 
-	/* A function that the compiler has cloned, such as f.isra.0, may have printed the message.
+	/*
+	 * A function that the compiler has cloned, such as f.isra.0, may have printed the message.
 	 */
 	if (*text == '.' && name.len && !is_digit(*name.text))
 		name = slice_between(name.text, text += strcspn(text, ": "));

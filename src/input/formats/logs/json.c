@@ -22,7 +22,8 @@ static bool has_magic(const uint8_t *head, size_t len)
 
 #define LONGEST_ENTRY (16 << 20)
 
-/* The journal gives text that is not printable as a list of bytes, and repeated fields as a list.
+/*
+ * The journal gives text that is not printable as a list of bytes, and repeated fields as a list.
  */
 static void append_text(GString *out, json_object *value)
 {

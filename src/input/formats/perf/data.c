@@ -194,7 +194,8 @@ static bool starts_records(const struct file_reader *reader, struct scanner in)
 	return true;
 }
 
-/* Two kinds of record are followed by data that their size leaves out. False if all else is lost.
+/*
+ * Two kinds of record are followed by data that their size leaves out. False if all else is lost.
  */
 static bool read_record(struct file_reader *reader, struct scanner *in, struct perf_record record,
 			const uint8_t *start)

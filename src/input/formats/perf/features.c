@@ -1,4 +1,5 @@
-/* What a perf.data says about its recording: in its header, or in records if it came from a pipe.
+/*
+ * What a perf.data says about its recording: in its header, or in records if it came from a pipe.
  */
 #include "input/formats/perf/reader.h"
 

@@ -48,7 +48,8 @@ struct perf_reader {
 	bool has_losses;
 };
 
-/* Takes a record's header and body off `in`. False if there is no whole record of any likely type.
+/*
+ * Takes a record's header and body off `in`. False if there is no whole record of any likely type.
  */
 bool perf_next_record(const struct perf_attrs *attrs, struct scanner *in,
 		      struct perf_record *record);
@@ -64,7 +65,8 @@ void perf_read_description(struct perf_reader *reader, struct perf_record record
 /* The id in hexadecimal, interned. */
 const char *perf_build_id(const uint8_t *bytes, size_t len);
 
-/* Names kernel addresses from this machine's symbols, if it still runs the kernel that was traced.
+/*
+ * Names kernel addresses from this machine's symbols, if it still runs the kernel that was traced.
  */
 void perf_use_own_kallsyms(const struct perf_reader *reader);
 

@@ -1,4 +1,5 @@
-/* Turns the kernel's records into events, whose fields have the names that perf's converter gives.
+/*
+ * Turns the kernel's records into events, whose fields have the names that perf's converter gives.
  */
 #include "dialect/contexts.h"
 #include "dialect/names.h"

@@ -25,7 +25,8 @@ void perf_tasks_add_build_id(struct perf_tasks *tasks, struct slice path, const 
 /* Interned, or NULL. */
 const char *perf_tasks_name(const struct perf_tasks *tasks, int64_t tid);
 
-/* If the address lies in a mapping that has not been told of yet, appends its line for perf_maps.
+/*
+ * If the address lies in a mapping that has not been told of yet, appends its line for perf_maps.
  */
 void perf_tasks_tell(struct perf_tasks *tasks, int64_t pid, uint64_t address, GString *maps);
 

@@ -1,4 +1,5 @@
-/* Each writer's packets are a sequence, which has defaults, clocks and interned things of its own.
+/*
+ * Each writer's packets are a sequence, which has defaults, clocks and interned things of its own.
  */
 #pragma once
 

@@ -6,7 +6,8 @@
 
 #define PACKET_TAG 0x0a
 #define MOST_INFLATED (32 << 20)
-/* A file is taken for a trace, and reading resumes after damage, if this many packets look right.
+/*
+ * A file is taken for a trace, and reading resumes after damage, if this many packets look right.
  */
 #define TRUSTED_RUN 4
 

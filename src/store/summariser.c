@@ -177,7 +177,7 @@ static void add_plain_calls(struct group *group, struct bytes *scratch)
 	const struct syscall_record sample = { .head.dur = 1 };
 	int64_t cells[MAX_SUMMARY_MEASURES];
 
-	summary_measure(SUMMARY_SYSCALLS, &sample.head.ts, cells);
+	summary_measure(SUMMARY_SYSCALLS, (const void *)&sample, cells);
 	scratch->len = 0;
 	quantiles_encode(&group->plain_calls, scratch);
 	for (size_t i = 0; i < MAX_SUMMARY_MEASURES; i++) {

@@ -42,7 +42,8 @@ static void test_numbers(void)
 		struct scanner cut = scanner_over(column.data.data, draw_below(column.data.len));
 
 		g_assert_true(numbers_decode(&whole, got, count) && !scanner_left(&whole));
-		g_assert_cmpmem(got, (int)(count * sizeof *got), want, (int)(count * sizeof *want));
+		for (size_t i = 0; i < count; i++)
+			g_assert_cmpuint(got[i], ==, want[i]);
 		g_assert_true(numbers_decode(&skipped, NULL, count) && !scanner_left(&skipped));
 		g_assert_false(numbers_decode(&cut, got, count));
 		bytes_clear(&column.data);

@@ -227,16 +227,21 @@ void lane_seal(const struct lane_builder *lane, const struct interval_info *open
 		     sizeof(uint32_t));
 }
 
+bool lane_chunk_is_sound(int64_t id, int64_t start, const uint8_t *data, size_t len)
+{
+	return len >= sizeof(uint32_t) && start >= 0 && start <= FOREVER &&
+	       checksum(id, start, data, len - sizeof(uint32_t)) ==
+		       load_le32(data + len - sizeof(uint32_t));
+}
+
 bool lane_decoder_start(struct lane_decoder *decoder, int64_t id, int64_t start,
 			struct scanner chunk, int64_t open_until)
 {
 	struct lane_totals *totals = &decoder->codec.totals;
 
-	if (chunk.end - chunk.at < (ptrdiff_t)sizeof(uint32_t) || start < 0 || start > FOREVER)
+	if (!lane_chunk_is_sound(id, start, chunk.at, (size_t)(chunk.end - chunk.at)))
 		return false;
 	chunk.end -= sizeof(uint32_t);
-	if (checksum(id, start, chunk.at, (size_t)(chunk.end - chunk.at)) != load_le32(chunk.end))
-		return false;
 	*decoder = (struct lane_decoder){ .interval = { start, start, { 0 } },
 					  .open_until = open_until };
 	for (size_t i = 0; i < STATE_COUNT; i++)

@@ -119,6 +119,9 @@ static inline void lane_restart(struct lane_builder *lane)
 	lane->chunk.len = 0;
 }
 
+/* Whether a sealed chunk is whole, and is that of this lane and time. */
+bool lane_chunk_is_sound(int64_t id, int64_t start, const uint8_t *data, size_t len);
+
 struct lane_decoder {
 	struct scanner in;
 	struct lane_codec codec; /* its totals are those before `interval` */

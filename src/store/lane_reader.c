@@ -73,6 +73,7 @@ const struct interval *lane_seek(struct lane_reader *reader, int64_t ts)
 		return NULL;
 	if (reach(reader, ts))
 		return interval;
+	store_check_lane_end(reader->store, reader->id, ts);
 	reader->last_chunk = reader->chunk_start;
 	return NULL;
 }

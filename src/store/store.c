@@ -1,6 +1,7 @@
 #include "store/store.h"
 
 #include "base/error.h"
+#include "store/lane.h"
 #include "store/record_codec.h"
 #include "store/schema.h"
 
@@ -16,7 +17,7 @@ enum query {
 	LAST_STRING,
 	GET_BLOB,
 	LANE_AT,
-	LANE_FIRST,
+	LANE_AFTER,
 	QUERIES
 };
 
@@ -25,10 +26,10 @@ static const char *const queries[QUERIES] = {
 	[FIND_STRING] = "SELECT id FROM strings WHERE text = ?",
 	[LAST_STRING] = "SELECT max(id) FROM strings",
 	[GET_BLOB] = "SELECT data FROM blobs WHERE id = ?",
-	[LANE_AT] = "SELECT start, data FROM lanes WHERE lane = ? AND start <= ?"
-		    " ORDER BY start DESC LIMIT 1",
-	[LANE_FIRST] = "SELECT start, data FROM lanes WHERE lane = ? AND start > ?"
-		       " ORDER BY start LIMIT 1",
+	[LANE_AT] = "SELECT lane, start, data FROM lanes WHERE (lane, start) <= (?, ?)"
+		    " ORDER BY lane DESC, start DESC LIMIT 1",
+	[LANE_AFTER] = "SELECT lane, start, data FROM lanes WHERE (lane, start) > (?, ?)"
+		       " ORDER BY lane, start LIMIT 1",
 };
 
 struct cached_block {
@@ -427,27 +428,48 @@ const struct event *store_event(struct store *store, int64_t number)
 	return NULL;
 }
 
+/*
+ * Copies the chunk on one side of `ts` if it is the lane's and `chunk` is given, or else checks it.
+ * A damaged key misleads the search to a place right beside that key, so a chunk is truly absent
+ * only if its neighbours are sound.
+ */
+static bool find_chunk(struct store *store, enum query side, int64_t lane, int64_t ts,
+		       int64_t *start, struct bytes *chunk)
+{
+	sqlite3_stmt *select = store->private->statements[side];
+	bool found = false;
+
+	sqlite3_bind_int64(select, 1, lane);
+	sqlite3_bind_int64(select, 2, ts);
+	if (step(store, select)) {
+		const void *data = sqlite3_column_blob(select, 2);
+		size_t len = (size_t)sqlite3_column_bytes(select, 2);
+		int64_t its_lane = sqlite3_column_int64(select, 0);
+		int64_t its_start = sqlite3_column_int64(select, 1);
+
+		found = chunk && its_lane == lane;
+		if (found) {
+			*start = its_start;
+			chunk->len = 0;
+			bytes_append(chunk, data, len);
+		} else if (!lane_chunk_is_sound(its_lane, its_start, data, len)) {
+			store_damaged(store, "a lane");
+		}
+	}
+	sqlite3_reset(select);
+	return found;
+}
+
 bool store_lane_chunk(struct store *store, int64_t lane, int64_t ts, int64_t *start,
 		      struct bytes *chunk)
 {
-	bool found = false;
+	return find_chunk(store, LANE_AT, lane, ts, start, chunk) ||
+	       find_chunk(store, LANE_AFTER, lane, ts, start, chunk);
+}
 
-	for (enum query query = LANE_AT; query <= LANE_FIRST && !found; query++) {
-		sqlite3_stmt *select = store->private->statements[query];
-
-		sqlite3_bind_int64(select, 1, lane);
-		sqlite3_bind_int64(select, 2, ts);
-		found = step(store, select);
-		if (found) {
-			const void *data = sqlite3_column_blob(select, 1);
-
-			*start = sqlite3_column_int64(select, 0);
-			chunk->len = 0;
-			bytes_append(chunk, data, (size_t)sqlite3_column_bytes(select, 1));
-		}
-		sqlite3_reset(select);
-	}
-	return found;
+void store_check_lane_end(struct store *store, int64_t lane, int64_t ts)
+{
+	find_chunk(store, LANE_AFTER, lane, ts, NULL, NULL);
 }
 
 bool store_settle(const char *path, GError **error)

@@ -71,6 +71,9 @@ const struct event *store_event(struct store *store, int64_t number);
 bool store_lane_chunk(struct store *store, int64_t lane, int64_t ts, int64_t *start,
 		      struct bytes *chunk);
 
+/* For a lane that seems to end before `ts`: marks the store damaged if damage hides the rest. */
+void store_check_lane_end(struct store *store, int64_t lane, int64_t ts);
+
 /*
  * Leaves a finished store in one file, which a read-only folder can hold. No one else has it open.
  */

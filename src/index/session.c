@@ -73,6 +73,13 @@ static bool has_other_setup(const char *path, const struct model_setup *setup)
 	return trace.complete && trace.setup != setup->digest && !(trace.recorded & RECORDED_CUT);
 }
 
+static bool is_older_store(const struct session *session, const char *real_path)
+{
+	g_autofree char *older = session->older_store ? realpath(session->older_store, NULL) : NULL;
+
+	return g_strcmp0(older, real_path) == 0;
+}
+
 static bool check_chosen_place(const struct session *session, const char *path, GError **error)
 {
 	struct stat status;
@@ -81,6 +88,10 @@ static bool check_chosen_place(const struct session *session, const char *path, 
 	if (discovery_contains(session->discovery, session->destination))
 		return fail(error, ERROR_FAILED,
 			    "%s: ttop never writes inside a trace; choose another --store", path);
+	if (is_older_store(session, session->destination))
+		return fail(error, ERROR_FAILED,
+			    "%s: that is the store to be indexed again; choose another --store",
+			    path);
 	if (stat(path, &status) != 0 || (S_ISREG(status.st_mode) && !status.st_size))
 		return true;
 	if (schema_identify(path, &version) != FILE_STORE)

@@ -57,7 +57,8 @@ bool legacy_is_sealed(sqlite3 *db, uint64_t *digest)
 	sqlite3_finalize(names);
 	if (is_split)
 		*digest = hash_step(*digest, threads >> 1);
-	return status == SQLITE_OK &&
+	/* No format has the number 0, but one flipped bit can make it of another. */
+	return status == SQLITE_OK && ask_number(db, "PRAGMA user_version") > 0 &&
 	       ask_number(db, "SELECT digest FROM seal") == (int64_t)(*digest >> 1);
 }
 

@@ -146,6 +146,22 @@ void early_dump_describe(struct early_dump *dump, struct model *model, struct th
 	thread->is_dirty = true;
 }
 
+void early_dump_name_leader(struct early_dump *dump, struct model *model,
+			    const struct thread *member)
+{
+	struct thread *leader =
+		member->row.pid > 0 ? thread_find(member->machine, member->row.pid) : NULL;
+	uint64_t place = leader ? intmap_get(&dump->places, (uint64_t)leader->row.tid) : 0;
+
+	if (!place || place == CLAIMED || leader->comm[0] || leader->row.flags & THREAD_FORKED)
+		return;
+
+	struct slice name = slice_of(g_array_index(dump->threads, struct entry, place - 1).name);
+
+	thread_rename(model, leader, name);
+	early_dump_describe(dump, model, leader, name);
+}
+
 void early_dump_name_disks(const struct early_dump *dump, struct model *model,
 			   struct machine *machine)
 {

@@ -23,5 +23,9 @@ bool early_dump_has_threads(const struct early_dump *dump);
 void early_dump_describe(struct early_dump *dump, struct model *model, struct thread *thread,
 			 struct slice name);
 
+/* Names the main thread of `member`'s process, if the window only mentions its tid. */
+void early_dump_name_leader(struct early_dump *dump, struct model *model,
+			    const struct thread *member);
+
 void early_dump_name_disks(const struct early_dump *dump, struct model *model,
 			   struct machine *machine);

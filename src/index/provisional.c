@@ -81,6 +81,7 @@ static void finish(struct model *model, struct machine *machine, int64_t ts)
 		struct thread *thread = threads->pdata[i];
 
 		identify(model, thread, slice_of(thread->comm));
+		early_dump_name_leader(provisional_of(model)->dump, model, thread);
 		if (provisional_of(model)->window.to != FOREVER)
 			waits_abandon(model, thread, ts);
 	}

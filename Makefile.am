@@ -838,6 +838,7 @@ SHELL_TESTS = \
 	tests/cli/charts.test \
 	tests/cli/commands.test \
 	tests/cli/completion.test \
+	tests/cli/cut.test \
 	tests/cli/damage.test \
 	tests/cli/diff.test \
 	tests/cli/files.test \

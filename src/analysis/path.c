@@ -134,13 +134,30 @@ static int64_t due_of(const struct interval *wait)
 	return late == NONE ? wait->ts : wait->end - late;
 }
 
+/*
+ * Whether the frame's thread was woken before it woke the frame below. A cut gives one end to all
+ * the waits that outlast it, but there too a waker was woken first, unless it is on the stack.
+ */
+static bool ends_first(const struct path *path, struct frame frame, const struct interval *wait)
+{
+	const struct trace_row *trace = &path->store->catalog->trace;
+
+	if (wait->end != frame.woke_at || wait->end != trace->until ||
+	    !(trace->recorded & RECORDED_CUT))
+		return wait->end < frame.woke_at;
+	for (guint i = 0; i < path->stack->len; i++)
+		if (g_array_index(path->stack, struct frame, i).thread == wait->info.peer)
+			return false;
+	return true;
+}
+
 /* Goes over to the waker if there is one. Else shortens *until to where its part begins. */
 static bool follow_waker(struct path *path, struct frame frame, const struct interval *wait,
 			 int64_t *until)
 {
 	const struct interval_info *info = &wait->info;
 
-	if (!info->peer || info->peer == frame.thread || wait->end >= frame.woke_at ||
+	if (!info->peer || info->peer == frame.thread || !ends_first(path, frame, wait) ||
 	    !catalog_thread(path->store->catalog, info->peer))
 		return false;
 	int64_t flight = info_detail(info, WAKE_NETWORK), sent = wait->end - MAX(flight, 0);

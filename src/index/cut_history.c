@@ -66,6 +66,7 @@ static bool cut_members(const struct cut *cut, enum series series, void *record,
 			const struct head *whole)
 {
 	struct syscall_record *call = record;
+	bool ends_later = wrapping_add(whole->ts, dur_extent(whole->dur)) > cut->to;
 
 	switch (series) {
 	case SERIES_SYSCALLS:
@@ -81,8 +82,16 @@ static bool cut_members(const struct cut *cut, enum series series, void *record,
 		((struct span_record *)record)->event =
 			event_number(cut, ((struct span_record *)record)->event);
 		return true;
+	case SERIES_SWITCHES:
+		if (ends_later)
+			((struct switch_record *)record)->closed = false;
+		return true;
+	case SERIES_DISK:
+		if (ends_later)
+			((struct disk_record *)record)->error = NONE;
+		return true;
 	case SERIES_REQUESTS:
-		if (wrapping_add(whole->ts, dur_extent(whole->dur)) > cut->to)
+		if (ends_later)
 			((struct request_record *)record)->outcome = OUTCOME_PENDING;
 		return whole->ts >= cut->from;
 	default:
@@ -90,21 +99,23 @@ static bool cut_members(const struct cut *cut, enum series series, void *record,
 	}
 }
 
-/*
- * Of what crosses an edge, lost time keeps the part inside, and anything measured loses its length.
- */
+/* Whether a record that crosses an edge keeps the part inside. If not, it loses its length. */
+static bool is_clipped(enum series series)
+{
+	return series == SERIES_CLUES || series == SERIES_STALLS || series == SERIES_EPISODES ||
+	       series == SERIES_SOCKETS || series == SERIES_LINKS;
+}
+
 static void cut_record(struct cut *cut, enum series series, int64_t *record)
 {
 	struct head *head = (struct head *)record, whole = *head;
 	int64_t end = wrapping_add(whole.ts, dur_extent(whole.dur));
-	bool is_lost_time =
-		series == SERIES_CLUES || series == SERIES_STALLS || series == SERIES_EPISODES;
 
 	if (whole.ts > cut->to || (end <= cut->from && whole.ts < cut->from))
 		return;
 	head->ts = cut_time(cut, whole.ts);
 	head->dur = cut_time(cut, end) - head->ts;
-	if (whole.dur < 0 || (head->dur < whole.dur && !is_lost_time))
+	if (whole.dur < 0 || (head->dur < whole.dur && !is_clipped(series)))
 		head->dur = open_dur(head->dur);
 	if (!cut_members(cut, series, record, &whole))
 		return;
@@ -120,11 +131,24 @@ void cut_records(struct cut *cut, enum series series)
 	for (guint i = 0; i < chunks->len; i++) {
 		const struct chunk *chunk = chunks->pdata[i];
 
-		if (!overlaps(cut, chunk) || !store_records(cut->store, chunk, ALL_SLOTS, records))
+		/* The chunks of syscalls are listed as file operations too. */
+		if (chunk->series != series || !overlaps(cut, chunk) ||
+		    !store_records(cut->store, chunk, ALL_SLOTS, records))
 			continue;
 		for (size_t j = 0; j < chunk->count; j++)
 			cut_record(cut, series, records + j * series_width(series));
 	}
+}
+
+/* A timer's lateness and a packet's flight count back from the wait's end, which may move. */
+static struct interval_info info_until(const struct interval *interval, int64_t to)
+{
+	struct interval_info info = interval->info;
+
+	if (interval->end > to &&
+	    (info_detail(&info, WAKE_TIMER) != NONE || info_detail(&info, WAKE_NETWORK) != NONE))
+		info.value = MAX(info.value - (interval->end - to), 1);
+	return info;
 }
 
 struct lane_totals cut_lane(struct cut *cut, int64_t id)
@@ -137,13 +161,12 @@ struct lane_totals cut_lane(struct cut *cut, int64_t id)
 	lane_reader_init(&reader, cut->store, id);
 	for (const struct interval *at = lane_seek(&reader, cut->from); at && at->ts < to;
 	     at = lane_seek(&reader, at->end)) {
-		const struct interval_info *info = &at->info;
+		const struct interval_info info = info_until(at, to);
 
 		if (lane.end == NONE)
 			lane.end = cut_time(cut, at->ts);
-		cut_note(cut, (const int64_t[]){ info->label, info->object, info->blame.object },
-			 3);
-		writer_interval(cut->writer, &lane, info, MIN(at->end, to) - cut->from);
+		cut_note(cut, (const int64_t[]){ info.label, info.object, info.blame.object }, 3);
+		writer_interval(cut->writer, &lane, &info, MIN(at->end, to) - cut->from);
 	}
 	writer_lane(cut->writer, &lane, NULL);
 	bytes_clear(&lane.chunk);

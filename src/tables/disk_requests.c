@@ -11,7 +11,7 @@ static int64_t get_issue_ts(struct store *store G_GNUC_UNUSED, const int64_t *ro
 
 static int64_t get_complete_ts(struct store *store G_GNUC_UNUSED, const int64_t *row, size_t slot)
 {
-	return row[slot] == NONE ? NONE : row[SLOT_TS] + MAX(row[SLOT_DUR], 0);
+	return row[slot] == NONE ? NONE : row[SLOT_TS] + dur_extent(row[SLOT_DUR]);
 }
 
 static int64_t get_insert_ts(struct store *store G_GNUC_UNUSED, const int64_t *row, size_t slot)

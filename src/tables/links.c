@@ -69,7 +69,7 @@ static void build(struct store *store, const struct scan *scan, GArray *rows)
 		add_piece(rows, &places, (const struct link_record *)piece);
 	cursor_close(cursor, NULL);
 	for (int64_t id = 1; (child = catalog_thread(store->catalog, id)); id++)
-		if (child->parent)
+		if (child->parent && child->flags & THREAD_FORKED)
 			add_piece(
 				rows, &places,
 				&(struct link_record){

@@ -4,7 +4,7 @@
 
 static int64_t get_out_ts(struct store *store G_GNUC_UNUSED, const int64_t *row, size_t slot)
 {
-	return row[slot] ? row[SLOT_TS] + row[SLOT_DUR] : NONE;
+	return row[slot] ? row[SLOT_TS] + dur_extent(row[SLOT_DUR]) : NONE;
 }
 
 static int64_t get_last_out_ts(struct store *store G_GNUC_UNUSED, const int64_t *row, size_t slot)

@@ -126,11 +126,31 @@ static bool has_other_suspect(const GPtrArray *threads, const struct waiter *wai
 	return false;
 }
 
+static int compare_waits(const void *a, const void *b)
+{
+	return compare_ints(((const struct waiter *)a)->thread->last_out,
+			    ((const struct waiter *)b)->thread->last_out);
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+	return compare_ints(thread_id(((const struct waiter *)a)->thread),
+			    thread_id(((const struct waiter *)b)->thread));
+}
+
+/* Guessing holders is slow. A circle forms before others queue behind it, so the oldest stay. */
+static void limit_waiters(GArray *waiters)
+{
+	g_array_sort(waiters, compare_waits);
+	g_array_set_size(waiters, MIN(waiters->len, MOST_WAITERS));
+	g_array_sort(waiters, compare_ids);
+}
+
 static GArray *list_waiters(struct model *model, const GPtrArray *threads, int64_t ts)
 {
 	GArray *waiters = g_array_new(FALSE, FALSE, sizeof(struct waiter));
 
-	for (guint i = 0; i < threads->len && waiters->len < MOST_WAITERS; i++) {
+	for (guint i = 0; i < threads->len; i++) {
 		struct thread *thread = threads->pdata[i];
 		struct file_lock lock = file_lock_wanted(thread);
 
@@ -146,6 +166,7 @@ static GArray *list_waiters(struct model *model, const GPtrArray *threads, int64
 						  futex_name(model, (uint64_t)thread->call.flags) },
 				1);
 	}
+	limit_waiters(waiters);
 	return waiters;
 }
 

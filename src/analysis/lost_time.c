@@ -46,7 +46,9 @@ static void add_one(const struct walk *walk, const struct instance *instance)
 {
 	const struct head *head = &instance->head;
 
-	add(walk, &(struct lost_time){ *instance, head->ts, head->ts + head->dur, 1, head->dur });
+	if (scan_overlaps(walk->scan, head))
+		add(walk,
+		    &(struct lost_time){ *instance, head->ts, head->ts + head->dur, 1, head->dur });
 }
 
 static struct instance instance_of_claim(const struct claim *claim, const struct interval *interval,
@@ -83,6 +85,7 @@ static bool covers_only_timers(const struct clue_record *clue)
 struct wanted {
 	struct blame label;
 	const struct clue_record *clue;
+	int64_t prio; /* the thread's, with a label */
 };
 
 static bool is_wanted(const struct walk *walk, const struct wanted *wanted,
@@ -118,6 +121,7 @@ static void read_lane(const struct walk *walk, const struct thread_entry *thread
 			add_one(walk, &open);
 			open = instance_of_claim(&claim, at,
 						 (struct head){ from, 0, thread->id, 0 });
+			open.prio = wanted.label.cause ? wanted.prio : open.prio;
 		}
 		open.head.dur = ts - open.head.ts;
 	}
@@ -137,6 +141,13 @@ static bool meets_clue(struct walk *walk, const struct thread_entry *thread,
 	       clues_overlap(walk->clues, thread, stall);
 }
 
+/* A record may sum up several waits, of which only some are in the range. */
+static bool is_split(const struct scan *scan, const struct stall_record *stall)
+{
+	return stall->count > 1 &&
+	       (stall->head.ts < scan->from || stall->head.ts + stall->head.dur > scan->to);
+}
+
 static void add_stall(struct walk *walk, const struct thread_entry *thread,
 		      const struct stall_record *stall)
 {
@@ -154,8 +165,8 @@ static void add_stall(struct walk *walk, const struct thread_entry *thread,
 				  .call = stall->call,
 				  .prio = stall->prio };
 
-	if (meets_clue(walk, thread, stall))
-		read_lane(walk, thread, head, (struct wanted){ label });
+	if (is_split(walk->scan, stall) || meets_clue(walk, thread, stall))
+		read_lane(walk, thread, head, (struct wanted){ label, .prio = stall->prio });
 	else
 		add(walk, &(struct lost_time){ worst, head->ts, head->ts + head->dur, stall->count,
 					       stall->lost });

@@ -250,7 +250,7 @@ static void find(struct search *search, uint8_t cause)
 							      scan->host == cpu_host(stall.cpu));
 
 		if (stall.cause == cause && stall.head.dur >= cause_threshold(cause) && is_wanted &&
-		    search_spans(search, &stall.head))
+		    scan_overlaps(search->scan, &stall.head))
 			folds_add(&folds, (uint64_t)stall.head.thread + 1, &stall);
 	}
 	search_keep(search, &folds, BY_WORST, judge);

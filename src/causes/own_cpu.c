@@ -83,7 +83,7 @@ static void find(struct search *within, uint8_t cause)
 		struct instance work =
 			instance_of_clue(&g_array_index(clues, struct clue_record, i));
 
-		if (work.cause != cause || !search_spans(within, &work.head) ||
+		if (work.cause != cause || !scan_overlaps(within->scan, &work.head) ||
 		    !(search_covers(within, work.culprit) ||
 		      search_covers(within, work.figures[CLIENT])))
 			continue;

@@ -167,7 +167,7 @@ static void find(struct search *search, uint8_t cause)
 					  *waiter = catalog_thread(catalog, sleep.figures[WAITER]);
 
 		if (sleep.cause != cause || !sleeper || !waiter ||
-		    !search_spans(search, &sleep.head) ||
+		    !scan_overlaps(search->scan, &sleep.head) ||
 		    !(search_covers(search, sleeper->id) || search_covers(search, waiter->id)))
 			continue;
 		sleep.head.thread = waiter->id;

@@ -108,7 +108,8 @@ static void find(struct search *search, uint8_t cause)
 
 		if (request.cause == cause && request.proof == OF_REQUEST && is_wanted &&
 		    request.head.dur >= cause_threshold(cause) &&
-		    search_spans(search, &request.head) && !has_finding(search, request.object))
+		    scan_overlaps(search->scan, &request.head) &&
+		    !has_finding(search, request.object))
 			folds_add(&folds, (uint64_t)request.object + 1, &request);
 	}
 	search_keep(search, &folds, BY_WORST, judge);

@@ -86,7 +86,7 @@ static void find(struct search *search, uint8_t cause)
 		struct instance sleep =
 			instance_of_clue(&g_array_index(clues, struct clue_record, i));
 
-		if (sleep.cause == cause && search_spans(search, &sleep.head) &&
+		if (sleep.cause == cause && scan_overlaps(search->scan, &sleep.head) &&
 		    sleep.head.dur >= cause_threshold(cause) &&
 		    (search->scan->host == ANY_HOST || search->scan->host == cpu_host(sleep.cpu)))
 			folds_add(&folds, (uint64_t)sleep.cpu + 1, &sleep);

@@ -56,6 +56,12 @@ static inline int64_t scan_ts_to(const struct scan *scan)
 	return MIN(MIN(scan->to, scan->ts_to), scan->cutoff ? scan->cutoff->ts_to : INT64_MAX);
 }
 
+/* Whether something lies, at least in part, in the scan's range. */
+static inline bool scan_overlaps(const struct scan *scan, const struct head *head)
+{
+	return head->ts < scan->to && head->ts + MAX(head->dur, 1) > scan->from;
+}
+
 /* Whether a chunk may hold a row that is wanted. */
 bool scan_wants(const struct scan *scan, const struct chunk *chunk);
 

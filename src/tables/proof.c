@@ -52,8 +52,8 @@ static struct cursor *open_proof(struct store *store, const struct table *table 
 	return array_cursor(rows);
 }
 
+/* A range chooses the findings. Their proof is given whole, though it may lie outside. */
 const struct table table_proof = {
-	"proof",    "What the trace shows of each finding",
-	columns,    ROW_WIDTH(row),
-	open_proof, TABLE_SMALL | TABLE_RANKED,
+	"proof",    "What the trace shows of each finding",      columns, ROW_WIDTH(row),
+	open_proof, TABLE_SMALL | TABLE_RANKED | TABLE_TIMELESS,
 };

@@ -23,11 +23,6 @@ bool search_covers(const struct search *search, int64_t thread)
 	       (!scan->threads || thread_set_has(scan->threads, thread));
 }
 
-bool search_spans(const struct search *search, const struct head *head)
-{
-	return head->ts < search->scan->to && head->ts + MAX(head->dur, 1) > search->scan->from;
-}
-
 void search_keep_first(struct search *search, GArray *found,
 		       bool (*judge)(const struct search *search, struct finding *finding))
 {

@@ -43,9 +43,6 @@ bool is_real_time_program(const struct search *search, const struct instance *in
 /* Whether the user has asked about this thread, which may be 0. */
 bool search_covers(const struct search *search, int64_t thread);
 
-/* Whether something lies, at least in part, in the range that the user has asked about. */
-bool search_spans(const struct search *search, const struct head *head);
-
 /*
  * Empties `folds`, and keeps the greatest few that `judge` accepts. Judging reads lanes, so the
  * rest never get that far.

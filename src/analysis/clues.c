@@ -151,7 +151,7 @@ const struct clues *clues_of(struct store *store)
 
 	if (all)
 		return all;
-	if (store->skips_searches || !catalog->trace.complete)
+	if (store->skips_searches || !catalog->trace.complete || is_cut(catalog))
 		return cached(store, &catalog->stored_clues, read_stored);
 	return cached(store, &catalog->all_clues, run_searches);
 }

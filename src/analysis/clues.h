@@ -8,8 +8,8 @@
 struct clues;
 
 /*
- * Those that were stored and, for a whole store, those that the causes' searches add. They live as
- * long as the store's catalog.
+ * Those that were stored and, for a whole store, those that the causes' searches add. A cut has
+ * stored what the searches found in its source. They live as long as the store's catalog.
  */
 const struct clues *clues_of(struct store *store);
 

@@ -140,10 +140,7 @@ static int64_t due_of(const struct interval *wait)
  */
 static bool ends_first(const struct path *path, struct frame frame, const struct interval *wait)
 {
-	const struct trace_row *trace = &path->store->catalog->trace;
-
-	if (wait->end != frame.woke_at || wait->end != trace->until ||
-	    !(trace->recorded & RECORDED_CUT))
+	if (wait->end != frame.woke_at || !outlasts_cut(path->store->catalog, wait->end))
 		return wait->end < frame.woke_at;
 	for (guint i = 0; i < path->stack->len; i++)
 		if (g_array_index(path->stack, struct frame, i).thread == wait->info.peer)

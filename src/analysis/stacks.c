@@ -158,7 +158,8 @@ void stack_of_waker(struct store *store, int64_t thread, int64_t ts, GArray *sit
 {
 	struct interval wait;
 
-	if (!wait_at(store, thread, ts, &wait) || !wait.info.peer)
+	if (!wait_at(store, thread, ts, &wait) || !wait.info.peer ||
+	    outlasts_cut(store->catalog, wait.end))
 		return;
 	stack_unpack(store,
 		     nearest(store, wait.info.peer, STACK_AT_WAKING, wait.end, 0, NEARBY / 10),

@@ -1,5 +1,6 @@
 #include "index/cut.h"
 
+#include "analysis/clues.h"
 #include "base/error.h"
 #include "base/units.h"
 #include "cli/cli.h"
@@ -13,9 +14,11 @@ static bool write_it(const struct invocation *call G_GNUC_UNUSED, struct workspa
 	struct draft *draft = draft_new(place, error);
 	int64_t from = MAX(space->scan.from, 0),
 		to = MIN(space->scan.to, space->store->catalog->trace.until);
-	g_autoptr(GMappedFile) copy = draft && cut_store(space->store, from, to, draft->path, error)
-					      ? g_mapped_file_new(draft->path, FALSE, error)
-					      : NULL;
+	const GArray *clues = clues_list(clues_of(space->store));
+	g_autoptr(GMappedFile) copy =
+		draft && cut_store(space->store, clues, from, to, draft->path, error)
+			? g_mapped_file_new(draft->path, FALSE, error)
+			: NULL;
 
 	draft_free(draft);
 	return copy && fwrite(g_mapped_file_get_contents(copy), g_mapped_file_get_length(copy), 1,

@@ -131,7 +131,8 @@ static void cut_rows(struct cut *cut)
 	writer_row(cut->writer, ROWS_TRACE, &trace);
 }
 
-bool cut_store(struct store *store, int64_t from, int64_t to, const char *path, GError **error)
+bool cut_store(struct store *store, const GArray *clues, int64_t from, int64_t to, const char *path,
+	       GError **error)
 {
 	int64_t last_string = store_last_string(store);
 	g_autofree bool *strings = g_new0(bool, (size_t)last_string + 1);
@@ -149,10 +150,12 @@ bool cut_store(struct store *store, int64_t from, int64_t to, const char *path, 
 		return false;
 	cut_events(&cut);
 	for (enum series series = SERIES_EVENTS + 1; series < SERIES_COUNT; series++)
-		cut_records(&cut, series);
+		if (series != SERIES_CLUES)
+			cut_records(&cut, series);
+	cut_clues(&cut, clues);
 	cut_rows(&cut);
 	for (int64_t id = 1; id <= last_string; id++)
-		if (strings[id])
+		if (strings[id] && store_has_string(store, id))
 			writer_copy_string(cut.writer, (uint32_t)id,
 					   store_string_or(store, id, ""));
 	return writer_finish(cut.writer, error) && store_check(store, error) &&

@@ -6,5 +6,9 @@
 
 #include "store/store.h"
 
-/* `path` is an empty file. Times in the copy count from `from`. */
-bool cut_store(struct store *store, int64_t from, int64_t to, const char *path, GError **error);
+/*
+ * `clues` has the struct clue_record of the whole trace, with those that only a search finds.
+ * `path` is an empty file. Times in the copy count from `from`.
+ */
+bool cut_store(struct store *store, const GArray *clues, int64_t from, int64_t to, const char *path,
+	       GError **error);

@@ -77,6 +77,10 @@ static bool cut_members(const struct cut *cut, enum series series, void *record,
 		call->entry = event_number(cut, call->entry);
 		if (call->head.dur < 0)
 			call->ready = call->blocked = NONE;
+		if (ends_later) {
+			call->ret = NONE;
+			call->error = 0;
+		}
 		return true;
 	case SERIES_SPANS:
 		((struct span_record *)record)->event =
@@ -137,6 +141,15 @@ void cut_records(struct cut *cut, enum series series)
 			continue;
 		for (size_t j = 0; j < chunk->count; j++)
 			cut_record(cut, series, records + j * series_width(series));
+	}
+}
+
+void cut_clues(struct cut *cut, const GArray *clues)
+{
+	for (guint i = 0; i < clues->len; i++) {
+		struct clue_record clue = g_array_index(clues, struct clue_record, i);
+
+		cut_record(cut, SERIES_CLUES, (int64_t *)&clue);
 	}
 }
 

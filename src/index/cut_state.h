@@ -26,6 +26,7 @@ static inline int64_t cut_time(const struct cut *cut, int64_t ts)
 /* cut_history.c. The events come first, since records refer to them by number. */
 void cut_events(struct cut *cut);
 void cut_records(struct cut *cut, enum series series);
+void cut_clues(struct cut *cut, const GArray *clues);
 
 /* Returns the totals of the copy. */
 struct lane_totals cut_lane(struct cut *cut, int64_t id);

@@ -249,19 +249,25 @@ static const char *summary_of(const struct finding *finding)
 	return causes[finding->worst.cause]->summary;
 }
 
+static const char *stuck_where(const struct catalog *catalog)
+{
+	if (provisional_ends_early(catalog))
+		return "waiting where the indexed stretch ends";
+	return is_cut(catalog) ? "waiting where this cut ends" : "stuck at the end";
+}
+
 /* What holds for a sum of lost time, whatever its cause. */
 static void add_circumstances(GString *out, struct store *store, const struct finding *finding)
 {
 	const struct head *head = &finding->worst.head;
 	int64_t others = finding->victims - 1;
 
-	if (head->dur && head->ts + head->dur >= store->catalog->trace.until)
-		g_string_append_printf(
-			out,
-			provisional_ends_early(store->catalog)
-				? "; it was still waiting where the indexed stretch ends, since %s"
-				: "; it was still stuck at the end, since %s",
-			format_time(head->ts, 3, false).text);
+	if (head->dur && !head->ts && is_cut(store->catalog))
+		g_string_append(out, "; that began before this cut, so it lasted longer");
+	else if (head->dur && head->ts + head->dur >= store->catalog->trace.until)
+		g_string_append_printf(out, "; it was still %s, since %s",
+				       stuck_where(store->catalog),
+				       format_time(head->ts, 3, false).text);
 	if (others && finding->total_of_all > finding->total)
 		g_string_append_printf(
 			out, "; %s other thread%s lost %s", format_count(others).text,

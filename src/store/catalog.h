@@ -146,6 +146,17 @@ static inline int64_t thread_end(const struct catalog *catalog, const struct thr
 	return thread->flags & THREAD_DEAD ? thread->end : catalog->trace.until;
 }
 
+static inline bool is_cut(const struct catalog *catalog)
+{
+	return catalog->trace.recorded & RECORDED_CUT;
+}
+
+/* Whether what ends at this time was only cut off there, and went on in the whole trace. */
+static inline bool outlasts_cut(const struct catalog *catalog, int64_t end)
+{
+	return is_cut(catalog) && end >= catalog->trace.until;
+}
+
 static inline int64_t time_on_cpu(const int64_t time[STATE_COUNT])
 {
 	return time[STATE_USER] + time[STATE_SYSCALL] + time[STATE_IRQ];

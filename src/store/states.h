@@ -118,7 +118,8 @@ enum recorded {
 	RECORDED_NO_TIMES = 1 << 25,    /* its times give the order of events, and no more */
 	RECORDED_PROVISIONAL = 1 << 26, /* only a window of the trace is indexed */
 	RECORDED_CUT = 1 << 30, /* the store is cut from another, so its events cannot rebuild it */
-				/* Only the model asks about the rest. */
+
+	/* Only the model asks about the rest. */
 	RECORDED_SYSCALL_EXITS = 1 << 16,
 	RECORDED_EXITS = 1 << 17, /* of threads */
 	RECORDED_VECTORS = 1 << 18,

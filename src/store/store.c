@@ -218,6 +218,18 @@ static const char *load_string(struct store *store, int64_t id)
 	return text;
 }
 
+bool store_has_string(struct store *store, int64_t id)
+{
+	sqlite3_stmt *select = store->private->statements[GET_STRING];
+
+	sqlite3_bind_int64(select, 1, id);
+
+	bool found = step(store, select);
+
+	sqlite3_reset(select);
+	return found;
+}
+
 const char *store_string(struct store *store, int64_t id)
 {
 	if (id <= 0 || id > UINT32_MAX)

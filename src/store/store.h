@@ -42,7 +42,10 @@ const char *store_string(struct store *store, int64_t id);
 /* The same, with `fallback` in place of NULL. */
 const char *store_string_or(struct store *store, int64_t id, const char *fallback);
 
-/* The same for what may be a late name: see struct late_name_row. */
+/* A cut lacks the ids that it does not use. To ask store_string() for one marks it as damaged. */
+bool store_has_string(struct store *store, int64_t id);
+
+/* Like store_string_or(), for what may be a late name: see struct late_name_row. */
 const char *store_name_or(struct store *store, int64_t name, const char *fallback);
 
 /* The id of a text, or 0 if the store has no such string. */

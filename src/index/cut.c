@@ -154,8 +154,9 @@ bool cut_store(struct store *store, const GArray *clues, int64_t from, int64_t t
 			cut_records(&cut, series);
 	cut_clues(&cut, clues);
 	cut_rows(&cut);
+	/* Only a cut may lack a string. In any other store, that is damage. */
 	for (int64_t id = 1; id <= last_string; id++)
-		if (strings[id] && store_has_string(store, id))
+		if (strings[id] && (!is_cut(store->catalog) || store_has_string(store, id)))
 			writer_copy_string(cut.writer, (uint32_t)id,
 					   store_string_or(store, id, ""));
 	return writer_finish(cut.writer, error) && store_check(store, error) &&

@@ -202,8 +202,7 @@ static void add_clues_before(struct walk *walk, int64_t ts)
 
 		if (clue->head.ts >= ts)
 			return;
-		if (is_summed(walk, clue->cause) &&
-		    clue->head.ts + MAX(clue->head.dur, 1) > walk->scan->from)
+		if (is_summed(walk, clue->cause) && scan_overlaps(walk->scan, &clue->head))
 			add_clue(walk, clue);
 	}
 }
